@@ -1,0 +1,90 @@
+// Package notice holds what every layer may have to tell the user beside an
+// answer: a note, a failure, or progress. Codes are kebab-case words.
+package notice
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// A Note qualifies an answer. Its message names the cause and the next step.
+type Note struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// Notef returns a note with a formatted message.
+func Notef(code, format string, args ...any) Note {
+	return Note{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Blame says whose move is next after a failure, and so decides the exit code.
+type Blame int
+
+const (
+	// CannotAnswer is a request that was sound but could not be served.
+	CannotAnswer Blame = iota
+	// BadRequest is a fault in usage, settings or a name.
+	BadRequest
+)
+
+// An Error is a failure in the form that users see.
+type Error struct {
+	Code       string   `json:"code"`
+	Message    string   `json:"message"`
+	Action     string   `json:"action"`
+	Candidates []string `json:"candidates"`
+	Blame      Blame    `json:"-"`
+}
+
+func (e *Error) Error() string {
+	if e.Action == "" {
+		return e.Message
+	}
+	return e.Message + ". " + e.Action
+}
+
+// Bad returns the error for a bad request. The message has no final full
+// stop; the action is a whole sentence.
+func Bad(code, message, action string) *Error {
+	return &Error{Code: code, Message: message, Action: action, Candidates: []string{}, Blame: BadRequest}
+}
+
+// Failed returns the error for a sound request that could not be answered.
+func Failed(code, message, action string) *Error {
+	return &Error{Code: code, Message: message, Action: action, Candidates: []string{}}
+}
+
+// AsError gives any error the form that users see.
+func AsError(err error) *Error {
+	if known, ok := errors.AsType[*Error](err); ok {
+		return known
+	}
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return Failed("timeout", "the time limit passed before the answer was ready", "Ask again, or raise the timeout.")
+	case errors.Is(err, context.Canceled):
+		return Failed("cancelled", "the request was cancelled", "Ask again.")
+	}
+	return Failed("failed", err.Error(), `Run "jatlas doctor" to check this machine.`)
+}
+
+// Progress is one report from long work. Total is 0 when it is not known.
+type Progress struct {
+	Stage   string `json:"stage"`
+	Message string `json:"message"`
+	Done    int64  `json:"done"`
+	Total   int64  `json:"total"`
+}
+
+// A Reporter receives progress, possibly from several goroutines. It must not
+// block. A nil Reporter discards what it is given.
+type Reporter func(Progress)
+
+// Report passes p on.
+func (r Reporter) Report(p Progress) {
+	if r != nil {
+		r(p)
+	}
+}
