@@ -1,0 +1,4 @@
+package shop;
+
+/** Published when a placed order is withdrawn. */
+public record OrderCancelled(long id) {}

@@ -1,0 +1,4 @@
+package shop;
+
+/** Published when an order has been saved. */
+public record OrderPlaced(String customer, long cents) {}

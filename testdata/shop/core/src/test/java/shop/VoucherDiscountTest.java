@@ -1,0 +1,8 @@
+package shop;
+
+class VoucherDiscountTest extends DiscountContract {
+    @Override
+    Discount discount() {
+        return order -> 500;
+    }
+}

@@ -1,0 +1,16 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>shop</groupId>
+    <artifactId>shop</artifactId>
+    <version>1.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>server</artifactId>
+  <packaging>pom</packaging>
+
+  <modules>
+    <module>data</module>
+    <module>web</module>
+  </modules>
+</project>
