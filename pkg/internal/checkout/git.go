@@ -1,0 +1,105 @@
+package checkout
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Git returns a git command for the repository around dir that takes no
+// optional lock, so that reading does not rewrite the index, and that starts no
+// file-system monitor. The variables by which a git hook's environment points
+// at some other repository are dropped.
+func Git(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
+	cmd.Dir = dir
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(setting string) bool {
+		name, _, _ := strings.Cut(setting, "=")
+		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE" || name == "GIT_COMMON_DIR"
+	})
+	cmd.Env = append(cmd.Env, "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
+	return cmd
+}
+
+// GitFolders returns the top of the git work tree around dir, the folder that
+// holds its HEAD and index, and the one that holds its objects and refs. The
+// last two differ in a linked worktree. All are "" outside git.
+func GitFolders(dir string) (top, gitDir, commonDir string) {
+	if repo := repositoryAround(dir); repo != nil {
+		return repo.dir, repo.gitDir, repo.commonDir
+	}
+	return "", "", ""
+}
+
+type repository struct {
+	gitDir, commonDir string
+	dir, rel          string // where its files are listed from: on disk, and in the tree
+	tracked           []string
+	listed            bool
+}
+
+func repositoryAround(dir string) *repository {
+	for above := range upFrom(dir) {
+		if repo := openRepository(above); repo != nil {
+			return repo
+		}
+	}
+	return nil
+}
+
+// openRepository returns the repository whose top is dir, or nil.
+func openRepository(dir string) *repository {
+	follow := func(base, file, prefix string) string {
+		if !stampOf(file).regular {
+			return ""
+		}
+		text, _ := os.ReadFile(file)
+		target := filepath.FromSlash(strings.TrimSpace(strings.TrimPrefix(string(text), prefix)))
+		if filepath.IsAbs(target) {
+			return target
+		}
+		return filepath.Join(base, target)
+	}
+	dotGit := filepath.Join(dir, ".git")
+	gitDir := cmp.Or(follow(dir, dotGit, "gitdir:"), dotGit)
+	if !stampOf(filepath.Join(gitDir, "HEAD")).regular {
+		return nil
+	}
+	return &repository{dir: dir, gitDir: gitDir, commonDir: cmp.Or(follow(gitDir, filepath.Join(gitDir, "commondir"), ""), gitDir)}
+}
+
+func (r *repository) isWorktree() bool { return r.gitDir != r.commonDir }
+
+func (r *repository) globalIgnoreFile(ctx context.Context) string {
+	if out, err := Git(ctx, r.dir, "config", "--path", "core.excludesFile").Output(); err == nil {
+		return strings.TrimSpace(string(out))
+	}
+	home, _ := os.UserHomeDir()
+	return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "ignore")
+}
+
+// tracks reports whether git tracks a path or, for a folder, anything in it.
+// Where git is missing or refuses the repository, nothing is tracked.
+func (r *repository) tracks(ctx context.Context, rel string, folder bool) bool {
+	if r == nil {
+		return false
+	}
+	if !r.listed {
+		out, _ := Git(ctx, r.dir, "ls-files", "-z", "--cached").Output()
+		for name := range strings.SplitSeq(string(out), "\x00") {
+			r.tracked = append(r.tracked, path.Join(r.rel, name))
+		}
+		slices.Sort(r.tracked)
+		r.listed = true
+	}
+	if _, found := slices.BinarySearch(r.tracked, rel); found || !folder {
+		return found
+	}
+	i, _ := slices.BinarySearch(r.tracked, rel+"/")
+	return i < len(r.tracked) && strings.HasPrefix(r.tracked[i], rel+"/")
+}

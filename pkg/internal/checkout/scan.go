@@ -1,0 +1,276 @@
+package checkout
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/zeebo/xxh3"
+	"golang.org/x/sync/errgroup"
+
+	"jatlas/pkg/internal/notice"
+)
+
+// Options say what a scan covers and where it is remembered.
+type Options struct {
+	// Exclude lists absolute folders that are never entered, such as JATLAS_HOME.
+	Exclude []string
+	// Cache is a file that carries stamps from one process to the next. It is
+	// read when there is no previous tree and written when a stamp has moved.
+	// A missing, damaged or unwritable one costs only time. "" is none.
+	Cache string
+	// Only, if not nil, restricts the scan to these files and folders, which
+	// are relative to the root, may lie above it and need not exist. No ignore
+	// rule applies to them.
+	Only []string
+}
+
+// evidence is what a scan saw, kept so that the next one can see less.
+type evidence struct {
+	scope    string  // the root and options that it holds for
+	watches  []watch // what the list of entries depends on
+	entries  []entry // sorted by path
+	ignored  []string
+	unlisted []string // folders that could not be read
+}
+
+// A watch is a folder, an ignore file or git's index.
+type watch struct {
+	path  string // absolute
+	stamp stamp
+	// digest covers a folder's names or a file's content, so that a moved stamp
+	// alone, as an editor's save by rename causes, forces no new walk.
+	digest Hash
+}
+
+type entry struct {
+	File
+	stamp stamp
+	state entryState
+}
+
+type entryState byte
+
+const (
+	absent entryState = iota // a dangling link, or no regular file
+	present
+	unreadable
+)
+
+// Scan returns the files below root as they are now. It returns previous
+// itself, which may be nil, if nothing differs from it.
+func Scan(ctx context.Context, root string, previous *Tree, opts Options) (*Tree, error) {
+	root, err := filepath.Abs(root)
+	if err != nil {
+		return nil, err
+	}
+	if !stampOf(root).folder {
+		return nil, notice.Bad("no-project", fmt.Sprintf("the project folder %s does not exist", root), "Name the project with --project.")
+	}
+	var old *evidence
+	if previous != nil && previous.root == root {
+		old = previous.evidence.Load()
+	} else {
+		previous, old = nil, loadEvidence(opts.Cache)
+	}
+	began := time.Now()
+	scope := fmt.Sprintf("%q %q %t %q", root, opts.Exclude, opts.Only == nil, opts.Only)
+	next, holds := *old, old.scope == scope
+	if holds {
+		next.watches, holds = recheck(old.watches, began)
+	}
+	if !holds {
+		if next, err = walk(ctx, root, opts, began); err != nil {
+			return nil, err
+		}
+		next.scope = scope
+		if strings.HasPrefix(old.scope, fmt.Sprintf("%q", root)) {
+			inherit(next.entries, old.entries)
+		}
+	}
+	entries, moved, err := refresh(ctx, root, next.entries, began)
+	if err != nil {
+		return nil, err
+	}
+	next.entries = entries
+	if holds && !moved && slices.Equal(next.watches, old.watches) {
+		if previous != nil {
+			return previous, nil
+		}
+		return newTree(root, old), nil
+	}
+	next.save(opts.Cache)
+	tree := newTree(root, &next)
+	if previous != nil && tree.fingerprint == previous.fingerprint &&
+		slices.Equal(tree.ignored, previous.ignored) && slices.Equal(tree.unreadable, previous.unreadable) {
+		previous.evidence.Store(&next)
+		return previous, nil
+	}
+	return tree, nil
+}
+
+// recheck reports whether a walk would find the same names again, and if so
+// returns the watches with their present stamps.
+func recheck(watches []watch, began time.Time) ([]watch, bool) {
+	watches = slices.Clone(watches)
+	for i, w := range watches {
+		if stampOf(w.path).vouchesFor(w.stamp) {
+			continue
+		}
+		if watches[i], _, _ = observe(w.path, began); watches[i].digest != w.digest {
+			return nil, false
+		}
+	}
+	return watches, true
+}
+
+// observe makes a watch, and returns the names that it covers if it is on a folder.
+func observe(abs string, began time.Time) (watch, []os.DirEntry, error) {
+	now := stampOf(abs)
+	w := watch{path: abs, stamp: now.settledBy(began)}
+	if now.regular {
+		w.digest, _, _ = hashFile(abs)
+	}
+	if !now.folder {
+		return w, nil, nil
+	}
+	names, err := os.ReadDir(abs)
+	if err != nil {
+		return w, nil, err
+	}
+	sum := xxh3.New()
+	for _, name := range names {
+		_, _ = sum.WriteString(name.Name())
+		_, _ = sum.Write(binary.LittleEndian.AppendUint32([]byte{0}, uint32(name.Type())))
+		if name.Type()&os.ModeSymlink != 0 {
+			target, _ := os.Readlink(filepath.Join(abs, name.Name()))
+			_, _ = sum.WriteString(target)
+		}
+	}
+	w.digest = sum.Sum128().Bytes()
+	return w, names, nil
+}
+
+// inherit gives freshly listed entries what was known of them.
+func inherit(entries, old []entry) {
+	for i := range entries {
+		for len(old) > 0 && old[0].Path < entries[i].Path {
+			old = old[1:]
+		}
+		if len(old) > 0 && old[0].Path == entries[i].Path {
+			entries[i] = old[0]
+		}
+	}
+}
+
+// refresh stats every entry, reads those whose stamps do not vouch for them,
+// and reports whether any differs. It leaves its argument as it was.
+func refresh(ctx context.Context, root string, entries []entry, began time.Time) ([]entry, bool, error) {
+	const batch = 256
+	type update struct {
+		at int
+		to entry
+	}
+	updates := make([][]update, (len(entries)+batch-1)/batch)
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for b := range updates {
+		group.Go(func() error {
+			for i := b * batch; i < min((b+1)*batch, len(entries)); i++ {
+				abs := root + string(filepath.Separator) + filepath.FromSlash(entries[i].Path)
+				now := stampOf(abs)
+				if now.vouchesFor(entries[i].stamp) {
+					continue
+				}
+				if err := ctx.Err(); err != nil {
+					return err
+				}
+				if e := read(abs, entries[i].Path, now.settledBy(began)); e != entries[i] {
+					updates[b] = append(updates[b], update{i, e})
+				}
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, false, err
+	}
+	all := slices.Concat(updates...)
+	if len(all) > 0 {
+		entries = slices.Clone(entries)
+	}
+	for _, u := range all {
+		entries[u.at] = u.to
+	}
+	return entries, len(all) > 0, nil
+}
+
+func read(abs, rel string, now stamp) entry {
+	e := entry{File: File{Path: rel}, stamp: now}
+	if !now.regular {
+		return e
+	}
+	if isOpaque(rel, now.size) {
+		e.state, e.Size, e.Opaque = present, now.size, true
+		binary.LittleEndian.PutUint64(e.Hash[:], uint64(now.size))
+		return e
+	}
+	var err error
+	switch e.Hash, e.Size, err = hashFile(abs); {
+	case err == nil:
+		e.state = present
+	case !os.IsNotExist(err):
+		e.state, e.stamp.settled = unreadable, false
+	}
+	return e
+}
+
+// opaqueSize is the size past which only files that can alter an answer are read.
+const opaqueSize = 1 << 20
+
+func isOpaque(rel string, size int64) bool {
+	if size <= opaqueSize {
+		return false
+	}
+	switch strings.ToLower(path.Ext(rel)) {
+	case ".java", ".kt", ".groovy", ".scala", ".class", ".jar", ".aar", ".pom", ".gradle", ".kts", ".toml", ".properties":
+		return false
+	case ".xml", ".json", ".yml", ".yaml", ".zip": // as likely data as settings or a library
+		return size > 32*opaqueSize
+	}
+	return true
+}
+
+func hashFile(abs string) (Hash, int64, error) {
+	f, err := os.Open(abs)
+	if err != nil {
+		return Hash{}, 0, err
+	}
+	defer f.Close()
+	var (
+		sum    xxh3.Hasher
+		buffer [16 << 10]byte
+		size   int64
+	)
+	for {
+		n, err := f.Read(buffer[:])
+		_, _ = sum.Write(buffer[:n])
+		size += int64(n)
+		if err == io.EOF {
+			return sum.Sum128().Bytes(), size, nil
+		} else if err != nil {
+			return Hash{}, 0, err
+		}
+	}
+}
+
+// Sum returns the Hash that a file with this content has.
+func Sum(content []byte) Hash { return xxh3.Hash128(content).Bytes() }

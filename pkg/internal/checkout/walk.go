@@ -1,0 +1,177 @@
+package checkout
+
+import (
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A walker lists the paths that belong in a tree.
+type walker struct {
+	evidence
+	ctx     context.Context
+	root    string
+	began   time.Time
+	exclude []string // with links resolved
+	all     bool     // no ignore rule applies
+}
+
+// A place is a folder that is being walked.
+type place struct {
+	rel    string // "" for the root
+	real   string // with links resolved
+	parent *place
+	rules  []rule
+	repo   *repository // nil outside git
+	// hidden marks an ignored folder, entered only for its tracked files.
+	hidden bool
+}
+
+func walk(ctx context.Context, root string, opts Options, began time.Time) (evidence, error) {
+	w := &walker{ctx: ctx, root: root, began: began, all: opts.Only != nil}
+	for _, dir := range opts.Exclude {
+		w.exclude = append(w.exclude, resolve(dir))
+	}
+	if w.all {
+		for _, rel := range opts.Only {
+			w.visitNamed(rel)
+		}
+	} else {
+		top := &place{real: resolve(root)}
+		w.inheritRules(top)
+		w.visit(top)
+	}
+	slices.SortFunc(w.entries, func(a, b entry) int { return strings.Compare(a.Path, b.Path) })
+	w.entries = slices.Compact(w.entries)
+	slices.Sort(w.ignored)
+	return w.evidence, ctx.Err()
+}
+
+func (w *walker) abs(rel string) string { return filepath.Join(w.root, filepath.FromSlash(rel)) }
+
+func (w *walker) watch(abs string) {
+	seen, _, _ := observe(abs, w.began)
+	w.watches = append(w.watches, seen)
+}
+
+func (w *walker) add(rel string) { w.entries = append(w.entries, entry{File: File{Path: rel}}) }
+
+func (w *walker) visitNamed(rel string) {
+	switch now := stampOf(w.abs(rel)); {
+	case now.folder:
+		w.visit(&place{rel: rel, real: resolve(w.abs(rel))})
+	case now.regular:
+		w.add(rel)
+	default:
+		w.watch(w.abs(rel))
+	}
+}
+
+func (w *walker) visit(here *place) {
+	if w.ctx.Err() != nil || slices.Contains(w.exclude, here.real) {
+		return
+	}
+	abs := w.abs(here.rel)
+	seen, names, err := observe(abs, w.began)
+	w.watches = append(w.watches, seen)
+	if err != nil {
+		w.unlisted = append(w.unlisted, here.rel+"/")
+		return
+	}
+	holds := func(name string) bool {
+		return slices.ContainsFunc(names, func(e os.DirEntry) bool { return e.Name() == name })
+	}
+	if !w.all && here.parent != nil && holds(".git") {
+		repo := openRepository(abs)
+		if repo != nil && repo.isWorktree() {
+			return
+		}
+		if repo != nil {
+			here.repo, here.rules, here.hidden = repo, w.repositoryRules(repo, here.rel), false
+			repo.dir, repo.rel = abs, here.rel
+		}
+	}
+	if !w.all && holds(".gitignore") {
+		here.rules = slices.Concat(here.rules, w.readRules(filepath.Join(abs, ".gitignore"), here.rel, ""))
+	}
+	for _, name := range names {
+		w.visitChild(here, name)
+	}
+}
+
+func (w *walker) visitChild(here *place, name os.DirEntry) {
+	switch name.Name() {
+	case ".git", ".hg", ".svn", ".jj":
+		return
+	}
+	rel := path.Join(here.rel, name.Name())
+	linked := name.Type()&(os.ModeSymlink|os.ModeIrregular) != 0 // Windows junctions are irregular
+	folder := name.IsDir()
+	if linked {
+		target := stampOf(w.abs(rel))
+		if folder = target.folder; !folder && !target.regular {
+			w.watch(w.abs(rel))
+		}
+	}
+	hidden := !w.all && (here.hidden || ignores(here.rules, rel, folder)) && !isJavaSource(here, rel, folder)
+	if hidden && !here.repo.tracks(w.ctx, rel, folder && !linked) {
+		if folder {
+			rel += "/"
+		}
+		w.ignored = append(w.ignored, rel)
+		return
+	}
+	if !folder {
+		w.add(rel)
+		return
+	}
+	child := &place{rel: rel, real: filepath.Join(here.real, name.Name()), parent: here, rules: here.rules, repo: here.repo, hidden: hidden && !linked}
+	if linked {
+		child.real = resolve(child.real)
+		for above := here; above != nil; above = above.parent {
+			if within(child.real, above.real) {
+				return
+			}
+		}
+		if slices.ContainsFunc(w.exclude, func(dir string) bool { return within(dir, child.real) }) {
+			return
+		}
+	}
+	w.visit(child)
+}
+
+// isJavaSource reports whether a path is a package or a source below
+// src/*/java. A rule such as "build/" is not meant for those.
+func isJavaSource(parent *place, rel string, folder bool) bool {
+	if !folder && !strings.HasSuffix(rel, ".java") {
+		return false
+	}
+	parts := strings.Split(parent.rel, "/")
+	for i := 0; i+2 < len(parts); i++ {
+		if parts[i] == "src" && parts[i+2] == "java" {
+			return true
+		}
+	}
+	return false
+}
+
+// resolve follows the links in as much of a path as exists.
+func resolve(abs string) string {
+	if real, err := filepath.EvalSymlinks(abs); err == nil {
+		return real
+	}
+	if parent := filepath.Dir(abs); parent != abs {
+		return filepath.Join(resolve(parent), filepath.Base(abs))
+	}
+	return abs
+}
+
+// within reports whether abs is dir or lies below it.
+func within(dir, abs string) bool {
+	rel, err := filepath.Rel(dir, abs)
+	return err == nil && filepath.IsLocal(rel)
+}
