@@ -1,0 +1,184 @@
+package query
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A picture is a set of calls as numbered nodes, with one edge for each pair of
+// ends and kind of call. Project text appears only in labels.
+type picture struct {
+	nodes []pictureNode
+	edges []pictureEdge
+}
+
+type pictureNode struct {
+	label  []string // lines
+	target bool
+}
+
+type pictureEdge struct {
+	from, to int
+	kind     string // empty for a direct call
+}
+
+func (a *CallsAnswer) format(name string) (string, error) {
+	return newPicture(a.Targets, a.Calls, a.EntryPoints).format(name)
+}
+
+func (a *PathAnswer) format(name string) (string, error) {
+	var ends []string
+	for _, path := range a.Paths {
+		if len(path) > 0 {
+			ends = append(ends, path[0].Caller, path[len(path)-1].Callee)
+		}
+	}
+	return newPicture(ends, slices.Concat(a.Paths...), a.EntryPoints).format(name)
+}
+
+func newPicture(targets []string, calls []Call, entries []EntryPoint) *picture {
+	p := new(picture)
+	names, marks := shortNames(append(callEnds(calls), targets...)), entryMarks(entries)
+	numbers := map[callEnd]int{}
+	node := func(end callEnd) int {
+		n, known := numbers[end]
+		if !known {
+			n = len(p.nodes)
+			numbers[end] = n
+			label := []string{names[end.id]}
+			if end.lambda != "" {
+				label[0] = "lambda in " + label[0]
+			} else if mark := marks[end.id]; mark != "" {
+				label = append(label, mark)
+			}
+			p.nodes = append(p.nodes, pictureNode{label: label})
+		}
+		return n
+	}
+	drawn := map[pictureEdge]bool{}
+	edge := func(from, to callEnd, kind string) {
+		if e := (pictureEdge{node(from), node(to), kind}); !drawn[e] {
+			drawn[e] = true
+			p.edges = append(p.edges, e)
+		}
+	}
+	for _, id := range targets {
+		n := node(callEnd{id: id})
+		p.nodes[n].target = true
+	}
+	for _, call := range calls {
+		from, to := callEnd{call.Caller, call.CallerLambda}, callEnd{call.Callee, call.CalleeLambda}
+		if call.makesOwnLambda() {
+			edge(from, to, "lambda")
+			continue
+		}
+		// A site that names a target is drawn through it, or the target would stand alone.
+		named := callEnd{id: call.Declared}
+		if n, known := numbers[named]; known && p.nodes[n].target && named != to && named != from && call.Kind == "dispatch" {
+			edge(from, named, "")
+			from = named
+		}
+		edge(from, to, kindMark(call.Kind))
+	}
+	for _, call := range calls {
+		if _, known := numbers[callEnd{id: call.Caller}]; known && call.CallerLambda != "" {
+			edge(callEnd{id: call.Caller}, callEnd{call.Caller, call.CallerLambda}, "lambda")
+		}
+	}
+	return p
+}
+
+func (p *picture) format(name string) (string, error) {
+	switch name {
+	case "dot":
+		return p.dot(), nil
+	case "mermaid":
+		return p.mermaid(), nil
+	}
+	return "", CheckFormat(name, CallFormats)
+}
+
+func (p *picture) dot() string {
+	var b strings.Builder
+	b.WriteString("digraph calls {\n  rankdir=LR;\n  node [shape=box];\n")
+	for i, n := range p.nodes {
+		style := ""
+		if n.target {
+			style = ", style=bold"
+		}
+		fmt.Fprintf(&b, "  n%d [label=%s%s];\n", i, dotLabel(n.label...), style)
+	}
+	for _, e := range p.edges {
+		if e.kind == "" {
+			fmt.Fprintf(&b, "  n%d -> n%d;\n", e.from, e.to)
+		} else {
+			fmt.Fprintf(&b, "  n%d -> n%d [label=%s, style=dashed];\n", e.from, e.to, dotLabel(e.kind))
+		}
+	}
+	b.WriteString("}\n")
+	return b.String()
+}
+
+// dotLabel quotes lines for Graphviz, which reads backslash escapes and HTML
+// entities inside a label.
+func dotLabel(lines ...string) string {
+	return quoteLabel(lines, `\n`, func(r rune) string {
+		switch r {
+		case '"', '\\':
+			return `\` + string(r)
+		case '&':
+			return "&amp;"
+		}
+		return string(r)
+	})
+}
+
+func (p *picture) mermaid() string {
+	var b strings.Builder
+	b.WriteString("flowchart LR\n")
+	for i, n := range p.nodes {
+		fmt.Fprintf(&b, "  n%d[%s]\n", i, mermaidLabel(n.label...))
+		if n.target {
+			fmt.Fprintf(&b, "  style n%d stroke-width:3px\n", i)
+		}
+	}
+	for _, e := range p.edges {
+		if e.kind == "" {
+			fmt.Fprintf(&b, "  n%d --> n%d\n", e.from, e.to)
+		} else {
+			fmt.Fprintf(&b, "  n%d -.->|%s| n%d\n", e.from, mermaidLabel(e.kind), e.to)
+		}
+	}
+	return b.String()
+}
+
+// mermaidLabel quotes lines for Mermaid, which reads entity codes, HTML,
+// Markdown, mathematics, icon names and directives inside a label.
+func mermaidLabel(lines ...string) string {
+	return quoteLabel(lines, "<br>", func(r rune) string {
+		if strings.ContainsRune("\"#&<>`$%*_\\|;:", r) {
+			return fmt.Sprintf("#%d;", r)
+		}
+		return string(r)
+	})
+}
+
+func quoteLabel(lines []string, lineBreak string, escape func(rune) string) string {
+	var b strings.Builder
+	b.WriteByte('"')
+	for i, line := range lines {
+		if i > 0 {
+			b.WriteString(lineBreak)
+		}
+		for _, r := range line {
+			if unicode.IsControl(r) {
+				r = ' '
+			}
+			b.WriteString(escape(r))
+		}
+	}
+	b.WriteByte('"')
+	return b.String()
+}

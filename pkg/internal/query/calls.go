@@ -1,0 +1,92 @@
+package query
+
+import "cmp"
+
+// A Direction is the way that a walk follows calls.
+type Direction string
+
+// The directions of a walk.
+const (
+	Callers Direction = "callers"
+	Callees Direction = "callees"
+)
+
+// A Scope is the code that a walk enters.
+type Scope string
+
+// The scopes of a walk. The empty scope is ScopeProject.
+const (
+	ScopeProject   Scope = "project"
+	ScopeLibraries Scope = "libraries"
+	ScopeAll       Scope = "all"
+)
+
+// A Walk bounds a walk along calls.
+type Walk struct {
+	Depth int   `json:"depth"` // 0 is unlimited
+	Scope Scope `json:"scope"`
+	// Wide also dispatches calls whose named receiver is a JDK type.
+	Wide         bool `json:"wide"`
+	ExcludeTests bool `json:"excludeTests"`
+	// Include, if not empty, keeps the walk to these packages and those below them.
+	Include []string `json:"include"`
+	// Exclude keeps the walk out of these packages and those below them.
+	Exclude []string `json:"exclude"`
+}
+
+func (w Walk) validate() error {
+	return cmp.Or(
+		notNegative("depth", w.Depth),
+		oneOf("scope", cmp.Or(w.Scope, ScopeProject), ScopeProject, ScopeLibraries, ScopeAll),
+	)
+}
+
+// Calls asks for the callers or callees of a symbol.
+type Calls struct {
+	Symbol    string    `json:"symbol"`
+	Direction Direction `json:"direction"`
+	Walk
+}
+
+func (Calls) name() string        { return "calls" }
+func (Calls) blank() *CallsAnswer { return new(CallsAnswer) }
+
+func (q Calls) validate() error {
+	return cmp.Or(
+		notBlank("symbol", q.Symbol, "OrderService#place"),
+		oneOf("direction", q.Direction, Callers, Callees),
+		q.Walk.validate(),
+	)
+}
+
+// A Call is one call site and one of its targets.
+type Call struct {
+	Caller string `json:"caller"`
+	Callee string `json:"callee"`
+	// Declared is the method that the site resolves to before dispatch.
+	Declared string `json:"declared"`
+	Kind     string `json:"kind"`
+	Location        // of the site
+	Depth    int    `json:"depth"` // 1 next to a target
+	// CallerLambda and CalleeLambda tell a lambda from the method that it is written in.
+	CallerLambda string `json:"callerLambda"`
+	CalleeLambda string `json:"calleeLambda"`
+}
+
+// Reach is what a walk met beside its calls.
+type Reach struct {
+	EntryPoints []EntryPoint `json:"entryPoints"`
+	// JDKCalls counts the calls into the JDK that the scope left out.
+	JDKCalls int `json:"jdkCalls"`
+}
+
+// CallsAnswer lists calls, nearest to the targets first.
+type CallsAnswer struct {
+	Direction Direction `json:"direction"`
+	Targets   []string  `json:"targets"`
+	Calls     []Call    `json:"calls"`
+	Reach
+	Outcome
+}
+
+func (a *CallsAnswer) lists() []list { return []list{rowsOf(&a.Calls)} }

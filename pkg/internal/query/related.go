@@ -1,0 +1,69 @@
+package query
+
+import "strings"
+
+// Related asks, for each method that passes a filter, for all of its transitive
+// callers or callees within the project's scope.
+type Related struct {
+	MethodFilter
+	Direction Direction `json:"direction"`
+}
+
+func (Related) name() string          { return "related" }
+func (Related) blank() *RelatedAnswer { return new(RelatedAnswer) }
+func (q Related) validate() error     { return oneOf("direction", q.Direction, Callers, Callees) }
+
+// A Relation is a method and those that it is related to, nearest first.
+type Relation struct {
+	Method  string   `json:"method"`
+	Related []string `json:"related"`
+}
+
+// RelatedAnswer holds a node for each matching method. A row is one related
+// method, or a node that has none, so a page may start or end inside a node.
+type RelatedAnswer struct {
+	Nodes      []Relation `json:"nodes"`
+	TotalNodes int        `json:"totalNodes"` // set by Finish
+	Outcome
+}
+
+func (a *RelatedAnswer) count()        { a.TotalNodes = len(a.Nodes) }
+func (a *RelatedAnswer) lists() []list { return []list{relationRows{&a.Nodes}} }
+
+// Text implements [Answer].
+func (a *RelatedAnswer) Text() string {
+	if len(a.Nodes) == 0 {
+		return a.nothing("No methods match")
+	}
+	var b strings.Builder
+	for _, node := range a.Nodes {
+		writeRow(&b, 0, node.Method)
+		for _, id := range node.Related {
+			writeRow(&b, 1, id)
+		}
+	}
+	return b.String()
+}
+
+type relationRows struct{ nodes *[]Relation }
+
+func (r relationRows) len() int {
+	n := 0
+	for _, node := range *r.nodes {
+		n += max(1, len(node.Related))
+	}
+	return n
+}
+
+func (r relationRows) keep(from, to int) {
+	kept := []Relation{}
+	start := 0
+	for _, node := range *r.nodes {
+		n := len(node.Related)
+		if lo, hi := max(from-start, 0), min(to-start, max(1, n)); lo < hi {
+			kept = append(kept, Relation{Method: node.Method, Related: node.Related[lo:min(hi, n)]})
+		}
+		start += max(1, n)
+	}
+	*r.nodes = kept
+}

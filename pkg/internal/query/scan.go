@@ -1,0 +1,27 @@
+package query
+
+import "fmt"
+
+// Scan asks for the index to be brought up to date, libraries included.
+type Scan struct{}
+
+func (Scan) name() string       { return "scan" }
+func (Scan) blank() *ScanAnswer { return new(ScanAnswer) }
+
+// ScanAnswer counts what the index holds.
+type ScanAnswer struct {
+	Classes     int `json:"classes"`
+	Methods     int `json:"methods"`
+	CallSites   int `json:"callSites"`
+	Units       int `json:"units"`
+	ReusedUnits int `json:"reusedUnits"`
+	// Inputs is the number of class folders and archives that were read.
+	Inputs int `json:"inputs"`
+	Outcome
+}
+
+// Text implements [Answer].
+func (a *ScanAnswer) Text() string {
+	return fmt.Sprintf("Indexed %s, %s and %s in %s (%d reused).\n", counted(a.Classes, "class"),
+		counted(a.Methods, "method"), counted(a.CallSites, "call site"), counted(a.Units, "unit"), a.ReusedUnits)
+}

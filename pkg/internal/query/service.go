@@ -1,0 +1,123 @@
+// Package query holds every question that jatlas answers: its request, its
+// answer and the answer's text form, one question to a file.
+//
+// A front end turns its input into a [Request], hands it to a [Service] and
+// renders the [Answer]. A row is one element of an answer's paged lists, or one
+// line of its source text or diff. A gate is an answer whose rows can fail a
+// build.
+//
+// Text forms quote the project's own text as it is. Whoever shows them on a
+// terminal or a page escapes them.
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/notice"
+)
+
+// A Service answers questions about one project. It is safe for concurrent
+// use. An answer comes back paged as the request says; see [Finish].
+type Service interface {
+	Ask(ctx context.Context, req Request, progress notice.Reporter) (Answer, error)
+}
+
+// A Request is one question and the terms on which it is asked.
+type Request struct {
+	Question Question
+	Options
+}
+
+// Options are the terms that any question takes.
+type Options struct {
+	View    View `json:"view"`
+	Limit   int  `json:"limit"` // 0 is every row
+	Offset  int  `json:"offset"`
+	Wait    bool `json:"wait"` // wait for the import instead of answering early
+	Offline bool `json:"offline"`
+}
+
+// A View says which compiled code a request is about. Its paths are absolute.
+type View struct {
+	// Classes replace the import: class folders, archives or folders of jars.
+	Classes []string `json:"classes"`
+	// Classpath holds one library to an element. An element whose last part
+	// is "*" stands for the jars of that folder.
+	Classpath []string `json:"classpath"`
+	MaxJars   int      `json:"maxJars"` // 0 is all, or what the settings say
+	Threads   int      `json:"threads"` // 0 is all cores, or what the settings say
+}
+
+// A Question is a value of one of this package's question types.
+type Question interface {
+	// name is the question's name on the wire.
+	name() string
+}
+
+// A QuestionFor is a question whose answer has type A.
+type QuestionFor[A Answer] interface {
+	Question
+	blank() A
+}
+
+// Ask puts q to s and returns the answer with its own type.
+func Ask[A Answer](ctx context.Context, s Service, q QuestionFor[A], opts Options, progress notice.Reporter) (A, error) {
+	var none A
+	answer, err := s.Ask(ctx, Request{Question: q, Options: opts}, progress)
+	if err != nil {
+		return none, err
+	}
+	typed, ok := answer.(A)
+	if !ok {
+		return none, fmt.Errorf("the question %q got an answer of type %T", q.name(), answer)
+	}
+	return typed, nil
+}
+
+// Validate refuses a request that no project could answer.
+func (r Request) Validate() error {
+	for _, err := range []error{
+		notNegative("limit", r.Limit),
+		notNegative("offset", r.Offset),
+		notNegative("maxJars", r.View.MaxJars),
+		notNegative("threads", r.View.Threads),
+	} {
+		if err != nil {
+			return err
+		}
+	}
+	if q, ok := r.Question.(interface{ validate() error }); ok {
+		return q.validate()
+	}
+	return nil
+}
+
+func notNegative(what string, n int) error {
+	if n < 0 {
+		return notice.Bad("usage", fmt.Sprintf("%s is %d", what, n), "Give 0 or more.")
+	}
+	return nil
+}
+
+func notBlank(what, value, example string) error {
+	if strings.TrimSpace(value) == "" {
+		return notice.Bad("usage", "the "+what+" is empty", "Give one, such as "+example+".")
+	}
+	return nil
+}
+
+func oneOf[S ~string](what string, value S, allowed ...S) error {
+	if slices.Contains(allowed, value) {
+		return nil
+	}
+	words := make([]string, len(allowed))
+	for i, word := range allowed {
+		words[i] = string(word)
+	}
+	err := notice.Bad("usage", fmt.Sprintf("unknown %s %q", what, value), "Use one of: "+strings.Join(words, ", ")+".")
+	err.Candidates = words
+	return err
+}
