@@ -32,6 +32,8 @@ type Settings struct {
 // Import holds what decides the build model. Its paths are clean, relative to
 // the project and inside it, with "/".
 type Import struct {
+	Tool          string `toml:"tool"`           // one of tools; empty to go by the files
+	MavenSettings string `toml:"maven_settings"` // a settings.xml, as for "mvn -s"
 	MavenProfiles List   `toml:"maven_profiles"` // "!name" deactivates
 	Encoding      string `toml:"encoding"`       // of sources, where the build declares none
 	Release       int    `toml:"release"`        // of a plain folder; 0 is the JDK's own

@@ -77,6 +77,8 @@ func TestBadSettingsNameTheLine(t *testing.T) {
 		"[[rule]]\nname='a'\nno_cycles='b'\nfrom='c'":            `mixes no_cycles`,
 		"[import]\nmaven_profiles = ['a -Dx=y']":                 `jatlas.toml:2: "a -Dx=y" is not the id of a Maven profile`,
 		"[import]\n\nencoding = 'klingon'":                       `jatlas.toml:3: unknown encoding`,
+		"[import]\ntool = 'make'":                                `jatlas.toml:2: unknown tool "make"`,
+		"[import]\nmaven_settings = '../s.xml'":                  `is not a path inside the project`,
 		"[import]\nrelease = 5":                                  `jatlas.toml:2: 5 is not a Java release`,
 		"import.sources = 'a/../../b'":                           `jatlas.toml:1: "a/../../b" is not a path inside the project`,
 		"[import]\nlibraries = ['/opt/a.jar']":                   `is not a path inside the project`,

@@ -85,7 +85,18 @@ func (r *Rule) validate() error {
 	return nil
 }
 
+var tools = []string{"maven", "gradle", "eclipse", "plain"}
+
 func (im *Import) validate(line func(key string) int) error {
+	if im.Tool != "" && !slices.Contains(tools, im.Tool) {
+		return badSettings(line("tool"), fmt.Sprintf("unknown tool %q", im.Tool), "Use one of "+strings.Join(tools, ", ")+".")
+	}
+	if im.MavenSettings != "" {
+		var err error
+		if im.MavenSettings, err = cleanPath(im.MavenSettings, line("maven_settings")); err != nil {
+			return err
+		}
+	}
 	for _, profile := range im.MavenProfiles {
 		if !isProfile(strings.TrimPrefix(profile, "!")) {
 			return badSettings(line("maven_profiles"), fmt.Sprintf("%q is not the id of a Maven profile", profile), `List one id in each string, as in ["ci", "!docs"].`)
@@ -103,9 +114,9 @@ func (im *Import) validate(line func(key string) int) error {
 		paths List
 	}{{"sources", im.Sources}, {"test_sources", im.TestSources}, {"libraries", im.Libraries}, {"exclude", im.Exclude}} {
 		for i, written := range list.paths {
-			clean := path.Clean(strings.ReplaceAll(written, `\`, "/"))
-			if written == "" || path.IsAbs(clean) || clean == ".." || strings.HasPrefix(clean, "../") || strings.Contains(clean, ":") {
-				return badSettings(line(list.key), fmt.Sprintf("%q is not a path inside the project", written), "Write it relative to "+FileName+".")
+			clean, err := cleanPath(written, line(list.key))
+			if err != nil {
+				return err
 			}
 			if _, err := path.Match(clean, ""); err != nil || strings.Count(clean, "**") > 4 {
 				return badSettings(line(list.key), fmt.Sprintf("%q is not a valid pattern", written), "Use *, ?, [a-z] and up to four **.")
@@ -114,6 +125,14 @@ func (im *Import) validate(line func(key string) int) error {
 		}
 	}
 	return nil
+}
+
+func cleanPath(written string, line int) (string, error) {
+	clean := path.Clean(strings.ReplaceAll(written, `\`, "/"))
+	if written == "" || path.IsAbs(clean) || clean == ".." || strings.HasPrefix(clean, "../") || strings.Contains(clean, ":") {
+		return "", badSettings(line, fmt.Sprintf("%q is not a path inside the project", written), "Write it relative to "+FileName+".")
+	}
+	return clean, nil
 }
 
 // isProfile admits nothing that Maven could read as another option.
