@@ -1,0 +1,205 @@
+// Package jdtls finds, installs, launches, supervises and speaks to the
+// Eclipse JDT language server.
+//
+// [Start] runs one [Server]; a [Supervisor] keeps one running. Files are named
+// by absolute paths. Lines and columns start at 1, and a column counts UTF-16
+// code units, as Java does. No document is ever opened: the server reads the
+// files on disk, and is told of edits with [Server.Changed].
+//
+// JDT.LS writes into the folders that it imports and runs their build logic,
+// and nothing here prevents either.
+package jdtls
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Options say how a server is launched. Home, JavaHome and Data are required.
+type Options struct {
+	// Home is the folder where JDT.LS is installed. It is only read.
+	Home string
+	// JavaHome is the Java 21 or later that runs the server.
+	JavaHome string
+	// Data is the server's private folder: its Eclipse workspace, its
+	// configuration and its caches. It may be deleted while no server runs.
+	Data string
+	// SharedIndex is a folder in which all servers share the indexes of JDKs
+	// and libraries. It may be empty.
+	SharedIndex string
+
+	// Folders are the folders to import.
+	Folders []string
+	// BuildFiles, if given, limits the import to these build files under Folders.
+	BuildFiles []string
+	// Settings are the server's settings, by dotted name, such as
+	// "java.import.gradle.enabled". Automatic building is off unless set here.
+	Settings map[string]any
+
+	// HeapMB is the largest heap. The default is 1024.
+	HeapMB int
+	// Agents are the jars of Java agents, such as Lombok.
+	Agents []string
+	// Properties are system properties for the JVM.
+	Properties map[string]string
+	// Env holds KEY=value pairs that are added to this process's environment.
+	Env []string
+
+	// Patience is how long a server may leave a trivial request unanswered
+	// before it counts as hung and is killed. Work that reports nothing at all
+	// is given ten times as long. The default is a minute.
+	Patience time.Duration
+
+	// Log receives the server's output and log messages. It may be nil.
+	Log io.Writer
+	// Progress receives reports of long work. It may be nil and must not block.
+	Progress func(Progress)
+}
+
+// Progress is one report from long work. Total is 0 when it is not known.
+type Progress struct {
+	Message     string
+	Done, Total int64
+}
+
+const defaultHeapMB = 1024
+
+func (o *Options) heapMB() int { return cmp.Or(o.HeapMB, defaultHeapMB) }
+
+// arguments returns the JVM's command line.
+func (o *Options) arguments() ([]string, error) {
+	launcher, err := launcherJar(o.Home)
+	if err != nil {
+		return nil, err
+	}
+	args := []string{
+		// Stdout carries the protocol, so the JVM must not print there.
+		"-Xlog:disable", "-Xlog:all=warning:stderr", "-XX:+DisplayVMOutputToStderr",
+		// A server that has run out of heap gives wrong answers; a dead one is restarted.
+		"-XX:+ExitOnOutOfMemoryError",
+		"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
+		fmt.Sprintf("-Xms%dm", min(64, o.heapMB())), fmt.Sprintf("-Xmx%dm", o.heapMB()),
+		"--add-modules=ALL-SYSTEM",
+		"--add-opens=java.base/java.util=ALL-UNNAMED", "--add-opens=java.base/java.lang=ALL-UNNAMED",
+	}
+	properties := map[string]string{
+		// Requests block threads of the common pool, which on two cores has one.
+		"java.util.concurrent.ForkJoinPool.common.parallelism": "16",
+
+		"eclipse.application":                    "org.eclipse.jdt.ls.core.id1",
+		"eclipse.product":                        "org.eclipse.jdt.ls.core.product",
+		"osgi.bundles.defaultStartLevel":         "4",
+		"osgi.checkConfiguration":                "true",
+		"osgi.configuration.cascaded":            "true",
+		"osgi.sharedConfiguration.area":          filepath.Join(o.Home, configFolder()),
+		"osgi.sharedConfiguration.area.readOnly": "true",
+		// Eclipse's own metadata exceeds the limits that Java 24 brought.
+		"jdk.xml.maxGeneralEntitySizeLimit": "0",
+		"jdk.xml.totalEntitySizeLimit":      "0",
+		"apple.awt.UIElement":               "true",
+	}
+	if o.SharedIndex != "" {
+		properties["jdt.core.sharedIndexLocation"] = o.SharedIndex
+	}
+	maps.Copy(properties, o.Properties)
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		args = append(args, "-D"+name+"="+properties[name])
+	}
+	for _, agent := range o.Agents {
+		args = append(args, "-javaagent:"+agent)
+	}
+	return append(args, "-jar", launcher,
+		"-configuration", filepath.Join(o.Data, "configuration"), "-data", filepath.Join(o.Data, "workspace")), nil
+}
+
+// environment returns the JVM's environment. Later entries win.
+func (o *Options) environment() []string {
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		// These would make JDT.LS speak on a socket instead of its standard streams.
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains([]string{"CLIENT_PORT", "CLIENT_HOST", "STDIN_PORT", "STDOUT_PORT"}, name)
+	})
+	// In an ASCII locale, a build under a non-ASCII path succeeds and writes nothing.
+	locale := "C.UTF-8"
+	if runtime.GOOS == "darwin" {
+		locale = "en_US.UTF-8"
+	}
+	env = append(env, "LC_ALL="+locale, "XDG_CACHE_HOME="+filepath.Join(o.Data, "cache"))
+	return append(env, o.Env...)
+}
+
+// prepare makes the private folder. A fresh list of Gradle's versions keeps
+// the server from asking the network for one.
+func (o *Options) prepare() error {
+	dir := filepath.Join(o.Data, "cache", "tooling", "gradle")
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, "versions.json"), []byte("[]"), 0o600)
+}
+
+// settings returns the settings as the tree that the server reads.
+func (o *Options) settings() map[string]any {
+	flat := map[string]any{
+		"java.autobuild.enabled": false,
+		// These events go to this client alone. One marks the end of start-up.
+		"java.telemetry.enabled": true,
+	}
+	maps.Copy(flat, o.Settings)
+	tree := map[string]any{}
+	for _, name := range slices.Sorted(maps.Keys(flat)) {
+		node, parts := tree, strings.Split(name, ".")
+		for _, part := range parts[:len(parts)-1] {
+			child, _ := node[part].(map[string]any)
+			if child = maps.Clone(child); child == nil {
+				child = map[string]any{}
+			}
+			node[part], node = child, child
+		}
+		node[parts[len(parts)-1]] = flat[name]
+	}
+	return tree
+}
+
+// launcherJar returns the jar that starts the JDT.LS installed in home.
+func launcherJar(home string) (string, error) {
+	plugins := filepath.Join(home, "plugins")
+	entries, _ := os.ReadDir(plugins)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), "org.eclipse.equinox.launcher_") {
+			return filepath.Join(plugins, entry.Name()), nil
+		}
+	}
+	return "", fmt.Errorf("%s is not an installed JDT.LS: it has no plugins/org.eclipse.equinox.launcher_*.jar", home)
+}
+
+func configFolder() string {
+	if runtime.GOOS == "windows" {
+		return "config_win"
+	}
+	name := "config_linux"
+	if runtime.GOOS == "darwin" {
+		name = "config_mac"
+	}
+	if runtime.GOARCH == "arm64" {
+		name += "_arm"
+	}
+	return name
+}
+
+func javaProgram(home string) string { return filepath.Join(home, "bin", executable("java")) }
+
+func executable(name string) string {
+	if runtime.GOOS == "windows" {
+		return name + ".exe"
+	}
+	return name
+}

@@ -1,0 +1,301 @@
+package jdtls
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+)
+
+// A Server is one run of JDT.LS. Its methods may be called from several
+// goroutines. Each returns when its context ends, even if the server is stuck,
+// and with an [*ExitError] once the server has gone.
+type Server struct {
+	options Options
+	process *process
+	conn    jsonrpc2.Conn
+	log     *logTail
+
+	imported *event // the projects are known
+	finished *event // the server's start-up job has all but ended
+	settled  *event // and has published the diagnostics that it began with
+	done     chan struct{}
+	exit     *ExitError // set before done is closed
+	exitTime time.Time  // likewise
+	workers  sync.WaitGroup
+
+	waiting   atomic.Int32 // callers that wait for the server
+	heard     atomic.Int64 // signs of work, counted
+	published atomic.Int64 // reports of diagnostics, counted
+	barriers  atomic.Int64
+	updating  chan struct{} // holds a token during UpdateProjects
+
+	mu          sync.Mutex
+	killedFor   string
+	importError string
+	logged      []string // errors
+	diagnostics map[string][]Diagnostic
+	awaited     map[string]*event // by the name of a barrier's file
+	updated     *event
+}
+
+// An ExitError says that a server has gone, and why.
+type ExitError struct {
+	// Reason completes the sentence "JDT.LS ...".
+	Reason string
+	// Log holds the server's last log lines.
+	Log []string
+}
+
+const (
+	reasonStopped = "was stopped"
+	reasonHung    = "stopped answering and was killed"
+	reasonHeap    = "ran out of heap"
+)
+
+func (e *ExitError) Error() string {
+	if len(e.Log) == 0 || e.Reason == reasonStopped {
+		return "JDT.LS " + e.Reason
+	}
+	return "JDT.LS " + e.Reason + "; its last log lines:\n  " + strings.Join(e.Log, "\n  ")
+}
+
+// Start launches a server, which begins to import its folders. The context
+// bounds only the launch. The server runs until [Server.Close], or until this
+// process ends.
+func Start(ctx context.Context, options Options) (*Server, error) {
+	s, err := launch(options)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.initialize(ctx); err != nil {
+		s.kill(reasonStopped)
+		s.workers.Wait()
+		return nil, err
+	}
+	return s, nil
+}
+
+func launch(options Options) (*Server, error) {
+	args, err := options.arguments()
+	if err != nil {
+		return nil, err
+	}
+	if err := options.prepare(); err != nil {
+		return nil, fmt.Errorf("preparing the folder of JDT.LS: %w", err)
+	}
+	s := &Server{
+		options: options, log: &logTail{out: options.Log},
+		imported: newEvent(), finished: newEvent(), settled: newEvent(), updated: newEvent(),
+		done: make(chan struct{}), updating: make(chan struct{}, 1),
+		diagnostics: map[string][]Diagnostic{}, awaited: map[string]*event{},
+	}
+	cmd := exec.Command(javaProgram(options.JavaHome), args...)
+	cmd.Dir, cmd.Env, cmd.Stderr = options.Data, options.environment(), s.log
+	if s.process, err = startProcess(cmd); err != nil {
+		return nil, fmt.Errorf("starting JDT.LS: %w", err)
+	}
+	s.conn = jsonrpc2.NewConn(jsonrpc2.NewHeaderStream(s.process), jsonrpc2.WithCodec(lspCodec{}))
+	s.conn.Go(context.Background(), s.handle)
+	s.workers.Go(s.reap)
+	s.workers.Go(s.watch)
+	s.workers.Go(s.settle)
+	return s, nil
+}
+
+func (s *Server) initialize(ctx context.Context) error {
+	type object = map[string]any
+	uris, folders := []uri.URI{}, []object{}
+	for _, dir := range s.options.Folders {
+		uris = append(uris, uri.File(dir))
+		folders = append(folders, object{"uri": uri.File(dir), "name": filepath.Base(dir)})
+	}
+	options := object{
+		"workspaceFolders":           uris,
+		"settings":                   s.options.settings(),
+		"extendedClientCapabilities": object{"classFileContentsSupport": true, "progressReportProvider": true},
+	}
+	var buildFiles []uri.URI
+	for _, file := range s.options.BuildFiles {
+		buildFiles = append(buildFiles, uri.File(file))
+		options["projectConfigurations"] = buildFiles
+	}
+	err := s.call(ctx, protocol.MethodInitialize, object{
+		"processId":        os.Getpid(),
+		"workspaceFolders": folders,
+		"capabilities": object{
+			"workspace": object{"workspaceEdit": object{
+				"documentChanges": true, "resourceOperations": []string{"create", "rename", "delete"},
+			}},
+			"textDocument": object{"hover": object{"contentFormat": []string{"markdown"}}},
+		},
+		"initializationOptions": options,
+	}, nil)
+	if err != nil {
+		return err
+	}
+	return s.notify(ctx, protocol.MethodInitialized, object{})
+}
+
+// WaitImported returns once the projects and their classpaths are known. They
+// are not yet built. A build file with errors still imports, with diagnostics.
+func (s *Server) WaitImported(ctx context.Context) error {
+	if err := s.await(ctx, s.imported.done); err != nil {
+		return err
+	}
+	if failure := s.importFailure(); failure != "" {
+		return errors.New("JDT.LS could not import the project: " + failure)
+	}
+	return nil
+}
+
+func (s *Server) importFailure() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.importError
+}
+
+// LoggedErrors returns the first errors that the server logged, with their
+// stack traces. Why a build file did not import is often told only here.
+func (s *Server) LoggedErrors() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.logged)
+}
+
+func (s *Server) logError(message string) {
+	const keptErrors, keptBytes = 100, 16 << 10
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// Each build repeats its diagnostics as an error.
+	if len(s.logged) < keptErrors && !strings.Contains(message, "while building workspace. Details:") {
+		s.logged = append(s.logged, strings.Clone(message[:min(len(message), keptBytes)]))
+	}
+}
+
+// PID returns the JVM's process id.
+func (s *Server) PID() int { return s.process.cmd.Process.Pid }
+
+// Memory returns the JVM's resident memory in bytes, or 0 if it has gone.
+func (s *Server) Memory() int64 {
+	if closed(s.done) {
+		return 0
+	}
+	return residentBytes(s.PID())
+}
+
+const (
+	// indexSaveDelay is how long after indexing the server has saved its
+	// indexes. It does so when idle, and not at shutdown.
+	indexSaveDelay = 2 * time.Second
+	indexTimeout   = 30 * time.Second
+	exitTimeout    = 10 * time.Second
+)
+
+// Close ends the server, and returns when its process has gone. While ctx
+// lasts, a server that has only just started is given time to finish and save
+// its indexes; pass a context that has ended to do without. A server that does
+// not leave when asked is killed.
+func (s *Server) Close(ctx context.Context) {
+	defer s.workers.Wait()
+	defer s.kill(reasonStopped)
+	if !closed(s.imported.done) {
+		return // It reads no request until the import has ended.
+	}
+	saving, cancel := context.WithTimeout(ctx, indexTimeout)
+	defer cancel()
+	if s.await(saving, s.settled.done) == nil {
+		_ = s.pause(saving, time.Until(s.settled.at.Add(indexSaveDelay)))
+	}
+	s.blame(reasonStopped)
+	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), exitTimeout)
+	defer cancel()
+	if s.call(leaving, protocol.MethodShutdown, nil, nil) == nil && s.notify(leaving, protocol.MethodExit, nil) == nil {
+		_ = s.await(leaving, nil)
+	}
+}
+
+// blame records why the server is about to go. The first reason stands.
+func (s *Server) blame(reason string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.killedFor = cmp.Or(s.killedFor, reason)
+}
+
+func (s *Server) kill(reason string) {
+	s.blame(reason)
+	_ = s.process.Close()
+	<-s.done
+}
+
+// reap waits for the server to go. The connection kills it when it breaks.
+func (s *Server) reap() {
+	<-s.process.done
+	<-s.conn.Done()
+	s.mu.Lock()
+	exit := &ExitError{Reason: s.killedFor, Log: s.log.last()}
+	s.mu.Unlock()
+	switch {
+	case exit.Reason != "":
+	case strings.Contains(strings.Join(exit.Log, "\n"), "java.lang.OutOfMemoryError"):
+		exit.Reason = reasonHeap
+	default:
+		exit.Reason = fmt.Sprintf("ended unexpectedly (%v)", s.process.outcome())
+		if err := s.conn.Err(); err != nil {
+			exit.Log = append(exit.Log, "reading its output: "+err.Error())
+		}
+	}
+	s.exit, s.exitTime = exit, time.Now()
+	close(s.done)
+}
+
+// watch kills a server that hangs while somebody waits for it. It counts ticks
+// and not time, so that a machine's sleep is not taken for a hang.
+func (s *Server) watch() {
+	const ticksOfPatience = 10
+	ticker := time.NewTicker(cmp.Or(s.options.Patience, time.Minute) / ticksOfPatience)
+	defer ticker.Stop()
+	var (
+		heard              int64
+		silent, unanswered int
+		probing            atomic.Bool
+	)
+	for {
+		select {
+		case <-s.done:
+			return
+		case <-ticker.C:
+		}
+		if now := s.heard.Load(); now != heard || s.waiting.Load() == 0 {
+			heard, silent, unanswered = now, 0, 0
+			continue
+		}
+		silent++
+		unanswered++
+		// Until the import ends, the server reads no request.
+		if !closed(s.imported.done) {
+			unanswered = 0
+		} else if probing.CompareAndSwap(false, true) {
+			unanswered = 0
+			s.workers.Go(func() {
+				defer probing.Store(false)
+				_, _ = s.conn.Call(context.Background(), protocol.MethodWorkspaceExecuteCommand, command{"java.project.getAll", []any{}}, nil)
+			})
+		}
+		if unanswered >= ticksOfPatience || silent >= 10*ticksOfPatience {
+			s.kill(reasonHung)
+		}
+	}
+}

@@ -1,0 +1,248 @@
+package jdtls
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// One server answers all of these, because an import is slow.
+func TestServer(t *testing.T) {
+	options := testOptions(t)
+	root := options.Folders[0]
+	greeter, main := filepath.Join(root, "src", "demo", "Greeter.java"), filepath.Join(root, "src", "demo", "Main.java")
+	ctx := t.Context()
+	s, err := Start(ctx, options)
+	check(t, err)
+	defer s.Close(ctx)
+	check(t, s.WaitImported(ctx))
+	greet := Position{5, 19}
+
+	t.Run("diagnostics of the first build", func(t *testing.T) {
+		clean, err := s.Build(ctx, true)
+		check(t, err)
+		equal(t, clean, false)
+		all, err := s.Diagnostics(ctx)
+		check(t, err)
+		equal(t, all[filepath.Join(root, "src", "demo", "Broken.java")], []Diagnostic{{
+			Range: Range{Position{3, 16}, Position{3, 23}}, Severity: Error, Code: "16777218", Message: "Missing cannot be resolved to a type",
+		}})
+		if !closed(s.finished.done) {
+			t.Error("the server did not report the end of its start-up")
+		}
+		equal(t, s.LoggedErrors(), []string(nil))
+	})
+
+	t.Run("projects", func(t *testing.T) {
+		dirs, err := s.Projects(ctx)
+		check(t, err)
+		equal(t, dirs, []string{root})
+		const level = "org.eclipse.jdt.core.compiler.source"
+		project, err := s.Project(ctx, root, level)
+		check(t, err)
+		equal(t, project, &Project{
+			JDK: options.JavaHome, Output: filepath.Join(root, "bin"), Natures: []string{"org.eclipse.jdt.core.javanature"},
+			Classpath: []Entry{{Kind: SourceEntry, Path: filepath.Join(root, "src"), Attributes: map[string]string{}}},
+			Options:   map[string]string{level: "17"},
+		})
+		check(t, s.UpdateProjects(ctx, root))
+	})
+
+	t.Run("a deleted file loses its diagnostics", func(t *testing.T) {
+		broken := filepath.Join(root, "src", "demo", "Broken.java")
+		check(t, os.Remove(broken))
+		check(t, s.Changed(ctx, Changes{Deleted: []string{broken}}))
+		clean, err := s.Build(ctx, false)
+		check(t, err)
+		equal(t, clean, true)
+		all, err := s.Diagnostics(ctx)
+		check(t, err)
+		equal(t, len(all[broken]), 0)
+	})
+
+	// The barrier leans on the server's internals, and this pins them.
+	t.Run("every edit reaches the next build", func(t *testing.T) {
+		path := filepath.Join(root, "src", "demo", "Edited.java")
+		for i := range 40 {
+			marker, valid := fmt.Sprint("edit", i, "x"), i%3 != 2
+			kind := map[bool]string{true: "int", false: "Nothing"}[valid]
+			write(t, path, "package demo; public class Edited { public "+kind+" "+marker+"; }")
+			changes := Changes{Modified: []string{path}}
+			if i == 0 {
+				changes = Changes{Created: []string{path}}
+			}
+			check(t, s.Changed(ctx, changes))
+			_, err := s.Build(ctx, false)
+			check(t, err)
+			class, err := os.ReadFile(filepath.Join(root, "bin", "demo", "Edited.class"))
+			check(t, err)
+			all, err := s.Diagnostics(ctx)
+			check(t, err)
+			if valid && !strings.Contains(string(class), marker) || valid != (len(all[path]) == 0) {
+				t.Fatalf("edit %d was missed; diagnostics: %v", i, all[path])
+			}
+		}
+	})
+
+	t.Run("navigation", func(t *testing.T) {
+		symbols, err := s.Symbols(ctx, "Greet", true)
+		check(t, err)
+		equal(t, symbols, []Symbol{{"Greeter", "demo", Location{greeter, Range{Position{3, 14}, Position{3, 21}}}}})
+
+		uses, err := s.References(ctx, greeter, greet)
+		check(t, err)
+		if len(uses) != 1 || uses[0].Path != main || uses[0].Start != (Position{5, 30}) {
+			t.Errorf("references: %v", uses)
+		}
+
+		callers, err := s.IncomingCalls(ctx, greeter, greet)
+		check(t, err)
+		if len(callers) != 1 || callers[0].Type != "demo.Main" || !strings.HasPrefix(callers[0].Name, "run(") || callers[0].Sites[0].Start.Line != 5 {
+			t.Errorf("callers: %v", callers)
+		}
+
+		hover, err := s.Hover(ctx, greeter, greet)
+		check(t, err)
+		contains(t, hover, "String demo.Greeter.greet(String name)", "Says hello.")
+	})
+
+	t.Run("rename", func(t *testing.T) {
+		r, err := s.Rename(ctx, greeter, Position{3, 14}, "Host")
+		check(t, err)
+		equal(t, r.Moves, map[string]string{greeter: filepath.Join(root, "src", "demo", "Host.java")})
+		equal(t, r.Edits, map[string][]Edit{
+			greeter: {{Range{Position{3, 14}, Position{3, 21}}, "Host"}},
+			main:    {{Range{Position{5, 20}, Position{5, 27}}, "Host"}},
+		})
+	})
+
+	t.Run("decompile", func(t *testing.T) {
+		classes := map[string][]byte{}
+		for _, name := range []string{"Greeter", "Greeter$Mood"} {
+			classes["demo."+name], err = os.ReadFile(filepath.Join(root, "bin", "demo", name+".class"))
+			check(t, err)
+		}
+		text, err := s.Decompile(ctx, classes)
+		check(t, err)
+		contains(t, text, decompilerHeader, "public String greet(String name)", "enum Mood")
+		if text, err := s.Decompile(ctx, map[string][]byte{"Bad": []byte("junk")}); err == nil {
+			t.Errorf("junk was decompiled to %q", text)
+		}
+
+		text, _, err = s.LibrarySource(ctx, "java.util.Stack", "")
+		check(t, err)
+		contains(t, text, "class Stack<E> extends Vector<E>")
+		if _, _, err := s.LibrarySource(ctx, "java.util.Stack", "other.jar"); err == nil {
+			t.Error("found a class in a jar that does not hold it")
+		}
+	})
+
+	t.Run("a refusal leaves the server running", func(t *testing.T) {
+		contains(t, fmt.Sprint(s.Execute(ctx, nil, "no.such.command")), "refused", "no.such.command")
+		if s.Memory() < 10<<20 {
+			t.Errorf("memory is %d", s.Memory())
+		}
+	})
+
+	t.Run("close", func(t *testing.T) {
+		s.Close(context.Background())
+		equal(t, s.process.outcome().Success(), true)
+		_, err := s.Projects(ctx)
+		if exit, ok := errors.AsType[*ExitError](err); !ok || exit.Reason != reasonStopped {
+			t.Errorf("after Close: %v", err)
+		}
+		saved, _ := filepath.Glob(filepath.Join(options.Data, "workspace", ".metadata", ".plugins", "org.eclipse.jdt.core", "*.index"))
+		if !slices.ContainsFunc(saved, func(path string) bool {
+			index, _ := os.ReadFile(path)
+			return strings.Contains(string(index), "Greeter")
+		}) {
+			t.Error("the project's index was not saved")
+		}
+	})
+}
+
+var testProject = map[string]string{
+	".project": `<projectDescription><name>demo</name>
+<buildSpec><buildCommand><name>org.eclipse.jdt.core.javabuilder</name></buildCommand></buildSpec>
+<natures><nature>org.eclipse.jdt.core.javanature</nature></natures></projectDescription>`,
+	".classpath": `<classpath><classpathentry kind="src" path="src"/>
+<classpathentry kind="con" path="org.eclipse.jdt.launching.JRE_CONTAINER"/><classpathentry kind="output" path="bin"/></classpath>`,
+	".settings/org.eclipse.jdt.core.prefs": `org.eclipse.jdt.core.compiler.source=17
+org.eclipse.jdt.core.compiler.compliance=17
+org.eclipse.jdt.core.compiler.codegen.targetPlatform=17`,
+	"src/demo/Greeter.java": `package demo;
+
+public class Greeter {
+    /** Says hello. */
+    public String greet(String name) { return "Hello, " + name; }
+    enum Mood { GLAD }
+}`,
+	"src/demo/Main.java": `package demo;
+
+public class Main {
+    String run() {
+        return new Greeter().greet("you");
+    }
+}`,
+	"src/demo/Broken.java": `package demo;
+
+class Broken { Missing field; }`,
+}
+
+// testOptions launch the real server on a small project at an awkward path.
+func testOptions(t *testing.T) Options {
+	t.Helper()
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	check(t, err)
+	root := filepath.Join(dir, "项目 a+b%20#")
+	for name, text := range testProject {
+		write(t, filepath.Join(root, name), text)
+	}
+	cache, err := os.UserCacheDir()
+	check(t, err)
+	installer := Installer{Dir: filepath.Join(cache, "jatlas-test", "installs")}
+	home, err := installer.InstallServer(t.Context())
+	check(t, err)
+	java, err := installer.InstallJava(t.Context())
+	check(t, err)
+	return Options{
+		Home: home, JavaHome: java.Home, Folders: []string{root}, Data: filepath.Join(dir, "data 数"),
+		SharedIndex: filepath.Join(cache, "jatlas-test", "jdtls-index"),
+	}
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func contains(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("no %q in:\n%.2000s", part, text)
+		}
+	}
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	check(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	check(t, os.WriteFile(path, []byte(text), 0o755))
+}
