@@ -3,6 +3,7 @@
 package notice
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -87,4 +88,13 @@ func (r Reporter) Report(p Progress) {
 	if r != nil {
 		r(p)
 	}
+}
+
+// String words the report as one line, with a percentage if there is a total.
+func (p Progress) String() string {
+	line := cmp.Or(p.Message, p.Stage)
+	if p.Total > 0 {
+		line += fmt.Sprintf(" (%d%%)", 100*min(p.Done, p.Total)/p.Total)
+	}
+	return line
 }

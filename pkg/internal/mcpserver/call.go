@@ -1,0 +1,229 @@
+package mcpserver
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/query"
+)
+
+const (
+	progressEvery = 500 * time.Millisecond
+	// keepOverdue is how long a late answer waits for its call to be repeated.
+	keepOverdue = 5 * time.Minute
+	// rowsToFit is more rows than any size budget holds.
+	rowsToFit = 2000
+)
+
+// A Result is what an agent gets from a call.
+type Result struct {
+	Text    string
+	IsError bool
+}
+
+// A call is one run of a tool.
+type call struct {
+	args
+	ctx      context.Context
+	project  Project
+	options  query.Options
+	progress notice.Reporter
+	caller   caller
+	activity *activity
+}
+
+// ask puts a question with the call's paging. The classes that the client
+// last scanned stand in for the project's, unless the call has its own.
+func (c *call) ask(q query.Question) (query.Answer, error) {
+	opts := c.options
+	if held := c.activity.heldClasses(c.caller, c.project.Root); held != nil && !c.has("inputDir") && !needsImport(q) {
+		opts.View.Classes = held
+	}
+	req := query.Request{Question: q, Options: opts}
+	if err := req.Validate(); err != nil {
+		return nil, err
+	}
+	return c.project.Service.Ask(c.ctx, req, c.progress)
+}
+
+// needsImport reports whether compiled code alone cannot answer q.
+func needsImport(q query.Question) bool {
+	switch q.(type) {
+	case query.References, query.Diagnostics, query.Rename:
+		return true
+	}
+	return false
+}
+
+// A job is the work of a call, which may go on after the call's reply.
+type job struct {
+	started  time.Time
+	cancel   context.CancelFunc
+	progress atomic.Pointer[notice.Progress]
+	done     chan struct{}
+	// Set before done is closed.
+	reply    reply
+	err      error
+	finished time.Time
+}
+
+func (j *job) isDone() bool {
+	select {
+	case <-j.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// Run runs a tool for the panel and returns what an agent would get. Any
+// argument may be given as a string, and "" is one that is not given.
+func (s *Server) Run(ctx context.Context, tool string, arguments map[string]any) Result {
+	return s.run(ctx, caller{name: "panel"}, tool, arguments, nil)
+}
+
+// run calls progress only from its own goroutine, and never after it returns.
+func (s *Server) run(ctx context.Context, from caller, name string, arguments map[string]any, progress notice.Reporter) (result Result) {
+	started := time.Now()
+	defer func() { s.activity.record(from, name, arguments, started, result) }()
+
+	i := slices.IndexFunc(s.tools, func(t Tool) bool { return t.Name == name })
+	if i < 0 {
+		return failure(notice.Bad("usage", fmt.Sprintf("there is no tool %q", name), "List the tools."), false)
+	}
+	tool := s.tools[i]
+	c, err := s.newCall(tool, from, arguments)
+	if err != nil {
+		return failure(err, tool.inJSON)
+	}
+	r, err := s.await(ctx, tool, c, progress)
+	if err == nil {
+		result.Text, err = r.fit(c.number("limit") > 0)
+	}
+	if err != nil {
+		return failure(err, tool.inJSON)
+	}
+	return result
+}
+
+func (s *Server) newCall(tool Tool, from caller, arguments map[string]any) (*call, error) {
+	parsed, err := tool.parse(arguments)
+	if err != nil {
+		return nil, err
+	}
+	project, err := s.project(parsed.text(projectArg))
+	if err != nil {
+		return nil, err
+	}
+	c := &call{args: parsed, project: project, options: s.config.Defaults, caller: from, activity: s.activity}
+	c.options.Offset, c.options.Limit = parsed.number("offset"), parsed.number("limit")
+	if c.options.Limit == 0 {
+		c.options.Limit = rowsToFit
+	}
+	c.options.Wait = c.options.Wait || parsed.flag("wait")
+	return c, nil
+}
+
+// key is the same for calls that ask the same.
+func (c *call) key(tool Tool) string {
+	key, _ := json.Marshal([]any{tool.Name, c.project.Root, c.activity.heldClasses(c.caller, c.project.Root), c.args})
+	return string(key)
+}
+
+// await runs the tool until it ends, the client gives up, or a reply is due.
+func (s *Server) await(ctx context.Context, tool Tool, c *call, progress notice.Reporter) (reply, error) {
+	key := c.key(tool)
+	j := s.begin(tool, c)
+	due := time.NewTimer(s.replyWithin)
+	defer due.Stop()
+	tick := time.NewTicker(progressEvery)
+	defer tick.Stop()
+	var reported *notice.Progress
+	for {
+		select {
+		case <-j.done:
+			s.mu.Lock()
+			if earlier := s.overdue[key]; earlier != nil {
+				earlier.cancel()
+				delete(s.overdue, key)
+			}
+			s.mu.Unlock()
+			return j.reply, j.err
+		case <-ctx.Done():
+			j.cancel()
+			return reply{}, ctx.Err()
+		case <-tick.C:
+			if p := j.progress.Load(); p != reported {
+				reported = p
+				progress.Report(*p)
+			}
+		case <-due.C:
+			return s.late(tool, key, j)
+		}
+	}
+}
+
+func (s *Server) begin(tool Tool, c *call) *job {
+	j := &job{started: time.Now(), done: make(chan struct{})}
+	if s.config.Timeout > 0 {
+		c.ctx, j.cancel = context.WithTimeout(s.lifetime, s.config.Timeout)
+	} else {
+		c.ctx, j.cancel = context.WithCancel(s.lifetime)
+	}
+	c.progress = func(p notice.Progress) { j.progress.Store(&p) }
+	s.start(func() {
+		defer func() {
+			if fault := recover(); fault != nil {
+				s.config.Log.Error("a tool panicked", "tool", tool.Name, "panic", fault, "stack", string(debug.Stack()))
+				j.err = notice.Failed("internal", fmt.Sprint("jatlas has a fault: ", fault), "Report it, with the server's log.")
+			}
+			j.cancel()
+			j.finished = time.Now()
+			close(j.done)
+		}()
+		j.reply, j.err = tool.run(c)
+	})
+	return j
+}
+
+// late answers a call whose work is not done in time. The work goes on, so that
+// a repeated call finds the index ready. A repeat asks afresh, since files may
+// have changed. Only if it is late too does it get the earlier answer, marked
+// with its age: otherwise a question that always takes a minute could never be
+// answered.
+func (s *Server) late(tool Tool, key string, j *job) (reply, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for k, old := range s.overdue {
+		if old.isDone() && time.Since(old.finished) > keepOverdue {
+			delete(s.overdue, k)
+		}
+	}
+	if earlier := s.overdue[key]; earlier != nil {
+		j.cancel()
+		j = earlier
+	}
+	age := time.Since(j.started).Round(time.Second)
+	if j.isDone() {
+		delete(s.overdue, key)
+		if j.err == nil {
+			outcome := j.reply.answer.Summary()
+			outcome.Complete = false
+			outcome.Notes = append(outcome.Notes, notice.Notef("asked-earlier",
+				"This is the answer to the same call made %s ago. It does not reflect edits since.", age))
+		}
+		return j.reply, j.err
+	}
+	s.overdue[key] = j
+	doing := ""
+	if p := j.progress.Load(); p != nil {
+		doing = " (" + p.String() + ")"
+	}
+	return stillRunning(notice.Notef("still-running", "No answer yet after %s%s. The work goes on: repeat this call.", age, doing), tool.inJSON), nil
+}

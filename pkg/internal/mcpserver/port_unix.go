@@ -1,0 +1,7 @@
+//go:build !windows
+
+package mcpserver
+
+import "syscall"
+
+const errAddressInUse = syscall.EADDRINUSE

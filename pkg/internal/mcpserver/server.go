@@ -1,0 +1,217 @@
+// Package mcpserver offers jatlas's questions as MCP tools, over Streamable
+// HTTP and over stdio. It is the only importer of MCP types.
+//
+// A tool is declared once, as a [Tool]; the declaration feeds the protocol, the
+// panel and docs/mcp-tools.md. A client is whoever an MCP session identifies.
+// Clients of the 2026-07-28 revision have no session over HTTP, so nothing is
+// remembered between their calls.
+package mcpserver
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/query"
+)
+
+const (
+	// maxRequestBytes bounds one message on either transport.
+	maxRequestBytes = 1 << 20
+	// replyWithin leaves a second of the promised 45 for rendering and sending.
+	replyWithin = 44 * time.Second
+)
+
+const instructions = `jatlas gives exact answers about this Java project, its libraries and the JDK, from the compiler and the bytecode. Prefer it to text search for Java types, callers and references. Every answer reflects the files as they are saved now; there is nothing to refresh.
+
+- Find a type with searchJavaTypes. Read it, or some of its methods, with getSourceCodeByFQN. describeSymbol gives the outline and the subtypes.
+- traceCalls gives callers, callees and paths with file:line, through interfaces, lambdas and frameworks. findReferences also finds uses of fields, constants and annotations.
+- After an edit, call getDiagnostics, then analyzeImpact for the tests to run.
+
+Name things; there are no cursor positions. OrderService, shop.OrderService#place, OrderService#place(Order) and path/File.java:31 all work, as does any name in an answer.
+
+An answer that says "Incomplete" may lack rows, so do not act on the absence of one. A long answer ends with the offset of its next page. "still-running" means that the first import is under way: repeat the call.`
+
+// A Project is one project that a server answers for.
+type Project struct {
+	Root    string // absolute
+	Service query.Service
+}
+
+// Config is what a server starts from.
+type Config struct {
+	Version  string
+	Projects []Project // at least one
+	// Defaults are the terms of every request, but for its paging.
+	Defaults query.Options
+	// Timeout bounds the work of one call. 0 is no bound.
+	Timeout time.Duration
+	Log     *slog.Logger
+}
+
+// A Server runs tools for any number of clients.
+type Server struct {
+	config      Config
+	tools       []Tool
+	mcp         *server.MCPServer
+	activity    *activity
+	replyWithin time.Duration
+
+	// Work outlives the call that began it, until Close.
+	lifetime context.Context
+	end      context.CancelFunc
+	working  sync.WaitGroup
+	warmOnce sync.Once
+
+	mu      sync.Mutex
+	closed  bool
+	overdue map[string]*job // by call.key
+}
+
+// New returns a server that has started nothing yet. The caller closes it, and
+// then the projects' services.
+func New(config Config) *Server {
+	if config.Log == nil {
+		config.Log = slog.New(slog.DiscardHandler)
+	}
+	s := &Server{config: config, activity: newActivity(), replyWithin: replyWithin, overdue: map[string]*job{}}
+	s.lifetime, s.end = context.WithCancel(context.Background())
+	s.tools = declareTools(len(config.Projects) > 1)
+
+	hooks := new(server.Hooks)
+	hooks.AddBeforeAny(func(ctx context.Context, _ any, _ mcp.MCPMethod, message any) {
+		s.warmOnce.Do(s.warm)
+		s.activity.see(ctx, message)
+	})
+	s.mcp = server.NewMCPServer("jatlas", config.Version, server.WithToolCapabilities(false),
+		server.WithInstructions(instructions+s.projectList()), server.WithHooks(hooks), server.WithRecovery())
+	for _, tool := range s.tools {
+		s.mcp.AddTool(tool.wire(), s.handle)
+	}
+	return s
+}
+
+// Close cancels the work under way and waits for it.
+func (s *Server) Close() {
+	s.mu.Lock()
+	s.closed = true
+	s.mu.Unlock()
+	s.end()
+	s.working.Wait()
+}
+
+// Config returns what the server was started from.
+func (s *Server) Config() Config { return s.config }
+
+// Tools returns the declarations of the tools, as this server offers them.
+func (s *Server) Tools() []Tool { return s.tools }
+
+// start runs work that Close waits for. After Close, it runs it in place, where
+// it finds its context cancelled.
+func (s *Server) start(work func()) {
+	s.mu.Lock()
+	closed := s.closed
+	if !closed {
+		s.working.Go(work)
+	}
+	s.mu.Unlock()
+	if closed {
+		work()
+	}
+}
+
+// warm indexes the projects one after another, ahead of the first question.
+func (s *Server) warm() {
+	s.start(func() {
+		for _, p := range s.config.Projects {
+			_, err := query.Ask(s.lifetime, p.Service, query.Scan{}, s.config.Defaults, nil)
+			if err != nil && s.lifetime.Err() == nil {
+				s.config.Log.Warn("cannot index the project", "project", p.Root, "error", err)
+			}
+		}
+	})
+}
+
+func (s *Server) roots() []string {
+	roots := make([]string, len(s.config.Projects))
+	for i, p := range s.config.Projects {
+		roots[i] = p.Root
+	}
+	return roots
+}
+
+func (s *Server) projectList() string {
+	roots := s.roots()
+	if len(roots) == 1 {
+		return "\n\nPaths are relative to the project, " + roots[0] + "."
+	}
+	return "\n\nGive every call the argument project, one of: " + strings.Join(roots, ", ") + ". Paths are relative to it."
+}
+
+// project finds a served project by its folder's name, its root or a path in it.
+func (s *Server) project(name string) (Project, error) {
+	projects := s.config.Projects
+	if name == "" && len(projects) == 1 {
+		return projects[0], nil
+	}
+	var found []Project
+	for _, p := range projects {
+		switch {
+		case filepath.IsAbs(name) && within(p.Root, name):
+			if found == nil || len(p.Root) > len(found[0].Root) {
+				found = []Project{p}
+			}
+		case name == filepath.Base(p.Root):
+			found = append(found, p)
+		}
+	}
+	if len(found) == 1 {
+		return found[0], nil
+	}
+	message := fmt.Sprintf("%q does not name exactly one project that is served", name)
+	if name == "" {
+		message = "several projects are served, and the call names none"
+	}
+	err := notice.Bad("no-project", message, `Give the argument "project" one of the candidates.`)
+	err.Candidates = s.roots()
+	return Project{}, err
+}
+
+// within reports whether the absolute path is root or lies under it, once the
+// links in as much of it as exists are followed.
+func within(root, path string) bool {
+	for path = filepath.Clean(path); ; path = filepath.Dir(path) {
+		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+			rel, err := filepath.Rel(root, resolved)
+			return err == nil && filepath.IsLocal(rel)
+		}
+		if filepath.Dir(path) == path {
+			return false
+		}
+	}
+}
+
+// handle serves tools/call. A failure is a result, since a Go error would reach
+// the agent as a protocol error that it cannot read.
+func (s *Server) handle(ctx context.Context, req mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	var progress notice.Reporter
+	if meta := req.Params.Meta; meta != nil && meta.ProgressToken != nil {
+		// Stages restart their counts, and MCP's progress must only rise.
+		sent := 0
+		progress = func(p notice.Progress) {
+			sent++
+			_ = s.mcp.SendNotificationToClient(ctx, "notifications/progress",
+				map[string]any{"progressToken": meta.ProgressToken, "progress": sent, "message": p.String()})
+		}
+	}
+	result := s.run(ctx, callerOf(ctx), req.Params.Name, req.GetArguments(), progress)
+	return &mcp.CallToolResult{Content: []mcp.Content{mcp.NewTextContent(result.Text)}, IsError: result.IsError}, nil
+}
