@@ -1,0 +1,345 @@
+package segment
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"jatlas/pkg/classfile"
+)
+
+// A body is the method whose sites are being written.
+type body struct {
+	method   *classfile.Member
+	code     classfile.Code
+	serial   uint64 // counts methods, those of refused classes too
+	lines    []lineStart
+	catches  []classfile.Handler
+	nextLine int // the first of lines that no site has reached
+	line     int // of the previous site
+	pc       int
+	flow     *flow // made when a watched call is met
+}
+
+type lineStart struct{ pc, line int }
+
+type refState struct {
+	lastUser uint64 // a body's serial
+	watched  bool
+}
+
+// addBody records a method's lines and sites. It returns Broken for a stub.
+func (b *Builder) addBody(m *classfile.Member) (flags Flags) {
+	first, last := 0, 0
+	if b.withCode {
+		if code, ok := b.file.Code(m); ok {
+			b.body = body{method: m, code: code, serial: b.body.serial + 1, lines: b.body.lines[:0], catches: b.body.catches[:0]}
+			first, last = b.body.readTables()
+			flags = b.addSites()
+		}
+	}
+	b.add(methodFirstLine, uint32(first))
+	b.add(methodMoreLines, uint32(last-first))
+	b.endRun(siteBytes)
+	return flags
+}
+
+// readTables puts the lines and the handlers in the order of the code, and returns
+// the least and the greatest line.
+func (m *body) readTables() (first, last int) {
+	first = math.MaxInt
+	sorted, previous := true, 0
+	for pc, line := range m.code.Lines() {
+		m.lines = append(m.lines, lineStart{pc, line})
+		first, last = min(first, line), max(last, line)
+		sorted, previous = sorted && previous <= pc, pc
+	}
+	if !sorted {
+		slices.SortStableFunc(m.lines, func(x, y lineStart) int { return x.pc - y.pc })
+	}
+	for h := range m.code.Handlers() {
+		if h.Type != 0 {
+			m.catches = append(m.catches, classfile.Handler{PC: h.PC, Type: h.Type})
+		}
+	}
+	if len(m.catches) > 1 {
+		slices.SortFunc(m.catches, func(x, y classfile.Handler) int { return cmp.Or(x.PC-y.PC, cmp.Compare(x.Type, y.Type)) })
+		m.catches = slices.Compact(m.catches)
+	}
+	m.line = min(first, last)
+	return m.line, last
+}
+
+// opcodeOps is indexed by an opcode less GetStatic.
+var opcodeOps = [...]Op{OpGetStatic, OpPutStatic, OpGetField, OpPutField, OpVirtual, OpSpecial, OpStatic, OpInterface, OpDynamic, OpNew}
+
+func opOf(opcode classfile.Opcode) Op {
+	if i := int(opcode - classfile.GetStatic); i < len(opcodeOps) {
+		return opcodeOps[i]
+	}
+	return 0
+}
+
+func (b *Builder) addSites() (flags Flags) {
+	m := &b.body
+	catches, makesError := m.catches, false
+	for in := range m.code.Instructions() {
+		for ; len(catches) > 0 && catches[0].PC <= in.PC; catches = catches[1:] {
+			m.pc = in.PC
+			b.addTypeSite(OpType, catches[0].Type)
+		}
+		opcode := in.Opcode()
+		if opcode < classfile.GetStatic && opcode != classfile.Ldc && opcode != classfile.LdcW && opcode != classfile.Ldc2W {
+			continue
+		}
+		m.pc = in.PC
+		switch i := in.Constant(); opcode {
+		case classfile.GetStatic, classfile.PutStatic, classfile.GetField, classfile.PutField:
+			b.addSite(opOf(opcode), b.memberRef(i))
+		case classfile.InvokeVirtual, classfile.InvokeSpecial, classfile.InvokeStatic, classfile.InvokeInterface:
+			b.callSites++
+			ref := b.memberRef(i)
+			if b.refStates[ref].watched {
+				b.putArguments(in)
+			}
+			b.addSite(opOf(opcode), ref)
+		case classfile.InvokeDynamic:
+			b.callSites++
+			b.addDynamic(i, 0)
+		case classfile.New:
+			b.addTypeSite(OpNew, i)
+			makesError = makesError || in.PC == 0 && b.className(i) == "java/lang/Error"
+		case classfile.ANewArray, classfile.MultiANewArray, classfile.CheckCast, classfile.InstanceOf:
+			b.addTypeSite(OpType, i)
+		case classfile.Ldc, classfile.LdcW, classfile.Ldc2W:
+			const afterNewAndDup = 4
+			if makesError && in.PC == afterNewAndDup && b.file.Tag(i) == classfile.TagString &&
+				strings.HasPrefix(b.literal(i), "Unresolved compilation problem") {
+				flags = Broken
+			}
+			b.addLoaded(i, OpClass, 0)
+		}
+	}
+	return flags
+}
+
+// addSite writes a site at the current instruction; see [Method.Sites] for the form.
+func (b *Builder) addSite(op Op, ref uint32) {
+	m := &b.body
+	line := m.line
+	for ; m.nextLine < len(m.lines) && m.lines[m.nextLine].pc <= m.pc; m.nextLine++ {
+		line = m.lines[m.nextLine].line
+	}
+	out := b.bytes[siteBytes]
+	if step := line - m.line + lineStepBias; uint(step) < lineFollows {
+		out = append(out, byte(op)|byte(step)<<4)
+	} else {
+		out = binary.AppendUvarint(append(out, byte(op)|lineFollows<<4), uint64(line))
+	}
+	m.line, b.bytes[siteBytes] = line, binary.AppendUvarint(out, uint64(ref))
+	if state := &b.refStates[ref]; state.lastUser != m.serial {
+		state.lastUser = m.serial
+		b.uses.add(ref, b.size(methodName))
+	}
+}
+
+// putExtra gives the next site the extra bytes at an offset.
+func (b *Builder) putExtra(offset uint32) { b.put(siteBytes, extraFollows, offset) }
+
+// ref returns the row of a ref whose three names are strings of the members part.
+func (b *Builder) ref(owner, name, descriptor, isInterface uint32) uint32 {
+	var key [16]byte
+	binary.LittleEndian.PutUint64(key[:], uint64(owner)<<32|uint64(name))
+	binary.LittleEndian.PutUint64(key[8:], uint64(descriptor)<<32|uint64(isInterface))
+	row := b.refs.intern(key[:]) - 1
+	if row == b.size(refOwner) {
+		b.add(refOwner, owner)
+		b.add(refName, name)
+		b.add(refDescriptor, descriptor)
+		b.add(refIsInterface, isInterface)
+		b.refStates = append(b.refStates, refState{watched: isWatched(asString(b.members.at(owner)), asString(b.members.at(name)))})
+	}
+	return row
+}
+
+func (b *Builder) memberRef(i classfile.Index) uint32 {
+	tag := b.file.Tag(i)
+	if tag < classfile.TagFieldref || tag > classfile.TagInterfaceMethodref {
+		tag = 0
+	}
+	c := b.constant(i, tag)
+	if c.ref == 0 {
+		var isInterface uint32
+		if tag == classfile.TagInterfaceMethodref {
+			isInterface = 1
+		}
+		class, name, descriptor := b.file.Ref(i)
+		c.ref = 1 + b.ref(b.memberClass(class), b.memberText(name), b.memberText(descriptor), isInterface)
+	}
+	return c.ref - 1
+}
+
+// noRef is the state of a constant that has been found to make no site.
+const noRef = math.MaxUint32
+
+// addTypeSite writes a site for a Class constant, unless it is an array of primitives.
+func (b *Builder) addTypeSite(op Op, i classfile.Index) {
+	c := b.constant(i, classfile.TagClass)
+	if c.ref == 0 {
+		owner := b.memberClass(i)
+		if name := asString(b.members.at(owner)); strings.HasPrefix(name, "[") {
+			owner = b.members.intern(b.dot(elementClass(name)))
+		}
+		if c.ref = noRef; owner != 0 {
+			c.ref = 1 + b.ref(owner, 0, 0, 0)
+		}
+	}
+	if c.ref != noRef {
+		b.addSite(op, c.ref-1)
+	}
+}
+
+// addLoaded writes the sites of a constant that ldc loads or a bootstrap method receives.
+func (b *Builder) addLoaded(i classfile.Index, classOp Op, depth int) {
+	switch b.file.Tag(i) {
+	case classfile.TagClass:
+		b.addTypeSite(classOp, i)
+	case classfile.TagString:
+		c := b.constant(i, classfile.TagString)
+		if c.ref == 0 {
+			c.ref = noRef
+			if text := b.read((*classfile.Class).Text, i); looksLikeClassName(asString(text)) {
+				c.ref = 1 + b.ref(b.members.intern(text), 0, 0, 0)
+			}
+		}
+		if c.ref != noRef {
+			b.addSite(OpName, c.ref-1)
+		}
+	case classfile.TagMethodHandle:
+		b.addHandleSite(OpHandle, i)
+	case classfile.TagDynamic:
+		b.addDynamic(i, depth+1)
+	}
+}
+
+// looksLikeClassName accepts two or more identifiers joined by dots, the last of
+// which does not start in lower case.
+func looksLikeClassName(text string) bool {
+	var initial rune
+	dots, atStart := 0, true
+	for _, r := range text {
+		switch {
+		case r == '.' && !atStart:
+			dots, atStart = dots+1, true
+		case unicode.IsLetter(r) || r == '_' || r == '$' || unicode.IsDigit(r) && !atStart:
+			if atStart {
+				initial, atStart = r, false
+			}
+		default:
+			return false
+		}
+	}
+	return dots > 0 && !atStart && unicode.IsLetter(initial) && !unicode.IsLower(initial)
+}
+
+func (b *Builder) addHandleSite(op Op, handle classfile.Index) {
+	behavior, member := b.file.MethodHandle(handle)
+	b.put(siteBytes, handleFollows, uint32(opOf(behavior)))
+	b.addSite(op, b.memberRef(member))
+}
+
+// maxDynamicDepth ends the walk of dynamic constants that are each other's arguments.
+const maxDynamicDepth = 8
+
+func (b *Builder) addDynamic(i classfile.Index, depth int) {
+	bootstrap, name, descriptor := b.file.Dynamic(i)
+	if depth > maxDynamicDepth || b.work < 0 || b.file.Err() != nil {
+		return
+	}
+	_, member := b.file.MethodHandle(bootstrap.Method)
+	owner := b.numbers[refOwner][b.memberRef(member)]
+	if arguments := bootstrap.Arguments; string(b.members.at(owner)) == "java.lang.invoke.LambdaMetafactory" &&
+		b.file.Tag(i) == classfile.TagInvokeDynamic && b.file.Tag(arguments.At(1)) == classfile.TagMethodHandle {
+		c := b.constant(i, classfile.TagInvokeDynamic)
+		if c.extra == 0 {
+			c.extra = 1 + b.size(extraBytes)
+			b.putFunctional(name, b.utf8(descriptor), arguments)
+		}
+		b.lambdas.add(b.memberText(name), b.size(methodName))
+		b.putExtra(c.extra - 1)
+		b.addHandleSite(OpLambda, arguments.At(1))
+		return
+	}
+	b.addHandleSite(OpDynamic, bootstrap.Method)
+	for n := range bootstrap.Arguments.Len() {
+		const workPerArgument = 16
+		b.work -= workPerArgument
+		b.addLoaded(bootstrap.Arguments.At(n), OpType, depth)
+	}
+}
+
+// putFunctional writes a [Functional] from the arguments of LambdaMetafactory's
+// metafactory or altMetafactory.
+func (b *Builder) putFunctional(name classfile.Index, descriptor string, arguments classfile.Indexes) {
+	const erasedType, implementation, instantiatedType, altFlags = 0, 1, 2, 3
+	const hasMarkers, hasBridges = 2, 4
+	class := func(descriptor string) uint32 {
+		if !strings.HasPrefix(descriptor, "[") {
+			descriptor = elementClass(descriptor)
+		}
+		return b.members.intern(b.dot(descriptor))
+	}
+	methodType := func(i classfile.Index) uint32 { return b.members.intern(b.read((*classfile.Class).Text, i)) }
+	number := func(n int) int {
+		value, _ := b.file.Number(arguments.At(n)).(int32)
+		return int(value)
+	}
+
+	var receiver uint32
+	if behavior, _ := b.file.MethodHandle(arguments.At(implementation)); behavior == classfile.InvokeVirtual || behavior == classfile.InvokeInterface {
+		receiver = class(cmp.Or(firstParameter(descriptor), firstParameter(b.literal(arguments.At(instantiatedType)))))
+	}
+	b.put(extraBytes, b.memberText(name), receiver)
+
+	flags, next := 0, altFlags+1
+	if arguments.Len() > altFlags {
+		flags = number(altFlags)
+	}
+	putList := func(first uint32, flag int, intern func(classfile.Index) uint32) {
+		count := 0
+		if flags&flag != 0 {
+			count = max(0, min(number(next), arguments.Len()-next-1))
+			next++
+		}
+		b.put(extraBytes, uint32(1+count), first)
+		for b.work -= count; count > 0 && b.work >= 0; count, next = count-1, next+1 {
+			b.put(extraBytes, intern(arguments.At(next)))
+		}
+	}
+	putList(class(descriptor[strings.LastIndexByte(descriptor, ')')+1:]), hasMarkers, b.memberClass)
+	putList(methodType(arguments.At(erasedType)), hasBridges, methodType)
+}
+
+// putArguments gives the next site, a watched call, what is known of its arguments.
+func (b *Builder) putArguments(call classfile.Instruction) {
+	if b.body.flow == nil {
+		b.body.flow = analyze(b)
+	}
+	b.putExtra(b.size(extraBytes))
+	b.putValues(b.body.flow.argumentsOf(call))
+}
+
+func (b *Builder) putValues(values []Value) {
+	if b.work < 0 {
+		return
+	}
+	b.put(extraBytes, uint32(len(values)))
+	for _, v := range values {
+		b.work -= 1 + len(v.Text)
+		b.put(extraBytes, uint32(v.Kind), b.members.intern([]byte(v.Text)))
+		b.putValues(v.Items)
+	}
+}

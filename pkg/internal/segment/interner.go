@@ -1,0 +1,84 @@
+package segment
+
+import (
+	"slices"
+
+	"github.com/zeebo/xxh3"
+)
+
+// An interner numbers distinct byte strings in order of arrival, from 0 for the
+// empty one. It is an open-addressed table over one buffer, so that it allocates
+// nothing for a string and gives the collector no pointers to follow.
+type interner struct {
+	text   []byte
+	ends   []uint32
+	hashes []uint64
+	slots  []uint64 // the hash's upper half and the number; 0 is free
+}
+
+const (
+	firstSlots = 256
+	upperHalf  = 0xffffffff_00000000
+)
+
+func (t *interner) reset() {
+	t.text, t.ends, t.hashes = t.text[:0], append(t.ends[:0], 0), append(t.hashes[:0], Hash(""))
+	t.rehash(firstSlots)
+}
+
+func (t *interner) size() uint32 { return uint32(len(t.ends)) }
+
+func (t *interner) at(id uint32) []byte {
+	if id == 0 {
+		return nil
+	}
+	return t.text[t.ends[id-1]:t.ends[id]]
+}
+
+func (t *interner) intern(s []byte) uint32 {
+	if len(s) == 0 {
+		return 0
+	}
+	hash, mask := xxh3.Hash(s), uint64(len(t.slots)-1)
+	i := hash & mask
+	for ; t.slots[i] != 0; i = (i + 1) & mask {
+		if slot := t.slots[i]; (slot^hash)&upperHalf == 0 && string(t.at(uint32(slot))) == string(s) {
+			return uint32(slot)
+		}
+	}
+	id := t.size()
+	t.text = append(t.text, s...)
+	t.ends, t.hashes = append(t.ends, uint32(len(t.text))), append(t.hashes, hash)
+	t.slots[i] = hash&upperHalf | uint64(id)
+	if 2*len(t.ends) > len(t.slots) {
+		t.rehash(2 * len(t.slots))
+	}
+	return id
+}
+
+func (t *interner) rehash(size int) {
+	t.slots = slices.Grow(t.slots[:0], size)[:size]
+	clear(t.slots)
+	mask := uint64(size - 1)
+	for id := 1; id < len(t.hashes); id++ {
+		i := t.hashes[id] & mask
+		for t.slots[i] != 0 {
+			i = (i + 1) & mask
+		}
+		t.slots[i] = t.hashes[id]&upperHalf | uint64(id)
+	}
+}
+
+// truncate forgets all but the first n strings. No older string's probe passes a
+// newer one's slot, so those slots can simply be freed.
+func (t *interner) truncate(n uint32) {
+	mask := uint64(len(t.slots) - 1)
+	for id := n; id < t.size(); id++ {
+		i := t.hashes[id] & mask
+		for uint32(t.slots[i]) != id {
+			i = (i + 1) & mask
+		}
+		t.slots[i] = 0
+	}
+	t.text, t.ends, t.hashes = t.text[:t.ends[n-1]], t.ends[:n], t.hashes[:n]
+}

@@ -1,0 +1,270 @@
+package segment
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math/bits"
+	"sort"
+	"unsafe"
+
+	"github.com/zeebo/xxh3"
+)
+
+// Version changes whenever the format does, or what is extracted from a class.
+// It belongs in every key that a segment is stored under.
+const Version = 1
+
+// A Part is one of the values that a segment is stored as.
+type Part uint8
+
+const (
+	typesPart   Part = iota // names, flags and supertypes of classes
+	filterPart              // a Bloom filter of the names in use
+	membersPart             // members, refs and sites
+	detailsPart             // signatures, constants, annotations and resources
+)
+
+// NumParts is how many parts a segment has.
+const NumParts = 4
+
+// A columnID names an array of numbers or bytes. A table is the columns that share
+// a prefix. Row i of a column called xEnd is where the i-th run of x ends, and the
+// next starts. Text is stored as its row in the part's own strings; row 0 is "".
+type columnID uint8
+
+const (
+	typeText columnID = iota
+	typeTextEnd
+	typeHash
+	totals // methods, call sites
+	className
+	classFlags
+	supertypes // for each class its superclass, then its interfaces
+	supertypesEnd
+
+	filterWords
+
+	memberText
+	memberTextEnd
+	classSource
+	classOuter
+	classEnclosingName
+	classEnclosingDescriptor
+	classNestHost
+	classFieldsEnd
+	classMethodsEnd
+	fieldName
+	fieldDescriptor
+	fieldFlags
+	methodName
+	methodDescriptor
+	methodFlags
+	methodFirstLine
+	methodMoreLines
+	siteBytes // by method
+	siteBytesEnd
+	extraBytes // what only some sites have
+	refOwner
+	refName
+	refDescriptor
+	refIsInterface
+	users // methods, by ref
+	usersEnd
+	namedRefs // by bucket of the member's name
+	namedRefsEnd
+	ownedRefs // by bucket of the owner's name
+	ownedRefsEnd
+	lambdaUsers // methods, by bucket of the functional method's name
+	lambdaUsersEnd
+
+	detailText
+	detailTextEnd
+	detailKeys // by class, ascending
+	detailKeysEnd
+	detailBytes // by key
+	detailBytesEnd
+	resourceName
+	resourceBytes
+	resourceBytesEnd
+	providers // pairs of a service and a provider
+
+	numColumns
+)
+
+// firstColumn gives part p the columns from firstColumn[p] up to firstColumn[p+1].
+var firstColumn = [NumParts + 1]columnID{typeText, filterWords, memberText, detailText, numColumns}
+
+const (
+	checksumSize     = 8
+	headerSize       = checksumSize + 3 // version, part
+	columnHeaderSize = 5                // width, rows
+)
+
+// A draft holds a segment's columns while they are written. A column is in either
+// numbers or bytes.
+type draft struct {
+	numbers [numColumns][]uint32
+	bytes   [numColumns][]byte
+}
+
+func (d *draft) add(c columnID, n uint32) { d.numbers[c] = append(d.numbers[c], n) }
+
+// size returns the rows of column c.
+func (d *draft) size(c columnID) uint32 { return uint32(len(d.numbers[c]) + len(d.bytes[c])) }
+
+// endRun ends a run of column c.
+func (d *draft) endRun(c columnID) { d.add(c+1, d.size(c)) }
+
+// A draftMark is the size of each column at some moment.
+type draftMark [numColumns]uint32
+
+func (d *draft) mark() (m draftMark) {
+	for c := range numColumns {
+		m[c] = d.size(c)
+	}
+	return m
+}
+
+func (d *draft) truncate(m draftMark) {
+	for c, n := range m {
+		d.numbers[c] = d.numbers[c][:min(int(n), len(d.numbers[c]))]
+		d.bytes[c] = d.bytes[c][:min(int(n), len(d.bytes[c]))]
+	}
+}
+
+// encode stores each column in the fewest bytes that hold its greatest number.
+func (d *draft) encode(p Part) []byte {
+	var widths [numColumns]int
+	size := headerSize
+	for c := firstColumn[p]; c < firstColumn[p+1]; c++ {
+		all := uint32(1)
+		for _, n := range d.numbers[c] {
+			all |= n
+		}
+		widths[c] = (bits.Len32(all) + 7) / 8
+		size += columnHeaderSize + widths[c]*int(d.size(c))
+	}
+	const overhang = 3 // each number is written as four bytes, and then overwritten in part
+	out := make([]byte, checksumSize, size+overhang)
+	out = append(binary.LittleEndian.AppendUint16(out, Version), byte(p))
+	for c := firstColumn[p]; c < firstColumn[p+1]; c++ {
+		out = binary.LittleEndian.AppendUint32(append(out, byte(widths[c])), d.size(c))
+		out = append(out, d.bytes[c]...)
+		for _, n := range d.numbers[c] {
+			out = binary.LittleEndian.AppendUint32(out, n)[:len(out)+widths[c]]
+		}
+	}
+	seal(out)
+	return out
+}
+
+func seal(part []byte) { binary.LittleEndian.PutUint64(part, xxh3.Hash(part[checksumSize:])) }
+
+// A view reads one part in place. Rows that do not exist read as zero and runs are
+// cut to their column, so no content can send a reader out of bounds.
+type view struct {
+	columns [numColumns]column
+}
+
+type column struct {
+	data  []byte
+	rows  uint32
+	width uint32
+}
+
+func decode(p Part, data []byte) (*view, error) {
+	if len(data) < headerSize || binary.LittleEndian.Uint64(data) != xxh3.Hash(data[checksumSize:]) {
+		return nil, errors.New("its checksum is wrong")
+	}
+	if version, part := binary.LittleEndian.Uint16(data[checksumSize:]), Part(data[headerSize-1]); version != Version || part != p {
+		return nil, fmt.Errorf("it is part %d of format %d, not of format %d", part, version, Version)
+	}
+	v, rest := new(view), data[headerSize:]
+	for c := firstColumn[p]; c < firstColumn[p+1]; c++ {
+		if len(rest) < columnHeaderSize {
+			return nil, fmt.Errorf("column %d is missing", c)
+		}
+		width, rows := uint32(rest[0]), binary.LittleEndian.Uint32(rest[1:])
+		size := uint64(width) * uint64(rows)
+		if rest = rest[columnHeaderSize:]; width < 1 || width > 4 || size > uint64(len(rest)) {
+			return nil, fmt.Errorf("column %d does not fit", c)
+		}
+		v.columns[c], rest = column{rest[:size:size], rows, width}, rest[size:]
+	}
+	return v, nil
+}
+
+func (v *view) rows(c columnID) uint32 { return v.columns[c].rows }
+
+func (v *view) at(c columnID, row uint32) uint32 {
+	col := &v.columns[c]
+	if row >= col.rows {
+		return 0
+	}
+	b := col.data[uint(row)*uint(col.width):]
+	switch col.width {
+	case 1:
+		return uint32(b[0])
+	case 2:
+		return uint32(binary.LittleEndian.Uint16(b))
+	case 3:
+		return uint32(binary.LittleEndian.Uint16(b)) | uint32(b[2])<<16
+	}
+	return binary.LittleEndian.Uint32(b)
+}
+
+// runIn returns the rows of column c that row i of ends stands for.
+func (v *view) runIn(c, ends columnID, i uint32) (lo, hi uint32) {
+	hi = min(v.at(ends, i), v.rows(c))
+	return min(v.at(ends, i-1), hi), hi // row -1 does not exist, and so is zero
+}
+
+// run returns the i-th run of a column that is followed by its ends.
+func (v *view) run(c columnID, i uint32) (lo, hi uint32) { return v.runIn(c, c+1, i) }
+
+func (v *view) bytes(c columnID, i uint32) []byte {
+	lo, hi := v.run(c, i)
+	return v.columns[c].data[lo:hi:hi]
+}
+
+func (v *view) text(c columnID, i uint32) string { return asString(v.bytes(c, i)) }
+
+// search returns the first row from lo to hi of an ascending column that is at least n.
+func (v *view) search(c columnID, lo, hi, n uint32) uint32 {
+	return lo + uint32(sort.Search(int(hi-lo), func(i int) bool { return v.at(c, lo+uint32(i)) >= n }))
+}
+
+// bucket returns the run of a hashed column that holds name's rows, among others.
+func (v *view) bucket(c columnID, name string) (lo, hi uint32) {
+	return v.run(c, bucketOf(Hash(name), v.rows(c+1)))
+}
+
+func bucketOf(hash uint64, buckets uint32) uint32 {
+	return uint32((hash >> 32) * uint64(buckets) >> 32)
+}
+
+// asString does not copy, so b must not change while the string is in use.
+func asString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// A varints reads unsigned varints from the front of a run. After its end, or a
+// malformed number, it is empty and reads zeros.
+type varints []byte
+
+func (r *varints) next() uint32 {
+	n, size := binary.Uvarint(*r)
+	if size <= 0 {
+		*r = nil
+		return 0
+	}
+	*r = (*r)[size:]
+	return uint32(n)
+}
+
+func (r *varints) more() bool { return len(*r) > 0 }
+
+func (d *draft) put(c columnID, numbers ...uint32) {
+	for _, n := range numbers {
+		d.bytes[c] = binary.AppendUvarint(d.bytes[c], uint64(n))
+	}
+}
