@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 )
@@ -128,7 +127,7 @@ type Caller struct {
 
 // IncomingCalls returns the callers of the method that is named at a position.
 func (s *Server) IncomingCalls(ctx context.Context, path string, at Position) ([]Caller, error) {
-	var items []jsonrpc2.RawMessage
+	var items []any
 	params := &protocol.CallHierarchyPrepareParams{TextDocumentPositionParams: cursor(path, at)}
 	if err := s.call(ctx, protocol.MethodTextDocumentPrepareCallHierarchy, params, &items); err != nil || len(items) == 0 {
 		return nil, err

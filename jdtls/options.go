@@ -105,6 +105,8 @@ func (o *Options) arguments() ([]string, error) {
 		"jdk.xml.maxGeneralEntitySizeLimit": "0",
 		"jdk.xml.totalEntitySizeLimit":      "0",
 		"apple.awt.UIElement":               "true",
+		// The end of an update of projects is told only in the log.
+		"log.level": "ALL",
 	}
 	if o.SharedIndex != "" {
 		properties["jdt.core.sharedIndexLocation"] = o.SharedIndex
