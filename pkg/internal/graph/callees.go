@@ -1,0 +1,225 @@
+package graph
+
+import (
+	"slices"
+
+	"jatlas/pkg/internal/segment"
+)
+
+// Callees returns the edges that leave n, in code order. Those into the JDK are
+// included, and so is a Contains edge to each lambda written directly in n.
+func (v *View) Callees(n Node) []Edge {
+	if n.Method.Valid() && n.Body().Is(segment.Broken) {
+		v.Gaps.Broken[n] = true
+		return nil
+	}
+	x := expansion{view: v, from: n}
+	return x.run()
+}
+
+// An expansion reads one node's code into edges. Callers runs it too, on the
+// nodes that may hold a call, so that both directions always agree.
+type expansion struct {
+	view *View
+	from Node
+	// only, if not nil, holds the references worth looking at, and to is the
+	// one node whose edges are wanted.
+	only map[unitRef]bool
+	to   Node
+
+	edges    []Edge
+	followed []Method      // the synthetic methods being read
+	implied  map[Node]bool // initializers that already have an edge
+}
+
+// A cause is where and how the node's own code leads to an edge. An empty kind
+// leaves that to the site.
+type cause struct {
+	line int
+	kind Kind
+}
+
+func (x *expansion) run() []Edge {
+	if !x.from.Method.Valid() {
+		return nil
+	}
+	body := x.from.Body()
+	if x.view.options.Safe && x.from.Lambda == "" && (body.Is(segment.Static) || body.Name() == constructor) {
+		first, _ := body.Code().Lines()
+		for _, m := range x.view.initializers(body.Type) {
+			x.initializer(m, cause{line: first})
+		}
+	}
+	x.read(body, nil)
+	return x.edges
+}
+
+// read adds the edges of holder's code: the node's own, or, with the cause that
+// led there, that of a synthetic method.
+func (x *expansion) read(holder Method, outer *cause) {
+	var lambdas []Node
+	for site := range holder.Code().Sites() {
+		if x.only != nil && !x.only[unitRef{holder.Type.unit, site.Ref}] {
+			continue
+		}
+		at := cause{line: site.Line}
+		if outer != nil {
+			at = *outer
+		}
+		if body, ok := lambdaBody(holder, site); ok && outer == nil {
+			if lambdas == nil {
+				lambdas = innerLambdas(x.from)
+			}
+			if i := slices.IndexFunc(lambdas, func(n Node) bool { return n.body == body.index }); i >= 0 {
+				x.add(lambdas[i], lambdas[i], cause{at.line, Contains})
+				lambdas = slices.Delete(lambdas, i, i+1)
+			}
+			continue
+		}
+		x.site(holder, site, at)
+	}
+	for _, link := range x.view.snapshot.Model().from[holder] {
+		at := cause{link.Line, link.Kind}
+		if outer != nil {
+			at.line = outer.line
+		}
+		x.add(link.To, link.To, at)
+	}
+}
+
+func (x *expansion) site(holder Method, site segment.Site, at cause) {
+	cp := holder.Type.Home()
+	op := site.Op
+	if op == segment.OpLambda || op == segment.OpHandle {
+		op, at.kind = site.Handle, Reference
+	}
+	switch {
+	case site.Ref.Name() == "":
+		if t, ok := cp.Type(site.Ref.Owner()); ok && op == segment.OpNew {
+			x.instantiate(t, at)
+		} else if ok && x.view.options.Safe {
+			x.mention(t, op, at)
+		}
+	case op == segment.OpGetStatic || op == segment.OpPutStatic:
+		if owner, ok := cp.Type(site.Ref.Owner()); ok {
+			if t, _, ok := cp.ResolveField(owner, site.Ref.Name(), site.Ref.Descriptor()); ok {
+				x.initialize(t, at)
+			}
+		}
+	case isInvoke(op) || op == segment.OpNew:
+		declared, nodes := x.view.targets(callAt(holder, site), nil)
+		switch m := declared.Method; {
+		case m.Valid() && op == segment.OpNew:
+			x.instantiate(m.Type, at)
+		case m.Valid() && op == segment.OpStatic && !m.Generated():
+			x.initialize(m.Type, at)
+		}
+		x.call(declared, nodes, at)
+		x.reflect(holder, site, at)
+	}
+}
+
+// call adds an edge to each target, and one to a method that the site only
+// resolves to when the question is about that method.
+func (x *expansion) call(declared Node, nodes []Node, at cause) {
+	named := []Node{declared}
+	if declared.via.Valid() {
+		named = append(named, declared.Method.Node())
+	}
+	for _, n := range named {
+		if (x.view.asked[n] || x.only != nil && n == x.to) && !slices.Contains(nodes, n) {
+			x.add(n, declared, at)
+		}
+	}
+	for _, n := range nodes {
+		x.add(n, declared, at)
+	}
+}
+
+// add records an edge, or reads on when its target is synthetic.
+func (x *expansion) add(to, declared Node, at cause) {
+	if m := to.Method; m.Valid() && m.Generated() {
+		if len(x.followed) < 16 && !slices.Contains(x.followed, m) && (x.view.options.Safe || !isSwitchTable(m)) {
+			x.followed = append(x.followed, m)
+			x.read(m, &at)
+			x.followed = x.followed[:len(x.followed)-1]
+		}
+		return
+	}
+	if x.only != nil && to != x.to {
+		return
+	}
+	if at.kind == "" {
+		at.kind = Dispatch
+		if to.Body() == declared.Method {
+			at.kind = Direct
+		}
+	}
+	x.edges = append(x.edges, Edge{From: x.from, To: to, Declared: declared, Kind: at.kind, Line: at.line})
+}
+
+// isSwitchTable reports whether a synthetic method fills the table for a switch
+// on an enum. javac keeps all of a class's tables in one initializer and ECJ has
+// a method for each, so their calls say nothing about the source.
+func isSwitchTable(m Method) bool {
+	if m.Name() == initializer {
+		return true
+	}
+	if m.Descriptor() == "()[I" {
+		for site := range m.Code().Sites() {
+			field, ok := m.Type.Class().FindField(site.Ref.Name(), site.Ref.Descriptor())
+			return ok && field.Flags().Has(segment.Synthetic)
+		}
+	}
+	return false
+}
+
+// initialize adds the initializers that touching t may run. Those of the
+// node's own class have run before its code can.
+func (x *expansion) initialize(t Type, at cause) {
+	own := x.from.Method.Type
+	if t == own {
+		return
+	}
+	for _, m := range x.view.initializers(t) {
+		if !slices.Contains(x.view.initializers(own), m) {
+			x.initializer(m, at)
+		}
+	}
+}
+
+func (x *expansion) initializer(m Method, at cause) {
+	n := m.Node()
+	if x.implied[n] || n == x.from || !x.view.walks(m.Type.Origin()) && !x.view.asked[n] {
+		return
+	}
+	if x.implied == nil {
+		x.implied = map[Node]bool{}
+	}
+	x.implied[n] = true
+	x.add(n, n, cause{at.line, Init})
+}
+
+func (x *expansion) instantiate(t Type, at cause) {
+	x.initialize(t, at)
+	for _, c := range x.view.callbacksOf(t) {
+		x.add(c.method.Node(), c.declared.Node(), cause{at.line, Callback})
+	}
+}
+
+// mention allows for an object of t made out of sight. Code that holds the
+// class or its name can also have it constructed, or its enum values listed.
+func (x *expansion) mention(t Type, op segment.Op, at cause) {
+	if !x.view.walks(t.Origin()) {
+		return
+	}
+	x.instantiate(t, at)
+	if op == segment.OpType {
+		return
+	}
+	for m := range t.Methods() {
+		if !m.Generated() && (m.Name() == constructor || t.Is(segment.Enum) && m.Name() == "values") {
+			x.add(m.Node(), m.Node(), cause{at.line, Reflection})
+		}
+	}
+}

@@ -1,0 +1,209 @@
+package graph
+
+import (
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/symbol"
+)
+
+// A resolution is what a method reference means. Either part may be missing.
+type resolution struct {
+	owner  Type
+	method Method
+}
+
+func (v *View) resolve(u *unit, ref segment.Ref) resolution {
+	return remember(v.resolved, unitRef{u, ref}, func() (r resolution) {
+		name := ref.Owner()
+		if strings.HasPrefix(name, "[") {
+			name = objectName
+		}
+		cp := u.root.home
+		if r.owner, _ = cp.Type(name); r.owner.Valid() {
+			r.method, _ = cp.Resolve(r.owner, ref.Name(), ref.Descriptor())
+		}
+		return r
+	})
+}
+
+// A call is an invocation, by an instruction or through a handle.
+type call struct {
+	holder   Method
+	op       segment.Op
+	ref      segment.Ref
+	receiver string // a narrower static type than ref's owner, if one is known
+}
+
+func callAt(holder Method, site segment.Site) call {
+	c := call{holder: holder, op: site.Op, ref: site.Ref}
+	if site.Op == segment.OpLambda || site.Op == segment.OpHandle {
+		c.op = site.Handle
+	}
+	if site.Op == segment.OpLambda && isVirtual(c.op) {
+		c.receiver = site.Functional().Receiver
+	}
+	return c
+}
+
+// A dispatchKey is all that decides what a virtual call can run.
+type dispatchKey struct {
+	receiver Type   // not valid when the receiver's class is missing
+	resolved Method // not valid when the method is
+	named    unitRef
+}
+
+// targets returns what a call resolves to and the nodes that it can run, which
+// may still be synthetic. While a dispatch is being worked out, busy holds the
+// dispatches that led to it through method references.
+func (v *View) targets(c call, busy map[dispatchKey]bool) (declared Node, nodes []Node) {
+	u := c.holder.Type.unit
+	r := v.resolve(u, c.ref)
+	key := dispatchKey{receiver: r.owner, resolved: r.method}
+	if narrower, ok := u.root.home.Type(c.receiver); ok && narrower.Extends(c.ref.Owner()) {
+		key.receiver = narrower
+		if r.method.Valid() {
+			key.resolved, _ = u.root.home.Resolve(narrower, c.ref.Name(), c.ref.Descriptor())
+		}
+	}
+	if key.resolved.Valid() {
+		declared = v.snapshot.Model().Member(key.receiver, key.resolved.unbridged())
+	} else {
+		declared = NameOnly(symbol.MethodID(c.ref.Owner(), c.ref.Name(), c.ref.Descriptor()))
+		key.named = unitRef{u, c.ref}
+		v.noteMissing(c.holder, c.ref.Owner())
+	}
+
+	switch {
+	case c.op == segment.OpSpecial && key.resolved.Valid():
+		return declared, []Node{superTarget(c.holder.Type, r).unbridged().Node()}
+	case !isVirtual(c.op), key.resolved.Valid() && key.resolved.Is(segment.Private|segment.Final|segment.Static),
+		!v.options.Wide && key.namesJDK():
+		return declared, []Node{declared}
+	case busy[key]:
+		return declared, nil
+	case busy != nil:
+		busy[key] = true
+		return declared, v.dispatch(key, declared, busy)
+	}
+	return declared, remember(v.dispatched, key, func() []Node {
+		return v.dispatch(key, declared, map[dispatchKey]bool{key: true})
+	})
+}
+
+// namesJDK reports whether the receiver is a JDK type. Compilers differ on
+// naming the receiver or Object for a method that only Object declares, so
+// both count as Object.
+func (k dispatchKey) namesJDK() bool {
+	return k.receiver.Valid() && k.receiver.Origin() == JDK ||
+		k.resolved.Valid() && k.resolved.Type.Name() == objectName
+}
+
+// superTarget is the method that invokespecial selects: a super call starts at
+// the direct superclass, whichever superclass it names.
+func superTarget(current Type, r resolution) Method {
+	if r.owner == current || r.owner.Is(segment.Interface) || r.method.Name() == constructor {
+		return r.method
+	}
+	cp := current.Home()
+	if super, ok := cp.Type(current.Class().Super()); ok {
+		if m, ok := cp.Resolve(super, r.method.Name(), r.method.Descriptor()); ok {
+			return m
+		}
+	}
+	return r.method
+}
+
+// dispatch selects a method for each concrete receiver in scope. The declared
+// method stands for whatever else may run: implementations out of scope, a
+// framework's proxy, or none at all.
+func (v *View) dispatch(key dispatchKey, declared Node, busy map[dispatchKey]bool) []Node {
+	var nodes []Node
+	jdk := key.namesJDK()
+	beyond := jdk || !key.resolved.Valid() || v.snapshot.Model().proxied[key.receiver]
+	for _, t := range v.receivers(key) {
+		inScope := t.Origin() == Project || v.walks(t.Origin()) && !jdk
+		switch {
+		case t.Is(segment.Interface):
+			nodes = v.appendLambdaTargets(nodes, t, key, busy)
+		case !t.concrete():
+		case inScope || v.guests[t]:
+			m, ok := key.runsOn(t)
+			if ok && (inScope && !(jdk && m.Type.Origin() == JDK) || v.asked[m.Node()]) {
+				nodes = append(nodes, m.Node())
+			} else if !inScope {
+				beyond = true
+			}
+		default:
+			beyond = true
+		}
+	}
+	if beyond || len(nodes) == 0 {
+		nodes = append(nodes, declared)
+	}
+	slices.SortFunc(nodes, Node.Compare)
+	return slices.Compact(nodes)
+}
+
+// receivers returns the types that an object at the call may have.
+func (v *View) receivers(key dispatchKey) []Type {
+	t := key.receiver
+	switch {
+	case !t.Valid():
+		return descend(slices.Collect(v.snapshot.naming(key.named.ref.Owner())))
+	case v.isFragment(key):
+		return v.descendantsOf(key.resolved.Type)
+	case t.Origin() == Library && t.hasNamesake():
+		// The caller also runs in modules that have another version of the library.
+		return descend(slices.DeleteFunc(v.snapshot.Named(t.Name()), func(other Type) bool {
+			return other.Origin() != Library
+		}))
+	}
+	return v.descendantsOf(t)
+}
+
+// isFragment reports whether a proxy passes the call on to a class of the
+// project that implements only the interface that declares the method.
+func (v *View) isFragment(key dispatchKey) bool {
+	proxied := v.snapshot.Model().proxied
+	return proxied[key.receiver] && key.resolved.Valid() &&
+		key.resolved.Type.Origin() == Project && !proxied[key.resolved.Type]
+}
+
+// signature returns the name and descriptor that the call looks for.
+func (k dispatchKey) signature() (name, descriptor string) {
+	if k.resolved.Valid() {
+		return k.resolved.Name(), k.resolved.Descriptor()
+	}
+	return k.named.ref.Name(), k.named.ref.Descriptor()
+}
+
+// runsOn selects the method for one receiver. A method of a missing class is
+// taken to be public.
+func (k dispatchKey) runsOn(t Type) (Method, bool) {
+	resolved := k.resolved
+	if !resolved.Valid() {
+		name, descriptor := k.signature()
+		if resolved, _ = t.Home().Resolve(t, name, descriptor); !resolved.Valid() {
+			return Method{}, false
+		}
+	}
+	return t.Runs(resolved)
+}
+
+// noteMissing records which absent type keeps a name in the project's code from
+// resolving. Libraries lack optional dependencies as a matter of course.
+func (v *View) noteMissing(holder Method, name string) {
+	if holder.Type.Origin() != Project {
+		return
+	}
+	cp := holder.Type.Home()
+	missing := []string{name}
+	if t, ok := cp.Type(name); ok {
+		_, missing = cp.Ancestors(t)
+	}
+	for _, name := range missing {
+		v.Gaps.Missing[name] = true
+	}
+}

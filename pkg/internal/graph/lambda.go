@@ -1,0 +1,174 @@
+package graph
+
+import (
+	"slices"
+	"strconv"
+
+	"jatlas/pkg/internal/segment"
+)
+
+// maxLambdaNodes bounds the lambdas of one class, should its bodies be shared
+// in a way that no compiler produces.
+const maxLambdaNodes = 1 << 16
+
+// A lambdaSite makes an object from a lambda or a method reference.
+type lambdaSite struct {
+	holder Method
+	site   segment.Site
+}
+
+// lambdaBody returns the synthetic method that a site of holder makes a lambda
+// of. For a method reference there is none.
+func lambdaBody(holder Method, site segment.Site) (Method, bool) {
+	if site.Op != segment.OpLambda || site.Ref.Owner() != holder.Type.Name() {
+		return Method{}, false
+	}
+	body, ok := holder.Type.Declared(site.Ref.Name(), site.Ref.Descriptor())
+	return body, ok && body.Is(segment.Synthetic) && !body.Is(segment.Bridge)
+}
+
+// innerLambdas returns the lambdas written directly in n, in code order.
+func innerLambdas(n Node) []Node {
+	var nodes []Node
+	holder := n.Body()
+	for site := range holder.Code().Sites() {
+		body, ok := lambdaBody(holder, site)
+		// A finally block repeats its sites.
+		if !ok || slices.ContainsFunc(nodes, func(seen Node) bool { return seen.body == body.index }) {
+			continue
+		}
+		key := strconv.Itoa(len(nodes) + 1)
+		if n.Lambda != "" {
+			key = n.Lambda + "." + key
+		}
+		if len(key) < 128 { // a body that makes itself would nest for ever
+			nodes = append(nodes, Node{Method: n.Method, Lambda: key, body: body.index})
+		}
+	}
+	return nodes
+}
+
+// lambdaNodes returns the lambdas whose code is body. A lambda in a field's
+// initializer is one node for each constructor.
+func (v *View) lambdaNodes(body Method) []Node {
+	return remember(v.lambdas, body.Type, func() map[int32][]Node {
+		var queue []Node
+		for m := range body.Type.Methods() {
+			if !m.Generated() {
+				queue = append(queue, innerLambdas(m.Node())...)
+			}
+		}
+		byBody := map[int32][]Node{}
+		for i := 0; i < min(len(queue), maxLambdaNodes); i++ {
+			byBody[queue[i].body] = append(byBody[queue[i].body], queue[i])
+			queue = append(queue, innerLambdas(queue[i])...)
+		}
+		return byBody
+	})[body.index]
+}
+
+// enclosing returns the method or lambda in which the lambda n is written.
+func enclosing(n Node) Node {
+	at := n.Method.Node()
+	for {
+		inner := innerLambdas(at)
+		next := slices.IndexFunc(inner, func(m Node) bool { return m.Encloses(n) })
+		if next < 0 || inner[next] == n {
+			return at
+		}
+		at = inner[next]
+	}
+}
+
+// Encloses reports whether inner is n or a lambda written in it.
+func (n Node) Encloses(inner Node) bool {
+	size := len(n.Lambda)
+	return n.Method == inner.Method && (size == 0 || inner.Lambda == n.Lambda ||
+		len(inner.Lambda) > size && inner.Lambda[:size] == n.Lambda && inner.Lambda[size] == '.')
+}
+
+// functionalName returns the name of the one method that a lambda must supply
+// to implement t, or "" if no lambda can.
+func functionalName(t Type) string {
+	name := ""
+	for _, super := range t.Ancestors() {
+		if !super.Is(segment.Interface) {
+			continue
+		}
+		for m := range super.Methods() {
+			if !m.Is(segment.Abstract) || m.Name() == name {
+				continue
+			}
+			if _, supplied := t.Home().Select(t, m); supplied {
+				continue
+			}
+			if name != "" {
+				return ""
+			}
+			name = m.Name()
+		}
+	}
+	return name
+}
+
+// lambdasOf returns the sites in scope that make an object of the interface t.
+func (v *View) lambdasOf(t Type) []lambdaSite {
+	return remember(v.implemented, t, func() (sites []lambdaSite) {
+		name := functionalName(t)
+		if name == "" {
+			return nil
+		}
+		hash, contested := segment.Hash(name), t.hasNamesake()
+		for _, u := range v.units {
+			if !u.MayName(hash) {
+				continue
+			}
+			for code, site := range u.Lambdas(name) {
+				holder := u.method(code)
+				if slices.Contains(site.Functional().Interfaces, t.Name()) && !holder.Type.hidden() && (!contested || u.root.canSee(t)) {
+					sites = append(sites, lambdaSite{holder, site})
+				}
+			}
+		}
+		return sites
+	})
+}
+
+// appendLambdaTargets adds what a call runs on the lambdas and method
+// references that implement the interface t.
+func (v *View) appendLambdaTargets(nodes []Node, t Type, key dispatchKey, busy map[dispatchKey]bool) []Node {
+	name, descriptor := key.signature()
+	jdk := key.namesJDK()
+	if jdk && key.resolved.Valid() && key.resolved.Type.Name() == objectName {
+		return nodes
+	}
+	for _, made := range v.lambdasOf(t) {
+		if jdk && made.holder.Type.Origin() != Project {
+			continue
+		}
+		functional := made.site.Functional()
+		supplies := func(name, descriptor string) bool {
+			return name == functional.Name && slices.Contains(functional.Descriptors, descriptor)
+		}
+		if !supplies(name, descriptor) {
+			if !key.resolved.Valid() {
+				continue
+			}
+			inherited, ok := t.Home().Select(t, key.resolved)
+			if !ok {
+				continue
+			}
+			if inherited = inherited.unbridged(); !supplies(inherited.Name(), inherited.Descriptor()) {
+				nodes = append(nodes, inherited.Node())
+				continue
+			}
+		}
+		if body, ok := lambdaBody(made.holder, made.site); ok && len(v.lambdaNodes(body)) > 0 {
+			nodes = append(nodes, v.lambdaNodes(body)...)
+			continue
+		}
+		_, referenced := v.targets(callAt(made.holder, made.site), busy)
+		nodes = append(nodes, referenced...)
+	}
+	return nodes
+}

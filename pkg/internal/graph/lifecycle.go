@@ -1,0 +1,138 @@
+package graph
+
+import (
+	"slices"
+
+	"jatlas/pkg/internal/segment"
+)
+
+// initializers returns the <clinit> methods that initializing t runs, by JVMS
+// 5.5: its own, its superclasses', and those of superinterfaces with a default
+// method.
+func (v *View) initializers(t Type) []Method {
+	return remember(v.inits, t, func() (methods []Method) {
+		types := []Type{t}
+		if !t.Is(segment.Interface) {
+			types = t.Ancestors()
+		}
+		for _, super := range types {
+			if super.Origin() == JDK && super != t {
+				continue
+			}
+			m, ok := super.Declared(initializer, "()V")
+			if ok && (super == t || !super.Is(segment.Interface) || hasDefault(super)) {
+				methods = append(methods, m)
+			}
+		}
+		return methods
+	})
+}
+
+func hasDefault(t Type) bool {
+	for m := range t.Methods() {
+		if !m.Is(segment.Abstract|segment.Static) && m.Name() != initializer {
+			return true
+		}
+	}
+	return false
+}
+
+// A callback is a method that code out of sight may call on an object.
+type callback struct {
+	method   Method
+	declared Method // the method that it overrides, or else itself
+}
+
+// callbacksOf returns the methods in scope that run on an object of class t and
+// override a method of the JDK or, for a project's class, of a library; and the
+// hooks that serialization calls.
+func (v *View) callbacksOf(t Type) []callback {
+	if !v.walks(t.Origin()) {
+		return nil
+	}
+	return remember(v.callbacks, t, func() (found []callback) {
+		add := func(m, declared Method) {
+			if !slices.ContainsFunc(found, func(c callback) bool { return c.method == m }) {
+				found = append(found, callback{m, declared})
+			}
+		}
+		ancestors, missing := t.Home().Ancestors(t)
+		names := map[string]bool{}
+		for _, super := range ancestors {
+			for m := range super.Methods() {
+				if !v.walks(super.Origin()) {
+					break
+				}
+				if overridable(m) {
+					names[m.Name()] = true
+				}
+			}
+		}
+		for _, super := range ancestors {
+			// What a missing supertype declares is unknown.
+			unknown := v.options.Safe && len(missing) > 0 && t.Origin() == Project
+			if super.Origin() <= t.Origin() && !unknown {
+				continue
+			}
+			for declared := range super.Methods() {
+				if !names[declared.Name()] || !overridable(declared) {
+					continue
+				}
+				m, ok := t.Runs(declared)
+				if ok && v.walks(m.Type.Origin()) && (unknown || m.Type.Origin() < super.Origin()) {
+					add(m, declared.unbridged())
+				}
+			}
+		}
+		for _, m := range v.serializationHooks(t, slices.Concat(writeHooks, readHooks)) {
+			add(m, m)
+		}
+		slices.SortFunc(found, func(a, b callback) int { return a.method.Node().Compare(b.method.Node()) })
+		return found
+	})
+}
+
+func overridable(m Method) bool {
+	return !m.Is(segment.Static|segment.Private) && m.Name() != constructor && m.Name() != initializer
+}
+
+// A hook is a method that serialization finds by name.
+type hook struct {
+	name, descriptor string
+	everyClass       bool // it runs for each class in the hierarchy, not just the nearest
+}
+
+var (
+	writeHooks = []hook{
+		{"writeObject", "(Ljava/io/ObjectOutputStream;)V", true},
+		{"writeReplace", "()Ljava/lang/Object;", false},
+		{"writeExternal", "(Ljava/io/ObjectOutput;)V", false},
+	}
+	readHooks = []hook{
+		{"readObject", "(Ljava/io/ObjectInputStream;)V", true},
+		{"readObjectNoData", "()V", true},
+		{"readResolve", "()Ljava/lang/Object;", false},
+		{"readExternal", "(Ljava/io/ObjectInput;)V", false},
+	}
+)
+
+func (v *View) serializationHooks(t Type, hooks []hook) (methods []Method) {
+	if !t.Extends("java.io.Serializable") {
+		return nil
+	}
+	for _, h := range hooks {
+		for class := range t.Home().Superclasses(t) {
+			m, ok := class.Declared(h.name, h.descriptor)
+			if !ok || m.Is(segment.Static|segment.Abstract) || !v.walks(class.Origin()) {
+				continue
+			}
+			if h.everyClass && class.Extends("java.io.Serializable") || !h.everyClass && (class == t || !m.Is(segment.Private)) {
+				methods = append(methods, m)
+			}
+			if !h.everyClass {
+				break
+			}
+		}
+	}
+	return methods
+}

@@ -1,0 +1,94 @@
+package graph
+
+// A Framework knows what one library does behind the bytecode's back.
+type Framework interface {
+	// Describe adds what the framework does in the snapshot's project. It must
+	// not use a View, whose edges depend on the model.
+	Describe(*Snapshot, *Model)
+}
+
+// An EntryPoint is a method that something outside the project calls.
+type EntryPoint struct {
+	Kind   string
+	Label  string
+	Method Method
+	// Class is the class it runs on, which may inherit Method.
+	Class Type
+}
+
+// A Link is a call that no instruction makes. From may be a synthetic method,
+// such as a lambda's body.
+type Link struct {
+	From Method
+	Line int
+	To   Node
+	Kind Kind
+}
+
+// A Place is where a node with only a name is written: in a resource of Root,
+// or, when Resource is "", in an annotation of Method.
+type Place struct {
+	Root     *Root
+	Resource string
+	Line     int
+	Method   Method
+}
+
+// A Model is what the frameworks add to a snapshot. Only Describe changes it.
+type Model struct {
+	// EntryPoints are in the order in which they were added.
+	EntryPoints []EntryPoint
+	// Places holds every node with only a name that a framework adds, by ID.
+	Places map[string]Place
+
+	entries map[Method][]EntryPoint
+	from    map[Method][]Link
+	to      map[Node][]Method
+	proxied map[Type]bool
+}
+
+// Model returns what the frameworks add, working it out on first use.
+func (s *Snapshot) Model() *Model { return s.model() }
+
+func (s *Snapshot) buildModel() *Model {
+	m := &Model{
+		Places:  map[string]Place{},
+		entries: map[Method][]EntryPoint{},
+		from:    map[Method][]Link{},
+		to:      map[Node][]Method{},
+		proxied: map[Type]bool{},
+	}
+	for _, framework := range s.frameworks {
+		framework.Describe(s, m)
+	}
+	return m
+}
+
+// AddEntryPoint records an entry point.
+func (m *Model) AddEntryPoint(entry EntryPoint) {
+	m.EntryPoints = append(m.EntryPoints, entry)
+	m.entries[entry.Method] = append(m.entries[entry.Method], entry)
+}
+
+// EntryPointsOf returns the ways in which method is entered from outside.
+func (m *Model) EntryPointsOf(method Method) []EntryPoint { return m.entries[method] }
+
+// AddLink records a call that no instruction makes.
+func (m *Model) AddLink(link Link) {
+	m.from[link.From] = append(m.from[link.From], link)
+	m.to[link.To] = append(m.to[link.To], link.From)
+}
+
+// AddProxied records that a framework implements the interface t at run time,
+// as for a repository or a mapper. A call of one of its abstract methods then
+// always has that method as a callee, and an inherited one is named after t.
+func (m *Model) AddProxied(t Type) { m.proxied[t] = true }
+
+// Member returns the node for method as a member of t, which declares or
+// inherits it.
+func (m *Model) Member(t Type, method Method) Node {
+	if t != method.Type && m.proxied[t] && method.Type.Origin() != JDK {
+		return Node{Method: method, via: t}
+	}
+	return method.Node()
+}

@@ -1,0 +1,202 @@
+package graph
+
+import (
+	"cmp"
+	"iter"
+	"strings"
+
+	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/symbol"
+)
+
+const (
+	objectName  = "java.lang.Object"
+	constructor = "<init>"
+	initializer = "<clinit>"
+)
+
+// A Type is a class or interface of a snapshot. The zero Type is none.
+type Type struct {
+	unit  *unit
+	index int32
+}
+
+// Valid reports whether t is a type.
+func (t Type) Valid() bool { return t.unit != nil }
+
+// Class returns what the class file says.
+func (t Type) Class() segment.Class { return t.unit.Class(int(t.index)) }
+
+// Name returns the binary name.
+func (t Type) Name() string { return t.Class().Name() }
+
+// Is reports whether t has any of the flags.
+func (t Type) Is(flags segment.Flags) bool { return t.Class().Flags().Has(flags) }
+
+// Root returns the classpath entry that holds t.
+func (t Type) Root() *Root { return t.unit.root.Root }
+
+// Origin says whose code t is.
+func (t Type) Origin() Origin { return t.unit.root.Origin }
+
+// Home returns the classpath that resolves the names in t's code.
+func (t Type) Home() *Classpath { return t.unit.root.home }
+
+// Package returns the package's name, which is "" for the unnamed one.
+func (t Type) Package() string {
+	name := t.Name()
+	return name[:max(strings.LastIndexByte(name, '.'), 0)]
+}
+
+// Methods yields the methods that t declares, synthetic ones too.
+func (t Type) Methods() iter.Seq[Method] {
+	return func(yield func(Method) bool) {
+		for i := range t.Class().NumMethods() {
+			if !yield(Method{t, int32(i)}) {
+				return
+			}
+		}
+	}
+}
+
+// Declared returns the method that t itself declares.
+func (t Type) Declared(name, descriptor string) (Method, bool) {
+	if m, ok := t.Class().FindMethod(name, descriptor); ok {
+		return Method{t, int32(m.Index())}, true
+	}
+	return Method{}, false
+}
+
+func (t Type) concrete() bool      { return !t.Is(segment.Abstract | segment.Interface) }
+func (t Type) snapshot() *Snapshot { return t.Home().snapshot }
+func (t Type) number() uint32      { return t.unit.first + uint32(t.index) }
+
+// A Method is a method of a snapshot. The zero Method is none.
+type Method struct {
+	Type  Type
+	index int32
+}
+
+func (u *unit) method(m segment.Method) Method {
+	return Method{Type{u, int32(m.Class().Index())}, int32(m.Index())}
+}
+
+// Valid reports whether m is a method.
+func (m Method) Valid() bool { return m.Type.Valid() }
+
+// Code returns what the class file says.
+func (m Method) Code() segment.Method { return m.Type.Class().Method(int(m.index)) }
+
+// Name returns the name, which may be <init> or <clinit>.
+func (m Method) Name() string { return m.Code().Name() }
+
+// Descriptor returns the JVM's descriptor.
+func (m Method) Descriptor() string { return m.Code().Descriptor() }
+
+// Is reports whether m has any of the flags.
+func (m Method) Is(flags segment.Flags) bool { return m.Code().Flags().Has(flags) }
+
+// ID returns the name that answers use.
+func (m Method) ID() string { return symbol.MethodID(m.Type.Name(), m.Name(), m.Descriptor()) }
+
+// Generated reports whether a compiler made m with no counterpart in source: a
+// bridge, an accessor, a lambda's body or the table of a switch.
+func (m Method) Generated() bool {
+	return m.Is(segment.Synthetic) || m.Type.Is(segment.Synthetic) && m.Name() == initializer
+}
+
+// Node returns m as a node.
+func (m Method) Node() Node { return Node{Method: m} }
+
+// A Node is one end of an edge. Nodes of one snapshot can be compared.
+type Node struct {
+	// Method is the method; for a lambda, the one it is written in. It is not
+	// valid for a node that has only a name.
+	Method Method
+	// Lambda is "" unless the node is a lambda's body. It is the lambda's
+	// position in Method: "2.1" is the first one inside the second.
+	Lambda string
+
+	body int32  // the lambda's synthetic method, in Method's type
+	via  Type   // the proxied interface through which Method is inherited
+	name string // the whole of a node that is not a method here
+}
+
+// NameOnly returns the node for something that the snapshot has no method for:
+// "sql:shop.OrderMapper.insert", or a method of a missing class.
+func NameOnly(id string) Node { return Node{name: id} }
+
+// ID returns the name that answers use.
+func (n Node) ID() string {
+	switch {
+	case !n.Method.Valid():
+		return n.name
+	case n.via.Valid():
+		return symbol.MethodID(n.via.Name(), n.Method.Name(), n.Method.Descriptor())
+	}
+	return n.Method.ID()
+}
+
+// Type returns the type that ID names, if the snapshot has it.
+func (n Node) Type() Type {
+	if n.via.Valid() {
+		return n.via
+	}
+	return n.Method.Type
+}
+
+// Body returns the method whose code the node runs, which for a lambda is
+// synthetic.
+func (n Node) Body() Method {
+	if n.Lambda != "" {
+		return Method{n.Method.Type, n.body}
+	}
+	return n.Method
+}
+
+// origin counts a node with only a name as the project's, so that a walk goes
+// on through it.
+func (n Node) origin() Origin {
+	if t := n.Type(); t.Valid() {
+		return t.Origin()
+	}
+	return Project
+}
+
+// Compare orders nodes by name, the same way in every snapshot.
+func (n Node) Compare(o Node) int {
+	if !n.Method.Valid() || !o.Method.Valid() {
+		return cmp.Compare(n.ID(), o.ID())
+	}
+	if order := cmp.Compare(n.Type().Name(), o.Type().Name()); order != 0 {
+		return order
+	}
+	return cmp.Or(
+		cmp.Compare(n.Method.Name(), o.Method.Name()),
+		cmp.Compare(n.Method.Descriptor(), o.Method.Descriptor()),
+		cmp.Compare(n.Type().number(), o.Type().number()),
+		cmp.Compare(n.Lambda, o.Lambda))
+}
+
+// Kind says how an edge comes about. Frameworks add words of their own.
+type Kind string
+
+// The kinds of edge that the language and the JDK give.
+const (
+	Direct     Kind = "direct"     // the site runs the method that it resolves to
+	Dispatch   Kind = "dispatch"   // it runs an override, an implementation or a lambda
+	Reference  Kind = "reference"  // a method reference or handle
+	Init       Kind = "init"       // touching a class runs its initializer
+	Callback   Kind = "callback"   // code out of sight may call the object made here
+	Reflection Kind = "reflection" // found by a constant name
+	Unverified Kind = "unverified" // source that did not compile mentions it
+	Contains   Kind = "contains"   // the lambda is written here; no call, and no depth
+)
+
+// An Edge says that From may run To. Line is in From's file.
+type Edge struct {
+	From, To Node
+	Declared Node // what the site resolves to before dispatch
+	Kind     Kind
+	Line     int
+}

@@ -1,0 +1,197 @@
+package graph
+
+import (
+	"slices"
+
+	"jatlas/pkg/internal/segment"
+)
+
+// Resolve returns the method that a reference to owner means, by JVMS 5.4.3.3
+// for a class and 5.4.3.4 for an interface. It does not check access.
+func (cp *Classpath) Resolve(owner Type, name, descriptor string) (Method, bool) {
+	if name == constructor || name == initializer {
+		return owner.Declared(name, descriptor)
+	}
+	for class := range cp.Superclasses(owner) {
+		m, ok := class.Declared(name, descriptor)
+		if !ok {
+			m, ok = signaturePolymorphic(class, name)
+		}
+		// An interface inherits only the public instance methods of Object.
+		if ok && (class == owner || !owner.Is(segment.Interface) || m.Is(segment.Public) && !m.Is(segment.Static)) {
+			return m, true
+		}
+	}
+	specific := cp.maximallySpecific(owner, name, descriptor)
+	if m, ok := onlyDefault(specific); ok {
+		return m, true
+	}
+	if len(specific) == 0 {
+		return Method{}, false
+	}
+	return specific[0], true
+}
+
+// signaturePolymorphic finds MethodHandle.invoke and its like (JVMS 2.9.3),
+// which match any descriptor.
+func signaturePolymorphic(class Type, name string) (Method, bool) {
+	if owner := class.Name(); owner == "java.lang.invoke.MethodHandle" || owner == "java.lang.invoke.VarHandle" {
+		for m := range class.Methods() {
+			if m.Name() == name && m.Is(segment.Native) && m.Is(segment.Varargs) {
+				return m, true
+			}
+		}
+	}
+	return Method{}, false
+}
+
+// maximallySpecific returns t's superinterface methods of that name and
+// descriptor that no subinterface's method hides.
+func (cp *Classpath) maximallySpecific(t Type, name, descriptor string) []Method {
+	var found []Method
+	ancestors, _ := cp.Ancestors(t)
+	for _, super := range ancestors {
+		if !super.Is(segment.Interface) {
+			continue
+		}
+		if m, ok := super.Declared(name, descriptor); ok && !m.Is(segment.Private|segment.Static) {
+			found = append(found, m)
+		}
+	}
+	if len(found) < 2 {
+		return found
+	}
+	var hidden []Type
+	for _, m := range found {
+		above, _ := cp.Ancestors(m.Type)
+		hidden = append(hidden, above[1:]...)
+	}
+	return slices.DeleteFunc(found, func(m Method) bool { return slices.Contains(hidden, m.Type) })
+}
+
+func onlyDefault(methods []Method) (Method, bool) {
+	var only Method
+	for _, m := range methods {
+		if !m.Is(segment.Abstract) {
+			if only.Valid() {
+				return Method{}, false
+			}
+			only = m
+		}
+	}
+	return only, only.Valid()
+}
+
+// Select returns the method that a virtual call of resolved runs on an object
+// of class receiver, by JVMS 5.4.6. The result can be abstract, or a bridge.
+func (cp *Classpath) Select(receiver Type, resolved Method) (Method, bool) {
+	if resolved.Is(segment.Private) {
+		return resolved, true
+	}
+	name, descriptor := resolved.Name(), resolved.Descriptor()
+	for class := range cp.Superclasses(receiver) {
+		if class.Is(segment.Interface) {
+			continue // the receiver is a lambda, whose class extends Object
+		}
+		if m, ok := class.Declared(name, descriptor); ok && cp.canOverride(m, resolved, 0) {
+			return m, true
+		}
+	}
+	return onlyDefault(cp.maximallySpecific(receiver, name, descriptor))
+}
+
+// canOverride is JVMS 5.4.5, for two methods of one name and descriptor.
+func (cp *Classpath) canOverride(m, above Method, depth int) bool {
+	switch {
+	case m.Is(segment.Private|segment.Static) || above.Is(segment.Private) || depth > 8:
+		return false
+	case above.Is(segment.Public|segment.Protected) || m.Type.Package() == above.Type.Package():
+		return true
+	}
+	for class := range cp.Superclasses(m.Type) {
+		if class == above.Type {
+			break
+		}
+		between, ok := class.Declared(m.Name(), m.Descriptor())
+		if ok && class != m.Type && between.Is(segment.Public|segment.Protected) && cp.canOverride(between, above, depth+1) {
+			return true
+		}
+	}
+	return false
+}
+
+// ResolveField returns the field that a reference to owner means, and the type
+// that declares it, by JVMS 5.4.3.2.
+func (cp *Classpath) ResolveField(owner Type, name, descriptor string) (Type, segment.Field, bool) {
+	for class := range cp.Superclasses(owner) {
+		if field, ok := class.Class().FindField(name, descriptor); ok {
+			return class, field, true
+		}
+		for i := range class.Class().NumInterfaces() {
+			direct, ok := cp.Type(class.Class().Interface(i))
+			if !ok {
+				continue
+			}
+			interfaces, _ := cp.Ancestors(direct)
+			for _, super := range interfaces {
+				if field, ok := super.Class().FindField(name, descriptor); ok {
+					return super, field, true
+				}
+			}
+		}
+	}
+	return Type{}, segment.Field{}, false
+}
+
+// Runs returns the method in source that a virtual call of resolved runs on an
+// object of class t: the one selected, with bridges followed.
+func (t Type) Runs(resolved Method) (Method, bool) {
+	m, ok := t.Home().Select(t, resolved)
+	for hops := 0; ok && hops < 4; hops++ {
+		next, virtual := m.bridged()
+		if !next.Valid() {
+			break
+		}
+		if m = next; virtual {
+			m, ok = t.Home().Select(t, next)
+		}
+	}
+	return m, ok && !m.Is(segment.Abstract)
+}
+
+// bridged returns the method that a bridge calls, and whether it dispatches.
+// A bridge that also boxes or checks its arguments calls its target last.
+func (m Method) bridged() (target Method, virtual bool) {
+	if !m.Is(segment.Bridge) {
+		return Method{}, false
+	}
+	cp := m.Type.Home()
+	for site := range m.Code().Sites() {
+		if !isInvoke(site.Op) || !m.Type.Extends(site.Ref.Owner()) {
+			continue
+		}
+		if owner, ok := cp.Type(site.Ref.Owner()); ok {
+			target, _ = cp.Resolve(owner, site.Ref.Name(), site.Ref.Descriptor())
+			virtual = isVirtual(site.Op)
+		}
+	}
+	return target, virtual
+}
+
+// unbridged returns the method in source that m stands for.
+func (m Method) unbridged() Method {
+	for range 4 {
+		next, _ := m.bridged()
+		if !next.Valid() {
+			break
+		}
+		m = next
+	}
+	return m
+}
+
+func isVirtual(op segment.Op) bool { return op == segment.OpVirtual || op == segment.OpInterface }
+
+func isInvoke(op segment.Op) bool {
+	return isVirtual(op) || op == segment.OpSpecial || op == segment.OpStatic
+}

@@ -1,0 +1,231 @@
+// Package graph turns what bytecode names into what it runs.
+//
+// A root is one classpath entry, made of units. A classpath is the order in
+// which one module sees roots. A snapshot is all of a project's roots and
+// classpaths at one moment; it is immutable and safe for concurrent use.
+//
+// A node is something that can run: a method, a lambda body, or a thing with
+// only a name, such as an SQL statement. An edge joins two nodes at one site.
+// A view computes edges on demand, under the options of one question.
+//
+// Dispatch is by class hierarchy: any concrete subtype of the named receiver
+// may be the receiver. Not seen: classes made at run time, native code, the
+// JDK's method bodies, and reflection on names that are not constant.
+package graph
+
+import (
+	"iter"
+	"math/bits"
+	"sync"
+
+	"jatlas/pkg/internal/segment"
+)
+
+// Origin says whose code a root holds.
+type Origin uint8
+
+// The origins, nearest first.
+const (
+	Project Origin = iota
+	Library
+	JDK
+)
+
+// A Root is one classpath entry.
+type Root struct {
+	Path    string
+	Origin  Origin
+	Library string // a library's coordinates, or else its file name
+	Module  string // the module whose output it is
+	Dir     string // that module's folder, relative to the project
+	Test    bool   // it holds test code
+	Units   []*segment.Segment
+}
+
+// An Order is one module's main or test classpath, as indexes of roots. The
+// JDK is on every classpath and need not be listed.
+type Order struct {
+	Module string
+	Test   bool
+	Roots  []int
+}
+
+type root struct {
+	*Root
+	index int
+	units []*unit
+	home  *Classpath   // resolves the names in its code
+	paths []*Classpath // every classpath that holds it
+}
+
+type unit struct {
+	*segment.Segment
+	root  *root
+	first uint32 // the snapshot-wide number of its first class
+}
+
+// A Snapshot is a project's code at one moment.
+type Snapshot struct {
+	roots      []*root
+	units      [JDK + 1][]*unit
+	classpaths []*Classpath
+	frameworks []Framework
+
+	// Types are numbered across all units.
+	owners []*unit
+	names  hashIndex
+
+	subtypes   func() *hashIndex
+	model      func() *Model
+	services   func() map[string][]string
+	reflectors [Libraries + 1]func() map[Node][]Method
+}
+
+// New builds a snapshot. With no orders, all roots form one classpath.
+func New(roots []*Root, orders []Order, frameworks ...Framework) *Snapshot {
+	s := &Snapshot{frameworks: frameworks}
+	count := 0
+	for i, spec := range roots {
+		r := &root{Root: spec, index: i}
+		for _, seg := range spec.Units {
+			r.units = append(r.units, &unit{Segment: seg, root: r, first: uint32(count)})
+			count += seg.NumClasses()
+		}
+		s.roots = append(s.roots, r)
+		s.units[spec.Origin] = append(s.units[spec.Origin], r.units...)
+	}
+	s.owners = make([]*unit, 0, count)
+	s.names = newHashIndex(count)
+	for _, r := range s.roots {
+		for _, u := range r.units {
+			for i := range u.NumClasses() {
+				s.names.add(u.Class(i).Hash(), uint32(len(s.owners)))
+				s.owners = append(s.owners, u)
+			}
+		}
+	}
+	s.arrange(orders)
+	s.subtypes = sync.OnceValue(s.indexSubtypes)
+	s.model = sync.OnceValue(s.buildModel)
+	s.services = sync.OnceValue(s.indexServices)
+	for scope := range s.reflectors {
+		s.reflectors[scope] = sync.OnceValue(func() map[Node][]Method { return s.indexReflectors(Scope(scope)) })
+	}
+	return s
+}
+
+// Err returns the damage that reading any unit has met so far. An answer
+// computed from a snapshot with an error must be thrown away.
+func (s *Snapshot) Err() error {
+	for _, units := range s.units {
+		for _, u := range units {
+			if err := u.Err(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Roots returns the roots in the order given to New.
+func (s *Snapshot) Roots() []*Root {
+	roots := make([]*Root, len(s.roots))
+	for i, r := range s.roots {
+		roots[i] = r.Root
+	}
+	return roots
+}
+
+// Types yields the types of an origin, but for those that an earlier class of
+// the same name hides from every module.
+func (s *Snapshot) Types(origin Origin) iter.Seq[Type] {
+	return func(yield func(Type) bool) {
+		for _, u := range s.units[origin] {
+			for i := range u.NumClasses() {
+				if t := (Type{u, int32(i)}); !t.hidden() && !yield(t) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Named returns every type of that binary name that some module sees.
+func (s *Snapshot) Named(name string) []Type {
+	var types []Type
+	for t := range s.candidates(name) {
+		if !t.hidden() {
+			types = append([]Type{t}, types...)
+		}
+	}
+	return types
+}
+
+// Callsites yields the project's sites that name a member of that name, each
+// with the method that holds it, which may be synthetic.
+func (s *Snapshot) Callsites(member string) iter.Seq2[Method, segment.Site] {
+	return sitesNaming(s.units[Project], member)
+}
+
+func sitesNaming(units []*unit, member string) iter.Seq2[Method, segment.Site] {
+	hash := segment.Hash(member)
+	return func(yield func(Method, segment.Site) bool) {
+		for _, u := range units {
+			if !u.MayName(hash) {
+				continue
+			}
+			for ref := range u.RefsNamed(member) {
+				for holder, site := range ref.Uses() {
+					if m := u.method(holder); !m.Type.hidden() && !yield(m, site) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func (s *Snapshot) typeAt(number uint32) Type {
+	u := s.owners[number]
+	return Type{u, int32(number - u.first)}
+}
+
+// candidates yields the types of that name, the last root's first.
+func (s *Snapshot) candidates(name string) iter.Seq[Type] {
+	return func(yield func(Type) bool) {
+		for number := range s.names.find(uint32(segment.Hash(name))) {
+			if t := s.typeAt(number); t.Name() == name && !yield(t) {
+				return
+			}
+		}
+	}
+}
+
+// A hashIndex maps a name's hash to type numbers. Segments store the hashes,
+// so building it reads no name.
+type hashIndex struct {
+	heads   []uint32 // by bucket: 1 + the index of its newest entry
+	entries []hashEntry
+}
+
+type hashEntry struct{ hash, number, next uint32 }
+
+func newHashIndex(size int) hashIndex {
+	return hashIndex{heads: make([]uint32, 1<<bits.Len(uint(size))), entries: make([]hashEntry, 0, size)}
+}
+
+func (x *hashIndex) add(hash, number uint32) {
+	head := &x.heads[hash&uint32(len(x.heads)-1)]
+	x.entries = append(x.entries, hashEntry{hash, number, *head})
+	*head = uint32(len(x.entries))
+}
+
+func (x *hashIndex) find(hash uint32) iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		for at := x.heads[hash&uint32(len(x.heads)-1)]; at != 0; at = x.entries[at-1].next {
+			if entry := x.entries[at-1]; entry.hash == hash && !yield(entry.number) {
+				return
+			}
+		}
+	}
+}

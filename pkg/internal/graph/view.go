@@ -1,0 +1,126 @@
+package graph
+
+import (
+	"slices"
+
+	"jatlas/pkg/internal/segment"
+)
+
+// Scope says whose code is walked.
+type Scope uint8
+
+// The scopes. The JDK's method bodies are never walked.
+const (
+	ProjectOnly Scope = iota // calls into libraries are leaves
+	Libraries                // libraries are walked too
+	All                      // and calls into the JDK are listed
+)
+
+// Options shape the edges of a view.
+type Options struct {
+	Scope Scope
+	// Wide dispatches calls whose named receiver is a JDK type.
+	Wide bool
+	// Safe prefers a spare edge to a missed one. A class that is only named
+	// counts as instantiated, a static method or constructor as initializing
+	// its own class, and a switch on an enum as listing its values.
+	Safe bool
+	// Asked are the nodes that the question names. They are reached wherever
+	// they lie, and by the sites that merely resolve to them.
+	Asked []Node
+	// Skip, if not nil, keeps walks away from the nodes that it accepts.
+	Skip func(Node) bool
+	// MoreCallers, if not nil, adds edges from beyond the bytecode.
+	MoreCallers func(Node) []Edge
+}
+
+// A View computes a snapshot's edges for one question, and remembers what it
+// worked out. It is not safe for concurrent use.
+type View struct {
+	Gaps Gaps
+
+	snapshot *Snapshot
+	options  Options
+	units    []*unit // those in scope
+	asked    map[Node]bool
+	guests   map[Type]bool // out of scope, but able to run an asked node
+
+	resolved    map[unitRef]resolution
+	dispatched  map[dispatchKey][]Node
+	descendants map[Type][]Type
+	callbacks   map[Type][]callback
+	inits       map[Type][]Method
+	lambdas     map[Type]map[int32][]Node
+	implemented map[Type][]lambdaSite
+}
+
+// Gaps is what a view has met that its edges do not show.
+type Gaps struct {
+	// Reflection holds the nodes that use reflection on names that are not
+	// constant, each with the first line that does.
+	Reflection map[Node]int
+	// Missing holds the types that the project's code needs and the classpath lacks.
+	Missing map[string]bool
+	// Broken holds the nodes whose calls are unknown since they did not compile.
+	Broken map[Node]bool
+	// Narrowed counts, by node, the sites that Wide would add to its callers.
+	Narrowed map[Node]int
+	// JDKCalls counts the calls into the JDK that walks left out.
+	JDKCalls int
+}
+
+type unitRef struct {
+	unit *unit
+	ref  segment.Ref
+}
+
+// View returns a new view of s.
+func (s *Snapshot) View(options Options) *View {
+	v := &View{
+		Gaps:        Gaps{Reflection: map[Node]int{}, Missing: map[string]bool{}, Broken: map[Node]bool{}, Narrowed: map[Node]int{}},
+		snapshot:    s,
+		options:     options,
+		units:       s.units[Project],
+		asked:       map[Node]bool{},
+		guests:      map[Type]bool{},
+		resolved:    map[unitRef]resolution{},
+		dispatched:  map[dispatchKey][]Node{},
+		descendants: map[Type][]Type{},
+		callbacks:   map[Type][]callback{},
+		inits:       map[Type][]Method{},
+		lambdas:     map[Type]map[int32][]Node{},
+		implemented: map[Type][]lambdaSite{},
+	}
+	if options.Scope != ProjectOnly {
+		v.units = slices.Concat(v.units, s.units[Library])
+	}
+	hosts := map[Type]bool{}
+	for _, n := range options.Asked {
+		v.asked[n] = true
+		if t := n.Type(); !v.walks(n.origin()) && !hosts[t] && t.Name() != objectName {
+			hosts[t] = true
+			for _, sub := range v.descendantsOf(t) {
+				v.guests[sub] = true
+			}
+		}
+	}
+	return v
+}
+
+// walks reports whether code of that origin is in scope.
+func (v *View) walks(origin Origin) bool {
+	return origin == Project || origin == Library && v.options.Scope != ProjectOnly
+}
+
+func (v *View) descendantsOf(t Type) []Type {
+	return remember(v.descendants, t, t.Descendants)
+}
+
+func remember[K comparable, V any](memo map[K]V, key K, compute func() V) V {
+	value, ok := memo[key]
+	if !ok {
+		value = compute()
+		memo[key] = value
+	}
+	return value
+}

@@ -1,0 +1,118 @@
+package graph
+
+import "context"
+
+// Direction says which way a walk follows edges.
+type Direction bool
+
+// The directions.
+const (
+	ToCallees Direction = false
+	ToCallers Direction = true
+)
+
+// Far returns the end of edge that a walk in this direction arrives at.
+func (d Direction) Far(edge Edge) Node {
+	if d == ToCallers {
+		return edge.From
+	}
+	return edge.To
+}
+
+// Walk visits the edges of every node within depth levels of starts, nearest
+// first and each once, until visit returns false. A depth of 0 is unlimited.
+// Contains edges are visited too, and add no depth. The order is the same for
+// the same code.
+func (v *View) Walk(ctx context.Context, starts []Node, direction Direction, depth int, visit func(edge Edge, depth int) bool) error {
+	expanded := map[Node]bool{}
+	queued := map[Node]bool{}
+	level := append([]Node(nil), starts...)
+	for d := 1; len(level) > 0 && (depth == 0 || d <= depth); d++ {
+		var next []Node
+		for i := 0; i < len(level); i++ {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if expanded[level[i]] {
+				continue
+			}
+			expanded[level[i]] = true
+			for _, edge := range v.steps(level[i], direction, d == 1) {
+				if !visit(edge, d) {
+					return nil
+				}
+				switch far := direction.Far(edge); {
+				case edge.Kind == Contains:
+					level = append(level, far)
+				case !queued[far]:
+					queued[far] = true
+					next = append(next, far)
+				}
+			}
+		}
+		level = next
+	}
+	return nil
+}
+
+// steps returns the edges that a walk takes from n. The code of a start is read
+// even when it is out of scope.
+func (v *View) steps(n Node, direction Direction, start bool) []Edge {
+	var edges []Edge
+	switch {
+	case direction == ToCallers:
+		edges = v.Callers(n)
+	case start || v.walks(n.origin()):
+		edges = v.Callees(n)
+	}
+	kept := edges[:0]
+	for _, edge := range edges {
+		switch far := direction.Far(edge); {
+		case v.asked[far] || edge.Kind == Contains:
+			kept = append(kept, edge)
+		case far.origin() == JDK && v.options.Scope != All:
+			v.Gaps.JDKCalls++
+		case v.options.Skip == nil || !v.options.Skip(far):
+			kept = append(kept, edge)
+		}
+	}
+	return kept
+}
+
+// A Reach is all that a walk arrived at, each node with the edge that first led
+// to it. A start has the zero Edge.
+type Reach struct {
+	Nodes     map[Node]Edge
+	direction Direction
+}
+
+// Reach walks from starts with no limit on depth.
+func (v *View) Reach(ctx context.Context, starts []Node, direction Direction) (Reach, error) {
+	r := Reach{Nodes: map[Node]Edge{}, direction: direction}
+	for _, n := range starts {
+		r.Nodes[n] = Edge{}
+	}
+	err := v.Walk(ctx, starts, direction, 0, func(edge Edge, _ int) bool {
+		if _, seen := r.Nodes[direction.Far(edge)]; !seen {
+			r.Nodes[direction.Far(edge)] = edge
+		}
+		return true
+	})
+	return r, err
+}
+
+// Chain returns the calls between n and the start that reached it, the
+// outermost caller first.
+func (r Reach) Chain(n Node) []Edge {
+	var chain []Edge
+	for edge := r.Nodes[n]; edge.Kind != ""; edge = r.Nodes[(!r.direction).Far(edge)] {
+		switch {
+		case edge.Kind == Contains:
+		case r.direction == ToCallers:
+			chain = append(chain, edge)
+		default:
+			chain = append([]Edge{edge}, chain...)
+		}
+	}
+	return chain
+}
