@@ -25,27 +25,17 @@ type reply struct {
 	budget int
 	// format is the name that query.Render takes.
 	format string
-	// whole marks a format of which a part would mislead.
-	whole bool
 	// asJSON, if set, gives the fields of a JSON reply in place of a text.
 	asJSON func(query.Answer) []field
 }
 
 // reply asks q and replies with its text form.
 func (c *call) reply(q query.Question) (reply, error) {
-	answer, err := c.ask(q)
-	return reply{answer: answer, budget: defaultBudget, format: c.text("format")}, err
-}
-
-// report is reply for a tool whose other formats are read by programs.
-func (c *call) report(q query.Question) (reply, error) {
-	whole := c.text("format") != "text"
-	if whole {
+	if query.IsReport(c.text("format")) {
 		c.options.Offset, c.options.Limit = 0, 0
 	}
-	r, err := c.reply(q)
-	r.whole = whole
-	return r, err
+	answer, err := c.ask(q)
+	return reply{answer: answer, budget: defaultBudget, format: c.text("format")}, err
 }
 
 // pending stands for an answer that has not come.
@@ -67,7 +57,7 @@ func (r reply) fit(unbounded bool) (string, error) {
 	if err != nil || unbounded || len(text) <= r.budget {
 		return text, err
 	}
-	if r.whole {
+	if query.IsReport(r.format) {
 		return fmt.Sprintf("Left out: the %s report, which has %d bytes and would mislead if cut. Call again with limit=1 to get it whole.",
 			r.format, len(text)), nil
 	}
@@ -158,8 +148,8 @@ func failure(err error, inJSON bool) Result {
 	if !strings.HasSuffix(detail, "?") {
 		detail += "."
 	}
-	if len(e.Candidates) > 0 {
-		detail += " Candidates: " + clip(strings.Join(e.Candidates, ", "), defaultBudget/3)
+	if others := e.Unmentioned(); len(others) > 0 {
+		detail += " Candidates: " + clip(strings.Join(others, ", "), defaultBudget/3)
 	}
 	if inJSON {
 		return Result{IsError: true, Text: object(field{"ok", false}, field{"error", true},

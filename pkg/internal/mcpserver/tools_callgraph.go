@@ -10,6 +10,7 @@ import (
 
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
+	"jatlas/pkg/internal/symbol"
 )
 
 // analyzeCallGraph keeps the commands, arguments and JSON of the tool of that
@@ -125,16 +126,16 @@ func callGraphFields(command string, answer query.Answer) []field {
 	case *query.RelatedAnswer:
 		nodes := make([]query.Relation, len(a.Nodes))
 		for i, node := range a.Nodes {
-			nodes[i] = query.Relation{Method: withColon(node.Method), Related: make([]string, len(node.Related))}
+			nodes[i] = query.Relation{Method: symbol.Colon(node.Method), Related: make([]string, len(node.Related))}
 			for j, id := range node.Related {
-				nodes[i].Related[j] = withColon(id)
+				nodes[i].Related[j] = symbol.Colon(id)
 			}
 		}
 		return []field{{"command", command}, {"totalNodes", a.TotalNodes}, {"nodes", nodes}}
 	case *query.MethodsAnswer:
 		methods := make([]string, len(a.Methods))
 		for i, m := range a.Methods {
-			methods[i] = withColon(m.ID)
+			methods[i] = symbol.Colon(m.ID)
 		}
 		return []field{{"command", command}, {"totalMethods", a.Total}, {"methods", methods}}
 	case *query.StatusAnswer:
@@ -145,6 +146,3 @@ func callGraphFields(command string, answer query.Answer) []field {
 	}
 	return []field{detail()}
 }
-
-// withColon respells a method's id as this tool's users expect it.
-func withColon(id string) string { return strings.Replace(id, "#", ":", 1) }

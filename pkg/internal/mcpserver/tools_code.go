@@ -91,7 +91,7 @@ func getDiagnostics() Tool {
 			formatArg(query.GateFormats, "text, or a report for a CI system."),
 		},
 		Example: `{}`,
-		run:     func(c *call) (reply, error) { return c.report(query.Diagnostics{Files: c.texts("files")}) },
+		run:     func(c *call) (reply, error) { return c.reply(query.Diagnostics{Files: c.texts("files")}) },
 	}
 }
 

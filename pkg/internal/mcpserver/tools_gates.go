@@ -23,7 +23,7 @@ func analyzeImpact() Tool {
 		},
 		Example: `{"base": "origin/main"}`,
 		run: func(c *call) (reply, error) {
-			return c.report(query.Impact{Base: c.text("base"), Symbols: c.texts("symbols")})
+			return c.reply(query.Impact{Base: c.text("base"), Symbols: c.texts("symbols")})
 		},
 	}
 }
@@ -49,7 +49,7 @@ func checkProject() Tool {
 			if baseline != "" && !within(c.project.Root, baseline) {
 				return reply{}, notice.Bad("usage", fmt.Sprintf("the baseline %s is outside the project", baseline), "Give a path inside the project.")
 			}
-			return c.report(query.Check{Baseline: baseline, UpdateBaseline: c.flag("updateBaseline")})
+			return c.reply(query.Check{Baseline: baseline, UpdateBaseline: c.flag("updateBaseline")})
 		},
 	}
 }
@@ -67,6 +67,6 @@ func analyzeUpgrade() Tool {
 		},
 		Downloads: true,
 		Example:   `{"old": "com.google.guava:guava:20.0", "new": "com.google.guava:guava:33.0.0-jre"}`,
-		run:       func(c *call) (reply, error) { return c.report(query.Upgrade{Old: c.text("old"), New: c.text("new")}) },
+		run:       func(c *call) (reply, error) { return c.reply(query.Upgrade{Old: c.text("old"), New: c.text("new")}) },
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 )
 
 // A Note qualifies an answer. Its message names the cause and the next step.
@@ -44,6 +46,14 @@ func (e *Error) Error() string {
 		return e.Message
 	}
 	return e.Message + ". " + e.Action
+}
+
+// Unmentioned returns the candidates that the message and the action do not name.
+func (e *Error) Unmentioned() []string {
+	words := strings.FieldsFunc(e.Message+" "+e.Action, func(r rune) bool { return strings.ContainsRune(` "?;`, r) })
+	return slices.DeleteFunc(slices.Clone(e.Candidates), func(candidate string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.TrimRight(word, ",.") == candidate })
+	})
 }
 
 // Bad returns the error for a bad request. The message has no final full

@@ -2,6 +2,7 @@ package query
 
 import (
 	"fmt"
+	"slices"
 
 	"jatlas/pkg/internal/notice"
 )
@@ -103,6 +104,10 @@ var (
 
 // CheckFormat refuses a format that is not among those allowed.
 func CheckFormat(format string, allowed []string) error { return oneOf("format", format, allowed...) }
+
+// IsReport reports whether a format is read by a program, which a page of the
+// answer would mislead.
+func IsReport(format string) bool { return format != "" && !slices.Contains(CallFormats, format) }
 
 // A formatter is an answer with more forms than its text.
 type formatter interface {

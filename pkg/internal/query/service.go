@@ -44,11 +44,13 @@ type Options struct {
 type View struct {
 	// Classes replace the import: class folders, archives or folders of jars.
 	Classes []string `json:"classes"`
-	// Classpath holds one library to an element. An element whose last part
-	// is "*" stands for the jars of that folder.
+	// Classpath holds one library to an element.
 	Classpath []string `json:"classpath"`
-	MaxJars   int      `json:"maxJars"` // 0 is all, or what the settings say
-	Threads   int      `json:"threads"` // 0 is all cores, or what the settings say
+	MaxJars   int      `json:"maxJars"` // 0 is all
+	Threads   int      `json:"threads"` // 0 is one for each core
+	// NoProject says that the root is only the folder that the user was in,
+	// so its files are not read.
+	NoProject bool `json:"noProject"`
 }
 
 // A Question is a value of one of this package's question types.

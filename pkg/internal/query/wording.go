@@ -3,6 +3,8 @@ package query
 import (
 	"fmt"
 	"strings"
+
+	"jatlas/pkg/internal/symbol"
 )
 
 // counted returns "1 row" or "2 rows".
@@ -62,15 +64,11 @@ func writeSection(b *strings.Builder, title string, lines []string) {
 // shortName drops the packages of a method's parameter types. The type keeps
 // its package, so that the name means one thing when it is given back.
 func shortName(id string) string {
-	head, list, isMethod := strings.Cut(id, "(")
-	if !isMethod {
+	owner, member, params := symbol.Split(id)
+	if params == "" {
 		return id
 	}
-	params := strings.Split(list, ",")
-	for i, param := range params {
-		params[i] = param[strings.LastIndexByte(param, '.')+1:]
-	}
-	return head + "(" + strings.Join(params, ",")
+	return owner + "#" + member + symbol.ShortParams(params)
 }
 
 // shortNames shortens the given ids, except overloads that would then read the same.
