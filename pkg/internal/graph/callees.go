@@ -139,7 +139,7 @@ func (x *expansion) call(declared Node, nodes []Node, at cause) {
 // add records an edge, or reads on when its target is synthetic.
 func (x *expansion) add(to, declared Node, at cause) {
 	if m := to.Method; m.Valid() && m.Generated() {
-		if len(x.followed) < 16 && !slices.Contains(x.followed, m) && (x.view.options.Safe || !isSwitchTable(m)) {
+		if len(x.followed) < 16 && !slices.Contains(x.followed, m) && !isSwitchTable(m) {
 			x.followed = append(x.followed, m)
 			x.read(m, &at)
 			x.followed = x.followed[:len(x.followed)-1]
@@ -208,7 +208,7 @@ func (x *expansion) instantiate(t Type, at cause) {
 }
 
 // mention allows for an object of t made out of sight. Code that holds the
-// class or its name can also have it constructed, or its enum values listed.
+// class or its name can also have it constructed.
 func (x *expansion) mention(t Type, op segment.Op, at cause) {
 	if !x.view.walks(t.Origin()) {
 		return
@@ -218,7 +218,7 @@ func (x *expansion) mention(t Type, op segment.Op, at cause) {
 		return
 	}
 	for m := range t.Methods() {
-		if !m.Generated() && (m.Name() == constructor || t.Is(segment.Enum) && m.Name() == "values") {
+		if !m.Generated() && m.Name() == constructor {
 			x.add(m.Node(), m.Node(), cause{at.line, Reflection})
 		}
 	}

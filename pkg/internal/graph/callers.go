@@ -84,7 +84,7 @@ func (s *search) method(m Method) {
 	}
 	for _, t := range family {
 		called := slices.ContainsFunc(v.callbacksOf(t), func(c callback) bool { return c.method == m })
-		if called || v.options.Safe && (name == constructor || name == "values") {
+		if called || v.options.Safe && name == constructor {
 			s.owned(t, func(ref segment.Ref) bool { return ref.Name() == "" || ref.Name() == constructor })
 		}
 	}

@@ -78,7 +78,7 @@ func (v *View) targets(c call, busy map[dispatchKey]bool) (declared Node, nodes 
 	switch {
 	case c.op == segment.OpSpecial && key.resolved.Valid():
 		return declared, []Node{superTarget(c.holder.Type, r).unbridged().Node()}
-	case !isVirtual(c.op), key.resolved.Valid() && key.resolved.Is(segment.Private|segment.Final|segment.Static),
+	case !isVirtual(c.op), strings.HasPrefix(c.ref.Owner(), "["), key.resolved.Valid() && key.resolved.Is(segment.Private|segment.Final|segment.Static),
 		!v.options.Wide && key.namesJDK():
 		return declared, []Node{declared}
 	case busy[key]:

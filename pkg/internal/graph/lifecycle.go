@@ -2,6 +2,7 @@ package graph
 
 import (
 	"slices"
+	"strings"
 
 	"jatlas/pkg/internal/segment"
 )
@@ -44,8 +45,9 @@ type callback struct {
 }
 
 // callbacksOf returns the methods in scope that run on an object of class t and
-// override a method of the JDK or, for a project's class, of a library; and the
-// hooks that serialization calls.
+// override a method of the JDK or, for a project's class, of a library; the
+// hooks that serialization calls; and an enum's values, which EnumSet, valueOf
+// and the table of a switch call.
 func (v *View) callbacksOf(t Type) []callback {
 	if !v.walks(t.Origin()) {
 		return nil
@@ -86,6 +88,15 @@ func (v *View) callbacksOf(t Type) []callback {
 		}
 		for _, m := range v.serializationHooks(t, slices.Concat(writeHooks, readHooks)) {
 			add(m, m)
+		}
+		for _, super := range ancestors {
+			if super.Is(segment.Enum) && super.Class().Super() == "java.lang.Enum" {
+				for _, m := range methodsNamed(super, "values", false) {
+					if m.Is(segment.Static) && strings.HasPrefix(m.Descriptor(), "()") {
+						add(m, m)
+					}
+				}
+			}
 		}
 		slices.SortFunc(found, func(a, b callback) int { return a.method.Node().Compare(b.method.Node()) })
 		return found

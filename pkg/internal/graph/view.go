@@ -22,8 +22,8 @@ type Options struct {
 	// Wide dispatches calls whose named receiver is a JDK type.
 	Wide bool
 	// Safe prefers a spare edge to a missed one. A class that is only named
-	// counts as instantiated, a static method or constructor as initializing
-	// its own class, and a switch on an enum as listing its values.
+	// counts as instantiated, and a static method or a constructor as
+	// initializing its own class.
 	Safe bool
 	// Asked are the nodes that the question names. They are reached wherever
 	// they lie, and by the sites that merely resolve to them.
