@@ -1,0 +1,263 @@
+// Package store keeps a project's cached values in Badger. Anything in it can
+// be rebuilt, so the answer to every kind of damage is that a value is missing.
+//
+// Badger trusts its files: given bad ones it may return an empty value, panic
+// on a goroutine of its own, or end the process. So it only ever opens files
+// that match the seal, a checksummed list that is written when a run of writes
+// ends. Sealed files are never rewritten, and so a crash only loses the writes
+// since the last seal. Each value has a checksum of its own as well.
+//
+// Badger is opened on demand, for reading unless there is something to write,
+// and closed when idle, which gives its memory back.
+//
+// Blind spots: a table file that is damaged in the seconds while Badger has it
+// open, and a disk that another program fills between the check for room and
+// the write.
+package store
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/dgraph-io/badger/v4"
+	"github.com/gofrs/flock"
+	"github.com/zeebo/xxh3"
+
+	"jatlas/pkg/internal/notice"
+)
+
+const (
+	// maxValueBytes keeps a value within one value log.
+	maxValueBytes = 60 << 20
+	checksumBytes = 8
+)
+
+// ErrMissing is wrapped by the error for a value that was never stored, or
+// that did not survive.
+var ErrMissing = errors.New("not in the store")
+
+// A Loss says why a store that had content started again empty.
+type Loss string
+
+// The causes of a Loss.
+const (
+	LossDamage Loss = "damaged"
+	LossFormat Loss = "older-format"
+)
+
+// A Store maps keys to values. It is safe for concurrent use.
+type Store struct {
+	dir       string // Badger's files, in a folder named for their format
+	lock      *flock.Flock
+	freeBytes func(dir string) (int64, error)
+
+	// mu is shared by those who use db, and held alone to open or close it.
+	mu       sync.RWMutex
+	db       *badger.DB // nil while idle
+	writable bool
+	closed   bool
+	seal     seal
+	loss     Loss
+	idle     *time.Timer
+
+	wrecked atomic.Bool  // db panicked, and may hold locks that Close would wait for
+	used    atomic.Bool  // since the idle timer last fired
+	written atomic.Int64 // bytes since db was opened
+	read    atomic.Int64
+}
+
+// Open takes the store in dir for this process, and makes it if need be. Other
+// files in dir are left alone. The error has the code "store-busy" if another
+// process has the store.
+func Open(dir string) (*Store, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, Unwritable(dir, err)
+	}
+	s := &Store{dir: filepath.Join(dir, formatFolder), lock: flock.New(filepath.Join(dir, "store.lock")), freeBytes: freeBytes}
+	locked, err := s.lock.TryLock()
+	if err != nil {
+		return nil, Unwritable(dir, err)
+	}
+	if !locked {
+		return nil, notice.Failed("store-busy", "another process is using the index in "+dir, `Wait for it to finish, or run "jatlas stop".`)
+	}
+	siblings, _ := os.ReadDir(dir) // what cannot be listed only wastes room
+	for _, sibling := range siblings {
+		if name := sibling.Name(); strings.HasPrefix(name, folderPrefix) && name != formatFolder {
+			_ = os.RemoveAll(filepath.Join(dir, name))
+			if !strings.HasSuffix(name, asideSuffix) {
+				s.loss = LossFormat
+			}
+		}
+	}
+	if err := s.restore(); err != nil {
+		_ = s.lock.Unlock()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Close seals what was written and lets other processes have the store.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return nil
+	}
+	s.closed = true
+	return errors.Join(s.release(), s.lock.Unlock())
+}
+
+// Get returns a copy of the value under key, exactly as it was put.
+func (s *Store) Get(key string) (value []byte, err error) {
+	found := false
+	err = s.use(false, func(db *badger.DB) error {
+		err := shield(func() error {
+			return db.View(func(txn *badger.Txn) (err error) {
+				item, err := txn.Get([]byte(key))
+				if err == nil {
+					value, err = item.ValueCopy(nil)
+				}
+				return err
+			})
+		})
+		if found = err == nil; errors.Is(err, errPanicked) {
+			s.wrecked.Store(true)
+		}
+		s.read.Add(int64(len(value)))
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	end := len(value) - checksumBytes
+	if !found || end < 0 || binary.LittleEndian.Uint64(value[end:]) != checksum(key, value[:end]) {
+		return nil, fmt.Errorf("%q is %w", key, ErrMissing)
+	}
+	return value[:end:end], nil
+}
+
+// Put stores a value of up to 60 MB. Few large values cost far less than many
+// small ones. The value outlives a crash once the store has been idle for some
+// seconds, and after Close.
+func (s *Store) Put(key string, value []byte) error {
+	if len(value) > maxValueBytes {
+		return fmt.Errorf("the value for %q has %d MB, and the store takes at most %d MB", key, len(value)>>20, maxValueBytes>>20)
+	}
+	stored := make([]byte, 0, len(value)+checksumBytes)
+	stored = binary.LittleEndian.AppendUint64(append(stored, value...), checksum(key, value))
+	return s.write(int64(len(key)+len(stored)), func(db *badger.DB) error {
+		return db.Update(func(txn *badger.Txn) error { return txn.Set([]byte(key), stored) })
+	})
+}
+
+// Delete removes values. Their room comes back when enough is to be gained.
+func (s *Store) Delete(keys ...string) error {
+	if len(keys) == 0 {
+		return nil
+	}
+	return s.write(int64(len(keys)*len(keys[0])), func(db *badger.DB) error {
+		batch := db.NewWriteBatch()
+		defer batch.Cancel()
+		for _, key := range keys {
+			if err := batch.Delete([]byte(key)); err != nil {
+				return err
+			}
+		}
+		return batch.Flush()
+	})
+}
+
+// Keys returns the keys that start with prefix, in order.
+func (s *Store) Keys(prefix string) (keys []string, err error) {
+	err = s.use(false, func(db *badger.DB) error {
+		return eachItem(db, prefix, func(item *badger.Item) error {
+			keys = append(keys, string(item.Key()))
+			return nil
+		})
+	})
+	return keys, err
+}
+
+// Flush seals what was written, and gives back the room of what was deleted or
+// replaced if that is much.
+func (s *Store) Flush() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.release()
+}
+
+// Size returns about how many bytes the store takes on disk.
+func (s *Store) Size() int64 {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.seal.size() + s.written.Load()
+}
+
+// Loss returns why the store last lost its content in this process, or "".
+func (s *Store) Loss() Loss {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.loss
+}
+
+func (s *Store) write(size int64, change func(*badger.DB) error) error {
+	err := checkRoom(s.freeBytes, filepath.Dir(s.dir), size)
+	if errors.Is(err, fs.ErrNotExist) {
+		// The cache was deleted under us. Flush notices, and use starts again.
+		err = s.Flush()
+	}
+	if err != nil {
+		return err
+	}
+	return s.use(true, func(db *badger.DB) error {
+		s.written.Add(size)
+		if err := change(db); err != nil {
+			return Unwritable(s.dir, err)
+		}
+		return nil
+	})
+}
+
+// checksum covers the key too, so that one value cannot pass for another.
+func checksum(key string, value []byte) uint64 {
+	return xxh3.HashSeed(value, xxh3.HashString(key))
+}
+
+func eachItem(db *badger.DB, prefix string, visit func(*badger.Item) error) error {
+	return shield(func() error {
+		return db.View(func(txn *badger.Txn) error {
+			items := txn.NewIterator(badger.IteratorOptions{Prefix: []byte(prefix)})
+			defer items.Close()
+			for items.Rewind(); items.Valid(); items.Next() {
+				if err := visit(items.Item()); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	})
+}
+
+var errPanicked = errors.New("the store is damaged")
+
+// shield turns Badger's panics into errors, and with them the fault of reading
+// a mapped file that has been cut short.
+func shield(read func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v", errPanicked, cause)
+		}
+	}()
+	return read()
+}
