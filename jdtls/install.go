@@ -82,7 +82,7 @@ func serverIn(dir string) (string, error) {
 }
 
 // FindJava returns a Java that can run JDT.LS: JavaHome, or else the newest
-// on this machine.
+// on this machine, preferring the versions that it is known to run on.
 func (in *Installer) FindJava() (JDK, error) {
 	if in.JavaHome != "" {
 		jdk, err := ReadJDK(in.JavaHome)

@@ -20,7 +20,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 )
 
 // Options say how a server is launched. Home, JavaHome and Data are required.
@@ -52,11 +51,6 @@ type Options struct {
 	Properties map[string]string
 	// Env holds KEY=value pairs that are added to this process's environment.
 	Env []string
-
-	// Patience is how long a server may leave a trivial request unanswered
-	// before it counts as hung and is killed. Work that reports nothing at all
-	// is given ten times as long. The default is a minute.
-	Patience time.Duration
 
 	// Log receives the server's output and log messages. It may be nil.
 	Log io.Writer

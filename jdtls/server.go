@@ -110,7 +110,7 @@ func launch(options Options) (*Server, error) {
 	s.conn = jsonrpc2.NewConn(jsonrpc2.NewHeaderStream(s.process), jsonrpc2.WithCodec(lspCodec{}))
 	s.conn.Go(context.Background(), s.handle)
 	s.workers.Go(s.reap)
-	s.workers.Go(s.watch)
+	s.workers.Go(func() { s.watch(patience) })
 	s.workers.Go(s.settle)
 	return s, nil
 }
@@ -261,11 +261,15 @@ func (s *Server) reap() {
 	close(s.done)
 }
 
+// patience is how long a server may leave a trivial request unanswered. Work
+// that reports nothing at all is given ten times as long.
+const patience = time.Minute
+
 // watch kills a server that hangs while somebody waits for it. It counts ticks
 // and not time, so that a machine's sleep is not taken for a hang.
-func (s *Server) watch() {
+func (s *Server) watch(patience time.Duration) {
 	const ticksOfPatience = 10
-	ticker := time.NewTicker(cmp.Or(s.options.Patience, time.Minute) / ticksOfPatience)
+	ticker := time.NewTicker(patience / ticksOfPatience)
 	defer ticker.Stop()
 	var (
 		heard              int64
