@@ -14,7 +14,7 @@
 //
 // The package is not a verifier. It does not read stack maps, local variable
 // tables, parameter names or type annotations, nor a module's other directives
-// than "provides".
+// than "exports" and "provides".
 package classfile
 
 import (
@@ -213,31 +213,6 @@ func (c *Class) InnerClasses() iter.Seq[InnerClass] {
 	return func(yield func(InnerClass) bool) {
 		for p := c.innerClasses.pos; p < c.innerClasses.end; p += innerClassSize {
 			if !yield(InnerClass{Index(c.u2(p)), Index(c.u2(p + 2)), Index(c.u2(p + 4)), uint16(c.u2(p + 6))}) {
-				return
-			}
-		}
-	}
-}
-
-// Provides yields each service of a module-info file with its providers, all as
-// Class constants.
-func (c *Class) Provides() iter.Seq2[Index, Indexes] {
-	return func(yield func(Index, Indexes) bool) {
-		if !c.module.present() {
-			return
-		}
-		r := c.open(c.module)
-		r.take(6)     // name, flags, version
-		r.table(6)    // requires
-		for range 2 { // exports, opens
-			for n := r.u2(); n > 0 && r.ok(); n-- {
-				r.take(4)
-				r.indexes()
-			}
-		}
-		r.indexes() // uses
-		for n := r.u2(); n > 0; n-- {
-			if service, providers := r.index(), r.indexes(); !r.ok() || !yield(service, providers) {
 				return
 			}
 		}

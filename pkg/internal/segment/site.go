@@ -29,7 +29,7 @@ type Site struct {
 	Op     Op
 	Handle Op // how the Ref of an OpLambda, OpHandle or OpDynamic is used
 	Ref    Ref
-	Line   int // 0 if the class has no line numbers
+	Line   int // for code before the first line number, the method's least; 0 if it has none
 
 	extra uint32 // one more than its offset in extraBytes
 }
