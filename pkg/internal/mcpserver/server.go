@@ -54,7 +54,10 @@ type Config struct {
 	Defaults query.Options
 	// Timeout bounds the work of one call. 0 is no bound.
 	Timeout time.Duration
-	Log     *slog.Logger
+	// ScanTimeout and QueryTimeout are the defaults of analyzeCallGraph's
+	// arguments of those names. 0 is no bound.
+	ScanTimeout, QueryTimeout time.Duration
+	Log                       *slog.Logger
 }
 
 // A Server runs tools for any number of clients.
@@ -84,7 +87,7 @@ func New(config Config) *Server {
 	}
 	s := &Server{config: config, activity: newActivity(), replyWithin: replyWithin, overdue: map[string]*job{}}
 	s.lifetime, s.end = context.WithCancel(context.Background())
-	s.tools = declareTools(len(config.Projects) > 1)
+	s.tools = declareTools(config)
 
 	hooks := new(server.Hooks)
 	hooks.AddBeforeAny(func(ctx context.Context, _ any, _ mcp.MCPMethod, message any) {

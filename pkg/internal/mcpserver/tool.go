@@ -58,17 +58,17 @@ type Arg struct {
 
 const projectArg = "project"
 
-func declareTools(severalProjects bool) []Tool {
+func declareTools(config Config) []Tool {
 	common := []Arg{
 		{Name: "limit", Type: Integer, Description: "Rows to return, whatever their size. By default, as many as fit a short answer."},
 		{Name: "offset", Type: Integer, Description: "Rows to skip."},
 	}
-	if severalProjects {
+	if len(config.Projects) > 1 {
 		common = append(common, Arg{Name: projectArg, Type: String, Description: "The project: its folder's name, or an absolute path in it."})
 	}
 	tools := []Tool{
 		searchJavaTypes(), getSourceCodeByFQN(), describeSymbol(), findReferences(), traceCalls(), listEntryPoints(),
-		analyzeCallGraph(), getDiagnostics(), previewRename(), analyzeImpact(), checkProject(), analyzeUpgrade(),
+		analyzeCallGraph(config), getDiagnostics(), previewRename(), analyzeImpact(), checkProject(), analyzeUpgrade(),
 	}
 	for i := range tools {
 		tools[i].Args = append(tools[i].Args, common...)

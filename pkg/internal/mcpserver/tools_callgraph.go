@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"strings"
 	"time"
@@ -13,9 +14,16 @@ import (
 	"jatlas/pkg/internal/symbol"
 )
 
+// The timeouts that analyzeCallGraph's users expect.
+const (
+	DefaultScanTimeout  = 600 * time.Second
+	DefaultQueryTimeout = 60 * time.Second
+)
+
 // analyzeCallGraph keeps the commands, arguments and JSON of the tool of that
 // name in the VS Code extension cc-mcp-lsp-java.
-func analyzeCallGraph() Tool {
+func analyzeCallGraph(config Config) Tool {
+	seconds := func(d time.Duration) int { return int(math.Ceil(d.Seconds())) }
 	return Tool{
 		Name:  "analyzeCallGraph",
 		Title: "Query or manage the call graph",
@@ -29,9 +37,9 @@ func analyzeCallGraph() Tool {
 			{Name: "keyword", Type: String, Description: "A part of a method's spelling, which is like shop.Order:total(int)."},
 			{Name: "inputDir", Type: String, Description: "Compiled code to use in place of the project's: a class folder, jar, war or folder of jars. Given to scan, it holds for this client until its next scan."},
 			{Name: "maxJars", Type: Integer, Description: "Index at most this many jars; 0 is all."},
-			{Name: "scanTimeout", Type: Integer, Default: 600, Description: "Seconds allowed for scanning; 0 is no limit."},
+			{Name: "scanTimeout", Type: Integer, Default: seconds(config.ScanTimeout), Description: "Seconds allowed for scanning; 0 is no limit."},
 			{Name: "threads", Type: Integer, Description: "Threads that index; 0 is one for each core."},
-			{Name: "queryTimeout", Type: Integer, Default: 60, Description: "Seconds allowed for the query after the scan; 0 is no limit."},
+			{Name: "queryTimeout", Type: Integer, Default: seconds(config.QueryTimeout), Description: "Seconds allowed for the query after the scan; 0 is no limit."},
 		},
 		Writes:  true,
 		Example: `{"command": "callers", "className": "shop.OrderService", "methodName": "place"}`,

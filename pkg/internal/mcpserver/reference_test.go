@@ -1,0 +1,63 @@
+package mcpserver
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"jatlas/pkg/internal/fixture"
+)
+
+var update = flag.Bool("update", false, "rewrite docs/mcp-tools.md from the declarations")
+
+const referenceHead = "# MCP tools\n\n" +
+	"This page is generated from the tools' declarations by `go test ./pkg/internal/mcpserver -run Reference -update`.\n" +
+	"[mcp.md](mcp.md) has the client entries and the form of results. No tool is marked destructive.\n"
+
+func TestReferenceMatchesTheDeclarations(t *testing.T) {
+	const commonArgs = 3
+	tools := newTestServer(t, nil, "a", "b").Tools()
+	var b strings.Builder
+	b.WriteString(referenceHead + "\n| Tool | Use | Read-only |\n|---|---|---|\n")
+	for _, tool := range tools {
+		fmt.Fprintf(&b, "| [`%s`](#%s) | %s | %s |\n", tool.Name, strings.ToLower(tool.Name), tool.Title, map[bool]string{false: "yes", true: "no"}[tool.Writes])
+	}
+	b.WriteString("\nEvery tool takes these arguments. `project` is offered when several projects are served.\n")
+	writeArgs(&b, tools[0].Args[len(tools[0].Args)-commonArgs:])
+	for _, tool := range tools {
+		fmt.Fprintf(&b, "\n## %s\n\n%s\n", tool.Name, tool.Description)
+		writeArgs(&b, tool.Args[:len(tool.Args)-commonArgs])
+		fmt.Fprintf(&b, "\n```json\n%s\n```\n", tool.Example)
+	}
+
+	if *update {
+		fixture.Write(t, fixture.Repo(), "docs/mcp-tools.md", b.String())
+	}
+	saved, err := os.ReadFile(filepath.Join(fixture.Repo(), "docs", "mcp-tools.md"))
+	fixture.Check(t, err)
+	if diff := cmp.Diff(string(saved), b.String()); diff != "" {
+		t.Errorf("docs/mcp-tools.md is out of date; run this test with -update (-saved +declared):\n%s", diff)
+	}
+}
+
+func writeArgs(b *strings.Builder, args []Arg) {
+	b.WriteString("\n| Argument | Type | Meaning |\n|---|---|---|\n")
+	for _, arg := range args {
+		kind := string(arg.Type)
+		if arg.Enum != nil {
+			kind = "`" + strings.Join(arg.Enum, "`, `") + "`"
+		}
+		if arg.Required {
+			kind += "; required"
+		}
+		if arg.Default != nil {
+			kind += fmt.Sprintf("; default `%v`", arg.Default)
+		}
+		fmt.Fprintf(b, "| `%s` | %s | %s |\n", arg.Name, kind, arg.Description)
+	}
+}
