@@ -23,6 +23,7 @@ import (
 	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/outline"
+	"jatlas/pkg/internal/store"
 	"jatlas/pkg/internal/symbol"
 )
 
@@ -72,7 +73,7 @@ type Type struct {
 
 // Update returns the index of a tree. It reads only the files that neither
 // previous nor cache knows by content; either may be nil.
-func Update(ctx context.Context, previous *Index, tree *checkout.Tree, layout Layout, cache Cache) (*Index, error) {
+func Update(ctx context.Context, previous *Index, tree *checkout.Tree, layout Layout, cache *store.Store) (*Index, error) {
 	if previous == nil {
 		previous = &Index{texts: new(outlineCache)}
 	}

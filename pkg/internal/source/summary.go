@@ -16,14 +16,8 @@ import (
 	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/outline"
+	"jatlas/pkg/internal/store"
 )
-
-// A Cache keeps values from one process to the next. Get gives a value as it
-// was put, or an error. Failures of either method cost only time.
-type Cache interface {
-	Get(key string) ([]byte, error)
-	Put(key string, value []byte) error
-}
 
 // Summaries are cached in shards by path: few enough to load quickly, and small
 // enough that an edit rewrites little. The version covers the outline too.
@@ -54,8 +48,9 @@ func (f *File) contentKey(content checkout.Hash) contentKey {
 	return key
 }
 
-// summarize gives a summary to each file that has none.
-func summarize(ctx context.Context, files []*File, cache Cache) error {
+// summarize gives a summary to each file that has none. A failure of the cache
+// costs only time.
+func summarize(ctx context.Context, files []*File, cache *store.Store) error {
 	var byShard [shards][]*File
 	var wanted, changed [shards]bool
 	for _, f := range files {
