@@ -106,7 +106,7 @@ func (f *File) summarize() *summary {
 	s := &summary{key: f.contentKey(checkout.Sum(data))}
 	text := charset.Decode(data, f.encoding)
 	if !f.IsJava() {
-		s.pkg = foreignPackage(text)
+		s.pkg = ForeignPackage(text)
 		return s
 	}
 	parsed := outline.Parse(f.Path, text)
@@ -120,9 +120,9 @@ func (f *File) summarize() *summary {
 	return s
 }
 
-// foreignPackage reads the package of a Kotlin, Scala or Groovy file. Scala may
+// ForeignPackage reads the package of a Kotlin, Scala or Groovy file. Scala may
 // spread it over several clauses.
-func foreignPackage(text string) string {
+func ForeignPackage(text string) string {
 	var parts []string
 	for line := range strings.Lines(text) {
 		if clause, ok := strings.CutPrefix(line, "package "); ok {
