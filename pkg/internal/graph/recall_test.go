@@ -19,7 +19,7 @@ func TestRecallOnECJ(t *testing.T) {
 	snapshot := snapshotOf(t, jar)
 	sources := fixture.Unzip(t, fixture.Artifact(t, fixture.Lang3+":jar:sources"))
 	if !fixture.Long() {
-		sources = filepath.Join(sources, "org", "apache", "commons", "lang3", "mutable")
+		sources = filepath.Join(sources, "org", "apache", "commons", "lang3", "concurrent")
 	}
 	const main = "org.eclipse.jdt.internal.compiler.batch.Main"
 	executed := touchedMethods(t, snapshot, sources, "-cp", jar, main, "-17", "-nowarn", "-encoding", "UTF-8",

@@ -139,10 +139,16 @@ func (s *Snapshot) Roots() []*Root {
 // Types yields the types of an origin, but for those that an earlier class of
 // the same name hides from every module.
 func (s *Snapshot) Types(origin Origin) iter.Seq[Type] {
+	return s.TypesWhere(origin, func(segment.Class) bool { return true })
+}
+
+// TypesWhere is Types for the classes that pass a test, and is quicker than
+// filtering what Types yields.
+func (s *Snapshot) TypesWhere(origin Origin, test func(segment.Class) bool) iter.Seq[Type] {
 	return func(yield func(Type) bool) {
 		for _, u := range s.units[origin] {
 			for i := range u.NumClasses() {
-				if t := (Type{u, int32(i)}); !t.hidden() && !yield(t) {
+				if t := (Type{u, int32(i)}); test(t.Class()) && !t.hidden() && !yield(t) {
 					return
 				}
 			}

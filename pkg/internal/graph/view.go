@@ -30,6 +30,9 @@ type Options struct {
 	Asked []Node
 	// Skip, if not nil, keeps walks away from the nodes that it accepts.
 	Skip func(Node) bool
+	// Remember keeps the edges that walks take, for a view that walks the same
+	// code many times.
+	Remember bool
 	// MoreCallers, if not nil, adds edges from beyond the bytecode.
 	MoreCallers func(Node) []Edge
 }
@@ -52,6 +55,7 @@ type View struct {
 	inits       map[Type][]Method
 	lambdas     map[Type]map[int32][]Node
 	implemented map[Type][]lambdaSite
+	taken       map[step][]Edge
 }
 
 // Gaps is what a view has met that its edges do not show.
@@ -90,6 +94,7 @@ func (s *Snapshot) View(options Options) *View {
 		inits:       map[Type][]Method{},
 		lambdas:     map[Type]map[int32][]Node{},
 		implemented: map[Type][]lambdaSite{},
+		taken:       map[step][]Edge{},
 	}
 	if options.Scope != ProjectOnly {
 		v.units = slices.Concat(v.units, s.units[Library])

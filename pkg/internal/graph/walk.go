@@ -55,14 +55,28 @@ func (v *View) Walk(ctx context.Context, starts []Node, direction Direction, dep
 	return nil
 }
 
+type step struct {
+	from      Node
+	direction Direction
+}
+
 // steps returns the edges that a walk takes from n. The code of a start is read
 // even when it is out of scope.
 func (v *View) steps(n Node, direction Direction, start bool) []Edge {
-	var edges []Edge
 	switch {
-	case direction == ToCallers:
+	case direction == ToCallees && !start && !v.walks(n.origin()):
+		return nil
+	case v.options.Remember:
+		return remember(v.taken, step{n, direction}, func() []Edge { return v.listed(n, direction) })
+	}
+	return v.listed(n, direction)
+}
+
+func (v *View) listed(n Node, direction Direction) []Edge {
+	var edges []Edge
+	if direction == ToCallers {
 		edges = v.Callers(n)
-	case start || v.walks(n.origin()):
+	} else {
 		edges = v.Callees(n)
 	}
 	kept := edges[:0]

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"slices"
 	"strings"
 )
@@ -20,6 +21,15 @@ type Note struct {
 // Notef returns a note with a formatted message.
 func Notef(code, format string, args ...any) Note {
 	return Note{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Some lists the first few of many names, for a message.
+func Some(names []string) string {
+	const shown = 3
+	if len(names) > shown+1 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, ", ")
 }
 
 // Blame says whose move is next after a failure, and so decides the exit code.
@@ -65,6 +75,18 @@ func Bad(code, message, action string) *Error {
 // Failed returns the error for a sound request that could not be answered.
 func Failed(code, message, action string) *Error {
 	return &Error{Code: code, Message: message, Action: action, Candidates: []string{}}
+}
+
+// Internal returns the error for a fault in jatlas itself.
+func Internal(cause any) *Error {
+	return Failed("internal", fmt.Sprintf("jatlas failed unexpectedly: %v", cause),
+		"Please report this, with the log that is in the project's cache folder.")
+}
+
+// IsError reports whether err already has the form that users see.
+func IsError(err error) bool {
+	_, ok := errors.AsType[*Error](err)
+	return ok
 }
 
 // AsError gives any error the form that users see.
