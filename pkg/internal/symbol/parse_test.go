@@ -116,6 +116,7 @@ func FuzzParse(f *testing.F) {
 			r.MatchesMethod(r.Member, input)
 		}
 		Short(MethodID(input, input, input) + Return(input))
+		ParseSignature(input)
 		Nearest(input, slices.Values([]string{line, input}), 3)
 		if NewSearch(input, false).Score(line) > 0 && NewSearch(input, true).Score(line) == 0 {
 			t.Fatal("a strict match is not a fuzzy one")
