@@ -1,0 +1,193 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"jatlas/pkg/internal/config"
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/query"
+)
+
+func (c *Client) stop(ctx context.Context) (query.Answer, error) {
+	answer := &query.StopAnswer{}
+	if missing(c.site.Run()) {
+		return answer, nil
+	}
+	v, err := c.vacate(ctx, c.site, leaveParams{Stop: true})
+	if err != nil {
+		return nil, err
+	}
+	v.release()
+	answer.Stopped = v.hadOwner
+	return answer, nil
+}
+
+// clean deletes this project's cache, or all that can be rebuilt. No project
+// gets a new owner until the end, since each reads the shared folder.
+func (c *Client) clean(ctx context.Context, all bool) (query.Answer, error) {
+	caches, err := c.options.Home.Projects()
+	if err != nil {
+		return nil, undeletable(err)
+	}
+	answer := &query.CleanAnswer{}
+	var vacancies []*vacancy
+	defer func() {
+		for _, v := range vacancies {
+			v.vanish()
+		}
+	}()
+	for _, cache := range caches {
+		if !all && cache.ID != c.site.ID {
+			continue
+		}
+		v, err := c.vacate(ctx, site{cache}, leaveParams{})
+		if err != nil {
+			return nil, err
+		}
+		vacancies = append(vacancies, v)
+		freed, err := v.empty()
+		if answer.FreedBytes += freed; err != nil {
+			return nil, undeletable(err)
+		}
+	}
+	if all {
+		freed, err := removeTree(c.options.Home.Shared())
+		if answer.FreedBytes += freed; err != nil {
+			return nil, undeletable(err)
+		}
+	}
+	return answer, nil
+}
+
+func undeletable(err error) error {
+	return notice.Failed("cache-unwritable", "cannot delete the cache: "+err.Error(), "Check its permissions, and close programs that have its files open.")
+}
+
+// A vacancy holds both locks of a project, so that it has no owner and gets none.
+type vacancy struct {
+	site         site
+	start, owner *lock
+	hadOwner     bool
+}
+
+// vacate makes a project's owner leave, if it has one.
+func (c *Client) vacate(ctx context.Context, s site, params leaveParams) (*vacancy, error) {
+	start, err := waitLock(ctx, s.startLock())
+	if err != nil {
+		return nil, err
+	}
+	v := &vacancy{site: s, start: start}
+	if err := c.evict(ctx, v, params); err != nil {
+		start.release()
+		return nil, err
+	}
+	return v, nil
+}
+
+func (c *Client) evict(ctx context.Context, v *vacancy, params leaveParams) (err error) {
+	patience, cancel := context.WithTimeout(ctx, leaveTimeout+reachTimeout)
+	defer cancel()
+	for {
+		if v.owner, err = tryLock(v.site.ownerLock()); v.owner != nil || err != nil {
+			return err
+		}
+		v.hadOwner = true
+		c.mu.Lock()
+		local := c.local
+		c.mu.Unlock()
+		if local != nil && local.site.ID == v.site.ID {
+			local.leave(params.cause(), 0) // It may have no socket.
+		}
+		// Only the lock tells whether this worked.
+		_, _ = v.site.call(patience, methodLeave, params, nil)
+		if pause(patience, retryDelay) != nil {
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			return v.site.unreachable(fmt.Errorf("it did not leave within %v", leaveTimeout+reachTimeout))
+		}
+	}
+}
+
+func (v *vacancy) release() {
+	v.owner.release()
+	v.start.release()
+}
+
+// empty deletes all of the cache but the locks.
+func (v *vacancy) empty() (freed int64, err error) {
+	entries, err := os.ReadDir(v.site.Dir)
+	for _, entry := range entries {
+		if path := filepath.Join(v.site.Dir, entry.Name()); path != v.site.Run() {
+			size, removeErr := removeTree(path)
+			freed, err = freed+size, errors.Join(err, removeErr)
+		}
+	}
+	return freed, err
+}
+
+// vanish releases the locks, and removes the last traces of an empty cache. A
+// new owner may move in once the start lock has gone, so nothing is removed
+// recursively. Windows keeps files that are locked, and what stays is harmless.
+func (v *vacancy) vanish() {
+	socket, _ := v.site.socket()
+	for _, path := range []string{socket, v.site.ownerLock(), v.site.startLock(), v.site.Run(), v.site.Dir} {
+		_ = os.Remove(path)
+	}
+	v.release()
+}
+
+// removeTree returns the size of the files that it removes. It follows no link.
+func removeTree(path string) (size int64, err error) {
+	_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return nil // RemoveAll reports it.
+		}
+		if entry.IsDir() {
+			_ = os.Chmod(path, 0o700) // Build tools make read-only folders.
+		} else if info, err := entry.Info(); err == nil {
+			size += info.Size()
+		}
+		return nil
+	})
+	return size, os.RemoveAll(path)
+}
+
+// collect deletes the caches of projects that no longer exist.
+func collect(home config.Home) {
+	caches, _ := home.Projects()
+	for _, cache := range caches {
+		if s := (site{cache}); s.orphaned() {
+			s.discard()
+		}
+	}
+}
+
+func (s site) orphaned() bool {
+	if s.Root != "" {
+		return missing(s.Root) && !missing(s.Dir)
+	}
+	// A cache that is just being made does not yet say whose it is.
+	info, err := os.Stat(s.Dir)
+	return err == nil && time.Since(info.ModTime()) > time.Hour
+}
+
+// discard deletes a cache unless it is in use. Its owner will do so on leaving.
+func (s site) discard() {
+	v := &vacancy{site: s}
+	if v.start, _ = tryLock(s.startLock()); v.start == nil {
+		return
+	}
+	if v.owner, _ = tryLock(s.ownerLock()); v.owner == nil {
+		v.start.release()
+		return
+	}
+	_, _ = v.empty() // The next collection tries again.
+	v.vanish()
+}

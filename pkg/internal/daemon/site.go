@@ -1,0 +1,138 @@
+package daemon
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"jatlas/pkg/internal/config"
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/store"
+)
+
+// A site is where the processes of one project meet: its locks and its socket.
+type site struct{ config.ProjectCache }
+
+func (s site) ownerLock() string { return filepath.Join(s.Run(), "owner.lock") }
+func (s site) startLock() string { return filepath.Join(s.Run(), "start.lock") }
+
+// maxSocketPath is within the limits of Linux, macOS and Windows.
+const maxSocketPath = 100
+
+// socket returns the socket's path. One that would be too long in the cache
+// moves to a folder that others could have made, and so must be checked.
+func (s site) socket() (path string, moved bool) {
+	path = filepath.Join(s.Run(), "socket")
+	if len(path) <= maxSocketPath {
+		return path, false
+	}
+	sum := sha256.Sum256([]byte(path))
+	return filepath.Join(shortFolder(), fmt.Sprintf("%x", sum[:10])), true
+}
+
+// listen is for the holder of the owner lock, to whom any socket is a stale one.
+func (s site) listen() (net.Listener, error) {
+	path, _ := s.socket()
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	if err := checkPrivate(filepath.Dir(path)); err != nil {
+		return nil, err
+	}
+	_ = os.Remove(path) // Listen reports what matters.
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: path, Net: "unix"})
+	if err != nil {
+		return nil, err
+	}
+	// By the time it closes, the name may be a successor's.
+	listener.SetUnlinkOnClose(false)
+	return listener, nil
+}
+
+func (s site) dial(ctx context.Context) (net.Conn, error) {
+	path, moved := s.socket()
+	if moved {
+		if err := checkPrivate(filepath.Dir(path)); err != nil {
+			return nil, err
+		}
+	}
+	return new(net.Dialer).DialContext(ctx, "unix", path)
+}
+
+func (s site) unreachable(cause error) error {
+	return notice.Failed("owner-unreachable", fmt.Sprintf("another process holds %s and cannot be asked: %v", s.ownerLock(), cause),
+		"Wait for that jatlas to end, or give this one a JATLAS_HOME of its own.")
+}
+
+// whenVacant runs act under the start lock if the project has no owner. Act
+// takes over the owner lock.
+func (s site) whenVacant(ctx context.Context, act func(owner *lock) error) error {
+	if _, err := os.Stat(s.Root); err != nil {
+		return notice.Bad("no-project", "cannot open the project: "+err.Error(), "Name a folder that exists, with --project.")
+	}
+	start, err := waitLock(ctx, s.startLock())
+	if err != nil {
+		return err
+	}
+	defer start.release()
+	held, err := tryLock(s.ownerLock())
+	if held == nil {
+		return err
+	}
+	if err := s.Create(); err != nil {
+		held.release()
+		return err
+	}
+	return act(held)
+}
+
+// A lock excludes all others, in this process too. Its holder may delete its file.
+type lock struct{ file *flock.Flock }
+
+// tryLock returns nil if the lock is taken.
+func tryLock(path string) (*lock, error) {
+	l := &lock{flock.New(path)}
+	err := os.MkdirAll(filepath.Dir(path), 0o700)
+	locked := false
+	if err == nil {
+		locked, err = l.file.TryLock()
+	}
+	switch {
+	case err != nil && !errors.Is(err, fs.ErrNotExist): // Its last holder may be deleting the folder.
+		return nil, store.Unwritable(filepath.Dir(path), err)
+	case locked && l.intact():
+		return l, nil
+	}
+	l.release()
+	return nil, nil
+}
+
+func waitLock(ctx context.Context, path string) (*lock, error) {
+	for {
+		if l, err := tryLock(path); l != nil || err != nil {
+			return l, err
+		}
+		if err := pause(ctx, retryDelay); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// intact reports whether the locked file is still the one that others will try.
+func (l *lock) intact() bool {
+	held, err := l.file.Stat()
+	if err != nil {
+		return false
+	}
+	named, err := os.Stat(l.file.Path())
+	return err == nil && os.SameFile(held, named)
+}
+
+func (l *lock) release() { _ = l.file.Close() }
