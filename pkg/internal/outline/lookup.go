@@ -113,10 +113,8 @@ func (f *File) FindMethod(binary, name, descriptor string, line int) *Decl {
 		case d.Name != name:
 		case d.Kind == RecordComponent && len(params) == 0:
 			score = 1
-		case d.Kind == Method:
-			score = fitParams(d.ErasedParams(), params)
-		case d.Kind == Constructor:
-			score = fitConstructor(owner, d.ErasedParams(), params)
+		default:
+			score = d.fit(params)
 		}
 		if score > 0 && line > 0 && f.covers(d, line) {
 			score += 1 << 16
@@ -126,6 +124,20 @@ func (f *File) FindMethod(binary, name, descriptor string, line int) *Decl {
 		}
 	}
 	return best
+}
+
+// CompilesTo reports whether d is a method or constructor that could have these
+// parameter types in a class file.
+func (d *Decl) CompilesTo(params []string) bool { return d.fit(params) > 0 }
+
+func (d *Decl) fit(params []string) int {
+	switch d.Kind {
+	case Method:
+		return fitParams(d.ErasedParams(), params)
+	case Constructor:
+		return fitConstructor(d.Parent, d.ErasedParams(), params)
+	}
+	return 0
 }
 
 // fitConstructor allows for the parameters that compilers add: an enum's name

@@ -188,6 +188,7 @@ func TestExtremeNestingIsRefused(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{
 		"package a; import b.*; enum E { A(1) { void f() {} }, B; int x = 1, y[]; }",
+		"!A main(0",
 		"record R<T extends U>(@A T... t) { R { new X<>(new Y() {}) {}; } }",
 		"/** d */ void main() { class L {} var s = \"\"\"\n a\"\"\"; }\\u007d",
 		"@interface A { int v() default 1; }\n /// d\n sealed class B permits C {\n  void f() {\n}",

@@ -87,7 +87,7 @@ func (p *parser) settleTopLevel(top *Decl, all tokenRange) {
 	for _, d := range top.Children {
 		if d.Kind == Method && d.Name == "main" && p.Package == "" {
 			top.Span, top.Body, top.NameSpan = p.span(all), p.span(all), p.span(tokenRange{all.from, all.from + 1})
-			top.Span.Start = top.Children[0].Whole().Start
+			top.Span.Start = min(top.Span.Start, top.Children[0].Whole().Start)
 			p.Types = []*Decl{top}
 			return
 		}
