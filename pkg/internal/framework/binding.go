@@ -1,0 +1,173 @@
+package framework
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/symbol"
+)
+
+func isBinding(a segment.Annotation) bool {
+	return hasAnyPrefix(standard(a.Type), "com.fasterxml.jackson.", "tools.jackson.", "com.google.gson.", "com.alibaba.fastjson",
+		"jakarta.xml.bind.", "jakarta.json.bind.")
+}
+
+// isBinder reports whether a library's class maps objects to and from text.
+func isBinder(name string) bool {
+	return hasAnyPrefix(standard(name), "com.fasterxml.jackson.", "tools.jackson.", "com.google.gson.Gson", "com.alibaba.fastjson",
+		"jakarta.xml.bind.", "jakarta.json.bind.", "jakarta.ws.rs.client.", "jakarta.ws.rs.core.Response", "org.yaml.snakeyaml.",
+		"org.springframework.web.client.", "org.springframework.web.reactive.function.", "org.springframework.http.ResponseEntity",
+		"org.springframework.ui.Model", "org.springframework.web.servlet.ModelAndView", "org.springframework.beans.BeanUtils",
+		"org.springframework.jdbc.core.BeanPropertyRowMapper", "org.springframework.jdbc.core.DataClassRowMapper",
+		"org.springframework.kafka.core.", "org.springframework.jms.core.", "org.springframework.amqp.rabbit.core.")
+}
+
+// payloads adds the types that entry points take and give, those with a
+// binder's annotations, and those at hand where code calls a binder.
+func (r *registry) payloads(types []graph.Type) {
+	for _, entry := range r.Model().EntryPoints {
+		if m := entry.Method; slices.Contains([]string{KindHTTP, KindHandler, KindKafka, KindJMS, KindRabbit, KindMessage}, entry.Kind) {
+			r.bindSignature(m.Type, cmp.Or(m.Code().Signature(), m.Descriptor()))
+			r.bindSignature(entry.Class, entry.Class.Class().Signature()) // what a generic parent handles
+			if result := signatureOf(m).result.substitute(nil); slices.Contains(result.classes(nil), object) {
+				r.bindAtHand(m)
+			}
+		}
+	}
+	for _, t := range types {
+		class := t.Class()
+		switch {
+		case slices.ContainsFunc(everyAnnotation(t), isBinding):
+			r.bind(Bound, t)
+		case hasAnyPrefix(symbol.SimpleName(class.Super()), "TypeReference", "TypeToken", "ParameterizedTypeReference", "GenericType"):
+			r.bindSignature(t, class.Signature())
+		case r.has(t, httpExchange, "org.springframework.cloud.openfeign.FeignClient"):
+			for m := range t.Methods() {
+				r.bindSignature(t, cmp.Or(m.Code().Signature(), m.Descriptor()))
+			}
+		}
+		for m := range t.Methods() {
+			r.bindArguments(m)
+		}
+	}
+}
+
+// bindAtHand takes the types that m's code makes or is given by a call, for a
+// method whose signature says only Object.
+func (r *registry) bindAtHand(m graph.Method) {
+	for site := range m.Code().Sites() {
+		r.bindValue(m.Type, site)
+	}
+}
+
+// bindArguments takes, for a method that calls a binder, its parameters and
+// the objects and class literals that turn up in its code.
+func (r *registry) bindArguments(m graph.Method) {
+	for site := range m.Code().Sites() {
+		if site.Ref.Name() != "" && isBinder(site.Ref.Owner()) {
+			for _, param := range signatureOf(m).types {
+				r.bind(Bound, ownAmong(m.Type, param.classes(nil))...)
+			}
+			r.bindAtHand(m)
+			return
+		}
+	}
+}
+
+// bindValue takes the type of what a site yields, unless that is a component.
+func (r *registry) bindValue(from graph.Type, site segment.Site) {
+	var name string
+	switch site.Op {
+	case segment.OpNew, segment.OpClass, segment.OpType:
+		name = site.Ref.Owner()
+	case segment.OpVirtual, segment.OpInterface, segment.OpStatic, segment.OpGetField, segment.OpGetStatic:
+		name = strings.TrimRight(symbol.Return(site.Ref.Descriptor()), "[]")
+	}
+	r.bind(Bound, ownAmong(from, []string{name})...)
+}
+
+func (r *registry) bindSignature(from graph.Type, text string) {
+	s := parseSignature(text)
+	names := s.result.classes(nil)
+	for _, g := range s.types {
+		if strings.ContainsRune(text, '(') {
+			names = g.classes(names)
+		} else {
+			names = generic{args: g.args}.classes(names) // of a supertype, only the arguments
+		}
+	}
+	r.bind(Bound, ownAmong(from, names)...)
+}
+
+// bind records types whose properties a framework reads and writes, and with
+// them their subtypes and the types of those properties. Components and
+// repositories are never data, though code that binds has them at hand.
+func (r *registry) bind(role Role, types ...graph.Type) {
+	for _, top := range types {
+		for _, t := range top.Descendants() {
+			i, known := r.index[t]
+			if !own(t) || role == Bound && known && (r.managed[i].Role == Component || r.managed[i].Role == Repository) {
+				continue
+			}
+			if known && r.managed[i].Role == Bound {
+				r.managed[i].Role = role
+			}
+			if r.mapped.add(t) {
+				r.bindProperties(role, t)
+			}
+		}
+	}
+}
+
+func (r *registry) bindProperties(role Role, t graph.Type) {
+	methods := constructors(t)
+	var held []string
+	for _, m := range members(t) {
+		if isSetter(m) || isGetter(m) {
+			methods = append(methods, m)
+			held = signatureOf(m).result.classes(held)
+		} else if t.Is(segment.Enum) && (m.Name() == "values" || m.Name() == "valueOf") {
+			methods = append(methods, m)
+		}
+	}
+	for super := range t.Home().Superclasses(t) {
+		if !own(super) {
+			break
+		}
+		class := super.Class()
+		for _, supertype := range parseSignature(class.Signature()).types {
+			held = generic{args: supertype.args}.classes(held)
+		}
+		for i := range class.NumFields() {
+			if field := class.Field(i); !field.Flags().Has(segment.Static | segment.Synthetic) {
+				held = generic{args: parseSignature(cmp.Or(field.Signature(), field.Descriptor())).types}.classes(held)
+			}
+		}
+	}
+	r.add(t, role, methods...)
+	if role == Entity {
+		role = Bound
+	}
+	r.bind(role, ownAmong(t, held)...)
+}
+
+func isSetter(m graph.Method) bool {
+	return strings.HasPrefix(m.Name(), "set") && !m.Is(segment.Static) && len(symbol.Params(m.Descriptor())) == 1
+}
+
+// isGetter takes a record's accessors too.
+func isGetter(m graph.Method) bool {
+	result, ok := strings.CutPrefix(m.Descriptor(), "()")
+	if !ok || result == "V" || m.Is(segment.Static) {
+		return false
+	}
+	if m.Type.Is(segment.Record) {
+		if _, ok := m.Type.Class().FindField(m.Name(), result); ok {
+			return true
+		}
+	}
+	return hasAnyPrefix(m.Name(), "get", "is")
+}

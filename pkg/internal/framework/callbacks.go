@@ -1,0 +1,131 @@
+package framework
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/graph"
+)
+
+const (
+	kafkaListener  = "org.springframework.kafka.annotation.KafkaListener"
+	rabbitListener = "org.springframework.amqp.rabbit.annotation.RabbitListener"
+)
+
+// An annotationCallback is an annotation that makes its method an entry point.
+// The label is the annotation's name where the function is nil or finds nothing.
+type annotationCallback struct {
+	annotation, kind string
+	label            func(*project, use) string
+}
+
+func annotationCallbacks() []annotationCallback {
+	attribute := func(names ...string) func(*project, use) string {
+		return func(_ *project, u use) string { return u.text(names...) }
+	}
+	// A handler method takes its label from the listener annotation of its class.
+	ofClass := func(listener string, label func(*project, use) string) func(*project, use) string {
+		return func(p *project, u use) string {
+			class, _ := p.onType(u.owner.Ancestors(), listener)
+			return label(p, class)
+		}
+	}
+	topics := attribute("topics", "topicPattern")
+	callbacks := []annotationCallback{
+		{"org.springframework.scheduling.annotation.Scheduled", KindScheduled, schedule},
+		{"jakarta.ejb.Schedule", KindScheduled, nil},
+		{"jakarta.ejb.Timeout", KindScheduled, nil},
+		{"jakarta.annotation.PostConstruct", KindLifecycle, nil},
+		{"jakarta.annotation.PreDestroy", KindLifecycle, nil},
+		{kafkaListener, KindKafka, topics},
+		{"org.springframework.kafka.annotation.KafkaHandler", KindKafka, ofClass(kafkaListener, topics)},
+		{"org.springframework.kafka.annotation.DltHandler", KindKafka, nil},
+		{"org.springframework.jms.annotation.JmsListener", KindJMS, attribute("destination")},
+		{rabbitListener, KindRabbit, queues},
+		{"org.springframework.amqp.rabbit.annotation.RabbitHandler", KindRabbit, ofClass(rabbitListener, queues)},
+		{"org.springframework.messaging.handler.annotation.MessageMapping", KindMessage, attribute("value")},
+		{"org.springframework.messaging.simp.annotation.SubscribeMapping", KindMessage, attribute("value")},
+		{springWeb + "ExceptionHandler", KindHandler, nil},
+		{springWeb + "InitBinder", KindHandler, nil},
+		{springWeb + "ModelAttribute", KindHandler, nil},
+		{"org.openjdk.jmh.annotations.Benchmark", KindBenchmark, nil},
+		{"org.openjdk.jmh.annotations.Setup", KindBenchmark, nil},
+		{"org.openjdk.jmh.annotations.TearDown", KindBenchmark, nil},
+	}
+	for _, name := range []string{"OnOpen", "OnMessage", "OnClose", "OnError"} {
+		callbacks = append(callbacks, annotationCallback{"jakarta.websocket." + name, KindMessage, nil})
+	}
+	for _, name := range []string{"Before", "After", "AfterReturning", "AfterThrowing", "Around"} {
+		callbacks = append(callbacks, annotationCallback{"org.aspectj.lang.annotation." + name, KindAdvice, attribute("pointcut", "value")})
+	}
+	return callbacks
+}
+
+func (d *description) annotatedCallbacks() {
+	for _, callback := range annotationCallbacks() {
+		for u := range d.onMethods(callback.annotation) {
+			label := u.mark()
+			if callback.label != nil {
+				label = cmp.Or(callback.label(d.project, u), label)
+			}
+			implementations(u.method, func(t graph.Type, m graph.Method) { d.enter(callback.kind, label, t, m) })
+		}
+	}
+}
+
+func schedule(_ *project, u use) string {
+	for _, attribute := range []string{"cron", "fixedRate", "fixedDelay", "initialDelay"} {
+		if text := u.text(attribute+"String", attribute); text != "" && text != "-1" {
+			return strings.TrimSpace(attribute + " " + text + " " + strings.ToLower(u.text("timeUnit")))
+		}
+	}
+	return ""
+}
+
+func queues(_ *project, u use) string {
+	names := slices.Clone(u.texts("queues"))
+	declared := slices.Clone(u.values["queuesToDeclare"].Array)
+	for _, binding := range u.values["bindings"].Array {
+		if binding.Annotation != nil {
+			declared = append(declared, binding.Annotation.Elements["value"])
+		}
+	}
+	for _, queue := range declared {
+		if queue.Annotation != nil {
+			names = append(names, annotation{values: queue.Annotation.Elements}.texts("name", "value")...)
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+// interfaceCallbacks adds the methods that a container calls on any object
+// of a certain type that it is given.
+func (d *description) interfaceCallbacks() {
+	const factory, kafka = "org.springframework.beans.factory.", "org.springframework.kafka.listener."
+	for _, callback := range []struct{ kind, methods, types string }{
+		{KindLifecycle, "afterPropertiesSet", factory + "InitializingBean"},
+		{KindLifecycle, "destroy", factory + "DisposableBean"},
+		{KindLifecycle, "afterSingletonsInstantiated", factory + "SmartInitializingSingleton"},
+		{KindLifecycle, "start stop", "org.springframework.context.Lifecycle org.springframework.context.SmartLifecycle"},
+		{KindLifecycle, "onStartup configure", "org.springframework.web.WebApplicationInitializer jakarta.servlet.ServletContainerInitializer"},
+		{KindRunner, "run", commandLineRunner + " " + applicationRunner},
+		{KindScheduled, "execute executeInternal", "org.quartz.Job org.springframework.scheduling.quartz.QuartzJobBean"},
+		{KindFilter, "filter", "org.springframework.web.server.WebFilter"},
+		{KindFilter, "preHandle postHandle afterCompletion", "org.springframework.web.servlet.HandlerInterceptor"},
+		{KindJMS, "onMessage", "jakarta.jms.MessageListener org.springframework.jms.listener.SessionAwareMessageListener"},
+		{KindKafka, "onMessage", kafka + "GenericMessageListener " + kafka + "MessageListener"},
+		{KindRabbit, "onMessage onMessageBatch", "org.springframework.amqp.core.MessageListener"},
+	} {
+		for _, t := range d.subtypes(strings.Fields(callback.types)...) {
+			if !concrete(t) {
+				continue
+			}
+			for _, m := range overrides(t) {
+				if slices.Contains(strings.Fields(callback.methods), m.Name()) {
+					d.enter(callback.kind, simpleName(t), t, m)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,157 @@
+package framework
+
+import (
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/symbol"
+)
+
+const (
+	springContext         = "org.springframework.context."
+	eventListener         = springContext + "event.EventListener"
+	transactionalListener = "org.springframework.transaction.event.TransactionalEventListener"
+	applicationListener   = springContext + "ApplicationListener"
+	applicationEvent      = springContext + "ApplicationEvent"
+	payloadEvent          = springContext + "PayloadApplicationEvent"
+)
+
+// A listener is a method and one type of event that it takes.
+type listener struct {
+	method graph.Method
+	event  string
+}
+
+// A publication is an event of a type, or with exact unset of any subtype too.
+type publication struct {
+	event string
+	exact bool
+}
+
+func (d *description) events() {
+	listeners := d.listeners()
+	if len(listeners) == 0 {
+		return
+	}
+	heard := map[publication][]graph.Method{}
+	publish := func(from graph.Method, line int, events []publication) {
+		var targets []graph.Method
+		for _, event := range events {
+			if _, ok := heard[event]; !ok {
+				heard[event] = d.hearing(listeners, event)
+			}
+			targets = appendNew(targets, heard[event]...)
+		}
+		for _, to := range targets {
+			d.model.AddLink(graph.Link{From: from, Line: line, To: to.Node(), Kind: Event})
+		}
+	}
+	for _, api := range [][2]string{
+		{"publishEvent", springContext + "ApplicationEventPublisher"},
+		{"multicastEvent", springContext + "event.ApplicationEventMulticaster"},
+		{"registerEvent", "org.springframework.data.domain.AbstractAggregateRoot"},
+	} {
+		for from, site := range d.Callsites(api[0]) {
+			if owner := site.Ref.Owner(); strings.HasPrefix(owner, "org.springframework.") || isA(from.Type, owner, api[1]) {
+				publish(from, site.Line, published(site))
+			}
+		}
+	}
+	var done []graph.Method
+	for _, l := range listeners {
+		if !slices.Contains(done, l.method) {
+			done = append(done, l.method)
+			_, last := l.method.Code().Lines()
+			publish(l.method, last, returned(signatureOf(l.method).result.substitute(nil)))
+		}
+	}
+}
+
+// listeners returns the project's listeners, and adds them as entry points.
+func (d *description) listeners() []listener {
+	var listeners []listener
+	add := func(t graph.Type, m graph.Method, event generic) {
+		if event.name == payloadEvent && len(event.args) == 1 {
+			event = event.args[0].substitute(nil)
+		}
+		listeners = append(listeners, listener{m, event.name})
+		d.enter(KindListener, symbol.ClassPart(event.name), t, m)
+	}
+	for u := range d.onMethods(eventListener) {
+		implementations(u.method, func(t graph.Type, m graph.Method) {
+			classes := u.texts("classes", "value")
+			for _, class := range classes {
+				add(t, m, generic{name: class})
+			}
+			if params := signatureOf(m).types; len(classes) == 0 && len(params) > 0 {
+				add(t, m, generic{name: symbol.Params(m.Descriptor())[0], args: params[0].args})
+			}
+		})
+	}
+	for _, t := range d.subtypes(applicationListener) {
+		if concrete(t) {
+			for _, m := range named(overrides(t), "onApplicationEvent") {
+				add(t, m, append(typeArguments(t, applicationListener), generic{name: applicationEvent})[0])
+			}
+		}
+	}
+	return listeners
+}
+
+// published returns what a site may publish. A method reference may publish anything.
+func published(site segment.Site) []publication {
+	declared := append(symbol.Params(site.Ref.Descriptor()), object)[0]
+	arguments := site.Arguments()
+	if len(arguments) < 2 {
+		return []publication{{event: declared}}
+	}
+	values := arguments[1:2]
+	if values[0].Kind == segment.ValueChoice {
+		values = values[0].Items
+	}
+	var events []publication
+	for _, value := range values {
+		switch value.Kind {
+		case segment.ValueNew, segment.ValueTyped:
+			events = append(events, publication{value.Text, value.Kind == segment.ValueNew && value.Text != payloadEvent})
+		case segment.ValueString:
+			events = append(events, publication{"java.lang.String", true})
+		default:
+			events = append(events, publication{event: declared})
+		}
+	}
+	return events
+}
+
+// returned gives the events in a listener's result, which Spring takes out of
+// an array, a collection, a future or a reactive type.
+func returned(result generic) []publication {
+	switch {
+	case result.name == "" || result.name == "java.lang.Void":
+		return nil
+	case len(result.args) == 1 && hasAnyPrefix(result.name, "java.util.", "reactor.", "org.reactivestreams."):
+		return returned(result.args[0])
+	}
+	return []publication{{event: result.name}}
+}
+
+// hearing returns the listeners that may get the event. One that is no
+// ApplicationEvent also arrives wrapped in one.
+func (p *project) hearing(listeners []listener, event publication) []graph.Method {
+	classes := p.Named(event.event)
+	anything := !event.exact && (event.event == object || event.event == payloadEvent)
+	if !event.exact && !anything {
+		classes = append(classes, p.Descendants(event.event)...)
+	}
+	var methods []graph.Method
+	for _, l := range listeners {
+		everything := slices.Contains([]string{object, applicationEvent, payloadEvent, "java.util.EventObject"}, l.event)
+		if anything || everything || l.event == event.event ||
+			slices.ContainsFunc(classes, func(t graph.Type) bool { return t.Extends(l.event) }) {
+			methods = appendNew(methods, l.method)
+		}
+	}
+	return methods
+}

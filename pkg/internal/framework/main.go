@@ -1,0 +1,40 @@
+package framework
+
+import (
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/symbol"
+)
+
+// mains follows the launch protocol of Java 25 (JLS 12.1.4), which includes
+// the classic one. A class that only inherits a static main is left out.
+func (d *description) mains() {
+	for t := range d.Types(graph.Project) {
+		declared, ok := mainOf(t.Declared)
+		if !ok {
+			continue
+		}
+		if declared.Is(segment.Static) {
+			d.enter(KindMain, t.Name(), t, declared)
+			continue
+		}
+		for _, class := range classesUnder([]graph.Type{t}) {
+			create, creatable := class.Declared(symbol.Constructor, "()V")
+			m, ok := mainOf(func(name, descriptor string) (graph.Method, bool) {
+				return class.Home().Resolve(class, name, descriptor)
+			})
+			if ok && creatable && !create.Is(segment.Private) {
+				d.enter(KindMain, class.Name(), class, m)
+			}
+		}
+	}
+}
+
+func mainOf(find func(name, descriptor string) (graph.Method, bool)) (graph.Method, bool) {
+	for _, descriptor := range []string{"([Ljava/lang/String;)V", "()V"} {
+		if m, ok := find("main", descriptor); ok && !m.Is(segment.Private) {
+			return m, true
+		}
+	}
+	return graph.Method{}, false
+}

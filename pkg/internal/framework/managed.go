@@ -1,0 +1,237 @@
+package framework
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/symbol"
+)
+
+// A Role says why a framework has a type in hand.
+type Role string
+
+// The roles. A type with several has the first.
+const (
+	AutoConfiguration Role = "auto-configuration" // listed for Spring Boot under META-INF
+	Component         Role = "component"          // a container constructs it
+	Properties        Role = "properties"         // settings are bound to it
+	Entity            Role = "entity"             // a database's rows are mapped to it
+	Repository        Role = "repository"         // an interface that a framework implements
+	Bean              Role = "bean"               // a factory method hands it to a container
+	Bound             Role = "bound"              // JSON, XML or a result set is mapped to or from it
+	Named             Role = "named"              // an annotation names it, as a converter or the like
+)
+
+// A Managed is a type of the project whose objects a framework makes or
+// inspects out of sight.
+type Managed struct {
+	Type graph.Type
+	Role Role
+	// Methods are those that the framework may call, beside entry points:
+	// constructors, injection points, accessors of what it maps, and overrides
+	// of a library's or the JDK's methods. Inherited ones are among them.
+	Methods []graph.Method
+}
+
+// ManagedTypes returns the project's managed types. It errs on the side of more.
+func ManagedTypes(s *graph.Snapshot) []Managed {
+	r := &registry{project: readProject(s), index: map[graph.Type]int{}}
+	types := slices.Collect(s.Types(graph.Project))
+	r.listed()
+	r.containers(types)
+	r.persistence()
+	for u := range r.onMethods(bean) {
+		for _, t := range madeBy(u.method) {
+			r.add(t, Bean)
+		}
+	}
+	r.payloads(types)
+	for _, t := range types {
+		for _, a := range everyAnnotation(t) {
+			for _, class := range ownAmong(t, classesIn(nil, a)) {
+				if concrete(class) {
+					r.add(class, Named, constructors(class)...)
+				}
+			}
+		}
+	}
+	return r.managed
+}
+
+type registry struct {
+	*project
+	managed []Managed
+	index   map[graph.Type]int
+	mapped  typeSet
+}
+
+// add records t, with its hooks, its overrides and the given methods.
+func (r *registry) add(t graph.Type, role Role, methods ...graph.Method) {
+	i, ok := r.index[t]
+	if !ok {
+		i, r.index[t] = len(r.managed), len(r.managed)
+		managed := Managed{Type: t, Role: role}
+		for _, m := range members(t) {
+			if m.Name() != symbol.Constructor && slices.ContainsFunc(m.Code().Annotations(), isHook) {
+				if running, ok := runs(t, m); ok {
+					managed.Methods = appendNew(managed.Methods, running)
+				}
+			}
+		}
+		if concrete(t) {
+			managed.Methods = appendNew(managed.Methods, overrides(t)...)
+		}
+		r.managed = append(r.managed, managed)
+	}
+	r.managed[i].Methods = appendNew(r.managed[i].Methods, methods...)
+}
+
+// isHook reports whether an annotation has a framework call its method on a managed object.
+func isHook(a segment.Annotation) bool {
+	return isBinding(a) || hasAnyPrefix(standard(a.Type), "org.springframework.beans.factory.annotation.", "jakarta.inject.", "com.google.inject.",
+		"jakarta.annotation.Resource", "jakarta.persistence.", "jakarta.validation.", "jakarta.enterprise.", "jakarta.ejb.", "jakarta.interceptor.",
+		springData+"annotation.", springData+"domain.", "org.springframework.jmx.export.annotation.", "org.springframework.retry.annotation.Recover",
+		"org.springframework.boot.actuate.endpoint.annotation.", "org.aspectj.lang.annotation.Pointcut")
+}
+
+// listed adds the classes that Spring Boot's lists under META-INF name.
+func (r *registry) listed() {
+	for _, root := range r.Roots() {
+		if root.Origin != graph.Project {
+			continue
+		}
+		for _, unit := range root.Units {
+			for path, data := range unit.Resources() {
+				if !strings.HasSuffix(path, "/spring.factories") && !strings.HasSuffix(path, ".imports") {
+					continue
+				}
+				for line := range strings.Lines(string(data)) {
+					line, _, _ = strings.Cut(line, "#")
+					for name := range strings.FieldsFuncSeq(line, func(c rune) bool { return strings.ContainsRune("\ufeff=:,\\ \t\r\n", c) }) {
+						r.construct(AutoConfiguration, r.ownTypes(name)...)
+					}
+				}
+			}
+		}
+	}
+}
+
+func (r *registry) construct(role Role, types ...graph.Type) {
+	for _, t := range types {
+		r.add(t, role, constructors(t)...)
+	}
+}
+
+// containers adds what Spring, CDI, EJB, JAX-RS and servlet containers construct.
+func (r *registry) containers(types []graph.Type) {
+	const properties = "org.springframework.boot.context.properties.ConfigurationProperties"
+	for _, t := range types {
+		for _, u := range r.usesIn(t) {
+			switch {
+			case u.name == "org.springframework.context.annotation.Import":
+				r.construct(Component, ownAmong(t, u.texts("value"))...)
+			case u.name == properties && u.method.Valid():
+				r.bind(Properties, madeBy(u.method)...)
+			case u.method.Valid() || !concrete(t):
+			case u.name == properties:
+				r.bind(Properties, t)
+			case hasAnyPrefix(u.name, "jakarta.inject.", "jakarta.enterprise.context.", "jakarta.ejb.", "com.google.inject.") ||
+				slices.Contains([]string{component, jaxrsProvider, applicationPath, "jakarta.websocket.server.ServerEndpoint",
+					"org.openjdk.jmh.annotations.State"}, u.name):
+				r.construct(Component, t)
+			}
+		}
+	}
+	for _, entry := range r.Model().EntryPoints {
+		if entry.Kind == KindHTTP || entry.Kind == KindLocator {
+			r.construct(Component, entry.Class)
+		}
+	}
+	for _, part := range r.webParts(slices.Collect(r.documents("web-app", "web-fragment"))) {
+		r.construct(Component, part.class)
+	}
+	for doc := range r.documents("beans") {
+		for _, e := range doc.all() {
+			r.xmlBean(e)
+		}
+	}
+}
+
+func (r *registry) xmlBean(e *element) {
+	called := []string{e.attribute("init-method"), e.attribute("destroy-method"), e.attribute("factory-method")}
+	for _, t := range r.ownTypes(e.attribute("class")) {
+		r.construct(Component, t)
+		r.add(t, Component, slices.DeleteFunc(members(t), func(m graph.Method) bool {
+			return !slices.Contains(called, m.Name()) && !isSetter(m)
+		})...)
+	}
+}
+
+// persistence adds entities, repositories with their custom parts, mappers, and
+// whatever the methods of the last two take and give.
+func (r *registry) persistence() {
+	const jpa = "jakarta.persistence."
+	entities := []string{jpa + "Entity", jpa + "Embeddable", jpa + "MappedSuperclass", springData + "mongodb.core.mapping.Document",
+		springData + "relational.core.mapping.Table", "com.baomidou.mybatisplus.annotation.TableName"}
+	for t := range r.mentioning(append(entities, jpa+"Converter")...) {
+		if r.has(t, entities...) {
+			r.bind(Entity, t)
+		} else if r.has(t, jpa+"Converter") {
+			r.construct(Component, t)
+		}
+	}
+	documents := slices.Collect(r.documents("mapper", "configuration"))
+	repositories := r.repositories()
+	for _, t := range repositories {
+		for _, super := range t.Ancestors() {
+			r.construct(Component, r.ownTypes(super.Name()+"Impl")...)
+		}
+	}
+	for _, t := range append(repositories, r.mappers(documents)...) {
+		r.add(t, Repository)
+		r.bindSignature(t, t.Class().Signature())
+		for _, m := range members(t) {
+			r.bindSignature(t, cmp.Or(m.Code().Signature(), m.Descriptor()))
+		}
+	}
+	for _, doc := range documents {
+		for _, e := range doc.all() {
+			for _, attribute := range []string{"type", "resultType", "parameterType", "ofType", "javaType", "typeHandler", "handler", "interceptor"} {
+				r.bind(Bound, r.ownTypes(e.attribute(attribute))...)
+			}
+		}
+	}
+}
+
+// everyAnnotation returns the annotations of t and of its members.
+func everyAnnotation(t graph.Type) []segment.Annotation {
+	class := t.Class()
+	all := slices.Clone(class.Annotations())
+	for i := range class.NumFields() {
+		all = append(all, class.Field(i).Annotations()...)
+	}
+	for m := range t.Methods() {
+		all = append(all, m.Code().Annotations()...)
+		all = append(all, slices.Concat(m.Code().ParameterAnnotations()...)...)
+	}
+	return all
+}
+
+// classesIn appends the classes that a names, at any depth, in order of attribute.
+func classesIn(names []string, a segment.Annotation) []string {
+	start := len(names)
+	for _, value := range a.Elements {
+		for _, item := range append([]segment.Element{value}, value.Array...) {
+			if item.Kind == segment.ElementClass {
+				names = append(names, item.Text)
+			} else if item.Annotation != nil {
+				names = classesIn(names, *item.Annotation)
+			}
+		}
+	}
+	slices.Sort(names[start:])
+	return names
+}

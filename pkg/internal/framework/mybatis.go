@@ -1,0 +1,170 @@
+package framework
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/segment"
+)
+
+const (
+	mybatis       = "org.apache.ibatis.annotations."
+	mybatisMapper = mybatis + "Mapper"
+	sqlPrefix     = "sql:"
+)
+
+func statementAnnotations() []string {
+	return []string{mybatis + "Select", mybatis + "Insert", mybatis + "Update", mybatis + "Delete"}
+}
+
+func providerAnnotations() []string {
+	return []string{mybatis + "SelectProvider", mybatis + "InsertProvider", mybatis + "UpdateProvider", mybatis + "DeleteProvider"}
+}
+
+// statements holds MyBatis's statements and result maps by their full ids.
+type statements struct {
+	declared map[string]bool
+	// next gives the result maps and the nested selects that each one names.
+	next map[string][]string
+}
+
+func (d *description) mybatis() {
+	known := statements{map[string]bool{}, map[string][]string{}}
+	declare := func(id string, place graph.Place) {
+		if !known.declared[id] {
+			known.declared[id] = true
+			d.model.Places[sqlPrefix+id] = place
+		}
+	}
+	documents := d.read("mapper")
+	for _, doc := range documents {
+		namespace := doc.attribute("namespace")
+		for _, e := range doc.children {
+			id := qualify(namespace, e.attribute("id"))
+			if slices.Contains([]string{"select", "insert", "update", "delete"}, e.name) {
+				declare(id, graph.Place{Root: doc.root, Resource: doc.path, Line: e.line})
+			} else if id = "map:" + id; e.name != "resultMap" {
+				continue
+			}
+			known.next[id] = append(known.next[id], references(namespace, e)...)
+		}
+	}
+	for u := range d.onMethods(slices.Concat(statementAnnotations(), providerAnnotations())...) {
+		id := u.owner.Name() + "." + u.method.Name()
+		declare(id, graph.Place{Method: u.method})
+		for _, t := range ownAmong(u.owner, u.texts("type", "value")) {
+			// With no name, a provider has provideSql or the mapper method's namesake.
+			for _, name := range appendNew(nil, cmp.Or(u.text("method"), "provideSql"), cmp.Or(u.text("method"), u.method.Name())) {
+				for _, provider := range named(members(t), name) {
+					d.model.AddLink(graph.Link{From: u.method, To: provider.Node(), Kind: SQL})
+				}
+			}
+		}
+	}
+	for u := range d.onMethods(mybatis+"ResultMap", mybatis+"Result") {
+		id, namespace := u.owner.Name()+"."+u.method.Name(), u.owner.Name()
+		for _, name := range u.texts("value") {
+			known.next[id] = append(known.next[id], "map:"+qualify(namespace, name))
+		}
+		for _, nested := range []*segment.Annotation{u.values["one"].Annotation, u.values["many"].Annotation} {
+			if nested != nil {
+				known.next[id] = append(known.next[id], qualify(namespace, nested.Elements["select"].Text))
+			}
+		}
+	}
+	d.linkMappers(d.mappers(documents), known)
+	d.linkSessions(known)
+}
+
+func qualify(namespace, id string) string {
+	if strings.Contains(id, ".") {
+		return id
+	}
+	return namespace + "." + id
+}
+
+// references returns the result maps and nested selects that e names.
+func references(namespace string, e *element) []string {
+	var ids []string
+	for _, inner := range e.all() {
+		if id := inner.attribute("select"); id != "" {
+			ids = append(ids, qualify(namespace, id))
+		}
+		for id := range strings.FieldsFuncSeq(inner.attribute("resultMap")+","+inner.attribute("extends"), func(r rune) bool { return r == ',' || r == ' ' }) {
+			ids = append(ids, "map:"+qualify(namespace, id))
+		}
+	}
+	return ids
+}
+
+// mappers returns the interfaces that MyBatis implements.
+func (p *project) mappers(documents []document) []graph.Type {
+	types := p.bearers(slices.Concat(statementAnnotations(), providerAnnotations(), []string{mybatisMapper})...)
+	types = append(types, p.subtypes("com.baomidou.mybatisplus.core.mapper.BaseMapper")...)
+	for _, doc := range documents {
+		types = append(types, p.ownTypes(doc.attribute("namespace"))...)
+	}
+	var mappers typeSet
+	for _, t := range types {
+		for _, sub := range t.Descendants() {
+			if own(sub) && sub.Is(segment.Interface) {
+				mappers.add(sub)
+			}
+		}
+	}
+	return mappers.list
+}
+
+// linkMappers looks each method up as MyBatis does: in the mapper's namespace,
+// then in those of its superinterfaces.
+func (d *description) linkMappers(mappers []graph.Type, known statements) {
+	type binding struct {
+		method graph.Method
+		id     string
+	}
+	done := map[binding]bool{}
+	for _, mapper := range mappers {
+		d.model.AddProxied(mapper)
+		ancestors := mapper.Ancestors()
+		for _, m := range members(mapper) {
+			i := slices.IndexFunc(ancestors, func(t graph.Type) bool { return known.declared[t.Name()+"."+m.Name()] })
+			if i < 0 || !m.Is(segment.Abstract) {
+				continue
+			}
+			if b := (binding{m, ancestors[i].Name() + "." + m.Name()}); !done[b] {
+				done[b] = true
+				d.linkStatement(m, 0, b.id, known)
+			}
+		}
+	}
+}
+
+// linkSessions follows calls such as session.update("namespace.id").
+func (d *description) linkSessions(known statements) {
+	if len(known.declared) == 0 {
+		return
+	}
+	for _, name := range []string{"select", "selectOne", "selectList", "selectMap", "selectCursor", "insert", "update", "delete"} {
+		for from, site := range d.Callsites(name) {
+			if arguments := site.Arguments(); len(arguments) > 1 {
+				for _, value := range append(arguments[1:2:2], arguments[1].Items...) {
+					if value.Kind == segment.ValueString {
+						d.linkStatement(from, site.Line, value.Text, known)
+					}
+				}
+			}
+		}
+	}
+}
+
+// linkStatement links from to a statement and to the selects nested in its results.
+func (d *description) linkStatement(from graph.Method, line int, id string, known statements) {
+	for ids, i := []string{id}, 0; i < len(ids); i++ {
+		if known.declared[ids[i]] {
+			d.model.AddLink(graph.Link{From: from, Line: line, To: graph.NameOnly(sqlPrefix + ids[i]), Kind: SQL})
+		}
+		ids = appendNew(ids, known.next[ids[i]]...)
+	}
+}

@@ -1,0 +1,50 @@
+package framework
+
+import (
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/symbol"
+)
+
+const (
+	springData      = "org.springframework.data."
+	springDataQuery = springData + "jpa.repository.Query"
+)
+
+// springData links each method to its @Query, of whichever store. Overloads
+// that both have one are told apart by their parameters.
+func (d *description) springData() {
+	for _, t := range d.repositories() {
+		d.model.AddProxied(t)
+		var queried []graph.Method
+		for _, u := range d.usesIn(t) {
+			if u.method.Valid() && strings.HasPrefix(u.name, springData) && strings.HasSuffix(u.name, ".Query") {
+				queried = appendNew(queried, u.method)
+			}
+		}
+		for _, m := range queried {
+			id := sqlPrefix + t.Name() + "." + m.Name()
+			if len(named(slices.Clone(queried), m.Name())) > 1 {
+				id += "(" + strings.Join(symbol.Params(m.Descriptor()), ",") + ")"
+			}
+			d.model.Places[id] = graph.Place{Method: m}
+			d.model.AddLink(graph.Link{From: m, To: graph.NameOnly(id), Kind: SQL})
+		}
+	}
+}
+
+// repositories returns the interfaces that Spring Data implements. The
+// subinterfaces of Repository are named for when their jar is missing.
+func (p *project) repositories() []graph.Type {
+	var names []string
+	for _, name := range []string{"repository.Repository", "repository.CrudRepository", "repository.ListCrudRepository",
+		"repository.PagingAndSortingRepository", "repository.reactive.ReactiveCrudRepository",
+		"jpa.repository.JpaRepository", "mongodb.repository.MongoRepository"} {
+		names = append(names, springData+name)
+	}
+	types := appendNew(p.subtypes(names...), p.bearers(springData+"repository.RepositoryDefinition")...)
+	return slices.DeleteFunc(types, func(t graph.Type) bool { return !t.Is(segment.Interface) })
+}

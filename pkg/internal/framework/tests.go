@@ -1,0 +1,136 @@
+package framework
+
+import (
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/symbol"
+)
+
+// A Test is one test method on one class. A disabled test counts.
+type Test struct {
+	// Class is the class that runners name, which may inherit Method.
+	Class graph.Type
+	// Top is the class to hand to a runner. For a @Nested test it is the
+	// outermost one, and may be a subclass of the class that Class is written in.
+	Top    graph.Type
+	Method graph.Method
+	// Fixtures is whatever else the runner calls for this test: constructors,
+	// class initializers, set-up and tear-down methods, argument sources and
+	// extensions, those of enclosing classes too. Tests share these slices.
+	Fixtures []graph.Method
+	// Context says that an annotation or a superclass starts a container, which
+	// can run any managed type and any entry point that the test's module sees.
+	Context bool
+}
+
+// Tests returns the project's tests, by class.
+func Tests(s *graph.Snapshot) []Test {
+	p := readProject(s)
+	var tests []Test
+	for _, suite := range p.suites() {
+		var shared []graph.Method
+		context := false
+		for _, t := range suite.chain {
+			shared = append(shared, constructors(t)...)
+			shared = append(shared, named(members(t), symbol.ClassInitializer)...)
+			context = context || p.startsContext(t)
+		}
+		shared = slices.Clip(appendFixtures(shared, suite.fixtures))
+		for _, test := range suite.tests {
+			tests = append(tests, Test{suite.class(), suite.chain[0], test.method, appendFixtures(shared, test.fixtures), context})
+		}
+	}
+	return tests
+}
+
+// A suite is one class's tests under one runner.
+type suite struct {
+	chain    []graph.Type // the enclosing instances' classes, then the class itself
+	tests    []testCase
+	fixtures []testFixture
+}
+
+type testCase struct {
+	method   graph.Method
+	fixtures []testFixture
+}
+
+type testFixture struct {
+	label  string
+	class  graph.Type
+	method graph.Method
+}
+
+func (s *suite) class() graph.Type { return s.chain[len(s.chain)-1] }
+
+func (s *suite) has(m graph.Method) bool {
+	return slices.ContainsFunc(s.tests, func(test testCase) bool { return test.method == m })
+}
+
+func appendFixtures(methods []graph.Method, fixtures []testFixture) []graph.Method {
+	for _, f := range fixtures {
+		methods = appendNew(methods, f.method)
+	}
+	return methods
+}
+
+func (p *project) suites() []suite {
+	// A class can inherit all its tests from a library, and then has no annotation.
+	var heirs []graph.Type
+	for _, t := range p.annotated {
+		if name := simpleName(t); concrete(t) && (t.Root().Test || strings.Contains(name, "Test") || strings.HasSuffix(name, "IT")) &&
+			slices.ContainsFunc(t.Ancestors(), func(super graph.Type) bool { return super.Origin() == graph.Library }) {
+			heirs = append(heirs, t)
+		}
+	}
+	suites := slices.Concat(p.jupiterSuites(heirs), p.junit4Suites(heirs), p.junit3Suites(), p.testNGSuites(heirs))
+	return slices.DeleteFunc(suites, func(s suite) bool { return len(s.tests) == 0 })
+}
+
+func (d *description) tests() {
+	enter := func(fixtures []testFixture) {
+		for _, f := range fixtures {
+			if own(f.method.Type) && f.method.Name() != symbol.Constructor {
+				d.enter(KindFixture, f.label, f.class, f.method)
+			}
+		}
+	}
+	for _, suite := range d.suites() {
+		enter(suite.fixtures)
+		for _, test := range suite.tests {
+			d.enter(KindTest, simpleName(suite.class())+"#"+test.method.Name(), suite.class(), test.method)
+			enter(test.fixtures)
+		}
+	}
+}
+
+// standalone reports whether a runner can instantiate t with no enclosing object.
+func standalone(t graph.Type) bool {
+	return !t.Is(segment.Private|segment.Anonymous|segment.Local) && (!t.Is(segment.Nested) || t.Is(segment.Static))
+}
+
+// marked returns the methods of t that have one of the annotations, as fixtures.
+func (p *project) marked(t graph.Type, names ...string) []testFixture {
+	var fixtures []testFixture
+	for u, m := range p.inherited(t, t.Ancestors(), names...) {
+		fixtures = append(fixtures, testFixture{u.mark(), t, m})
+	}
+	return fixtures
+}
+
+// plugIns returns the fixtures in the project's classes that u names, such as
+// an extension, a runner or a provider of arguments.
+func plugIns(u use, attribute string) []testFixture {
+	var fixtures []testFixture
+	for _, t := range ownAmong(u.owner, u.texts(attribute)) {
+		for _, m := range append(constructors(t), overrides(t)...) {
+			fixtures = append(fixtures, testFixture{u.mark(), t, m})
+		}
+	}
+	return fixtures
+}
+
+func returnsVoid(m graph.Method) bool { return strings.HasSuffix(m.Descriptor(), ")V") }

@@ -1,0 +1,142 @@
+package framework
+
+import (
+	"encoding/xml"
+	"errors"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/charset"
+	"jatlas/pkg/internal/graph"
+)
+
+// maxXMLDepth is far beyond any mapper or descriptor.
+const maxXMLDepth = 200
+
+// A document is an XML resource of the project.
+type document struct {
+	*element
+	root *graph.Root
+	path string
+	err  error // why the end of it is missing
+}
+
+type element struct {
+	name       string
+	line       int
+	attributes []xml.Attr
+	text       []byte
+	children   []*element
+}
+
+// documents yields the project's XML resources with such a root element.
+func (p *project) documents(rootNames ...string) iter.Seq[document] {
+	return func(yield func(document) bool) {
+		for root, unit := range p.units() {
+			for path, data := range unit.Resources() {
+				if !strings.HasSuffix(path, ".xml") {
+					continue
+				}
+				if top, err := parseXML(data, rootNames); top != nil && !yield(document{top, root, path, err}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (d *description) read(rootNames ...string) []document {
+	return slices.Collect(d.documents(rootNames...))
+}
+
+// parseXML returns as much of the document as it can read, or nil if its root
+// has another name. It never reads a DTD, and leaves entities as they are written.
+func parseXML(data []byte, rootNames []string) (*element, error) {
+	decoder := xml.NewDecoder(strings.NewReader(xmlText(data)))
+	decoder.Strict = false
+	var top *element
+	var open []*element
+	for {
+		line, _ := decoder.InputPos()
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			return top, nil
+		} else if err != nil {
+			return top, err
+		}
+		switch token := token.(type) {
+		case xml.StartElement:
+			e := &element{name: token.Name.Local, line: line, attributes: token.Attr}
+			switch {
+			case len(open) >= maxXMLDepth:
+				return top, errors.New("its elements are nested too deeply")
+			case top != nil:
+				parent := open[len(open)-1]
+				parent.children = append(parent.children, e)
+			case slices.Contains(rootNames, e.name):
+				top = e
+			default:
+				return nil, nil
+			}
+			open = append(open, e)
+		case xml.EndElement:
+			if open = open[:len(open)-1]; len(open) == 0 {
+				return top, nil
+			}
+		case xml.CharData:
+			if len(open) > 0 {
+				e := open[len(open)-1]
+				e.text = append(e.text, token...)
+			}
+		}
+	}
+}
+
+// xmlText decodes a document and drops its declaration, which the decoder
+// would refuse for any encoding but UTF-8. Lines keep their numbers.
+func xmlText(data []byte) string {
+	declared := ""
+	if head, _, ok := strings.Cut(string(data[:min(len(data), 200)]), "?>"); ok {
+		if _, rest, ok := strings.Cut(head, "encoding"); ok {
+			if quoted := strings.FieldsFunc(rest, func(r rune) bool { return strings.ContainsRune("= \t\r\n\"'", r) }); len(quoted) > 0 {
+				declared = quoted[0]
+			}
+		}
+	}
+	text := charset.Decode(data, declared)
+	if head, rest, ok := strings.Cut(text, "?>"); ok && strings.HasPrefix(strings.TrimSpace(head), "<?xml") {
+		return strings.Repeat("\n", strings.Count(head, "\n")) + rest
+	}
+	return text
+}
+
+func (e *element) attribute(name string) string {
+	for _, a := range e.attributes {
+		if a.Name.Local == name {
+			return strings.TrimSpace(a.Value)
+		}
+	}
+	return ""
+}
+
+// texts returns the text of each child of that name.
+func (e *element) texts(name string) []string {
+	var texts []string
+	for _, child := range e.children {
+		if child.name == name {
+			texts = append(texts, strings.TrimSpace(string(child.text)))
+		}
+	}
+	return texts
+}
+
+// all returns e and every element inside it.
+func (e *element) all() []*element {
+	all := []*element{e}
+	for i := 0; i < len(all); i++ {
+		all = append(all, all[i].children...)
+	}
+	return all
+}
