@@ -115,7 +115,7 @@ func (s *search) invocations(m Method, family []Type) {
 		}
 		r := v.resolve(u, ref)
 		key := dispatchKey{receiver: r.owner, resolved: r.method}
-		if v.options.Wide || !key.namesJDK() || !r.method.Valid() || r.method.unbridged() == m {
+		if v.options.Wide || !key.namesJDK() || !r.method.Valid() || r.method.Unbridged() == m {
 			return true
 		}
 		if !slices.ContainsFunc(family, func(t Type) bool { runs, _ := t.Runs(r.method); return runs == m }) {

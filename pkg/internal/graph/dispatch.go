@@ -68,7 +68,7 @@ func (v *View) targets(c call, busy map[dispatchKey]bool) (declared Node, nodes 
 		}
 	}
 	if key.resolved.Valid() {
-		declared = v.snapshot.Model().Member(key.receiver, key.resolved.unbridged())
+		declared = v.snapshot.Model().Member(key.receiver, key.resolved.Unbridged())
 	} else {
 		declared = NameOnly(symbol.MethodID(c.ref.Owner(), c.ref.Name(), c.ref.Descriptor()))
 		key.named = unitRef{u, c.ref}
@@ -77,7 +77,7 @@ func (v *View) targets(c call, busy map[dispatchKey]bool) (declared Node, nodes 
 
 	switch {
 	case c.op == segment.OpSpecial && key.resolved.Valid():
-		return declared, []Node{superTarget(c.holder.Type, r).unbridged().Node()}
+		return declared, []Node{superTarget(c.holder.Type, r).Unbridged().Node()}
 	case !isVirtual(c.op), strings.HasPrefix(c.ref.Owner(), "["), key.resolved.Valid() && key.resolved.Is(segment.Private|segment.Final|segment.Static),
 		!v.options.Wide && key.namesJDK():
 		return declared, []Node{declared}
@@ -151,7 +151,7 @@ func (v *View) receivers(key dispatchKey) []Type {
 	t := key.receiver
 	switch {
 	case !t.Valid():
-		return descend(slices.Collect(v.snapshot.naming(key.named.ref.Owner())))
+		return v.snapshot.Descendants(key.named.ref.Owner())
 	case v.isFragment(key):
 		return v.descendantsOf(key.resolved.Type)
 	case t.Origin() == Library && t.hasNamesake():

@@ -109,6 +109,9 @@ func (t Type) Descendants() []Type {
 	return descend([]Type{t})
 }
 
+// Descendants returns all subtypes of the types of that name, which may be missing.
+func (s *Snapshot) Descendants(name string) []Type { return descend(slices.Collect(s.naming(name))) }
+
 func descend(types []Type) []Type {
 	seen := make(map[Type]bool, len(types))
 	for _, t := range types {

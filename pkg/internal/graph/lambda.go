@@ -158,7 +158,7 @@ func (v *View) appendLambdaTargets(nodes []Node, t Type, key dispatchKey, busy m
 			if !ok {
 				continue
 			}
-			if inherited = inherited.unbridged(); !supplies(inherited.Name(), inherited.Descriptor()) {
+			if inherited = inherited.Unbridged(); !supplies(inherited.Name(), inherited.Descriptor()) {
 				nodes = append(nodes, inherited.Node())
 				continue
 			}

@@ -82,7 +82,7 @@ func (v *View) callbacksOf(t Type) []callback {
 				}
 				m, ok := t.Runs(declared)
 				if ok && v.walks(m.Type.Origin()) && (unknown || m.Type.Origin() < super.Origin()) {
-					add(m, declared.unbridged())
+					add(m, declared.Unbridged())
 				}
 			}
 		}

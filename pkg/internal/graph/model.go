@@ -1,5 +1,7 @@
 package graph
 
+import "jatlas/pkg/internal/notice"
+
 // A Framework knows what one library does behind the bytecode's back.
 type Framework interface {
 	// Describe adds what the framework does in the snapshot's project. It must
@@ -40,6 +42,8 @@ type Model struct {
 	EntryPoints []EntryPoint
 	// Places holds every node with only a name that a framework adds, by ID.
 	Places map[string]Place
+	// Notes say what a framework could not read.
+	Notes []notice.Note
 
 	entries map[Method][]EntryPoint
 	from    map[Method][]Link

@@ -145,6 +145,12 @@ func (n Node) Type() Type {
 	return n.Method.Type
 }
 
+// Named returns the node that ID names: for a lambda, the method around it.
+func (n Node) Named() Node {
+	n.Lambda, n.body = "", 0
+	return n
+}
+
 // Body returns the method whose code the node runs, which for a lambda is
 // synthetic.
 func (n Node) Body() Method {

@@ -182,7 +182,7 @@ func methodsNamed(t Type, name string, inherited bool) (methods []Method) {
 			if m.Name() != name || m.Generated() {
 				continue
 			}
-			if resolved, ok := t.Home().Resolve(t, name, m.Descriptor()); ok && resolved.unbridged() == m {
+			if resolved, ok := t.Home().Resolve(t, name, m.Descriptor()); ok && resolved.Unbridged() == m {
 				methods = append(methods, m)
 			}
 		}

@@ -178,8 +178,8 @@ func (m Method) bridged() (target Method, virtual bool) {
 	return target, virtual
 }
 
-// unbridged returns the method in source that m stands for.
-func (m Method) unbridged() Method {
+// Unbridged returns the method in source that m stands for.
+func (m Method) Unbridged() Method {
 	for range 4 {
 		next, _ := m.bridged()
 		if !next.Valid() {
