@@ -51,7 +51,7 @@ func (o Options) openEngine(root string, log io.Writer) (engine, error) {
 	if o.newEngine != nil {
 		return o.newEngine(root, log)
 	}
-	return query.NewEngine(root, query.EngineOptions{Home: o.Home, Log: log, Resident: o.Resident})
+	return nil, errors.New("this build has no engine yet")
 }
 
 // A Client is the [query.Service] of one project, whoever owns it.
@@ -113,8 +113,7 @@ func (c *Client) Ask(ctx context.Context, req query.Request, progress notice.Rep
 		return nil, err
 	}
 	answer.Summary().Complete = true
-	query.Finish(answer, req.Offset, req.Limit)
-	return answer, nil
+	return query.Finish(answer, req.Offset, req.Limit), nil
 }
 
 func (c *Client) ask(ctx context.Context, req query.Request, progress notice.Reporter) (query.Answer, error) {
@@ -187,6 +186,9 @@ func (c *Client) askOwner(ctx context.Context, mine build, req query.Request, pr
 func (c *Client) start(ctx context.Context, held *lock) error {
 	if !c.options.NoDaemon {
 		held.release()
+		if _, err := idleLimit(); err != nil {
+			return err
+		}
 		if err := c.site.spawn(ctx, c.options.Home); err == nil || ctx.Err() != nil {
 			return err
 		}

@@ -17,7 +17,7 @@ func (Status) blank() *StatusAnswer { return new(StatusAnswer) }
 // StatusAnswer describes the process that owns a project.
 type StatusAnswer struct {
 	Project  string      `json:"project"`
-	OwnerPID int         `json:"ownerPid"`
+	OwnerPID int         `json:"ownerPid"` // 0 when no process owns it
 	JDTLS    JDTLSStatus `json:"jdtls"`
 	Index    IndexStatus `json:"index"`
 	// Progress holds the latest report of each piece of work under way.
@@ -59,7 +59,11 @@ func (a *StatusAnswer) lists() []list { return []list{rowsOf(&a.Index.Rebuilt)} 
 // Text implements [Answer].
 func (a *StatusAnswer) Text() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "Project  %s\nOwner    process %d\nJDT.LS   %s", a.Project, a.OwnerPID, a.JDTLS.State)
+	owner := "none"
+	if a.OwnerPID != 0 {
+		owner = fmt.Sprint("process ", a.OwnerPID)
+	}
+	fmt.Fprintf(&b, "Project  %s\nOwner    %s\nJDT.LS   %s", a.Project, owner, a.JDTLS.State)
 	if a.JDTLS.PID != 0 {
 		fmt.Fprintf(&b, ", process %d", a.JDTLS.PID)
 	}
