@@ -2,6 +2,7 @@ package archive
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"path"
 	"path/filepath"
@@ -30,8 +31,8 @@ type Contents struct {
 const versionsFolder = "META-INF/versions/"
 
 // Contents sorts the jar's entries out for a Java release; 0 is the newest.
-// With an error, which is about the manifest, the contents are those of a jar
-// that has none.
+// An error tells of a bad manifest or of too many nested jars, and comes with
+// the rest of the contents.
 func (j *Jar) Contents(release int) (Contents, error) {
 	attributes, err := j.manifest()
 	var c Contents
@@ -56,6 +57,10 @@ func (j *Jar) Contents(release int) (Contents, error) {
 	for position, e := range j.entries {
 		name, visible := layout.Name(e.Name)
 		switch {
+		case IsJar(e.Name) && len(c.Bundled)+len(c.Embedded) == maxNestedJars:
+			if err == nil {
+				err = fmt.Errorf("%s%s%s and the jars after it: %w", j.path, Separator, e.Name, limitf("one archive may hold %d jars", maxNestedJars))
+			}
 		case layout.Bundles(e.Name):
 			c.Bundled = append(c.Bundled, e)
 		case IsJar(e.Name):

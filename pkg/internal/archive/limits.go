@@ -10,6 +10,7 @@ const (
 	maxEntryBytes     = 32 << 20  // one class or resource, inflated
 	maxNestedJarBytes = 256 << 20 // a compressed nested jar, which is held in memory
 	maxEntries        = 1_000_000 // in one archive
+	maxNestedJars     = 5000      // in one archive
 	maxNesting        = 3         // jars within jars
 	maxRatio          = 200       // inflated bytes for each byte on disk
 	ratioFloorBytes   = 1 << 20   // anything smaller may have any ratio

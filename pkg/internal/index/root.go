@@ -54,7 +54,7 @@ func (r *Root) ReadClass(name string) ([]byte, error) {
 			return nil, err
 		}
 		defer jar.Close()
-		contents, _ := jar.Contents(r.release) // the root's notes have told of a bad manifest
+		contents, _ := jar.Contents(r.release) // the root's notes have told of any fault
 		if i := findClass(name, len(contents.Files), func(i int) string { return contents.Files[i].Name }); i >= 0 {
 			return jar.Read(contents.Files[i])
 		}
