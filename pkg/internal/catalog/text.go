@@ -1,0 +1,196 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"jatlas/pkg/internal/archive"
+	"jatlas/pkg/internal/charset"
+	"jatlas/pkg/internal/outline"
+	"jatlas/pkg/internal/source"
+	"jatlas/pkg/internal/symbol"
+)
+
+// A Text is the file that declares a type.
+type Text struct {
+	// Path is relative to the project, or else an archive's name and an entry:
+	// src.zip!/java.base/java/util/List.java.
+	Path string
+	*outline.File
+}
+
+// IsJava reports whether the text has an outline.
+func (t *Text) IsJava() bool { return strings.HasSuffix(t.Path, ".java") }
+
+// Text returns the source of t that is on this machine: in the project, in a
+// sources jar, in the library itself or in the JDK's src.zip. The text is nil
+// if there is none, and the error then tells of any archive that is damaged.
+func (c *Catalog) Text(t Type) (*Text, error) {
+	if t.File != nil {
+		parsed, err := c.Sources.Outline(t.File)
+		if err != nil {
+			return nil, err
+		}
+		return &Text{t.File.Path, parsed}, nil
+	}
+	var archives []string
+	if t.inJDK != nil {
+		home := c.JDK.home
+		archives = []string{filepath.Join(home, "lib", "src.zip"), filepath.Join(home, "src.zip")}
+		if filepath.Base(home) == "jre" {
+			archives = append(archives, filepath.Join(home, "..", "src.zip"))
+		}
+	} else {
+		archives = sourceArchives(t.Root)
+	}
+	var damage error
+	for _, name := range archives {
+		text, err := c.TextIn(name, t)
+		if text != nil {
+			return text, nil
+		}
+		if damage == nil && !errors.Is(err, fs.ErrNotExist) {
+			damage = err
+		}
+	}
+	return nil, damage
+}
+
+// sourceArchives lists where a jar's sources may be: where the build says,
+// beside it as in a Maven repository, in a sibling folder as in Gradle's cache,
+// and in the jar itself.
+func sourceArchives(root *Root) []string {
+	var archives []string
+	if root.SourcesJar != "" {
+		archives = append(archives, root.SourcesJar)
+	}
+	if !archive.IsJar(root.Path) {
+		return archives
+	}
+	if file, nested := archive.SplitPath(root.Path); len(nested) == 0 {
+		dir, name := filepath.Dir(file), strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))+"-sources.jar"
+		archives = append(archives, filepath.Join(dir, name))
+		if strings.Contains(filepath.ToSlash(dir), "/files-2.1/") {
+			siblings, _ := os.ReadDir(filepath.Dir(dir)) // with none, the type is decompiled
+			for _, sibling := range siblings {
+				archives = append(archives, filepath.Join(filepath.Dir(dir), sibling.Name(), name))
+			}
+		}
+	}
+	return append(archives, root.Path)
+}
+
+// TextIn returns the source of a compiled type from an archive, or nil.
+func (c *Catalog) TextIn(name string, t Type) (*Text, error) {
+	jar, err := archive.Open(name)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", filepath.Base(name), err)
+	}
+	defer jar.Close()
+	base, err := c.sourceFile(t)
+	if err != nil {
+		return nil, err
+	}
+	pkg := symbol.Package(t.Name)
+	proper := path.Join(strings.ReplaceAll(pkg, ".", "/"), base)
+	var entries []archive.Entry
+	for _, name := range []string{proper, t.Library() + "/" + proper} {
+		if entry, ok := jar.Find(name); ok {
+			entries = append(entries, entry)
+		}
+	}
+	if len(entries) == 0 {
+		// Some archives keep a source root's folder, and Kotlin's folders need
+		// not be packages.
+		for _, entry := range jar.Entries() {
+			if path.Base(entry.Name) == base {
+				entries = append(entries, entry)
+			}
+		}
+	}
+	for _, entry := range entries {
+		data, err := jar.Read(entry)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", filepath.Base(name), err)
+		}
+		text := &Text{filepath.Base(name) + archive.Separator + entry.Name, &outline.File{Text: charset.Decode(data, "")}}
+		if !text.IsJava() {
+			text.Package = source.ForeignPackage(text.Text)
+		} else {
+			text.File = outline.Parse(base, text.Text)
+		}
+		if text.Package == pkg {
+			return text, nil
+		}
+	}
+	return nil, nil
+}
+
+// sourceFile returns the name of the file that a class was compiled from.
+func (c *Catalog) sourceFile(t Type) (name string, err error) {
+	if t.inJDK == nil {
+		name = t.class.SourceFile()
+	} else {
+		reader := jdkReader{jdk: c.JDK}
+		defer reader.close()
+		if err := reader.parse(t.Name); err != nil {
+			return "", err
+		}
+		if reader.class.SourceFile != 0 {
+			name = string(reader.class.UTF8(reader.class.SourceFile))
+		}
+	}
+	if !symbol.IsSourceFile(name) {
+		top, _, _ := strings.Cut(symbol.ClassPart(t.Name), "$")
+		name = top + ".java"
+	}
+	return path.Base(name), nil
+}
+
+// Classes returns what a decompiler needs for a compiled type: the class files
+// of its top-level class and of all those nested in that, by binary name.
+func (c *Catalog) Classes(t Type) (map[string][]byte, error) {
+	var names []string
+	var read func(string) ([]byte, error)
+	if t.inJDK != nil {
+		reader := jdkReader{jdk: c.JDK}
+		defer reader.close()
+		read = reader.read
+		for i := range c.JDK.types {
+			names = append(names, c.JDK.types[i].name)
+		}
+	} else {
+		read = t.Root.ReadClass
+		for _, unit := range t.Root.Units {
+			for i := range unit.NumClasses() {
+				names = append(names, unit.Class(i).Name())
+			}
+		}
+	}
+	top := t.Name
+	for _, name := range names {
+		if isNestedIn(top, name) {
+			top = name
+		}
+	}
+	classes := map[string][]byte{}
+	for _, name := range names {
+		if name == top || isNestedIn(name, top) {
+			data, err := read(name)
+			if err != nil {
+				return nil, err
+			}
+			classes[name] = data
+		}
+	}
+	return classes, nil
+}
+
+func isNestedIn(name, outer string) bool {
+	return len(name) > len(outer) && name[len(outer)] == '$' && strings.HasPrefix(name, outer)
+}
