@@ -21,7 +21,10 @@ type body struct {
 	nextLine int // the first of lines that no site has reached
 	line     int // of the previous site
 	pc       int
-	flow     *flow // made when a watched call is met
+	skipTo   int                 // control may jump over the code before this PC
+	guarded  bool                // the previous site
+	shields  []classfile.Handler // those that catch errors, by start
+	flow     *flow               // made when a watched call is met
 }
 
 type lineStart struct{ pc, line int }
@@ -37,6 +40,7 @@ func (b *Builder) addBody(m *classfile.Member) (flags Flags) {
 	if b.withCode {
 		if code, ok := b.file.Code(m); ok {
 			b.body = body{method: m, code: code, serial: b.body.serial + 1, lines: b.body.lines[:0], catches: b.body.catches[:0]}
+			b.findShields()
 			first, last = b.body.readTables()
 			flags = b.addSites()
 		}
@@ -73,6 +77,29 @@ func (m *body) readTables() (first, last int) {
 	return m.line, last
 }
 
+func (b *Builder) findShields() {
+	m := &b.body
+	for h := range m.code.Handlers() {
+		if h.Type == 0 {
+			continue
+		}
+		if name := asString(b.members.at(b.memberClass(h.Type))); name == "java.lang.Throwable" || strings.HasSuffix(name, "Error") {
+			m.shields = append(m.shields, h)
+		}
+	}
+	slices.SortFunc(m.shields, func(x, y classfile.Handler) int { return x.Start - y.Start })
+}
+
+// noteJump widens the code that control may skip, for a branch or a return.
+func (m *body) noteJump(in classfile.Instruction) {
+	if op := in.Opcode(); ireturn <= op && op <= voidReturn {
+		m.skipTo = math.MaxInt
+	}
+	for pc := range in.Targets() {
+		m.skipTo = max(m.skipTo, pc)
+	}
+}
+
 // opcodeOps is indexed by an opcode less GetStatic.
 var opcodeOps = [...]Op{OpGetStatic, OpPutStatic, OpGetField, OpPutField, OpVirtual, OpSpecial, OpStatic, OpInterface, OpDynamic, OpNew}
 
@@ -92,6 +119,9 @@ func (b *Builder) addSites() (flags Flags) {
 			b.addTypeSite(OpType, catches[0].Type)
 		}
 		opcode := in.Opcode()
+		if ifeq <= opcode && opcode <= voidReturn || opcode > classfile.MultiANewArray {
+			m.noteJump(in)
+		}
 		if opcode < classfile.GetStatic && opcode != classfile.Ldc && opcode != classfile.LdcW && opcode != classfile.Ldc2W {
 			continue
 		}
@@ -133,7 +163,13 @@ func (b *Builder) addSite(op Op, ref uint32) {
 	for ; m.nextLine < len(m.lines) && m.lines[m.nextLine].pc <= m.pc; m.nextLine++ {
 		line = m.lines[m.nextLine].line
 	}
+	for ; len(m.shields) > 0 && m.shields[0].Start <= m.pc; m.shields = m.shields[1:] {
+		m.skipTo = max(m.skipTo, m.shields[0].End)
+	}
 	out := b.bytes[siteBytes]
+	if guarded := m.pc < m.skipTo; guarded != m.guarded {
+		m.guarded, out = guarded, append(out, flipGuarded)
+	}
 	if step := line - m.line + lineStepBias; uint(step) < lineFollows {
 		out = append(out, byte(op)|byte(step)<<4)
 	} else {

@@ -133,6 +133,7 @@ func checkClasses(t *testing.T, s *Segment) {
 			t.Errorf("%s has flags %x, want %x", name, got, want)
 		}
 	}
+	expect(t, "true false", s.MayName(Hash("main")), s.MayName(Hash(".xml")))
 	anonymous, member := classes["d.Task$1"], classes["d.Task$Member"]
 	name, descriptor := anonymous.EnclosingMethod()
 	expect(t, "d.Task run ()V d.Task Task.java d.Task", anonymous.Outer(), name, descriptor, anonymous.NestHost(), anonymous.SourceFile(), member.Outer())
@@ -181,6 +182,13 @@ func checkSites(t *testing.T, s *Segment) {
 	}
 	expect(t, "type - java.lang.Object,type - d.Task,class - java.util.Map$Entry,name - a.b.Name,type - d.Task$Member,"+
 		"type - java.lang.IllegalStateException,virtual - [Ljava/lang/Object; clone", strings.Join(list("d.Task#types", OpType, OpClass, OpName, OpVirtual), ","))
+	var unguarded []string
+	for site := range methods["d.Task#guards"].Sites() {
+		if !site.Guarded {
+			unguarded = append(unguarded, site.Ref.Name())
+		}
+	}
+	expect(t, "[trim strip intern getBytes]", unguarded)
 	first, last := methods["d.Task#types"].Lines()
 	expect(t, "23 30", first, last)
 	expect(t, "dynamic static java.lang.runtime.ObjectMethods bootstrap,type - d.Box,handle getfield d.Box size",
@@ -227,6 +235,7 @@ func TestResources(t *testing.T) {
 		}
 	}
 	parts, _ := b.Finish()
+	expect(t, "true false", FromParts(parts).MayName(Hash(".xml")), FromParts(parts).MayName(Hash("main")))
 	expect(t, "map[META-INF/services/a.B:true META-INF/spring.factories:true META-INF/spring/a.imports:true m/Mapper.xml:false]",
 		fmt.Sprintf("%s", maps.Collect(FromParts(parts).Resources())))
 }

@@ -236,8 +236,10 @@ const (
 	dup2X2     classfile.Opcode = 0x5e
 	swap       classfile.Opcode = 0x5f
 	iinc       classfile.Opcode = 0x84
+	ifeq       classfile.Opcode = 0x99
 	goTo       classfile.Opcode = 0xa7
 	jsr        classfile.Opcode = 0xa8
+	ireturn    classfile.Opcode = 0xac
 	voidReturn classfile.Opcode = 0xb1
 	athrow     classfile.Opcode = 0xbf
 	gotoW      classfile.Opcode = 0xc8

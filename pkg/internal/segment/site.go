@@ -30,19 +30,23 @@ type Site struct {
 	Handle Op // how the Ref of an OpLambda, OpHandle or OpDynamic is used
 	Ref    Ref
 	Line   int // for code before the first line number, the method's least; 0 if it has none
+	// Guarded is set if the method can return without passing the site, or catches
+	// Throwable or an Error around it. A check that only throws guards nothing.
+	Guarded bool
 
 	extra uint32 // one more than its offset in extraBytes
 }
 
 // A site is stored as one byte, with the op in its low half and the step from the
 // previous site's line in its high half, and then the ref's row. A step that does
-// not fit is replaced by lineFollows. Op 0 marks a prefix, which is followed by a
-// number for the next site.
+// not fit is replaced by lineFollows. Op 0 marks a prefix, which flips Guarded
+// or is followed by a number for the next site.
 const (
 	lineStepBias  = 3
 	lineFollows   = 15
 	extraFollows  = 0x00
 	handleFollows = 0x10
+	flipGuarded   = 0x20
 )
 
 // Sites yields the method's sites in the order of its code.
@@ -67,6 +71,9 @@ func (r *varints) nextSite(s *Segment, site *Site) bool {
 		switch {
 		case head == handleFollows:
 			site.Handle = Op(r.next())
+			continue
+		case head == flipGuarded:
+			site.Guarded = !site.Guarded
 			continue
 		case head&0xf == 0:
 			site.extra = r.next() + 1
