@@ -3,6 +3,7 @@ package framework_test
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -73,26 +74,78 @@ func list(methods []graph.Method, spell func(graph.Method) string) string {
 // A case's header says "check KIND...". The facts of those kinds must be
 // exactly the header's own lines and, after "oracle CLASS ARG", the lines that
 // this program prints. So every near miss in the sources is checked too.
+func checkCase(t *testing.T, l loader, path string, jars []string) {
+	text, err := os.ReadFile(path)
+	fixture.Check(t, err)
+	classpath := joinPaths(append(slices.Clip(jars), oracles(t))...)
+	classes := fixture.Javac(t, fixture.Unpack(t, string(text)), "-proc:none", "-cp", classpath)
+	header := string(txtar.Parse(text).Comment)
+	var kinds []string
+	for _, match := range regexp.MustCompile(`(?m)^(check|oracle) (.*)$`).FindAllStringSubmatch(header, -1) {
+		if words := strings.Fields(match[2]); match[1] == "check" {
+			kinds = words
+		} else {
+			header += fixture.Java(t, classes, "-cp", joinPaths(classes, classpath), "oracle."+words[0], words[1])
+		}
+	}
+	expectSame(t, only(strings.Split(header, "\n"), kinds...), only(facts(l.snapshot(t, []string{classes}, jars)), kinds...))
+}
+
 func TestCases(t *testing.T) {
 	t.Parallel()
-	jars, oracle, l := frameworkJars(t), oracles(t), newLoader(t)
-	directive := regexp.MustCompile(`(?m)^(check|oracle) (.*)$`)
+	l := newLoader(t)
 	for _, path := range fixture.Files(t, "testdata/cases", ".txtar") {
-		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
-			text, err := os.ReadFile(path)
-			fixture.Check(t, err)
-			classpath := joinPaths(append(slices.Clip(jars), oracle)...)
-			classes := fixture.Javac(t, fixture.Unpack(t, string(text)), "-proc:none", "-cp", classpath)
-			header := string(txtar.Parse(text).Comment)
-			var kinds []string
-			for _, match := range directive.FindAllStringSubmatch(header, -1) {
-				if words := strings.Fields(match[2]); match[1] == "check" {
-					kinds = words
-				} else {
-					header += fixture.Java(t, classes, "-cp", joinPaths(classes, classpath), "oracle."+words[0], words[1])
-				}
-			}
-			expectSame(t, only(strings.Split(header, "\n"), kinds...), only(facts(l.snapshot(t, []string{classes}, jars)), kinds...))
-		})
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) { checkCase(t, l, path, frameworkJars(t)) })
+	}
+	t.Run("junit-6", func(t *testing.T) {
+		jars := frameworkJars(t, "-Djunit-jupiter.version=6.1.3")
+		if !strings.Contains(joinPaths(jars...), "junit-platform-engine-6.") {
+			t.Fatalf("JUnit 6 is not among %v", jars)
+		}
+		checkCase(t, l, "testdata/cases/junit.txtar", jars)
+	})
+}
+
+func TestMainsAreWhatJava25Launches(t *testing.T) {
+	t.Parallel()
+	bin, classes := filepath.Join(fixture.JDK(t, "25"), "bin"), t.TempDir()
+	fixture.Run(t, "testdata/mains", filepath.Join(bin, "javac"), "-d", classes, "Launched.java", "Compact.java")
+	s := newLoader(t).snapshot(t, []string{classes}, nil)
+	var launched []string
+	for class := range s.Types(graph.Project) {
+		if out, err := exec.CommandContext(t.Context(), filepath.Join(bin, "java"), "-cp", classes, class.Name()).Output(); err == nil {
+			launched = append(launched, "main "+strings.TrimSpace(string(out))+" "+class.Name())
+		}
+	}
+	expectSame(t, only(launched, "main"), only(facts(s), "main"))
+}
+
+// Each of these shapes has more ways through it than could ever be listed.
+func TestTanglesEnd(t *testing.T) {
+	t.Parallel()
+	const n = 30
+	var source strings.Builder
+	source.WriteString(`-- Tangle.java --
+import jakarta.ws.rs.*;
+import org.junit.jupiter.api.*;
+abstract class Node { @Path("next") public Node next() { return null; } }
+@Path("") class Start extends Node {}
+@Test @interface A0 {}
+@Test @interface B0 {}
+`)
+	inner := ""
+	for i := 1; i <= n; i++ {
+		fmt.Fprintf(&source, "class Node%d extends Node { @GET public void get() {} }\n", i)
+		fmt.Fprintf(&source, "@A%[1]d @B%[1]d @interface A%[2]d {} @A%[1]d @B%[1]d @interface B%[2]d {}\n", i-1, i)
+		inner += fmt.Sprintf("@Nested class Inner%d extends Outer {}\n", i)
+	}
+	fmt.Fprintf(&source, "class Outer { @A%d void test() {} %s }\n", n, inner)
+	classes := fixture.Javac(t, fixture.Unpack(t, source.String()), "-proc:none", "-cp", joinPaths(frameworkJars(t)...))
+	methods := map[string]int{}
+	for _, entry := range newLoader(t).snapshot(t, []string{classes}, nil).Model().EntryPoints {
+		methods[entry.Method.ID()]++
+	}
+	if len(methods) != n+2 || methods["Outer#test()"] != n+1 {
+		t.Errorf("want every get, next, and test on each of its classes, got %v", methods)
 	}
 }

@@ -17,13 +17,15 @@ const (
 	httpMethod      = jaxrs + "HttpMethod"
 )
 
-// maxLocatorDepth bounds a chain of sub-resources, whose paths can multiply.
-const maxLocatorDepth = 6
+// maxPathsPerResource bounds the paths listed for one class. Sub-resources that
+// lead to each other have a path for every order of them.
+const maxPathsPerResource = 100
 
 func (d *description) jaxrsRoutes() {
+	paths := map[graph.Type]int{}
 	for _, t := range classesUnder(d.bearers(jaxrsPath)) {
 		if class, ok := d.onType(jaxrsOrder(t), jaxrsPath); ok {
-			d.resource(jaxrsJoin(d.applicationPrefix(class.owner), class.text("value")), []graph.Type{t})
+			d.resource(jaxrsJoin(d.applicationPrefix(class.owner), class.text("value")), []graph.Type{t}, paths)
 		}
 	}
 	for _, t := range classesUnder(d.bearers(jaxrsProvider)) {
@@ -62,8 +64,9 @@ func jaxrsOrder(t graph.Type) []graph.Type {
 
 // resource adds the routes of the last class of a chain of locators. A method
 // takes its annotations from one declaration, the nearest that has any.
-func (d *description) resource(prefix string, chain []graph.Type) {
+func (d *description) resource(prefix string, chain []graph.Type, paths map[graph.Type]int) {
 	t := chain[len(chain)-1]
+	paths[t]++
 	type mapping struct {
 		method, declared graph.Method
 		verb, path       string
@@ -91,8 +94,8 @@ func (d *description) resource(prefix string, chain []graph.Type) {
 		default:
 			d.enter(KindLocator, path, t, m.method)
 			for _, sub := range located(m.method) {
-				if !slices.Contains(chain, sub) && len(chain) < maxLocatorDepth {
-					d.resource(path, append(slices.Clip(chain), sub))
+				if !slices.Contains(chain, sub) && paths[sub] < maxPathsPerResource {
+					d.resource(path, append(slices.Clip(chain), sub), paths)
 				}
 			}
 		}

@@ -34,10 +34,12 @@ func (p *project) jupiterSuites(heirs []graph.Type) []suite {
 		s := p.jupiterSuite(outer, t)
 		suites = append(suites, s)
 		for _, super := range t.Ancestors() {
+			// A nested class that extends its outer one would contain itself.
+			if slices.ContainsFunc(inner[super], func(class graph.Type) bool { return slices.Contains(s.chain, class) }) {
+				continue
+			}
 			for _, class := range inner[super] {
-				if !slices.Contains(s.chain, class) {
-					visit(s, class)
-				}
+				visit(s, class)
 			}
 		}
 	}

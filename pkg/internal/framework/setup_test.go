@@ -20,12 +20,13 @@ import (
 func joinPaths(paths ...string) string { return strings.Join(paths, string(filepath.ListSeparator)) }
 
 // frameworkJars returns the real frameworks, as Maven resolves testdata/pom.xml.
-func frameworkJars(t *testing.T) []string {
+func frameworkJars(t *testing.T, mavenArgs ...string) []string {
 	pom, err := os.ReadFile("testdata/pom.xml")
 	fixture.Check(t, err)
-	dir := fixture.Cached(t, "frameworks-"+fixture.Key(string(pom)), func(dir string) {
+	dir := fixture.Cached(t, "frameworks-"+fixture.Key(append(mavenArgs, string(pom))...), func(dir string) {
 		fixture.Write(t, dir, "pom.xml", string(pom))
-		fixture.Output(t, fixture.Maven(t, dir, "-q", "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath", "-Dmdep.outputFile=classpath"))
+		fixture.Output(t, fixture.Maven(t, dir, append(mavenArgs, "-q", "-Dmdep.outputFile=classpath",
+			"org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath")...))
 	})
 	classpath, err := os.ReadFile(filepath.Join(dir, "classpath"))
 	fixture.Check(t, err)

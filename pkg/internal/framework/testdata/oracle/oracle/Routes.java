@@ -18,7 +18,9 @@ public class Routes {
                 var verbs = info.getMethodsCondition().getMethods();
                 for (Object verb : verbs.isEmpty() ? List.of("ANY") : verbs) {
                     for (String path : info.getPatternValues()) {
-                        System.out.println("http " + Names.id(handler.getMethod()) + " " + verb + " " + (path.isEmpty() ? "/" : path));
+                        if (!path.isEmpty()) { // it comes with "/"
+                            System.out.println("http " + Names.id(handler.getMethod()) + " " + verb + " " + path);
+                        }
                     }
                 }
             });
