@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/build"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index"
 	"jatlas/pkg/internal/outline"
@@ -36,8 +37,8 @@ type Root struct {
 	*index.Root
 	// Library names a library in answers.
 	Library string
-	// SourcesJar is a library's sources jar, if the build knows of one.
-	SourcesJar string
+	// Entry is what the build knows of a library.
+	Entry build.Entry
 	// Dir is the folder of the module whose output the root is.
 	Dir string
 }
@@ -71,6 +72,12 @@ func (t Type) Library() string {
 
 // internal reports whether t is in a package that the JDK does not export.
 func (t Type) internal() bool { return t.inJDK != nil && !t.inJDK.exported }
+
+// OnlyInternal reports whether types has none but the JDK's internal ones. Those
+// are no reason to answer before the libraries are known.
+func OnlyInternal(types []Type) bool {
+	return !slices.ContainsFunc(types, func(t Type) bool { return !t.internal() })
+}
 
 // KindOf returns the kind of a compiled type.
 func KindOf(flags segment.Flags) outline.Kind {
@@ -109,7 +116,7 @@ func (c *Catalog) Kinds(types []Type) ([]outline.Kind, error) {
 // qualified or they are all that there is.
 func (c *Catalog) Search(pattern string, fuzzy bool) []Type {
 	types := c.matching(symbol.NewSearch(pattern, fuzzy).Score)
-	if !strings.Contains(pattern, ".") && slices.ContainsFunc(types, func(t Type) bool { return !t.internal() }) {
+	if !strings.Contains(pattern, ".") && !OnlyInternal(types) {
 		types = slices.DeleteFunc(types, Type.internal)
 	}
 	flag := func(set bool) int {
@@ -216,9 +223,19 @@ func (c *Catalog) Nearest(name string, limit int) []string {
 	}, limit)
 }
 
+// TypeOf returns the catalog's form of a snapshot's type, if it has one.
+func (c *Catalog) TypeOf(t graph.Type) (Type, bool) {
+	for _, found := range c.Find(t.Name()) {
+		if found.Origin == t.Origin() && (found.Root == nil || found.Root.Path == t.Root().Path) {
+			return found, true
+		}
+	}
+	return Type{}, false
+}
+
 // Find returns the definitions that a type as written is likeliest to mean,
 // those that hide others first. A qualified name beats a simple one. Among
-// simple ones the project's come first, and the JDK's internal ones last.
+// simple ones the project's come first, and those that it could not use last.
 func (c *Catalog) Find(written string) []Type {
 	types := c.matching(func(binary string) int { return int(symbol.FitType(written, binary)) })
 	rank := func(t Type) int {
@@ -226,8 +243,10 @@ func (c *Catalog) Find(written string) []Type {
 		case fit >= symbol.Qualified:
 			return 10 + t.score
 		case t.Origin == graph.Project:
+			return 5
+		case t.Name == "java.lang."+written:
 			return 4
-		case t.internal():
+		case t.internal(), t.Origin == graph.Library && !t.class.Flags().Has(segment.Public):
 			return 1
 		case fit == symbol.Nested:
 			return 2

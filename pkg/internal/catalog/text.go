@@ -19,13 +19,13 @@ import (
 // A Text is the file that declares a type.
 type Text struct {
 	// Path is relative to the project, or else an archive's name and an entry:
-	// src.zip!/java.base/java/util/List.java.
+	// src.zip!/java.base/java/util/List.java. It is empty for decompiled text.
 	Path string
 	*outline.File
 }
 
 // IsJava reports whether the text has an outline.
-func (t *Text) IsJava() bool { return strings.HasSuffix(t.Path, ".java") }
+func (t *Text) IsJava() bool { return t.Path == "" || strings.HasSuffix(t.Path, ".java") }
 
 // Text returns the source of t that is on this machine: in the project, in a
 // sources jar, in the library itself or in the JDK's src.zip. The text is nil
@@ -66,8 +66,8 @@ func (c *Catalog) Text(t Type) (*Text, error) {
 // and in the jar itself.
 func sourceArchives(root *Root) []string {
 	var archives []string
-	if root.SourcesJar != "" {
-		archives = append(archives, root.SourcesJar)
+	if root.Entry.Sources != "" {
+		archives = append(archives, root.Entry.Sources)
 	}
 	if !archive.IsJar(root.Path) {
 		return archives

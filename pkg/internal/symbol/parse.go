@@ -29,8 +29,8 @@ type Reading struct {
 // Parse returns the readings of a name, likeliest first. The caller takes the
 // first that names something. There is at least one unless there is an error.
 func Parse(input string) ([]Reading, error) {
-	if len(input) > maxNameLength {
-		return nil, badName(input[:40]+"…", "it is longer than 4096 bytes")
+	if err := CheckLength(input); err != nil {
+		return nil, err
 	}
 	text := strings.Trim(strings.TrimSpace(input), "`'\"")
 	var readings []Reading
@@ -50,6 +50,14 @@ func Parse(input string) ([]Reading, error) {
 		return nil, badName(input, problem)
 	}
 	return readings, nil
+}
+
+// CheckLength refuses a name or a pattern that is too long to be meant.
+func CheckLength(input string) error {
+	if len(input) > maxNameLength {
+		return badName(input[:40]+"…", "it is longer than 4096 bytes")
+	}
+	return nil
 }
 
 func badName(input, problem string) error {
