@@ -52,6 +52,8 @@ type Module struct {
 	Name string
 	Dir  string // "." for the project's root
 	Kind Kind
+	// GradlePath is how Gradle names the module, such as ":app".
+	GradlePath string
 	// Level is the source level as a feature release: 8, 17.
 	Level int
 	// Encoding is the Java name of the sources' charset.
@@ -69,8 +71,10 @@ type Root struct {
 	// what an annotation processor wrote there.
 	Path string
 	// Output is the folder of its class files, which roots may share. It may not
-	// exist. Read resources from Path: they are not all copied to Output.
-	Output    string
+	// exist, and it holds no copies of resources.
+	Output string
+	// Resources marks a root that is not compiled. In any root, the files that
+	// are not Java are resources.
 	Resources bool
 	Test      bool
 	// Generated marks a root that is build output. Its files are usually not in

@@ -73,11 +73,11 @@ func (e *encoder) text(s string) {
 	*e = append(*e, s...)
 }
 
-func (e *encoder) stamp(s stamp) {
-	for _, n := range [...]int64{s.size, s.mtime, s.ctime, int64(s.inode)} {
+func (e *encoder) stamp(s Stamp) {
+	for _, n := range [...]int64{s.Size, s.Mtime, s.Ctime, int64(s.Inode)} {
 		e.number(n)
 	}
-	*e = append(*e, flag(s.regular), flag(s.folder), flag(s.settled))
+	*e = append(*e, flag(s.Regular), flag(s.Folder), flag(s.Settled))
 }
 
 func flag(set bool) byte {
@@ -121,6 +121,6 @@ func (d *decoder) list() []string {
 	return strings.FieldsFunc(d.text(), func(r rune) bool { return r == 0 })
 }
 
-func (d *decoder) stamp() stamp {
-	return stamp{size: d.number(), mtime: d.number(), ctime: d.number(), inode: uint64(d.number()), regular: d.flag(), folder: d.flag(), settled: d.flag()}
+func (d *decoder) stamp() Stamp {
+	return Stamp{Size: d.number(), Mtime: d.number(), Ctime: d.number(), Inode: uint64(d.number()), Regular: d.flag(), Folder: d.flag(), Settled: d.flag()}
 }

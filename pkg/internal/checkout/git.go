@@ -55,7 +55,7 @@ func repositoryAround(dir string) *repository {
 // openRepository returns the repository whose top is dir, or nil.
 func openRepository(dir string) *repository {
 	follow := func(base, file, prefix string) string {
-		if !stampOf(file).regular {
+		if !StampOf(file).Regular {
 			return ""
 		}
 		text, _ := os.ReadFile(file)
@@ -67,7 +67,7 @@ func openRepository(dir string) *repository {
 	}
 	dotGit := filepath.Join(dir, ".git")
 	gitDir := cmp.Or(follow(dir, dotGit, "gitdir:"), dotGit)
-	if !stampOf(filepath.Join(gitDir, "HEAD")).regular {
+	if !StampOf(filepath.Join(gitDir, "HEAD")).Regular {
 		return nil
 	}
 	return &repository{dir: dir, gitDir: gitDir, commonDir: cmp.Or(follow(gitDir, filepath.Join(gitDir, "commondir"), ""), gitDir)}

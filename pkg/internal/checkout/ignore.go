@@ -70,7 +70,7 @@ func ignores(rules []rule, rel string, folder bool) bool {
 
 func (w *walker) readRules(file, dir, prefix string) []rule {
 	w.watch(file)
-	if !stampOf(file).regular {
+	if !StampOf(file).Regular {
 		return nil
 	}
 	text, _ := os.ReadFile(file) // git too passes over an ignore file that it cannot read

@@ -52,7 +52,7 @@ func existingFolder(dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if !stampOf(abs).folder {
+	if !StampOf(abs).Folder {
 		return "", notice.Bad("no-project", fmt.Sprintf("%s is not a folder", dir), "Name the project's folder with --project.")
 	}
 	return resolve(abs), nil
@@ -83,7 +83,7 @@ func mavenRoot(dir string) string {
 }
 
 func aggregates(file, dir string, seen map[string]bool) bool {
-	if seen[file] || !stampOf(file).regular {
+	if seen[file] || !StampOf(file).Regular {
 		return false
 	}
 	seen[file] = true
@@ -121,7 +121,7 @@ func gradleRoot(dir string) string {
 }
 
 func holdsAny(dir string, names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return stampOf(filepath.Join(dir, name)) != stamp{} })
+	return slices.ContainsFunc(names, func(name string) bool { return StampOf(filepath.Join(dir, name)) != Stamp{} })
 }
 
 // upFrom yields dir and then each folder above it.

@@ -28,8 +28,8 @@ type Options struct {
 	// A missing, damaged or unwritable one costs only time. "" is none.
 	Cache string
 	// Only, if not nil, restricts the scan to these files and folders, which
-	// are relative to the root, may lie above it and need not exist. No ignore
-	// rule applies to them.
+	// may be absolute or lie above the root, and need not exist. No ignore rule
+	// applies to them, and the tree spells them as they are given.
 	Only []string
 }
 
@@ -45,7 +45,7 @@ type evidence struct {
 // A watch is a folder, an ignore file or git's index.
 type watch struct {
 	path  string // absolute
-	stamp stamp
+	stamp Stamp
 	// digest covers a folder's names or a file's content, so that a moved stamp
 	// alone, as an editor's save by rename causes, forces no new walk.
 	digest Hash
@@ -53,7 +53,7 @@ type watch struct {
 
 type entry struct {
 	File
-	stamp stamp
+	stamp Stamp
 	state entryState
 }
 
@@ -72,7 +72,7 @@ func Scan(ctx context.Context, root string, previous *Tree, opts Options) (*Tree
 	if err != nil {
 		return nil, err
 	}
-	if !stampOf(root).folder {
+	if !StampOf(root).Folder {
 		return nil, notice.Bad("no-project", fmt.Sprintf("the project folder %s does not exist", root), "Name the project with --project.")
 	}
 	var old *evidence
@@ -122,7 +122,7 @@ func Scan(ctx context.Context, root string, previous *Tree, opts Options) (*Tree
 func recheck(watches []watch, began time.Time) ([]watch, bool) {
 	watches = slices.Clone(watches)
 	for i, w := range watches {
-		if stampOf(w.path).vouchesFor(w.stamp) {
+		if StampOf(w.path).VouchesFor(w.stamp) {
 			continue
 		}
 		if watches[i], _, _ = observe(w.path, began); watches[i].digest != w.digest {
@@ -134,12 +134,12 @@ func recheck(watches []watch, began time.Time) ([]watch, bool) {
 
 // observe makes a watch, and returns the names that it covers if it is on a folder.
 func observe(abs string, began time.Time) (watch, []os.DirEntry, error) {
-	now := stampOf(abs)
-	w := watch{path: abs, stamp: now.settledBy(began)}
-	if now.regular {
+	now := StampOf(abs)
+	w := watch{path: abs, stamp: now.SettledBy(began)}
+	if now.Regular {
 		w.digest, _, _ = hashFile(abs)
 	}
-	if !now.folder {
+	if !now.Folder {
 		return w, nil, nil
 	}
 	names, err := os.ReadDir(abs)
@@ -185,15 +185,15 @@ func refresh(ctx context.Context, root string, entries []entry, began time.Time)
 	for b := range updates {
 		group.Go(func() error {
 			for i := b * batch; i < min((b+1)*batch, len(entries)); i++ {
-				abs := root + string(filepath.Separator) + filepath.FromSlash(entries[i].Path)
-				now := stampOf(abs)
-				if now.vouchesFor(entries[i].stamp) {
+				abs := locate(root, entries[i].Path)
+				now := StampOf(abs)
+				if now.VouchesFor(entries[i].stamp) {
 					continue
 				}
 				if err := ctx.Err(); err != nil {
 					return err
 				}
-				if e := read(abs, entries[i].Path, now.settledBy(began)); e != entries[i] {
+				if e := read(abs, entries[i].Path, now.SettledBy(began)); e != entries[i] {
 					updates[b] = append(updates[b], update{i, e})
 				}
 			}
@@ -213,14 +213,14 @@ func refresh(ctx context.Context, root string, entries []entry, began time.Time)
 	return entries, len(all) > 0, nil
 }
 
-func read(abs, rel string, now stamp) entry {
+func read(abs, rel string, now Stamp) entry {
 	e := entry{File: File{Path: rel}, stamp: now}
-	if !now.regular {
+	if !now.Regular {
 		return e
 	}
-	if isOpaque(rel, now.size) {
-		e.state, e.Size, e.Opaque = present, now.size, true
-		binary.LittleEndian.PutUint64(e.Hash[:], uint64(now.size))
+	if isOpaque(rel, now.Size) {
+		e.state, e.Size, e.Opaque = present, now.Size, true
+		binary.LittleEndian.PutUint64(e.Hash[:], uint64(now.Size))
 		return e
 	}
 	var err error
@@ -228,7 +228,7 @@ func read(abs, rel string, now stamp) entry {
 	case err == nil:
 		e.state = present
 	case !os.IsNotExist(err):
-		e.state, e.stamp.settled = unreadable, false
+		e.state, e.stamp.Settled = unreadable, false
 	}
 	return e
 }
@@ -274,3 +274,11 @@ func hashFile(abs string) (Hash, int64, error) {
 
 // Sum returns the Hash that a file with this content has.
 func Sum(content []byte) Hash { return xxh3.Hash128(content).Bytes() }
+
+// locate is filepath.Join without the cleaning, which costs as much as a stat.
+func locate(root, path string) string {
+	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
+		return path
+	}
+	return root + string(filepath.Separator) + path
+}

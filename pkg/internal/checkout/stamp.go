@@ -2,29 +2,29 @@ package checkout
 
 import "time"
 
-// A stamp is what one stat says of a path, links followed. The zero stamp is
+// A Stamp is what one stat says of a path, links followed. The zero stamp is
 // that of a path that does not exist.
-type stamp struct {
-	size, mtime, ctime int64 // times in nanoseconds
-	inode              uint64
-	regular, folder    bool
-	// settled says that any write after the stamp was taken must change it.
-	settled bool
+type Stamp struct {
+	Size, Mtime, Ctime int64 // times in nanoseconds
+	Inode              uint64
+	Regular, Folder    bool
+	// Settled says that any write after the stamp was taken must change it.
+	Settled bool
 }
 
-// vouchesFor reports whether the path still holds what it did when old was taken.
-func (s stamp) vouchesFor(old stamp) bool {
-	s.settled = true
+// VouchesFor reports whether the path still holds what it did when old was taken.
+func (s Stamp) VouchesFor(old Stamp) bool {
+	s.Settled = true
 	return s == old
 }
 
-// settledBy marks the stamp as settled if the file system's clock had moved on
+// SettledBy marks the stamp as settled if the file system's clock had moved on
 // from it when the scan began.
-func (s stamp) settledBy(began time.Time) stamp {
+func (s Stamp) SettledBy(began time.Time) Stamp {
 	tick := 100 * time.Millisecond // well above any kernel's timer tick
-	if s.ctime%int64(10*time.Millisecond) == 0 {
+	if s.Ctime%int64(10*time.Millisecond) == 0 {
 		tick = 2100 * time.Millisecond // a file system that counts coarsely, at worst FAT
 	}
-	s.settled = s.ctime < began.Add(-tick).UnixNano()
+	s.Settled = s.Ctime < began.Add(-tick).UnixNano()
 	return s
 }

@@ -4,18 +4,19 @@ package checkout
 
 import "golang.org/x/sys/unix"
 
-func stampOf(path string) stamp {
+// StampOf stats a path.
+func StampOf(path string) Stamp {
 	var st unix.Stat_t
 	err := unix.Stat(path, &st)
 	for err == unix.EINTR {
 		err = unix.Stat(path, &st)
 	}
 	if err != nil {
-		return stamp{}
+		return Stamp{}
 	}
 	kind := st.Mode & unix.S_IFMT
-	return stamp{
-		size: st.Size, mtime: st.Mtim.Nano(), ctime: st.Ctim.Nano(), inode: st.Ino,
-		regular: kind == unix.S_IFREG, folder: kind == unix.S_IFDIR,
+	return Stamp{
+		Size: st.Size, Mtime: st.Mtim.Nano(), Ctime: st.Ctim.Nano(), Inode: st.Ino,
+		Regular: kind == unix.S_IFREG, Folder: kind == unix.S_IFDIR,
 	}
 }

@@ -2,12 +2,12 @@ package checkout
 
 import "os"
 
-// stampOf lets the mtime stand in for the ctime, which a stat does not give here.
-func stampOf(path string) stamp {
+// StampOf lets the mtime stand in for the ctime, which a stat does not give here.
+func StampOf(path string) Stamp {
 	info, err := os.Stat(path)
 	if err != nil {
-		return stamp{}
+		return Stamp{}
 	}
 	mtime := info.ModTime().UnixNano()
-	return stamp{size: info.Size(), mtime: mtime, ctime: mtime, regular: info.Mode().IsRegular(), folder: info.IsDir()}
+	return Stamp{Size: info.Size(), Mtime: mtime, Ctime: mtime, Regular: info.Mode().IsRegular(), Folder: info.IsDir()}
 }

@@ -76,7 +76,7 @@ func newTree(root string, e *evidence) *Tree {
 func (t *Tree) Root() string { return t.root }
 
 // Abs returns where a path of the tree is on disk.
-func (t *Tree) Abs(path string) string { return filepath.Join(t.root, filepath.FromSlash(path)) }
+func (t *Tree) Abs(path string) string { return filepath.Clean(locate(t.root, path)) }
 
 // Files returns the files, sorted by path. A nil Tree has none.
 func (t *Tree) Files() []File {

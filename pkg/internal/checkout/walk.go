@@ -51,7 +51,7 @@ func walk(ctx context.Context, root string, opts Options, began time.Time) (evid
 	return w.evidence, ctx.Err()
 }
 
-func (w *walker) abs(rel string) string { return filepath.Join(w.root, filepath.FromSlash(rel)) }
+func (w *walker) abs(rel string) string { return filepath.Clean(locate(w.root, rel)) }
 
 func (w *walker) watch(abs string) {
 	seen, _, _ := observe(abs, w.began)
@@ -61,10 +61,10 @@ func (w *walker) watch(abs string) {
 func (w *walker) add(rel string) { w.entries = append(w.entries, entry{File: File{Path: rel}}) }
 
 func (w *walker) visitNamed(rel string) {
-	switch now := stampOf(w.abs(rel)); {
-	case now.folder:
+	switch now := StampOf(w.abs(rel)); {
+	case now.Folder:
 		w.visit(&place{rel: rel, real: resolve(w.abs(rel))})
-	case now.regular:
+	case now.Regular:
 		w.add(rel)
 	default:
 		w.watch(w.abs(rel))
@@ -112,8 +112,8 @@ func (w *walker) visitChild(here *place, name os.DirEntry) {
 	linked := name.Type()&(os.ModeSymlink|os.ModeIrregular) != 0 // Windows junctions are irregular
 	folder := name.IsDir()
 	if linked {
-		target := stampOf(w.abs(rel))
-		if folder = target.folder; !folder && !target.regular {
+		target := StampOf(w.abs(rel))
+		if folder = target.Folder; !folder && !target.Regular {
 			w.watch(w.abs(rel))
 		}
 	}

@@ -6,16 +6,14 @@
 package pom
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/xml"
 	"io"
 	"os"
 	"path"
 	"strings"
 
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"jatlas/pkg/internal/charset"
 )
 
 // A Project is one pom.
@@ -35,25 +33,66 @@ type Parent struct {
 
 // A Section is what a project and each of its profiles may both declare.
 type Section struct {
-	Modules []string `xml:"modules>module"`
+	Modules            []string `xml:"modules>module"`
+	Properties         Values   `xml:"properties"`
+	Directory          string   `xml:"build>directory"`
+	Plugins            []Plugin `xml:"build>plugins>plugin"`
+	ManagedPlugins     []Plugin `xml:"build>pluginManagement>plugins>plugin"`
+	SystemPaths        []string `xml:"dependencies>dependency>systemPath"`
+	ManagedSystemPaths []string `xml:"dependencyManagement>dependencies>dependency>systemPath"`
+	Repositories       []string `xml:"repositories>repository>url"`
 }
 
-// Read parses the pom in a file, in whatever encoding it declares.
+// A Plugin is the declaration of a build plugin.
+type Plugin struct {
+	GroupID       string      `xml:"groupId"`
+	ArtifactID    string      `xml:"artifactId"`
+	Configuration Values      `xml:"configuration"`
+	Executions    []Execution `xml:"executions>execution"`
+}
+
+// Group returns the plugin's group, which may be left out for Maven's own.
+func (p Plugin) Group() string {
+	return cmp.Or(strings.TrimSpace(p.GroupID), "org.apache.maven.plugins")
+}
+
+// An Execution binds goals of a plugin to the build.
+type Execution struct {
+	Phase         string   `xml:"phase"`
+	Goals         []string `xml:"goals>goal"`
+	Configuration Values   `xml:"configuration"`
+}
+
+// Values holds the text of an element's children, by name.
+type Values map[string]string
+
+// UnmarshalXML implements [xml.Unmarshaler].
+func (v *Values) UnmarshalXML(d *xml.Decoder, start xml.StartElement) error {
+	var element struct {
+		Children []struct {
+			XMLName xml.Name
+			Text    string `xml:",chardata"`
+		} `xml:",any"`
+	}
+	err := d.DecodeElement(&element, &start)
+	*v = Values{}
+	for _, child := range element.Children {
+		(*v)[child.XMLName.Local] = strings.TrimSpace(child.Text)
+	}
+	return err
+}
+
+// Read parses the pom in a file, however it was saved.
 func Read(file string) (*Project, error) {
 	data, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}
-	marked := bytes.HasPrefix(data, []byte("\xef\xbb\xbf")) || bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff"))
-	decoder := xml.NewDecoder(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
+	// Only names and paths are read, which recognition gets right as surely as
+	// a declaration that editors often leave wrong.
+	decoder := xml.NewDecoder(strings.NewReader(charset.Decode(data, "")))
 	decoder.Entity = xml.HTMLEntity // Maven accepts these
-	decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
-		encoding, err := htmlindex.Get(label)
-		if marked || err != nil {
-			return input, nil
-		}
-		return encoding.NewDecoder().Reader(input), nil
-	}
+	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	project := new(Project)
 	if err := decoder.Decode(project); err != nil {
 		return nil, err

@@ -1,0 +1,125 @@
+package build
+
+import (
+	"encoding/xml"
+	"io"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A classpathEntry is one line of an Eclipse .classpath file.
+type classpathEntry struct {
+	Kind      string `xml:"kind,attr"`
+	Path      string `xml:"path,attr"`
+	Output    string `xml:"output,attr"`
+	Excluding string `xml:"excluding,attr"`
+}
+
+func decodeXML(file string, into any) bool {
+	decoder := xml.NewDecoder(strings.NewReader(readText(file)))
+	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
+	return decoder.Decode(into) == nil
+}
+
+func escapeXML(text string) string {
+	var out strings.Builder
+	_ = xml.EscapeText(&out, []byte(text))
+	return out.String()
+}
+
+func readClasspath(dir string) []classpathEntry {
+	var file struct {
+		Entries []classpathEntry `xml:"classpathentry"`
+	}
+	decodeXML(path.Join(dir, ".classpath"), &file)
+	return file.Entries
+}
+
+// readProjectFile returns the name and the natures in an Eclipse .project file.
+func readProjectFile(dir string) (string, []string) {
+	var file struct {
+		Name    string   `xml:"name"`
+		Natures []string `xml:"natures>nature"`
+	}
+	decodeXML(path.Join(dir, ".project"), &file)
+	return file.Name, file.Natures
+}
+
+const javaNature = "org.eclipse.jdt.core.javanature"
+
+func (s *survey) isEclipseProject(dir string) bool {
+	_, natures := readProjectFile(s.Tree.Abs(dir))
+	return slices.Contains(natures, javaNature)
+}
+
+func (s *survey) surveyEclipse() {
+	for _, file := range s.buildsOf(Eclipse) {
+		dir := path.Dir(file)
+		for _, name := range []string{".project", ".classpath", ".settings", ".factorypath"} {
+			s.need(path.Join(dir, name))
+		}
+		for _, entry := range readClasspath(s.Tree.Abs(dir)) {
+			if entry.Kind == "lib" && !path.IsAbs(entry.Path) {
+				s.eclipseLibraries = append(s.eclipseLibraries, path.Join(dir, entry.Path))
+				s.need(path.Join(dir, entry.Path))
+			}
+		}
+	}
+}
+
+func (s *survey) isEclipseLibrary(file string) bool { return underAny(s.eclipseLibraries, file) }
+
+// eclipseOwner returns the folder of the project that a file of Eclipse's own
+// describes, and "" for any other file.
+func eclipseOwner(file string) string {
+	switch dir := path.Dir(file); {
+	case strings.HasSuffix(file, ".prefs") && path.Base(dir) == ".settings":
+		return path.Dir(dir)
+	case slices.Contains([]string{".project", ".classpath", ".factorypath"}, path.Base(file)):
+		return dir
+	}
+	return ""
+}
+
+func (s *survey) isEclipseSetting(file string) bool {
+	owner := eclipseOwner(file)
+	return owner != "" && slices.Contains(s.builds, declaredBuild{Eclipse, path.Join(owner, ".classpath")})
+}
+
+var (
+	jreContainer = regexp.MustCompile(`(org\.eclipse\.jdt\.launching\.JRE_CONTAINER)/[^"]*`)
+	oldLevel     = regexp.MustCompile(`(?m)^(org\.eclipse\.jdt\.core\.compiler\.(?:source|compliance|codegen\.targetPlatform))=1\.[1-7]\b`)
+	builderPrefs = regexp.MustCompile(`(?m)^org\.eclipse\.jdt\.core\.(?:builder\.|incompleteClasspath|circularClasspath|compiler\.problem\.\w+=error).*$`)
+	linkedOutput = regexp.MustCompile(`(?s)<link>(?:[^<]|<name>|</name>|<type>|</type>)*<location(?:URI)?>(?:file:|/|[A-Za-z]:).*?</link>`)
+)
+
+// adaptEclipseSetting frees a project from the machine that it was made on: a
+// JRE known by its name there, a level that the compiler no longer has, style
+// rules that stop a method from compiling, and links to fixed places, through
+// which Eclipse could write to the checkout.
+func adaptEclipseSetting(file string, content []byte) []byte {
+	switch path.Base(file) {
+	case ".classpath":
+		return jreContainer.ReplaceAll(content, []byte("$1"))
+	case ".project":
+		return linkedOutput.ReplaceAll(content, nil)
+	case "org.eclipse.jdt.core.prefs":
+		return builderPrefs.ReplaceAll(oldLevel.ReplaceAll(content, []byte("$1=1.8")), nil)
+	}
+	return content
+}
+
+// sourceEntry spells a source folder for a .classpath file.
+func sourceEntry(dir, output string, excluded []string, test bool) string {
+	attributes := `<attribute name="optional" value="true"/>`
+	if test {
+		attributes += `<attribute name="test" value="true"/>`
+	}
+	if dir == "." {
+		dir = ""
+	}
+	return `<classpathentry kind="src" path="` + escapeXML(dir) + `" output="` + escapeXML(output) +
+		`" excluding="` + escapeXML(strings.Join(excluded, "|")) + `"><attributes>` + attributes + "</attributes></classpathentry>\n"
+}

@@ -1,0 +1,408 @@
+package build
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"jatlas/jdtls"
+	"jatlas/pkg/internal/charset"
+	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/mirror"
+	"jatlas/pkg/internal/notice"
+)
+
+// A session lasts while one launch of the server, restarts included, has the
+// mirror open.
+type session struct {
+	options jdtls.Options
+	offline bool
+	// fresh says that the server found the mirror as it is, with no history.
+	fresh    bool
+	attached *jdtls.Server // the server whose model has been read
+	unsent   []string      // files that changed since the server was last told
+	// overtaken says that a file changed between the scan and its copying, so
+	// that the keys of the survey do not describe what is compiled.
+	overtaken bool
+
+	mu     sync.Mutex
+	undone []string // sources that were copied before their encoding was known
+}
+
+// errRelaunch ends a pass after which the server must be started differently.
+var errRelaunch = errors.New("relaunch")
+
+// compile brings the mirror, the model and the class files up to date, and then
+// runs ask, if it is not nil. The caller has the turn.
+func (b *Builder) compile(ctx context.Context, in Input, ask func(*jdtls.Server) error) error {
+	s, err := b.surveyor.survey(ctx, in, &b.state.Import)
+	if err != nil {
+		return err
+	}
+	if ask != nil && b.published.Load() != nil && b.state.describes(s) && b.session != nil && b.session.attached != nil {
+		err := b.supervisor.Do(ctx, b.session.options, func(server *jdtls.Server) error {
+			if server != b.session.attached {
+				return errRelaunch
+			}
+			return ask(server)
+		})
+		if !errors.Is(err, errRelaunch) {
+			return err
+		}
+	}
+	if err := os.MkdirAll(b.dir, 0o700); err != nil {
+		return err
+	}
+	if err := b.withdraw(); err != nil {
+		return err
+	}
+	if len(s.builds) == 0 && s.plain == nil {
+		return b.publishEmpty(s)
+	}
+	if !b.state.importFits(s) || !b.mirror.Intact() || b.state.Import.Poms != s.poms && !b.canUpdatePoms(s) {
+		if err := b.beginImport(ctx, s); err != nil {
+			return err
+		}
+	}
+	for {
+		if err := b.pass(ctx, in, ask); !errors.Is(err, errRelaunch) {
+			return err
+		}
+	}
+}
+
+func (b *Builder) canUpdatePoms(s *survey) bool {
+	return b.session != nil && b.session.attached != nil && b.session.offline == s.Offline &&
+		b.state.Import.Mode == asDeclared && !b.state.Outcome.Retry && len(s.maven.broken) == 0
+}
+
+func (b *Builder) publishEmpty(s *survey) error {
+	b.stop(ended())
+	b.state = state{
+		Import: imported{Definition: s.definition, Poms: s.poms, Derived: s.derived, Model: &model{}},
+		Outcome: outcome{Sources: s.sources, Generation: "empty", Gaps: []notice.Note{notice.Notef("no-project",
+			"%s holds no Java source and no Maven, Gradle or Eclipse build. Name the project with --project, or its compiled code with --classes.", b.root)}},
+	}
+	if jdks := jdtls.FindJDKs(b.home.Installs()); len(jdks) > 0 {
+		b.state.Import.Model.JDK = jdks[0].Home
+	}
+	return errors.Join(mirror.Save(b.importFile(), &b.state.Import), b.publish())
+}
+
+// beginImport drops the last import, keeping what will speed up or save this one.
+func (b *Builder) beginImport(ctx context.Context, s *survey) error {
+	_, java, err := Toolchain(ctx, b.home, s.Offline, s.Progress)
+	if err != nil {
+		return err
+	}
+	old := b.state.Import
+	next := imported{
+		Definition: s.definition, Poms: s.poms, Began: time.Now(), Offline: s.Offline,
+		Salvage: old.Salvage, JDK: projectJDK(b.home, old.JDK, s.Settings.Release, java),
+	}
+	if isFile(old.Agent) {
+		next.Agent = old.Agent
+	}
+	if old.Mode != asPlain && old.Model != nil && len(old.Model.libraries()) > 0 {
+		next.Salvage = old.Model.libraries()
+	}
+	if b.state.Outcome.Retry && old.Definition == s.definition && old.Poms == s.poms {
+		next.Attempts = old.Attempts + 1
+	}
+	next.Mode, next.Failure = s.firstMode()
+	b.state = state{Import: next}
+	return b.wipe()
+}
+
+// wipe makes the next pass import from nothing.
+func (b *Builder) wipe() error {
+	b.stop(ended())
+	b.state.Import.Model = nil
+	err := errors.Join(os.RemoveAll(b.importFile()), os.RemoveAll(b.workspaceDir()), b.mirror.Reset())
+	if err != nil {
+		b.state.Import.Definition = checkout.Hash{}
+	}
+	return err
+}
+
+func (b *Builder) workspaceDir() string { return filepath.Join(b.dir, "jdtls") }
+
+// pass is one attempt at compile's work, with one way of launching the server.
+func (b *Builder) pass(ctx context.Context, in Input, ask func(*jdtls.Server) error) error {
+	s, err := b.surveyor.survey(ctx, in, &b.state.Import)
+	if err != nil {
+		return err
+	}
+	if b.session == nil {
+		b.supervisor.Stop(ended()) // one that only decompiles
+		if b.session, err = b.prepare(ctx, s); err != nil {
+			return err
+		}
+	}
+	if err := b.sync(ctx, s); err != nil {
+		return err
+	}
+	if b.session.attached == nil {
+		b.report(notice.Progress{Stage: "import", Message: "Importing the project"})
+	}
+	err = b.supervisor.Do(ctx, b.session.options, func(server *jdtls.Server) error {
+		if s, err = b.follow(ctx, server, s); err != nil {
+			return err
+		}
+		if err := b.build(ctx, server, s); err != nil || ask == nil {
+			return err
+		}
+		return ask(server)
+	})
+	if exit, ok := errors.AsType[*jdtls.ExitError](err); ok && strings.HasPrefix(exit.Reason, "could not import") && b.state.Import.Mode != asPlain {
+		err = b.giveUp(s, []notice.Note{b.importFailed(s, exit.Reason)})
+	}
+	switch {
+	case !errors.Is(err, errRelaunch):
+	case b.state.Import.Model == nil:
+		return cmp.Or(b.wipe(), err)
+	default:
+		b.stop(ended())
+	}
+	return err
+}
+
+// sync copies what has changed into the mirror.
+func (b *Builder) sync(ctx context.Context, s *survey) error {
+	session, known := b.session, b.state.Import.Model
+	overlays := b.overlays(s)
+	files := slices.DeleteFunc(slices.Clone(s.files), func(file checkout.File) bool {
+		if isJava(file.Path) {
+			return false
+		}
+		_, replaced := overlays[file.Path]
+		return replaced || eclipseOwner(file.Path) != "" && (s.mode == asPlain || !s.isEclipseSetting(file.Path))
+	})
+	changes, err := b.mirror.Sync(ctx, files, func(file string, content []byte) []byte {
+		if !isJava(file) {
+			return adaptEclipseSetting(file, content)
+		}
+		if known == nil {
+			if slices.ContainsFunc(content, func(c byte) bool { return c == 0 || c > 0x7f }) {
+				session.mu.Lock()
+				defer session.mu.Unlock()
+				session.undone = append(session.undone, file)
+			}
+			return content
+		}
+		if module := known.moduleOf(file); module != nil && module.Recode && charset.Detect(content, module.Encoding) != charset.UTF8 {
+			return []byte(charset.Decode(content, module.Encoding))
+		}
+		return content
+	})
+	if !session.fresh || b.supervisor.Status().PID != 0 {
+		session.unsent = slices.Concat(session.unsent, changes.Removed, changes.Written)
+	}
+	session.overtaken = len(changes.Overtaken) > 0
+	if slices.ContainsFunc(changes.Overtaken, func(file string) bool { return s.defines(file) || s.maven.projects[file] != nil }) {
+		b.state.Import.Definition = checkout.Hash{}
+	}
+	return err
+}
+
+// follow makes the server and the model agree with the mirror, and returns the
+// survey that goes with that model.
+func (b *Builder) follow(ctx context.Context, server *jdtls.Server, s *survey) (*survey, error) {
+	session, known := b.session, &b.state.Import
+	attach, update := server != session.attached, known.Poms != s.poms
+	if !attach && !update {
+		return s, b.tell(ctx, server, false)
+	}
+	if update {
+		if err := b.updatePoms(ctx, server, s); err != nil {
+			return s, err
+		}
+	}
+	previous := known.Model
+	read, err := b.readModel(ctx, server, s)
+	if err != nil {
+		return s, err
+	}
+	if failures, err := b.importFailures(ctx, server, s, read); err != nil {
+		return s, err
+	} else if failures != nil {
+		return s, b.giveUp(s, failures)
+	}
+	if previous != nil && fmt.Sprint(encodings(previous)) != fmt.Sprint(encodings(read)) {
+		known.Model, known.Poms = nil, s.poms
+		return s, errRelaunch
+	}
+	// The model reveals files that the first copy could not know of.
+	next := *known
+	next.Model = read
+	if s, err = b.surveyor.survey(ctx, s.Input, &next); err != nil {
+		return s, err
+	}
+	known.Model = read
+	session.attached = nil
+	b.recode(s)
+	if err := b.sync(ctx, s); err != nil {
+		return s, err
+	}
+	added, err := b.addGeneratedRoots(s)
+	if err != nil {
+		return s, err
+	}
+	if err := b.tell(ctx, server, attach && !session.fresh); err != nil {
+		return s, err
+	}
+	session.fresh = false
+	if added {
+		if read, err = b.readModel(ctx, server, s); err != nil {
+			return s, err
+		}
+		known.Model = read
+		if s, err = b.surveyor.survey(ctx, s.Input, known); err != nil {
+			return s, err
+		}
+	}
+	known.Poms, known.Derived = s.poms, s.derived
+	agent := b.lombokAgent(ctx, s)
+	relaunch := agent != known.Agent && agent != ""
+	known.Agent = agent
+	if err := mirror.Save(b.importFile(), known); err != nil {
+		return s, err
+	}
+	if relaunch {
+		if previous != nil { // what was compiled without it is wrong
+			known.Model = nil
+		}
+		return s, errRelaunch
+	}
+	session.attached = server
+	return s, nil
+}
+
+func encodings(m *model) map[string]string {
+	byDir := map[string]string{}
+	for _, module := range m.Modules {
+		byDir[module.Dir] = fmt.Sprint(module.Encoding, module.Recode)
+	}
+	return byDir
+}
+
+// recode has the sources copied again that JDT.LS would misread as they are.
+func (b *Builder) recode(s *survey) {
+	for _, file := range b.session.undone {
+		content, _ := os.ReadFile(s.Tree.Abs(file))
+		if module := s.model.moduleOf(file); module != nil && module.Recode && charset.Detect(content, module.Encoding) != charset.UTF8 {
+			b.mirror.Forget(file)
+		}
+	}
+	b.session.undone = nil
+}
+
+func (b *Builder) updatePoms(ctx context.Context, server *jdtls.Server, s *survey) error {
+	if err := b.tell(ctx, server, false); err != nil {
+		return err
+	}
+	var dirs []string
+	for file := range s.maven.projects {
+		if dir := b.mirror.Path(path.Dir(file)); isFile(filepath.Join(dir, ".project")) {
+			dirs = append(dirs, dir)
+		}
+	}
+	b.report(notice.Progress{Stage: "import", Message: "Reading the changed poms"})
+	return server.UpdateProjects(ctx, dirs...)
+}
+
+// addGeneratedRoots puts on the classpath the sources that the user's own Maven
+// run generated. Their plugins would have done so.
+func (b *Builder) addGeneratedRoots(s *survey) (added bool, err error) {
+	for _, module := range s.model.Modules {
+		var entries string
+		for _, dir := range s.userRoots {
+			overlaps := func(root Root) bool { return under(root.Dir, dir) || under(dir, root.Dir) }
+			if module.Kind != Maven || !under(module.BuildDir, dir) || slices.ContainsFunc(module.Roots, overlaps) {
+				continue
+			}
+			test := strings.Contains(relativeTo(module.BuildDir, dir), "-test-") || strings.Contains(dir, "/src/test/")
+			if i := slices.IndexFunc(module.Roots, func(root Root) bool { return root.Test == test }); i >= 0 {
+				output := relativeTo(b.mirror.Path(module.Dir), module.Roots[i].Output)
+				entries += sourceEntry(relativeTo(module.Dir, dir), output, nil, test)
+			}
+		}
+		if entries == "" {
+			continue
+		}
+		file := path.Join(module.Dir, ".classpath")
+		text := strings.Replace(readText(b.mirror.Path(file)), "</classpath>", entries+"</classpath>", 1)
+		if err := b.mirror.Write(file, []byte(text)); err != nil {
+			return false, err
+		}
+		added, b.session.unsent = true, append(b.session.unsent, module.BuildDir, file)
+	}
+	return added, nil
+}
+
+// tell reports the unsent changes to the server. With all set, or after many
+// changes, it has every source root searched instead.
+func (b *Builder) tell(ctx context.Context, server *jdtls.Server, all bool) error {
+	const many = 300
+	files := b.session.unsent
+	if all || len(files) > many {
+		files = slices.DeleteFunc(slices.Clone(files), isJava)
+		for _, module := range b.state.Import.Model.Modules {
+			for _, root := range module.Roots {
+				files = append(files, root.Dir)
+				if root.Dir == module.Dir { // an event on a project itself is dropped
+					entries, _ := os.ReadDir(b.mirror.Path(root.Dir))
+					for _, entry := range entries {
+						files = append(files, path.Join(root.Dir, entry.Name()))
+					}
+				}
+			}
+		}
+	}
+	if len(files) == 0 {
+		return nil
+	}
+	var changes jdtls.Changes
+	for _, file := range files {
+		if abs := b.mirror.Path(file); isFile(abs) || isDir(abs) {
+			changes.Modified = append(changes.Modified, abs)
+		} else {
+			changes.Deleted = append(changes.Deleted, abs)
+		}
+	}
+	if err := server.Changed(ctx, changes); err != nil {
+		return err
+	}
+	b.session.unsent = nil
+	return nil
+}
+
+// build compiles and publishes the outcome.
+func (b *Builder) build(ctx context.Context, server *jdtls.Server, s *survey) error {
+	b.report(notice.Progress{Stage: "compile", Message: "Compiling"})
+	if _, err := server.Build(ctx, false); err != nil {
+		return err
+	}
+	problems, err := server.Diagnostics(ctx)
+	if err != nil {
+		return err
+	}
+	result := b.judge(s, problems)
+	generation := newKey()
+	generation.add(b.state.Import.Began.UnixNano(), s.poms, s.derived, s.sources, s.model.JDK)
+	if result.Sources = s.sources; b.session.overtaken {
+		result.Sources = checkout.Hash{}
+		generation.add(time.Now().UnixNano())
+	}
+	result.Generation = generation.sum().String()
+	b.state.Outcome = result
+	return b.publish()
+}
