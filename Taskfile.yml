@@ -23,4 +23,4 @@ tasks:
 
   dist:
     desc: Build the release archives into dist/ ("task dist -- -version 1.2.0" names the version)
-    cmd: go run ./cmd/dist {{.CLI_ARGS}}
+    cmd: go run ./pkg/internal/dist {{.CLI_ARGS}}

@@ -9,7 +9,7 @@ import (
 // mains follows the launch protocol of Java 25 (JLS 12.1.4), which includes
 // the classic one. A class that only inherits a static main is left out.
 func (d *description) mains() {
-	for t := range d.Types(graph.Project) {
+	for t := range d.mentioning("main") {
 		declared, ok := mainOf(t.Declared)
 		if !ok {
 			continue

@@ -125,7 +125,8 @@ func (r *registry) construct(role Role, types ...graph.Type) {
 	}
 }
 
-// containers adds what Spring, CDI, EJB, JAX-RS and servlet containers construct.
+// containers adds what Spring, CDI, EJB, JAX-RS and servlet containers
+// construct, and what the launcher does for an instance main method.
 func (r *registry) containers(types []graph.Type) {
 	const properties = "org.springframework.boot.context.properties.ConfigurationProperties"
 	for _, t := range types {
@@ -146,7 +147,7 @@ func (r *registry) containers(types []graph.Type) {
 		}
 	}
 	for _, entry := range r.Model().EntryPoints {
-		if entry.Kind == KindHTTP || entry.Kind == KindLocator {
+		if entry.Kind == KindHTTP || entry.Kind == KindLocator || entry.Kind == KindMain && !entry.Method.Is(segment.Static) {
 			r.construct(Component, entry.Class)
 		}
 	}

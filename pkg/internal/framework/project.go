@@ -62,8 +62,7 @@ func knownAnnotations() []string {
 	return slices.Concat(names, statementAnnotations(), providerAnnotations(), testNGFixtures())
 }
 
-// units yields the project's units whose filter may hold one of the words,
-// or with no words all of them.
+// units yields the project's units whose filter may hold one of the words.
 func (p *project) units(words ...string) iter.Seq2[*graph.Root, *segment.Segment] {
 	var hashes []uint64
 	for _, word := range words {
@@ -74,7 +73,7 @@ func (p *project) units(words ...string) iter.Seq2[*graph.Root, *segment.Segment
 	return func(yield func(*graph.Root, *segment.Segment) bool) {
 		for _, root := range p.Roots() {
 			for _, unit := range root.Units {
-				if root.Origin == graph.Project && (len(words) == 0 || slices.ContainsFunc(hashes, unit.MayName)) && !yield(root, unit) {
+				if root.Origin == graph.Project && slices.ContainsFunc(hashes, unit.MayName) && !yield(root, unit) {
 					return
 				}
 			}
@@ -242,21 +241,4 @@ func (s *typeSet) add(t graph.Type) (isNew bool) {
 	s.seen[t] = true
 	s.list = append(s.list, t)
 	return true
-}
-
-// Descendants returns the subtypes of the types of that name, which may be missing.
-func (p *project) Descendants(name string) (types []graph.Type) {
-	tops := p.Named(name)
-	if len(tops) == 0 {
-		var hashes []uint32
-		for t := range p.Types(graph.Project) {
-			if hashes = t.Class().AppendSupertypeHashes(hashes[:0]); slices.Contains(hashes, uint32(segment.Hash(name))) {
-				tops = append(tops, t)
-			}
-		}
-	}
-	for _, t := range tops {
-		types = append(types, t.Descendants()...)
-	}
-	return types
 }

@@ -10,6 +10,7 @@ import (
 
 	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/notice"
 )
 
 // maxXMLDepth is far beyond any mapper or descriptor.
@@ -34,7 +35,7 @@ type element struct {
 // documents yields the project's XML resources with such a root element.
 func (p *project) documents(rootNames ...string) iter.Seq[document] {
 	return func(yield func(document) bool) {
-		for root, unit := range p.units() {
+		for root, unit := range p.units(".xml") {
 			for path, data := range unit.Resources() {
 				if !strings.HasSuffix(path, ".xml") {
 					continue
@@ -47,8 +48,16 @@ func (p *project) documents(rootNames ...string) iter.Seq[document] {
 	}
 }
 
+// read returns the documents, and notes those that break off.
 func (d *description) read(rootNames ...string) []document {
-	return slices.Collect(d.documents(rootNames...))
+	documents := slices.Collect(d.documents(rootNames...))
+	for _, doc := range documents {
+		if doc.err != nil {
+			d.model.Notes = append(d.model.Notes, notice.Notef("unreadable-xml",
+				"%s could be read only in part (%v), so what it declares after that is missing. Correct the file.", doc.path, doc.err))
+		}
+	}
+	return documents
 }
 
 // parseXML returns as much of the document as it can read, or nil if its root

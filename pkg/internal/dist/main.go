@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -19,6 +20,9 @@ const (
 	mainPackage  = "./cmd/jatlas"
 	allPlatforms = "linux/amd64,linux/arm64,darwin/amd64,darwin/arm64,windows/amd64,windows/arm64"
 )
+
+// compileFlags keep the builder's paths out of the binary.
+var compileFlags = []string{"-trimpath"}
 
 func main() {
 	log.SetFlags(0)
@@ -84,7 +88,8 @@ func (p platform) build(version string) ([]byte, error) {
 	}
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, "jatlas")
-	if _, err := p.goTool("build", "-trimpath", "-ldflags=-s -w -X jatlas/pkg/cli.version="+version, "-o", path, mainPackage); err != nil {
+	link := []string{"-ldflags=-s -w -X jatlas/pkg/cli.version=" + version, "-o", path, mainPackage}
+	if _, err := p.goTool(slices.Concat([]string{"build"}, compileFlags, link)...); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(path)
