@@ -51,7 +51,7 @@ func (o Options) openEngine(root string, log io.Writer) (engine, error) {
 	if o.newEngine != nil {
 		return o.newEngine(root, log)
 	}
-	return nil, errors.New("this build has no engine yet")
+	return query.NewEngine(root, query.EngineOptions{Home: o.Home, Log: log, Resident: o.Resident})
 }
 
 // A Client is the [query.Service] of one project, whoever owns it.

@@ -2,7 +2,12 @@ package query
 
 import (
 	"cmp"
+	"context"
+	"slices"
 	"strings"
+
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/segment"
 )
 
 // Browse asks for the project's packages, or for the types of one of them.
@@ -39,4 +44,41 @@ func (a *BrowseAnswer) Text() string {
 		writeRow(&b, 0, t.Kind, t.Name, t.Place())
 	}
 	return cmp.Or(b.String(), a.nothing("No types"))
+}
+
+func (q Browse) answer(ctx context.Context, s *session) (Answer, error) {
+	if err := s.compiled(ctx); err != nil {
+		return nil, err
+	}
+	a := &BrowseAnswer{Outcome: s.outcome()}
+	counts := map[string]int{}
+	for t := range s.state.Graph.TypesWhere(graph.Project, func(c segment.Class) bool {
+		return !c.Flags().Has(segment.Synthetic) && !strings.HasSuffix(c.Name(), "package-info")
+	}) {
+		if q.Package == nil {
+			counts[t.Package()]++
+		} else if t.Package() == *q.Package {
+			a.Types = append(a.Types, Type{Name: t.Name(), Kind: kindOf(t.Class().Flags()), Origin: OriginSource, Location: s.locateType(t)})
+		}
+	}
+	for name := range sortedKeys(counts) {
+		a.Packages = append(a.Packages, Package{Name: name, Types: counts[name]})
+	}
+	slices.SortStableFunc(a.Types, func(a, b Type) int { return cmp.Compare(a.Name, b.Name) })
+	return a, nil
+}
+
+// kindOf returns the kind of a compiled type, as answers spell it.
+func kindOf(flags segment.Flags) string {
+	switch {
+	case flags.Has(segment.AnnotationType):
+		return "annotation"
+	case flags.Has(segment.Interface):
+		return "interface"
+	case flags.Has(segment.Enum):
+		return "enum"
+	case flags.Has(segment.Record):
+		return "record"
+	}
+	return "class"
 }

@@ -1,6 +1,13 @@
 package query
 
-import "cmp"
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"jatlas/pkg/internal/graph"
+)
 
 // A Direction is the way that a walk follows calls.
 type Direction string
@@ -90,3 +97,47 @@ type CallsAnswer struct {
 }
 
 func (a *CallsAnswer) lists() []list { return []list{rowsOf(&a.Calls)} }
+
+func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
+	if err := s.compiled(ctx); err != nil {
+		return nil, err
+	}
+	found, err := s.resolveMethods(q.Symbol)
+	if err != nil {
+		return nil, err
+	}
+	a := &CallsAnswer{Direction: q.Direction, Targets: ids(found.nodes), Outcome: s.outcome()}
+	a.note(found.notes...)
+
+	direction, end := q.Direction.walk(), s.pageEnd(math.MaxInt)
+	var asked []graph.Node
+	if direction == graph.ToCallers {
+		asked = found.nodes
+	}
+	view := s.state.Graph.View(s.options(q.Walk, asked))
+	reached := slices.Clone(asked)
+	var seen walked
+	err = view.Walk(ctx, found.nodes, direction, q.Depth, func(edge graph.Edge, depth int) bool {
+		seen.add(edge)
+		switch {
+		case edge.Kind == graph.Contains:
+		case len(a.Calls) >= end:
+			a.beyondPage(1)
+		default:
+			a.Calls = append(a.Calls, s.call(edge, depth))
+			if direction == graph.ToCallers {
+				reached = append(reached, edge.From.Method.Node())
+			}
+		}
+		return a.Omitted < maxCounted
+	})
+	if err != nil {
+		return nil, err
+	}
+	if a.Omitted >= maxCounted {
+		a.note(countCapped)
+	}
+	a.Reach = Reach{EntryPoints: s.entryPointsOf(reached), JDKCalls: view.Gaps.JDKCalls}
+	s.report(&a.Outcome, view, direction, seen)
+	return a, nil
+}

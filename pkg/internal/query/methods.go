@@ -1,6 +1,15 @@
 package query
 
-import "strings"
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/symbol"
+)
 
 // A MethodFilter selects methods. Its empty fields select all of the project's.
 type MethodFilter struct {
@@ -42,4 +51,76 @@ func (a *MethodsAnswer) Text() string {
 		writeRow(&b, 0, m.ID, m.Place())
 	}
 	return b.String()
+}
+
+func (q Methods) answer(ctx context.Context, s *session) (Answer, error) {
+	if err := s.compiled(ctx); err != nil {
+		return nil, err
+	}
+	nodes, err := q.nodes(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	a := &MethodsAnswer{Methods: make([]Method, s.pageEnd(len(nodes))), Outcome: s.outcome()}
+	a.beyondPage(len(nodes) - len(a.Methods))
+	for i := s.Offset; i < len(a.Methods); i++ {
+		a.Methods[i] = Method{ID: nodes[i].ID(), Location: s.locate(nodes[i])}
+	}
+	a.gap(s.compileErrors()...)
+	return a, nil
+}
+
+// nodes returns the methods that pass the filter, by name.
+func (f MethodFilter) nodes(ctx context.Context, s *session) ([]graph.Node, error) {
+	var member symbol.Reading
+	if f.Method != "" {
+		readings, err := symbol.Parse("T#" + f.Method)
+		if err != nil {
+			return nil, err
+		}
+		member = readings[0]
+	}
+	nodes, err := f.ofType(s)
+	if f.Type == "" || isUnknownName(err) {
+		prefix := strings.TrimRight(f.Type, "*")
+		matched := f.Type == ""
+		for t := range s.state.Graph.TypesWhere(graph.Project, func(c segment.Class) bool { return strings.HasPrefix(c.Name(), prefix) }) {
+			if ctx.Err() != nil {
+				return nil, ctx.Err()
+			}
+			matched = true
+			for m := range t.Methods() {
+				if !m.Generated() && member.MatchesMethod(m.Name(), m.Descriptor()) {
+					nodes = append(nodes, m.Node())
+				}
+			}
+		}
+		switch {
+		case matched && len(nodes) == 0 && f.Method != "" && f.Type == "":
+			err = s.unknown(fmt.Sprintf("no method %q in the project", f.Method), nil)
+		case matched && (len(nodes) > 0 || f.Method == ""):
+			err = nil
+		}
+	}
+	if f.Keyword != "" {
+		nodes = slices.DeleteFunc(nodes, func(n graph.Node) bool {
+			id := n.ID()
+			return !strings.Contains(id, f.Keyword) && !strings.Contains(symbol.Colon(id), f.Keyword)
+		})
+	}
+	slices.SortFunc(nodes, graph.Node.Compare)
+	return nodes, err
+}
+
+// ofType reads the filter's Type as a type. What cannot be one is a prefix.
+func (f MethodFilter) ofType(s *session) ([]graph.Node, error) {
+	if f.Type == "" || strings.HasSuffix(f.Type, ".") || strings.HasSuffix(f.Type, "*") {
+		return nil, s.unknown(fmt.Sprintf("no type of the project starts with %q", f.Type), nil)
+	}
+	name := f.Type
+	if f.Method != "" {
+		name += "#" + f.Method
+	}
+	found, err := s.resolveMethods(name)
+	return found.nodes, err
 }

@@ -2,8 +2,12 @@ package query
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
+
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/notice"
 )
 
 // Path asks how calls lead from one symbol to another.
@@ -52,4 +56,41 @@ func (a *PathAnswer) Text() string {
 		writeChain(&b, 1, path)
 	}
 	return b.String()
+}
+
+// defaultPaths is how many paths are found when no limit asks for more. There
+// can be exponentially many.
+const defaultPaths = 100
+
+func (q Path) answer(ctx context.Context, s *session) (Answer, error) {
+	if err := s.compiled(ctx); err != nil {
+		return nil, err
+	}
+	from, err := s.resolveMethods(q.From)
+	if err != nil {
+		return nil, err
+	}
+	to, err := s.resolveMethods(q.To)
+	if err != nil {
+		return nil, err
+	}
+	view := s.state.Graph.View(s.options(q.Walk, to.nodes))
+	paths, more, err := view.Paths(ctx, from.nodes, to.nodes, q.Depth, max(defaultPaths, s.Offset+s.Limit))
+	if err != nil {
+		return nil, err
+	}
+	a := &PathAnswer{Outcome: s.outcome()}
+	a.note(from.notes...)
+	a.note(to.notes...)
+	var starts []graph.Node
+	for _, path := range paths {
+		a.Paths = append(a.Paths, s.chain(path))
+		starts = append(starts, path[0].From.Method.Node())
+	}
+	if more {
+		a.note(notice.Notef("more-paths", "These are the %d shortest paths, and there may be more. Raise the limit to find them.", len(paths)))
+	}
+	a.Reach = Reach{EntryPoints: s.entryPointsOf(starts), JDKCalls: view.Gaps.JDKCalls}
+	s.report(&a.Outcome, view, graph.ToCallees, walked{dispatched: true})
+	return a, nil
 }

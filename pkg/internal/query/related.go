@@ -1,6 +1,12 @@
 package query
 
-import "strings"
+import (
+	"context"
+	"math"
+	"strings"
+
+	"jatlas/pkg/internal/graph"
+)
 
 // Related asks, for each method that passes a filter, for all of its transitive
 // callers or callees within the project's scope.
@@ -23,11 +29,10 @@ type Relation struct {
 // method, or a node that has none, so a page may start or end inside a node.
 type RelatedAnswer struct {
 	Nodes      []Relation `json:"nodes"`
-	TotalNodes int        `json:"totalNodes"` // set by Finish
+	TotalNodes int        `json:"totalNodes"`
 	Outcome
 }
 
-func (a *RelatedAnswer) count()        { a.TotalNodes = len(a.Nodes) }
 func (a *RelatedAnswer) lists() []list { return []list{relationRows{&a.Nodes}} }
 
 // Text implements [Answer].
@@ -66,4 +71,51 @@ func (r relationRows) keep(from, to int) {
 		start += max(1, n)
 	}
 	*r.nodes = kept
+}
+
+func (q Related) answer(ctx context.Context, s *session) (Answer, error) {
+	if err := s.compiled(ctx); err != nil {
+		return nil, err
+	}
+	nodes, err := q.nodes(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	a := &RelatedAnswer{TotalNodes: len(nodes), Outcome: s.outcome()}
+	direction, room := q.Direction.walk(), s.pageEnd(math.MaxInt)
+	options := s.options(Walk{})
+	if options.Remember = len(nodes) > 1; direction == graph.ToCallers {
+		options.Asked = nodes
+	}
+	view := s.state.Graph.View(options)
+	var seen walked
+	for _, start := range nodes {
+		if a.Omitted >= maxCounted {
+			a.note(countCapped)
+			break
+		}
+		relation := Relation{Method: start.ID()}
+		listed := map[graph.Node]bool{}
+		err := view.Walk(ctx, []graph.Node{start}, direction, 0, func(edge graph.Edge, _ int) bool {
+			seen.add(edge)
+			if far := direction.Far(edge).Named(); edge.Kind != graph.Contains && !listed[far] {
+				if listed[far] = true; len(listed) <= room {
+					relation.Related = append(relation.Related, far.ID())
+				}
+			}
+			return true
+		})
+		if err != nil {
+			return nil, err
+		}
+		rows := max(1, len(listed))
+		kept := min(rows, room)
+		if kept > 0 {
+			a.Nodes = append(a.Nodes, relation)
+		}
+		room -= kept
+		a.beyondPage(rows - kept)
+	}
+	s.report(&a.Outcome, view, direction, seen)
+	return a, nil
 }

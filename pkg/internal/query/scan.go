@@ -1,6 +1,11 @@
 package query
 
-import "fmt"
+import (
+	"context"
+	"fmt"
+
+	"jatlas/pkg/internal/graph"
+)
 
 // Scan asks for the index to be brought up to date, libraries included.
 type Scan struct{}
@@ -24,4 +29,27 @@ type ScanAnswer struct {
 func (a *ScanAnswer) Text() string {
 	return fmt.Sprintf("Indexed %s, %s and %s in %s (%d reused).\n", counted(a.Classes, "class"),
 		counted(a.Methods, "method"), counted(a.CallSites, "call site"), counted(a.Units, "unit"), a.ReusedUnits)
+}
+
+func (Scan) answer(ctx context.Context, s *session) (Answer, error) {
+	if err := s.compiled(ctx); err != nil {
+		return nil, err
+	}
+	stats := s.state.Stats
+	a := &ScanAnswer{
+		Classes: stats.Classes, Methods: stats.Methods, CallSites: stats.CallSites,
+		Units: stats.Units, ReusedUnits: stats.ReusedUnits, Inputs: inputs(s.state.Graph), Outcome: s.outcome(),
+	}
+	a.gap(s.compileErrors()...)
+	return a, nil
+}
+
+// inputs counts the class folders and archives of a graph.
+func inputs(g *graph.Snapshot) (n int) {
+	for _, root := range g.Roots() {
+		if root.Origin != graph.JDK && len(root.Units) > 0 {
+			n++
+		}
+	}
+	return n
 }

@@ -1,10 +1,13 @@
 package query
 
 import (
+	"context"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
+	"jatlas/jdtls"
 	"jatlas/pkg/internal/notice"
 )
 
@@ -83,4 +86,36 @@ func (a *StatusAnswer) Text() string {
 	writeSection(&b, "Restarts", restarts)
 	writeSection(&b, "Last rebuilt", a.Index.Rebuilt)
 	return b.String()
+}
+
+func (Status) answer(_ context.Context, s *session) (Answer, error) {
+	status := s.workspace.Status()
+	a := &StatusAnswer{
+		Project: s.workspace.Root(), OwnerPID: os.Getpid(), JDTLS: jdtlsStatus(s.workspace.Builder().Status()),
+		Index:    IndexStatus{State: "not loaded", ProjectID: status.Cache.ID, Dir: status.Cache.Store(), SizeBytes: status.StoreSize},
+		Progress: status.Progress, Outcome: Outcome{Complete: true},
+	}
+	if state := status.Latest; state != nil {
+		known := session{state: state}
+		a.Outcome = known.outcome()
+		a.gap(known.compileErrors()...)
+		index := &a.Index
+		index.State, index.Scanned = "ready", true
+		index.Inputs, index.Units, index.Classes = inputs(state.Graph), state.Stats.Units, state.Stats.Classes
+		for cause := range sortedKeys(status.Rebuilt) {
+			index.Rebuilt = append(index.Rebuilt, counted(status.Rebuilt[cause], "unit")+": "+cause)
+		}
+	}
+	if len(status.Progress) > 0 {
+		a.Index.State = "refreshing"
+	}
+	return a, nil
+}
+
+func jdtlsStatus(status jdtls.Status) JDTLSStatus {
+	out := JDTLSStatus{State: string(status.State), PID: status.PID, Restarts: status.Restarts, MemoryBytes: status.Memory}
+	for _, failure := range status.Failures {
+		out.History = append(out.History, RestartEvent{Time: failure.Time, Reason: failure.Reason})
+	}
+	return out
 }

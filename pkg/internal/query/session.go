@@ -1,0 +1,104 @@
+package query
+
+import (
+	"context"
+	"slices"
+
+	"jatlas/pkg/internal/build"
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/source"
+	"jatlas/pkg/internal/workspace"
+)
+
+// maxNotesOfACode keeps a hundred unreadable jars from burying an answer.
+const maxNotesOfACode = 5
+
+// A session is one attempt at one question.
+type session struct {
+	Options
+	workspace *workspace.Workspace
+	progress  notice.Reporter
+	// state is what compiled or declared gave last.
+	state *workspace.State
+	files map[graph.Type]*source.File
+}
+
+func (s *session) request() workspace.Request {
+	return workspace.Request{
+		Classes: s.View.Classes, Classpath: s.View.Classpath, NoProject: s.View.NoProject,
+		MaxJars: s.View.MaxJars, Threads: s.View.Threads, Offline: s.Offline, Progress: s.progress,
+	}
+}
+
+// compiled sets the state to the project as it is now, with all its classes.
+func (s *session) compiled(ctx context.Context) (err error) {
+	s.files = nil
+	s.state, err = s.workspace.Compiled(ctx, s.request())
+	return err
+}
+
+// declared sets the state to the project's sources and libraries; see
+// [workspace.Workspace.Declared].
+func (s *session) declared(ctx context.Context, wait bool) (err error) {
+	s.files = nil
+	s.state, err = s.workspace.Declared(ctx, s.request(), wait)
+	return err
+}
+
+// input is what the builder needs to know of the state and the request.
+func (s *session) input() build.Input { return s.state.Input(s.request()) }
+
+func (s *session) damage() error {
+	if s.state == nil || s.state.Graph == nil {
+		return nil
+	}
+	return s.state.Graph.Err()
+}
+
+// pageEnd returns how many rows an answer needs to fill the requested page.
+func (s *session) pageEnd(rows int) int {
+	if s.Limit == 0 || s.Offset > rows-s.Limit {
+		return rows
+	}
+	return s.Offset + s.Limit
+}
+
+// outcome starts an answer with what holds for every answer from the state.
+func (s *session) outcome() Outcome {
+	o := Outcome{Complete: true}
+	o.gap(s.state.Gaps...)
+	o.note(s.state.Notes...)
+	return o
+}
+
+// gap adds notes that make the answer incomplete.
+func (o *Outcome) gap(notes ...notice.Note) {
+	o.Complete = o.Complete && len(notes) == 0
+	o.note(notes...)
+}
+
+// note adds notes, each once.
+func (o *Outcome) note(notes ...notice.Note) {
+	for _, n := range notes {
+		alike := 0
+		for _, known := range o.Notes {
+			if known.Code == n.Code {
+				alike++
+			}
+		}
+		switch {
+		case slices.Contains(o.Notes, n) || alike > maxNotesOfACode:
+		case alike == maxNotesOfACode:
+			o.Notes = append(o.Notes, notice.Notef(n.Code, "There are more of this kind."))
+		default:
+			o.Notes = append(o.Notes, n)
+		}
+	}
+}
+
+// beyondPage adds rows that lie beyond the page and were not kept.
+func (o *Outcome) beyondPage(rows int) {
+	o.Total += rows
+	o.Omitted += rows
+}

@@ -1,0 +1,112 @@
+package query
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/symbol"
+)
+
+const (
+	nearestShown    = 5
+	candidatesShown = 30
+)
+
+func ambiguous(name string, candidates []string) error {
+	err := notice.Bad("ambiguous-name", fmt.Sprintf("%q fits %d names: %s", name, len(candidates), notice.Some(candidates)),
+		"Ask again with one of them.")
+	err.Candidates = candidates[:min(len(candidates), candidatesShown)]
+	return err
+}
+
+// unknown returns the error for a name that means nothing. It is the user's
+// mistake only if the index is whole.
+func (s *session) unknown(message string, nearest []string) error {
+	err := notice.Bad("unknown-name", message, `Look the name up with "jatlas search --fuzzy", or searchJavaTypes.`)
+	if len(nearest) > 0 {
+		err.Candidates = nearest
+		err.Message += "; did you mean " + strings.Join(nearest, " or ") + "?"
+		err.Action = "Ask again with the right name."
+	}
+	o := s.outcome()
+	if s.state.Graph != nil {
+		o.gap(s.compileErrors()...)
+	}
+	if !o.Complete {
+		err.Blame = notice.CannotAnswer
+		err.Action = "The index is incomplete, so the name may yet exist. " + o.Notes[0].Message
+	}
+	return err
+}
+
+func (s *session) unknownType(name string, readings []symbol.Reading) error {
+	if file := readings[0].File; file != "" {
+		return s.unknown(fmt.Sprintf("no source file %q in the project", file), nil)
+	}
+	all := func(yield func(string) bool) {
+		for _, origin := range []graph.Origin{graph.Project, graph.Library, graph.JDK} {
+			for t := range s.state.Graph.Types(origin) {
+				if !yield(t.Name()) {
+					return
+				}
+			}
+		}
+	}
+	for _, r := range readings {
+		if r.Type == "" {
+			continue
+		}
+		if nearest := symbol.Nearest(r.Type, all, nearestShown); len(nearest) > 0 {
+			return s.unknown(fmt.Sprintf("no type %q", r.Type), nearest)
+		}
+	}
+	return s.unknown(fmt.Sprintf("no type or method is called %q", name), nil)
+}
+
+func (s *session) unknownMember(types []graph.Type, r symbol.Reading) error {
+	member := r.Member
+	if r.Params != nil {
+		member += "(" + strings.Join(r.Params, ",") + ")"
+	}
+	t := types[0]
+	var ids []string
+	for _, super := range t.Ancestors() {
+		for m := range super.Methods() {
+			if !m.Generated() && (super == t || inherits(t, m)) {
+				ids = append(ids, symbol.MethodID(t.Name(), m.Name(), m.Descriptor()))
+			}
+		}
+	}
+	return s.unknown(fmt.Sprintf("no method or field %q in %s", member, t.Name()), symbol.Nearest(r.Member, slices.Values(ids), nearestShown))
+}
+
+// uncompiledType refuses a name that the project's source declares and no class
+// has, which must not be taken for a library's type of the same simple name.
+func (s *session) uncompiledType(pattern string) error {
+	for _, t := range s.state.Sources.TypesNamed(symbol.Reading{Type: pattern}.SimpleName()) {
+		if symbol.FitType(pattern, t.Name) != symbol.NoFit && !t.Local {
+			return s.notCompiled(t.Name + " (" + t.File.Path + ")")
+		}
+	}
+	return nil
+}
+
+func (s *session) notCompiled(what string) error {
+	action := `See why with "jatlas diagnostics", or getDiagnostics.`
+	switch {
+	case len(s.View.Classes) > 0:
+		action = "Build the project, and name the folder with its classes in --classes."
+	case len(s.state.Gaps) > 0:
+		action = s.state.Gaps[0].Message
+	}
+	return notice.Failed("not-compiled", what+" has no compiled code", action)
+}
+
+func sortedKeys[V any](m map[string]V) iter.Seq[string] {
+	return slices.Values(slices.Sorted(maps.Keys(m)))
+}

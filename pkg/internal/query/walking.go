@@ -1,0 +1,175 @@
+package query
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/symbol"
+)
+
+// maxCounted is how many rows beyond a page a walk goes on to count.
+const maxCounted = 200_000
+
+var countCapped = notice.Notef("count-capped",
+	"The walk stopped counting %d rows past this page, so there are more than omitted says. Lower the depth or narrow the scope.", maxCounted)
+
+func (d Direction) walk() graph.Direction { return graph.Direction(d == Callers) }
+
+// options returns the graph's form of a walk that is about the asked nodes.
+func (s *session) options(w Walk, asked ...[]graph.Node) graph.Options {
+	o := graph.Options{Wide: w.Wide, Asked: slices.Concat(asked...), MoreCallers: s.unverifiedCallers}
+	switch w.Scope {
+	case ScopeLibraries:
+		o.Scope = graph.Libraries
+	case ScopeAll:
+		o.Scope = graph.All
+	}
+	if w.ExcludeTests || len(w.Include) > 0 || len(w.Exclude) > 0 {
+		o.Skip = w.skips
+	}
+	return o
+}
+
+func (w Walk) skips(n graph.Node) bool {
+	var name string
+	if t := n.Type(); !t.Valid() {
+		name = n.ID()[strings.IndexByte(n.ID(), ':')+1:]
+	} else if name = t.Name(); w.ExcludeTests && t.Root().Test {
+		return true
+	}
+	within := func(pkg string) bool {
+		rest, ok := strings.CutPrefix(name, strings.TrimRight(pkg, ".*"))
+		return ok && (rest == "" || strings.ContainsAny(rest[:1], ".$#"))
+	}
+	return slices.ContainsFunc(w.Exclude, within) || len(w.Include) > 0 && !slices.ContainsFunc(w.Include, within)
+}
+
+// unverifiedCallers returns an edge for each place where code that did not
+// compile seems to call a method of n's name.
+func (s *session) unverifiedCallers(n graph.Node) (edges []graph.Edge) {
+	uncompiled := s.state.Uncompiled()
+	if len(uncompiled) == 0 {
+		return nil
+	}
+	owner, name, _ := symbol.Split(n.ID())
+	if name == symbol.Constructor {
+		name = symbol.SimpleName(owner)
+	}
+	for _, u := range uncompiled {
+		if u.Decl == nil {
+			continue
+		}
+		for mention := range u.Outline.Mentions(u.Decl) {
+			edge := graph.Edge{From: u.Node, To: n, Declared: n, Kind: graph.Unverified}
+			if mention.Call && mention.Name == name {
+				if edge.Line = u.Outline.Line(mention.Offset); !slices.Contains(edges, edge) {
+					edges = append(edges, edge)
+				}
+			}
+		}
+	}
+	return edges
+}
+
+// compileErrors returns the note for code that did not compile, if any did not.
+func (s *session) compileErrors() []notice.Note {
+	places := s.state.FilesWithErrors()
+	uncompiled := s.state.Uncompiled()
+	if len(places) == 0 {
+		for _, u := range uncompiled {
+			places = append(places, u.Node.ID())
+		}
+	}
+	if len(places) == 0 {
+		return nil
+	}
+	return []notice.Note{notice.Notef("compile-errors",
+		`Some code does not compile, so its calls are unknown: %s. Callers found only in its source are marked unverified. See the errors with "jatlas diagnostics", or getDiagnostics.`,
+		notice.Some(places))}
+}
+
+// A walked is what decides whether code that did not compile could alter a walk
+// towards callees.
+type walked struct{ dispatched bool }
+
+func (w *walked) add(edge graph.Edge) {
+	m := edge.Declared.Method
+	w.dispatched = w.dispatched || edge.Kind == graph.Dispatch || m.Valid() && m.Is(segment.Abstract)
+}
+
+// report adds to an answer what a view met and could not show. Code that did
+// not compile may call anything, but is called only where a walk arrives at it
+// or at a dispatch that its lambdas and classes could join.
+func (s *session) report(o *Outcome, view *graph.View, direction graph.Direction, w walked) {
+	gaps := view.Gaps
+	unwritten := false
+	for _, u := range s.state.Uncompiled() {
+		unwritten = unwritten || !u.Node.Method.Valid()
+	}
+	if direction == graph.ToCallers || len(gaps.Broken) > 0 || w.dispatched || unwritten {
+		o.gap(s.compileErrors()...)
+	}
+	o.gap(s.state.Graph.Model().Notes...)
+	if len(gaps.Missing) > 0 {
+		action := "Check the build's dependencies."
+		if len(s.View.Classes) > 0 {
+			action = "Name their jars with --classpath."
+		}
+		o.gap(notice.Notef("missing-types", "The code uses types that are not on the classpath, so calls through them are not followed: %s. %s",
+			notice.Some(slices.Sorted(maps.Keys(gaps.Missing))), action))
+	}
+	if len(gaps.Reflection) > 0 {
+		nodes := slices.SortedFunc(maps.Keys(gaps.Reflection), func(a, b graph.Node) int {
+			return cmp.Or(cmp.Compare(a.Method.Type.Origin(), b.Method.Type.Origin()), a.Compare(b))
+		})
+		places := make([]string, len(nodes))
+		for i, n := range nodes {
+			places[i] = shortName(n.ID())
+			if at := s.lineIn(n.Method.Type, gaps.Reflection[n]).Place(); at != "" {
+				places[i] += " (" + at + ")"
+			}
+		}
+		o.note(notice.Notef("unresolved-reflection", "Reflection on names that are not constant may call more: %s.", notice.Some(places)))
+	}
+	if len(gaps.Narrowed) > 0 {
+		var counts []string
+		for _, n := range slices.SortedFunc(maps.Keys(gaps.Narrowed), graph.Node.Compare) {
+			counts = append(counts, fmt.Sprintf("%s for %s", counted(gaps.Narrowed[n], "site"), shortName(n.ID())))
+		}
+		o.note(notice.Notef("jdk-receivers", "Calls through a JDK type are left out: %s. Ask again with --wide (wide: true) to list them.",
+			notice.Some(counts)))
+	}
+}
+
+// entryPointsOf returns the entry points among the nodes, each once.
+func (s *session) entryPointsOf(nodes []graph.Node) (entries []EntryPoint) {
+	seen := map[graph.Method]bool{}
+	for _, n := range nodes {
+		if n.Lambda != "" || seen[n.Method] {
+			continue
+		}
+		seen[n.Method] = true
+		for _, entry := range s.state.Graph.Model().EntryPointsOf(n.Method) {
+			entries = append(entries, s.entryPoint(entry))
+		}
+	}
+	return entries
+}
+
+func ids(nodes []graph.Node) []string {
+	var names []string
+	seen := map[string]bool{}
+	for _, n := range nodes {
+		if id := n.ID(); !seen[id] {
+			seen[id] = true
+			names = append(names, id)
+		}
+	}
+	return names
+}

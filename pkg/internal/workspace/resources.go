@@ -1,0 +1,61 @@
+package workspace
+
+import (
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/segment"
+)
+
+// A resourceSet holds, by output folder, the resources that the graph reads.
+// They come from the checkout, since JDT.LS does not copy them all, and so an
+// edit to one needs no JVM.
+type resourceSet map[string]resourceUnit
+
+type resourceUnit struct {
+	files []resourceFile
+	unit  *segment.Segment
+}
+
+type resourceFile struct {
+	checkout.File
+	name string // on the classpath
+}
+
+func (s resourceSet) equal(other resourceSet) bool {
+	return maps.EqualFunc(s, other, func(a, b resourceUnit) bool { return a.unit == b.unit })
+}
+
+func readResources(tree *checkout.Tree, p *plan, known resourceSet) resourceSet {
+	set := resourceSet{}
+	for _, entry := range p.entries {
+		var files []resourceFile
+		for _, dir := range entry.resources {
+			for _, file := range tree.Under(dir) {
+				if name := strings.TrimPrefix(file.Path, dir+"/"); !file.Opaque && segment.WantsResource(name, true) {
+					files = append(files, resourceFile{file, name})
+				}
+			}
+		}
+		switch old := known[entry.Path]; {
+		case len(files) == 0:
+		case slices.Equal(files, old.files):
+			set[entry.Path] = old
+		default:
+			builder := segment.NewBuilder(true)
+			for i, file := range files {
+				data, err := os.ReadFile(tree.Abs(file.Path))
+				if err == nil {
+					builder.AddResource(file.name, data)
+				}
+				files[i].Hash = checkout.Sum(data) // it may have changed since the scan
+			}
+			parts, _ := builder.Finish()
+			set[entry.Path] = resourceUnit{files, segment.FromParts(parts)}
+		}
+	}
+	return set
+}

@@ -1,0 +1,166 @@
+package workspace
+
+import (
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/build"
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/outline"
+	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/source"
+	"jatlas/pkg/internal/symbol"
+)
+
+// An Uncompiled is code whose calls are in no class file: ECJ replaced it with a
+// throw, or wrote nothing for it.
+type Uncompiled struct {
+	// Node has only a name when no method was written.
+	Node graph.Node
+	// File, Outline and Decl are nil when the source is not in the checkout.
+	File    *source.File
+	Outline *outline.File
+	Decl    *outline.Decl
+}
+
+// Uncompiled returns all such code, in the order of files and lines.
+func (s *State) Uncompiled() []Uncompiled { return s.uncompiled() }
+
+// FilesWithErrors returns the source files that the compiler refused, sorted.
+func (s *State) FilesWithErrors() (paths []string) {
+	if s.Build == nil {
+		return nil
+	}
+	for path, diagnostics := range s.Build.Diagnostics {
+		if symbol.IsSourceFile(path) && slices.ContainsFunc(diagnostics, func(d build.Diagnostic) bool { return d.Severity == "error" }) {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// ClassesOf returns the project's classes that were compiled from a file.
+func (s *State) ClassesOf(file *source.File) []graph.Type {
+	return s.classesOf(map[*source.File]bool{file: true})[file]
+}
+
+func (s *State) classesOf(files map[*source.File]bool) map[*source.File][]graph.Type {
+	packages := map[string]bool{}
+	for file := range files {
+		packages[file.Package()] = true
+	}
+	classes := map[*source.File][]graph.Type{}
+	for t := range s.Graph.Types(graph.Project) {
+		if packages[t.Package()] {
+			if file, ok := s.FileOf(t); ok && files[file] {
+				classes[file] = append(classes[file], t)
+			}
+		}
+	}
+	return classes
+}
+
+func (s *State) findUncompiled() (all []Uncompiled) {
+	suspects := map[*source.File]bool{}
+	for _, path := range s.FilesWithErrors() {
+		if file, ok := s.Sources.File(path); ok {
+			suspects[file] = true
+		}
+	}
+	for t := range s.Graph.TypesWhere(graph.Project, func(c segment.Class) bool { return c.Flags().Has(segment.Broken) }) {
+		if file, ok := s.FileOf(t); ok {
+			suspects[file] = true
+			continue
+		}
+		for m := range t.Methods() {
+			if m.Is(segment.Broken) && !m.Generated() {
+				all = append(all, Uncompiled{Node: m.Node()})
+			}
+		}
+	}
+	if len(suspects) == 0 {
+		return all
+	}
+	classes := s.classesOf(suspects)
+	for _, file := range s.Sources.Files() {
+		if !suspects[file] {
+			continue
+		}
+		if parsed, err := s.Sources.Outline(file); err == nil {
+			all = append(all, uncompiledIn(file, parsed, classes[file])...)
+		}
+	}
+	return all
+}
+
+// MethodsOf returns, for each declaration in a file, the methods of its classes
+// that hold its code. A field or an initializer is in each constructor, or in
+// the class initializer.
+func MethodsOf(parsed *outline.File, classes []graph.Type) map[*outline.Decl][]graph.Method {
+	methods := map[*outline.Decl][]graph.Method{}
+	for _, t := range classes {
+		for m := range t.Methods() {
+			if m.Generated() {
+				continue
+			}
+			first, _ := m.Code().Lines()
+			if m.Name() != symbol.ClassInitializer {
+				if decl := parsed.FindMethod(t.Name(), m.Name(), m.Descriptor(), first); decl != nil {
+					methods[decl] = append(methods[decl], m)
+				}
+			}
+			if !strings.HasPrefix(m.Name(), "<") {
+				continue
+			}
+			if class := parsed.FindType(t.Name(), first); class != nil {
+				for _, decl := range class.Children {
+					if initializes(decl) && decl.IsStatic() == (m.Name() == symbol.ClassInitializer) {
+						methods[decl] = append(methods[decl], m)
+					}
+				}
+			}
+		}
+	}
+	return methods
+}
+
+func initializes(decl *outline.Decl) bool {
+	return decl.Kind == outline.Initializer || decl.Kind == outline.EnumConstant ||
+		decl.Kind == outline.Field && decl.Body != outline.Span{}
+}
+
+func uncompiledIn(file *source.File, parsed *outline.File, classes []graph.Type) (found []Uncompiled) {
+	methods := MethodsOf(parsed, classes)
+	for decl := range parsed.All() {
+		if decl.IsType() || decl.Body == (outline.Span{}) {
+			continue
+		}
+		for _, m := range methods[decl] {
+			if m.Is(segment.Broken) {
+				found = append(found, Uncompiled{m.Node(), file, parsed, decl})
+			}
+		}
+		// A local class that is missing is part of the member around it, and a
+		// constant needs no code.
+		constant := decl.Kind == outline.Field && slices.ContainsFunc(classes, func(t graph.Type) bool {
+			return t.Name() == decl.Binary && !t.Is(segment.Broken)
+		})
+		if len(methods[decl]) == 0 && !decl.IsLocal() && !constant {
+			found = append(found, Uncompiled{graph.NameOnly(writtenID(decl)), file, parsed, decl})
+		}
+	}
+	return found
+}
+
+// writtenID names the method that decl would be in, with types as written.
+func writtenID(decl *outline.Decl) string {
+	name := decl.Name
+	switch {
+	case initializes(decl) && decl.IsStatic():
+		name = symbol.ClassInitializer
+	case initializes(decl):
+		name = symbol.Constructor
+	}
+	return decl.Binary + "#" + name + "(" + strings.Join(decl.ErasedParams(), ",") + ")"
+}

@@ -1,0 +1,209 @@
+// Package workspace keeps one project's state current, and decides when JDT.LS
+// runs.
+//
+// A view is what a request says about the compiled code it means. A state is
+// one view's checkout, build and graph at one moment. A refresh makes the next
+// state: it compares the files with what was indexed, and does only the work
+// that the difference calls for. A request is answered from a refresh that
+// began after it arrived, so no watcher is needed and none is trusted.
+//
+// A refresh belongs to the workspace, not to the request that set it off: one
+// client that gives up does not cost the others their import.
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"jatlas/pkg/internal/build"
+	"jatlas/pkg/internal/config"
+	"jatlas/pkg/internal/index"
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/store"
+)
+
+// maxViews is how many views keep their last state. An older one costs a new
+// snapshot over the same segments.
+const maxViews = 8
+
+// Options configure a workspace.
+type Options struct {
+	Home config.Home
+	Log  io.Writer
+	// Resident says that the process outlives its requests, so that an import
+	// is worth starting for an answer that does not wait for it.
+	Resident bool
+	// IdleJVM is how long JDT.LS outlives the last request. 0 is for ever.
+	IdleJVM time.Duration
+}
+
+// A Request says which state is wanted.
+type Request struct {
+	Classes, Classpath []string // absolute
+	NoProject          bool     // the root is no project, so its files are not sources
+	MaxJars, Threads   int
+	Offline            bool
+	Progress           notice.Reporter
+}
+
+// A Workspace owns a project's cache and its JDT.LS. It is safe for concurrent
+// use.
+type Workspace struct {
+	root    string
+	options Options
+	cache   config.ProjectCache
+	store   *store.Store
+	index   *index.Index
+	builder *build.Builder
+
+	ctx     context.Context // ends at Close
+	cancel  context.CancelFunc
+	working sync.WaitGroup
+
+	files files
+	// compiling keeps a build from rewriting class files that are being indexed.
+	compiling sync.Mutex
+
+	mu      sync.Mutex
+	views   map[string]*view
+	latest  *State // of any view, with its classes
+	rebuilt map[string]int
+	holds   int
+	idle    *time.Timer
+}
+
+// Open takes the project at root for this process. It reads nothing yet.
+func Open(root string, options Options) (*Workspace, error) {
+	cache := options.Home.Project(root)
+	if err := cache.Create(); err != nil {
+		return nil, err
+	}
+	s, err := store.Open(cache.Store())
+	if err != nil {
+		return nil, err
+	}
+	w := &Workspace{
+		root:    root,
+		options: options,
+		cache:   cache,
+		store:   s,
+		index:   index.New(s, options.Home.JDKIndex()),
+		builder: build.New(root, options.Home, options.Log),
+		views:   map[string]*view{},
+	}
+	w.ctx, w.cancel = context.WithCancel(context.Background())
+	return w, nil
+}
+
+// Close ends all work, stops JDT.LS and releases the store.
+func (w *Workspace) Close() error {
+	w.mu.Lock()
+	w.cancel()
+	if w.idle != nil {
+		w.idle.Stop()
+	}
+	w.mu.Unlock()
+	w.working.Wait()
+	w.builder.Close()
+	return errors.Join(w.index.Close(), w.store.Close())
+}
+
+// Root returns the project's folder.
+func (w *Workspace) Root() string { return w.root }
+
+// Builder returns the way to JDT.LS, for use during a Hold.
+func (w *Workspace) Builder() *build.Builder { return w.builder }
+
+// Index returns the index that all views share.
+func (w *Workspace) Index() *index.Index { return w.index }
+
+// Hold keeps JDT.LS from being stopped as idle until release is called.
+func (w *Workspace) Hold() (release func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.holds++
+	if w.idle != nil {
+		w.idle.Stop()
+	}
+	return func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		if w.holds--; w.holds == 0 && w.options.IdleJVM > 0 && w.ctx.Err() == nil {
+			w.idle = time.AfterFunc(w.options.IdleJVM, w.rest)
+		}
+	}
+}
+
+// rest gives back the memory of an idle workspace.
+func (w *Workspace) rest() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.holds == 0 && w.ctx.Err() == nil {
+		w.working.Go(func() {
+			w.builder.StopServer(w.ctx)
+			debug.FreeOSMemory()
+		})
+	}
+}
+
+// Compiled returns the project as it is now, compiled and indexed.
+func (w *Workspace) Compiled(ctx context.Context, r Request) (*State, error) {
+	return w.join(r, withClasses).wait(ctx, r.Progress)
+}
+
+// Declared returns the project's sources and libraries as they are now, without
+// waiting for a compile: unless the request names Classes, the graph may lack
+// the project's own types. If the classpath is not known and wait is false, the
+// state has no graph at all.
+func (w *Workspace) Declared(ctx context.Context, r Request, wait bool) (*State, error) {
+	if len(r.Classes) > 0 {
+		return w.Compiled(ctx, r)
+	}
+	state, err := w.join(r, librariesOnly).wait(ctx, r.Progress)
+	switch {
+	case err != nil || state.Graph != nil:
+		return state, err
+	case wait:
+		return w.Compiled(ctx, r)
+	case w.options.Resident:
+		w.join(r, withClasses)
+	}
+	return state, nil
+}
+
+// Status is a workspace's condition, as far as it is known with no work.
+type Status struct {
+	Cache     config.ProjectCache
+	StoreSize int64
+	// Latest is the newest state with the project's classes, or nil.
+	Latest *State
+	// Rebuilt counts, by cause, the units of the last refresh that built any.
+	Rebuilt map[string]int
+	// Progress holds the latest report of each refresh under way.
+	Progress []notice.Progress
+}
+
+// Status waits for nothing.
+func (w *Workspace) Status() Status {
+	status := Status{Cache: w.cache, StoreSize: w.store.Size()}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	status.Latest, status.Rebuilt = w.latest, w.rebuilt
+	for _, v := range w.views {
+		if report, ok := v.progress(); ok {
+			status.Progress = append(status.Progress, report)
+		}
+	}
+	return status
+}
+
+func (w *Workspace) logf(format string, args ...any) {
+	if w.options.Log != nil {
+		fmt.Fprintf(w.options.Log, format+"\n", args...)
+	}
+}
