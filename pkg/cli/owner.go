@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"jatlas/pkg/internal/config"
+	"jatlas/pkg/internal/daemon"
+)
+
+func (a *app) ownerOptions(resident bool) (daemon.Options, error) {
+	home, err := config.FindHome()
+	return daemon.Options{Home: home, Version: currentVersion(), NoDaemon: a.noDaemon, Resident: resident}, err
+}
+
+// connect returns a project's service. A resident caller asks many questions.
+func (a *app) connect(root string, resident bool) (*daemon.Client, error) {
+	options, err := a.ownerOptions(resident)
+	if err != nil {
+		return nil, err
+	}
+	return daemon.Open(root, options), nil
+}
+
+// disconnect only warns of a failure, which cannot spoil an answer already given.
+func (a *app) disconnect(client *daemon.Client) {
+	if err := client.Close(); err != nil {
+		a.tell("jatlas: closing the project: %v", err)
+	}
+}
+
+func (a *app) daemonCommand() *cobra.Command {
+	return a.command(&cobra.Command{
+		Use:    "daemon",
+		Short:  "Own a project until it is idle; other commands start this one",
+		Hidden: true,
+	}, func(ctx context.Context, _ []string) error {
+		options, err := a.ownerOptions(true)
+		if err != nil {
+			return err
+		}
+		return daemon.Run(ctx, a.project, options)
+	})
+}

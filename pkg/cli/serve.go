@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"jatlas/pkg/internal/mcpserver"
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/query"
+)
+
+func (a *app) serveCommand() *cobra.Command {
+	var opts mcpserver.HTTPOptions
+	cmd := &cobra.Command{
+		Use:   "serve [DIR]...",
+		Short: "Serve MCP over HTTP, and the panel",
+		Long: `Serve MCP over Streamable HTTP at /mcp, and the panel at /ui/, for the project
+around here or for each DIR. This client entry works as it stands:
+
+  {"mcpServers": {"jatlas": {"url": "http://localhost:38765/mcp"}}}
+
+--timeout bounds the work of each call.`,
+		Example: `  jatlas serve
+  jatlas serve --port 40000 ~/src/shop ~/src/billing
+  JATLAS_TOKEN=$(openssl rand -hex 32) jatlas serve --host 0.0.0.0`,
+	}
+	flags := cmd.Flags()
+	flags.IntVar(&opts.Port, "port", mcpserver.DefaultPort, "listen on port `N`; 0 picks a free one")
+	flags.StringVar(&opts.Host, "host", "127.0.0.1", "listen on this `ADDRESS`; one beyond loopback needs a token")
+	flags.StringVar(&opts.Token, "token", "", "require this bearer `TOKEN` (default: JATLAS_TOKEN, which other users cannot see)")
+	flags.StringSliceVar(&opts.AllowHosts, "allow-host", nil, "also answer requests for this host `NAME` (repeatable)")
+	config := serverFlags(cmd)
+	return a.command(cmd, func(ctx context.Context, dirs []string) error {
+		opts.Token = cmp.Or(opts.Token, os.Getenv("JATLAS_TOKEN"))
+		return a.withServer(*config, dirs, func(server *mcpserver.Server) error {
+			listener, err := mcpserver.Listen(opts)
+			if err != nil {
+				return err
+			}
+			a.announce(server, listener.URL)
+			return server.Serve(ctx, listener, nil)
+		})
+	})
+}
+
+// A serving is what "serve --json" prints once it listens.
+type serving struct {
+	URL      string   `json:"url"`
+	Projects []string `json:"projects"`
+	query.Outcome
+}
+
+func (a *app) announce(server *mcpserver.Server, url string) {
+	s := serving{URL: url, Outcome: query.Outcome{Complete: true, Notes: []notice.Note{}}}
+	for _, p := range server.Config().Projects {
+		s.Projects = append(s.Projects, p.Root)
+		a.tell("Project  %s", p.Root)
+	}
+	a.tell("MCP      %s/mcp\nPanel    %s/ui/", url, url)
+	if a.json {
+		_ = a.write(toJSON(s))
+	}
+}
+
+func (a *app) mcpCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "mcp [DIR]...",
+		Short: "Serve MCP over stdio",
+		Long: `Serve MCP on stdin and stdout, for the project around here or for each DIR.
+An MCP client starts this command. --timeout bounds the work of each call.`,
+		Example: `  claude mcp add jatlas -- jatlas mcp
+  jatlas mcp ~/src/shop ~/src/billing`,
+	}
+	config := serverFlags(cmd)
+	return a.command(cmd, func(ctx context.Context, dirs []string) error {
+		a.json = false // stdout is the protocol's
+		return a.withServer(*config, dirs, func(server *mcpserver.Server) error { return server.ServeStdio(ctx, a.stdin, a.stdout) })
+	})
+}
+
+func serverFlags(cmd *cobra.Command) *mcpserver.Config {
+	config := new(mcpserver.Config)
+	cmd.Flags().DurationVar(&config.ScanTimeout, "scan-timeout", mcpserver.DefaultScanTimeout, "the `DURATION` of analyzeCallGraph's scanTimeout, where a call gives none")
+	cmd.Flags().DurationVar(&config.QueryTimeout, "query-timeout", mcpserver.DefaultQueryTimeout, "the `DURATION` of its queryTimeout")
+	return config
+}
+
+// withServer runs serve with a server of the projects in dirs and --project.
+func (a *app) withServer(config mcpserver.Config, dirs []string, serve func(*mcpserver.Server) error) error {
+	if a.project != "" || len(dirs) == 0 {
+		dirs = append([]string{a.project}, dirs...)
+	}
+	if len(dirs) > 1 && len(a.classes)+len(a.classpath) > 0 {
+		return notice.Bad("usage", "--classes and --classpath describe one project, and several are named", "Serve that project alone.")
+	}
+	if min(config.ScanTimeout, config.QueryTimeout) < 0 {
+		return notice.Bad("usage", "a timeout is negative", "Give a duration such as 90s, or 0 for none.")
+	}
+	config.Version, config.Timeout, config.Log = currentVersion(), a.timeout, slog.New(slog.NewTextHandler(a.stderr, nil))
+	for _, dir := range dirs {
+		p, err := a.locate(dir, false)
+		if err != nil {
+			return err
+		}
+		if err := (query.Request{Options: p.options}).Validate(); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(config.Projects, func(served mcpserver.Project) bool { return served.Root == p.root }) {
+			continue
+		}
+		service, err := a.connect(p.root, true)
+		if err != nil {
+			return err
+		}
+		defer a.disconnect(service)
+		config.Projects = append(config.Projects, mcpserver.Project{Root: p.root, Service: service})
+		config.Defaults = p.options
+	}
+	config.Defaults.Limit, config.Defaults.Offset = 0, 0
+	server := mcpserver.New(config)
+	defer server.Close()
+	return serve(server)
+}
