@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/catalog"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/segment"
 )
@@ -58,7 +59,7 @@ func (q Browse) answer(ctx context.Context, s *session) (Answer, error) {
 		if q.Package == nil {
 			counts[t.Package()]++
 		} else if t.Package() == *q.Package {
-			a.Types = append(a.Types, Type{Name: t.Name(), Kind: kindOf(t.Class().Flags()), Origin: OriginSource, Location: s.locateType(t)})
+			a.Types = append(a.Types, Type{Name: t.Name(), Kind: string(catalog.KindOf(t.Class().Flags())), Origin: OriginSource, Location: s.locateType(t)})
 		}
 	}
 	for name := range sortedKeys(counts) {
@@ -66,19 +67,4 @@ func (q Browse) answer(ctx context.Context, s *session) (Answer, error) {
 	}
 	slices.SortStableFunc(a.Types, func(a, b Type) int { return cmp.Compare(a.Name, b.Name) })
 	return a, nil
-}
-
-// kindOf returns the kind of a compiled type, as answers spell it.
-func kindOf(flags segment.Flags) string {
-	switch {
-	case flags.Has(segment.AnnotationType):
-		return "annotation"
-	case flags.Has(segment.Interface):
-		return "interface"
-	case flags.Has(segment.Enum):
-		return "enum"
-	case flags.Has(segment.Record):
-		return "record"
-	}
-	return "class"
 }

@@ -1,6 +1,18 @@
 package query
 
-import "strings"
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/catalog"
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/symbol"
+)
 
 // Describe asks what a type, method or field is.
 type Describe struct {
@@ -11,6 +23,191 @@ func (Describe) name() string           { return "describe" }
 func (Describe) blank() *DescribeAnswer { return new(DescribeAnswer) }
 func (q Describe) validate() error {
 	return notBlank("symbol", q.Symbol, "OrderService or OrderService#place")
+}
+
+func (q Describe) answer(ctx context.Context, s *session) (Answer, error) {
+	if err := s.compiled(ctx); err != nil {
+		return nil, err
+	}
+	found, err := s.resolve(q.Symbol)
+	if err != nil {
+		return nil, err
+	}
+	a := &DescribeAnswer{Outcome: s.outcome()}
+	a.note(found.notes...)
+	d := &describer{session: s, outcome: &a.Outcome, texts: map[graph.Type]*catalog.Text{}}
+	switch {
+	case found.whole:
+		d.describeType(ctx, a, found.types)
+	case len(found.nodes) == 0:
+		a.show(d.field(ctx, found.fields[0].owner, found.fields[0].Field))
+	case !found.nodes[0].Method.Valid():
+		a.ID, a.Kind, a.Location = found.nodes[0].ID(), "missing-method", s.locate(found.nodes[0])
+		if prefix, _, ok := strings.Cut(a.ID, ":"); ok {
+			a.Kind = prefix
+		}
+	default:
+		d.describeMethods(ctx, a, found)
+	}
+	return a, cmp.Or(d.err, ctx.Err())
+}
+
+func (a *DescribeAnswer) show(d description) {
+	a.ID, a.Kind, a.Location, a.Library = d.ID, d.Kind, d.Location, d.library
+	a.Signature, a.Doc, a.Annotations = d.Signature, d.doc, d.annotations
+}
+
+func (d *describer) describeType(ctx context.Context, a *DescribeAnswer, types []graph.Type) {
+	t := types[0]
+	a.show(d.typ(ctx, t))
+	shown := func(flags segment.Flags) bool {
+		return !flags.Has(segment.Synthetic) && (t.Origin() == graph.Project || flags.Has(segment.Public|segment.Protected) || !t.Is(segment.Public) && !flags.Has(segment.Private))
+	}
+	for i := range t.Class().NumFields() {
+		if f := t.Class().Field(i); shown(f.Flags()) {
+			a.Members = append(a.Members, d.field(ctx, t, f).Member)
+		}
+	}
+	for m := range t.Methods() {
+		if !m.Generated() && m.Name() != symbol.ClassInitializer && shown(m.Code().Flags()) {
+			a.Members = append(a.Members, d.method(ctx, m).Member)
+		}
+	}
+	for _, unit := range t.Root().Units {
+		for i := range unit.NumClasses() {
+			class := unit.Class(i)
+			if !strings.HasPrefix(class.Name(), t.Name()+"$") || class.Outer() != t.Name() || class.Flags().Has(segment.Anonymous|segment.Local) || !shown(class.Flags()) {
+				continue
+			}
+			if nested, ok := t.Home().Type(class.Name()); ok {
+				a.Members = append(a.Members, d.typ(ctx, nested).Member)
+			}
+		}
+	}
+	// The source's order, where it is known, does not depend on the compiler.
+	if t.Origin() == graph.Project {
+		slices.SortStableFunc(a.Members, func(x, y Member) int { return cmp.Compare(uint(x.Line-1), uint(y.Line-1)) })
+	}
+
+	above, missing := t.Home().Ancestors(t)
+	for _, super := range above[1:] {
+		if super.Name() != "java.lang.Object" || !t.Is(segment.Interface) {
+			a.Supertypes = append(a.Supertypes, super.Name())
+		}
+	}
+	for _, name := range missing {
+		a.Supertypes = append(a.Supertypes, name)
+		a.gap(notice.Notef("missing-type", "%s is not on the classpath, so its own supertypes are unknown.", name))
+	}
+	for _, sub := range subtypesOf(types) {
+		if !slices.Contains(types, sub) {
+			a.Subtypes = append(a.Subtypes, sub.Name())
+		}
+	}
+	a.Subtypes = slices.Compact(a.Subtypes)
+	d.noteUnseenSubtypes(a, t)
+}
+
+// subtypesOf returns the types and all below them, the project's first.
+func subtypesOf(types []graph.Type) []graph.Type {
+	var below []graph.Type
+	for _, t := range types {
+		below = append(below, t.Descendants()...)
+	}
+	slices.SortStableFunc(below, func(x, y graph.Type) int {
+		return cmp.Or(cmp.Compare(x.Origin(), y.Origin()), strings.Compare(x.Name(), y.Name()))
+	})
+	return below
+}
+
+// noteUnseenSubtypes allows for a class that did not compile, which may have
+// lost its supertypes or its methods.
+func (d *describer) noteUnseenSubtypes(a *DescribeAnswer, t graph.Type) {
+	for _, u := range d.state.Uncompiled() {
+		if u.Outline != nil && strings.Contains(u.Outline.Text, symbol.SimpleName(t.Name())) {
+			a.gap(d.compileErrors()...)
+			return
+		}
+	}
+}
+
+func (d *describer) describeMethods(ctx context.Context, a *DescribeAnswer, found target) {
+	var overloads []description
+	for _, n := range found.nodes {
+		one := d.method(ctx, n.Method)
+		if one.ID = n.ID(); !slices.ContainsFunc(overloads, func(known description) bool { return known.ID == one.ID }) {
+			overloads = append(overloads, one)
+		}
+		a.Supertypes = append(a.Supertypes, overridden(n.Method)...)
+		a.Subtypes = append(a.Subtypes, overriding(n.Type(), n.Method)...)
+	}
+	a.Supertypes, a.Subtypes = withoutRepeats(a.Supertypes), withoutRepeats(a.Subtypes)
+	d.noteUnseenSubtypes(a, found.nodes[0].Type())
+	if a.show(overloads[0]); len(overloads) == 1 {
+		return
+	}
+	owner, name, _ := symbol.Split(a.ID)
+	a.ID, a.Annotations = owner+"#"+name, nil
+	var signatures, docs []string
+	for _, one := range overloads {
+		a.Members, signatures = append(a.Members, one.Member), append(signatures, one.Signature)
+		if one.doc != "" {
+			summary, _, _ := strings.Cut(one.doc, "\n\n")
+			docs = append(docs, symbol.Short(one.ID)+": "+summary)
+		}
+	}
+	a.Signature, a.Doc = strings.Join(signatures, "\n"), strings.Join(docs, "\n\n")
+	a.note(notice.Notef("overloaded", "The name fits %d methods. Add a parameter list for the whole of one, as in %s.", len(overloads), overloads[0].ID))
+}
+
+func withoutRepeats(ids []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(ids, func(id string) bool {
+		repeated := seen[id]
+		seen[id] = true
+		return repeated
+	})
+}
+
+func overridable(m graph.Method) bool {
+	return !m.Is(segment.Static|segment.Private) && !m.Generated() && !strings.HasPrefix(m.Name(), "<")
+}
+
+// overridden returns the methods of supertypes in whose place m runs.
+func overridden(m graph.Method) (ids []string) {
+	if !overridable(m) {
+		return nil
+	}
+	for _, super := range m.Type.Ancestors()[1:] {
+		for above := range super.Methods() {
+			if above.Name() == m.Name() && overridable(above) && standsFor(m.Type, above) == m {
+				ids = append(ids, above.ID())
+			}
+		}
+	}
+	return ids
+}
+
+// overriding returns the methods that run in the place of m in subtypes of t.
+func overriding(t graph.Type, m graph.Method) (ids []string) {
+	if !overridable(m) {
+		return nil
+	}
+	for _, sub := range subtypesOf([]graph.Type{t}) {
+		if below := standsFor(sub, m); below.Valid() && below != m {
+			ids = append(ids, below.ID())
+		}
+	}
+	return ids
+}
+
+// standsFor returns the method of t, abstract or not, that a call of m means.
+func standsFor(t graph.Type, m graph.Method) graph.Method {
+	selected, ok := t.Home().Select(t, m)
+	if !ok {
+		return graph.Method{}
+	}
+	return selected.Unbridged()
 }
 
 // A Member is a method, field or nested type of a described type.
@@ -48,17 +245,22 @@ func (a *DescribeAnswer) Text() string {
 	for _, annotation := range a.Annotations {
 		writeRow(&b, 0, annotation)
 	}
-	writeRow(&b, 0, a.Signature)
+	if a.Signature != "" {
+		writeRow(&b, 0, a.Signature)
+	}
 	if a.Doc != "" {
 		b.WriteString("\n" + strings.TrimSpace(a.Doc) + "\n")
 	}
-	members := make([]string, len(a.Members))
-	for i, m := range a.Members {
-		members[i] = m.Signature
+	var members []string
+	for _, m := range a.Members {
+		if m.Line > 0 {
+			m.Signature += fmt.Sprintf("  :%d", m.Line)
+		}
+		members = append(members, m.Signature)
 	}
 	above, below := "Supertypes", "Subtypes"
 	if strings.Contains(a.ID, "#") {
-		above, below = "Overrides", "Overridden by"
+		members, above, below = nil, "Overrides", "Overridden by" // the signature has the overloads
 	}
 	writeSection(&b, "Members", members)
 	writeSection(&b, above, a.Supertypes)

@@ -1,8 +1,14 @@
 package query
 
 import (
+	"context"
 	"fmt"
 	"strings"
+
+	"jatlas/pkg/internal/catalog"
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/symbol"
 )
 
 // Search asks which types have a name.
@@ -16,6 +22,53 @@ type Search struct {
 func (Search) name() string         { return "search" }
 func (Search) blank() *SearchAnswer { return new(SearchAnswer) }
 func (q Search) validate() error    { return notBlank("type name", q.Name, "OrderService or Order*") }
+
+func (q Search) answer(ctx context.Context, s *session) (Answer, error) {
+	if err := symbol.CheckLength(q.Name); err != nil {
+		return nil, err
+	}
+	var found []catalog.Type
+	types, err := s.lookUp(ctx, q.Name, func(c *catalog.Catalog) bool {
+		found = c.Search(q.Name, q.Fuzzy)
+		return !catalog.OnlyInternal(found)
+	})
+	if err != nil {
+		return nil, err
+	}
+	a := &SearchAnswer{Query: q.Name, Outcome: s.outcome()}
+	if s.state.Graph == nil {
+		a.gap(classpathPending())
+	}
+	if len(found) == 0 {
+		a.Nearest = types.Nearest(q.Name, nearestShown)
+	}
+	end := s.pageEnd(len(found))
+	start := min(s.Offset, end)
+	kinds, err := types.Kinds(found[start:end])
+	if err != nil {
+		return nil, err
+	}
+	a.Types = make([]Type, end)
+	for i, t := range found[start:end] {
+		a.Types[start+i] = Type{Name: t.Name, Kind: string(kinds[i]), Origin: originOf(t), Location: s.placeOf(t), Library: t.Library()}
+	}
+	a.beyondPage(len(found) - end)
+	return a, nil
+}
+
+func classpathPending() notice.Note {
+	return notice.Notef("classpath-pending", "The project is not imported yet, so its libraries were not searched. Ask again with --wait to include them.")
+}
+
+func originOf(t catalog.Type) string {
+	switch t.Origin {
+	case graph.Project:
+		return OriginSource
+	case graph.JDK:
+		return OriginJDK
+	}
+	return OriginLibrary
+}
 
 // Where a type comes from.
 const (

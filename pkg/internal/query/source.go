@@ -2,7 +2,18 @@ package query
 
 import (
 	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
 	"strings"
+
+	"jatlas/pkg/internal/catalog"
+	"jatlas/pkg/internal/charset"
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/outline"
+	"jatlas/pkg/internal/symbol"
 )
 
 // Source asks for the source of a type.
@@ -15,6 +26,129 @@ type Source struct {
 func (Source) name() string         { return "source" }
 func (Source) blank() *SourceAnswer { return new(SourceAnswer) }
 func (q Source) validate() error    { return notBlank("type name", q.Type, "java.util.ArrayList") }
+
+func (q Source) answer(ctx context.Context, s *session) (Answer, error) {
+	readings, err := symbol.Parse(q.Type)
+	if err != nil {
+		return nil, err
+	}
+	var found []catalog.Type
+	var reading symbol.Reading
+	types, err := s.lookUp(ctx, q.Type, func(c *catalog.Catalog) bool {
+		for _, reading = range readings {
+			if found = s.typesRead(c, reading); len(found) > 0 {
+				break
+			}
+		}
+		return !catalog.OnlyInternal(found) || len(found) > 0 && strings.Contains(reading.Type, ".")
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(found) == 0 {
+		return nil, s.noSuchType(types, q.Type, readings)
+	}
+	if names := distinctNames(found, reading); len(names) > 1 {
+		return nil, ambiguous(q.Type, names)
+	}
+	t := found[0]
+	a := &SourceAnswer{Type: t.Name, Origin: originOf(t), Module: s.placeOf(t).Module, Library: t.Library()}
+	// Nothing unread can alter a text that was found by its full name or in the
+	// project, but it could hold another type of a simple name.
+	if a.Complete = true; t.Origin != graph.Project && symbol.FitType(reading.Type, t.Name) < symbol.Qualified {
+		if a.Outcome = s.outcome(); s.state.Graph == nil {
+			a.gap(classpathPending())
+		}
+	}
+	for _, other := range found[1:] {
+		a.note(notice.Notef("duplicate-type", "%s is also defined in %s.", t.Name, cmp.Or(s.placeOf(other).File, other.Library(), "another class folder")))
+	}
+	text, err := s.textOf(ctx, types, t, &a.Outcome)
+	if err == nil && text == nil {
+		text, err = s.decompile(ctx, types, t, a)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if a.File = text.Path; reading.Line > 0 && text.IsJava() {
+		if d := text.At(reading.Line); d != nil && !d.IsType() {
+			a.Code = memberExcerpt(text, d)
+			return a, nil
+		}
+	}
+	members := slices.DeleteFunc(slices.Clone(q.Methods), func(name string) bool { return strings.TrimSpace(name) == "" })
+	if reading.Member != "" {
+		members = append(members, memberAsWritten(reading))
+	}
+	if err := a.excerpt(text, members); err != nil {
+		return nil, err
+	}
+	return a, nil
+}
+
+// typesRead returns the types that one reading of a name means.
+func (s *session) typesRead(c *catalog.Catalog, r symbol.Reading) (types []catalog.Type) {
+	if r.File == "" {
+		return c.Find(r.Type)
+	}
+	for _, file := range c.Sources.FilesEndingIn(r.File) {
+		t := catalog.Type{Name: path.Base(file.Path), File: file}
+		if parsed, err := c.Sources.Outline(file); err == nil && len(parsed.Types) > 0 {
+			t.Name = cmp.Or(parsed.At(r.Line), parsed.Types[0]).Binary
+		}
+		types = append(types, t)
+	}
+	return types
+}
+
+// distinctNames returns the names by which the types can be told apart.
+func distinctNames(types []catalog.Type, r symbol.Reading) []string {
+	names := make([]string, len(types))
+	for i, t := range types {
+		if names[i] = t.Name; r.File != "" {
+			names[i] = Location{File: t.File.Path, Line: r.Line}.Place()
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func memberAsWritten(r symbol.Reading) string {
+	if r.Params == nil {
+		return r.Member
+	}
+	return r.Member + "(" + strings.Join(r.Params, ",") + ")"
+}
+
+func (s *session) noSuchType(c *catalog.Catalog, name string, readings []symbol.Reading) error {
+	if file := readings[0].File; file != "" {
+		return s.unknown(fmt.Sprintf("no source file %q in the project", file), nil)
+	}
+	for _, r := range readings {
+		if nearest := c.Nearest(r.Type, nearestShown); len(nearest) > 0 {
+			return s.unknown(fmt.Sprintf("no type %q", r.Type), nearest)
+		}
+	}
+	return s.unknown(fmt.Sprintf("no type %q", name), nil)
+}
+
+func (s *session) decompile(ctx context.Context, c *catalog.Catalog, t catalog.Type, a *SourceAnswer) (*catalog.Text, error) {
+	classes, err := c.Classes(t)
+	if err != nil {
+		return nil, err
+	}
+	code, err := s.workspace.Decompile(ctx, s.input(), classes)
+	if err != nil {
+		return nil, err
+	}
+	advice := "No sources were found for it."
+	if t.Origin == graph.JDK {
+		advice = "This JDK has no src.zip; install its sources, or use a JDK that has them."
+	}
+	a.Decompiled = true
+	a.note(notice.Notef("decompiled", "The text is decompiled, so it has no comments, and its lines are not the original's. %s", advice))
+	return &catalog.Text{File: outline.Parse("", charset.Decode([]byte(code), ""))}, nil
+}
 
 // SourceAnswer holds a type's source. It is paged by lines.
 type SourceAnswer struct {
@@ -35,7 +169,7 @@ func (a *SourceAnswer) lists() []list { return []list{lineRows{&a.Code}} }
 
 // Text implements [Answer], in the layout that getSourceCodeByFQN promises.
 func (a *SourceAnswer) Text() string {
-	file := cmp.Or(a.File, a.Library)
+	file := cmp.Or(a.File, a.Library, "the project's classes")
 	if a.Decompiled {
 		file += " (decompiled)"
 	}

@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"jatlas/pkg/internal/build"
+	"jatlas/pkg/internal/catalog"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/index"
 	"jatlas/pkg/internal/notice"
@@ -65,7 +66,8 @@ type Workspace struct {
 	cancel  context.CancelFunc
 	working sync.WaitGroup
 
-	files files
+	files    files
+	jdkNames catalog.JDKs
 	// compiling keeps a build from rewriting class files that are being indexed.
 	compiling sync.Mutex
 
