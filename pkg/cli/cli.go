@@ -174,7 +174,7 @@ func (a *app) command(cmd *cobra.Command, work func(ctx context.Context, operand
 func (a *app) question(cmd *cobra.Command, formats []string, pose func(p project, operands []string) query.Question) *cobra.Command {
 	format := "text"
 	if formats != nil {
-		choice(cmd, &format, "format", formats, "the form of the output")
+		choice(cmd, &format, "format", formats, "the `FORMAT` of the output")
 	}
 	return a.command(cmd, func(ctx context.Context, operands []string) error {
 		if format != "text" {
@@ -195,7 +195,7 @@ func (a *app) question(cmd *cobra.Command, formats []string, pose func(p project
 
 // choice adds a flag that takes one of some words, by default the first.
 func choice(cmd *cobra.Command, value *string, name string, words []string, usage string) {
-	cmd.Flags().StringVar(value, name, words[0], usage+": `"+strings.Join(words, "|")+"`")
+	cmd.Flags().StringVar(value, name, words[0], usage+": "+strings.Join(words, ", "))
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 }
 

@@ -121,10 +121,10 @@ func (r Reporter) Report(p Progress) {
 	}
 }
 
-// String words the report as one line, with a percentage if there is a total.
+// String words the report as one line, with a percentage once there is one.
 func (p Progress) String() string {
 	line := cmp.Or(p.Message, p.Stage)
-	if p.Total > 0 {
+	if p.Total > 0 && p.Done > 0 {
 		line += fmt.Sprintf(" (%d%%)", 100*min(p.Done, p.Total)/p.Total)
 	}
 	return line

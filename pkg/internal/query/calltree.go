@@ -218,8 +218,8 @@ func entryMarks(entries []EntryPoint) map[string]string {
 	marks := map[string]string{}
 	for _, e := range entries {
 		mark := e.Kind
-		if e.Label != e.Kind {
-			mark = strings.TrimSpace(e.Kind + " " + e.Label)
+		if !strings.Contains(e.Method, e.Label) {
+			mark += " " + e.Label
 		}
 		if earlier := marks[e.Method]; earlier != "" {
 			mark = strings.TrimPrefix(earlier, "entry: ") + "; " + mark
