@@ -2,6 +2,7 @@ package framework
 
 import (
 	"iter"
+	"maps"
 	"slices"
 
 	"jatlas/pkg/internal/graph"
@@ -39,6 +40,29 @@ func readProject(s *graph.Snapshot) *project {
 		}
 	}
 	return p
+}
+
+// Missing returns, sorted, the absent types that could make more of the
+// project's methods entry points: its classes' supertypes and, when there is no
+// library at all, its annotations. Beside libraries, an absent annotation is
+// taken for one that only the compiler needs.
+func Missing(s *graph.Snapshot) []string {
+	bare := !slices.ContainsFunc(s.Roots(), func(root *graph.Root) bool { return root.Origin == graph.Library })
+	names := map[string]bool{}
+	for t := range s.Types(graph.Project) {
+		_, missing := t.Home().Ancestors(t)
+		if bare {
+			for _, a := range everyAnnotation(t) {
+				if _, ok := t.Home().Type(a.Type); !ok {
+					missing = append(missing, a.Type)
+				}
+			}
+		}
+		for _, name := range missing {
+			names[name] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
 }
 
 // librariesCanCompose reports whether an annotation of any name may stand for

@@ -47,7 +47,7 @@ type loader struct {
 	jdk   *index.JDK
 }
 
-func newLoader(t *testing.T) loader {
+func newLoader(t testing.TB) loader {
 	st, err := store.Open(t.TempDir())
 	fixture.Check(t, err)
 	ix := index.New(st, config.Home(fixture.SharedHome(t)).JDKIndex())
@@ -60,7 +60,7 @@ func newLoader(t *testing.T) loader {
 	return loader{ix, jdk}
 }
 
-func (l loader) snapshot(t *testing.T, classes, libraries []string) *graph.Snapshot {
+func (l loader) snapshot(t testing.TB, classes, libraries []string) *graph.Snapshot {
 	var entries []index.Entry
 	for i, path := range slices.Concat(classes, libraries) {
 		entries = append(entries, index.Entry{Path: path, Own: i < len(classes)})

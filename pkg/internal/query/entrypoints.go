@@ -1,6 +1,15 @@
 package query
 
-import "strings"
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/framework"
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/notice"
+)
 
 // EntryPoints asks where the project's code is entered from outside.
 type EntryPoints struct {
@@ -13,6 +22,68 @@ type EntryPoints struct {
 
 func (EntryPoints) name() string              { return "entrypoints" }
 func (EntryPoints) blank() *EntryPointsAnswer { return new(EntryPointsAnswer) }
+
+func (q EntryPoints) validate() error {
+	for _, kind := range q.Kinds {
+		if err := oneOf("kind of entry point", kind, framework.Kinds()...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (q EntryPoints) answer(ctx context.Context, s *session) (Answer, error) {
+	if err := s.compiled(ctx); err != nil {
+		return nil, err
+	}
+	model := s.state.Graph.Model()
+	a := &EntryPointsAnswer{Outcome: s.outcome()}
+	a.gap(model.Notes...)
+	a.gap(s.compileErrors()...)
+	if missing := framework.Missing(s.state.Graph); len(missing) > 0 {
+		a.gap(notice.Notef("missing-types", "These types are not on the classpath, and may hide more entry points: %s. "+
+			"Check the build's dependencies, or with --classes name their jars with --classpath.", notice.Some(missing)))
+	}
+	entries := slices.DeleteFunc(slices.Clone(model.EntryPoints), func(e graph.EntryPoint) bool { return !q.keeps(s, e) })
+	sortEntryPoints(entries)
+	end := s.pageEnd(len(entries))
+	for _, entry := range entries[:end] {
+		a.EntryPoints = append(a.EntryPoints, s.entryPoint(entry))
+	}
+	a.beyondPage(len(entries) - end)
+	return a, nil
+}
+
+func (q EntryPoints) keeps(s *session, e graph.EntryPoint) bool {
+	if len(q.Kinds) > 0 && !slices.Contains(q.Kinds, e.Kind) {
+		return false
+	}
+	if q.ExcludeTests {
+		if file := s.fileOf(e.Class); e.Kind == framework.KindTest || e.Kind == framework.KindFixture || e.Class.Root().Test || file != nil && file.Test {
+			return false
+		}
+	}
+	id := e.Method.ID()
+	return strings.Contains(strings.ToLower(e.Label+"\n"+id+"\n"+shortName(id)), strings.ToLower(q.Keyword))
+}
+
+// sortEntryPoints orders by kind and label, and routes by path before verb.
+func sortEntryPoints(entries []graph.EntryPoint) {
+	kinds := framework.Kinds()
+	path := func(e graph.EntryPoint) string {
+		if _, path, ok := strings.Cut(e.Label, " "); ok && e.Kind == framework.KindHTTP {
+			return path
+		}
+		return ""
+	}
+	slices.SortFunc(entries, func(a, b graph.EntryPoint) int {
+		order := cmp.Or(cmp.Compare(slices.Index(kinds, a.Kind), slices.Index(kinds, b.Kind)), cmp.Compare(path(a), path(b)), cmp.Compare(a.Label, b.Label))
+		if order != 0 {
+			return order
+		}
+		return a.Method.Node().Compare(b.Method.Node())
+	})
+}
 
 // An EntryPoint is a method that a launcher or a framework calls.
 type EntryPoint struct {
