@@ -104,7 +104,7 @@ func supertypeFault(t, super graph.Type, asInterface bool) *fault {
 		return nil
 	case super.Is(segment.Interface) != asInterface:
 		return wrongKind(super)
-	case super.Is(segment.Final):
+	case super.Class().LinkFlags().Has(segment.Final):
 		return classFault(Final, super.Name(), "is final")
 	case super.Is(segment.Sealed) && super.Package() != t.Package() && super.Root() != t.Root():
 		return classFault(Final, super.Name(), "is sealed")
@@ -140,10 +140,9 @@ func overriddenFinals(c *class) (faults []*fault) {
 	return faults
 }
 
-// hiddenFrom is JVMS 5.4.4 for a class. To a JVM, a protected nested class is
-// public and a private one belongs to its package.
+// hiddenFrom is JVMS 5.4.4 for a class.
 func hiddenFrom(from, t graph.Type) *fault {
-	if t.Is(segment.Public|segment.Protected) || t.Package() == from.Package() {
+	if t.Class().LinkFlags().Has(segment.Public) || t.Package() == from.Package() {
 		return nil
 	}
 	return classFault(Inaccessible, t.Name(), "is not public")
@@ -297,7 +296,7 @@ func (l *linker) dispatch(receiver graph.Type, resolved graph.Method) (graph.Met
 	case !ok && !resolved.Is(segment.Abstract) && l.defaults(receiver, resolved) > 1:
 		return graph.Method{}, methodFault(Incompatible, resolved, "conflicts with another default method in "+receiver.Name())
 	}
-	return graph.Method{}, methodFault(Abstract, cmp.Or(m, resolved), "is abstract, and not implemented in "+receiver.Name())
+	return graph.Method{}, methodFault(Abstract, cmp.Or(m, resolved), "is abstract, with no implementation in "+receiver.Name())
 }
 
 // defaults counts the default methods like m that t inherits.

@@ -46,7 +46,7 @@ type Finding struct {
 	Module string
 
 	// Type, Method and Line are where the project has the use, or else where Chain
-	// starts. For a class's declaration Method is not valid and Line is 0.
+	// leaves the project. For a class's declaration Method is not valid and Line is 0.
 	Type   graph.Type
 	Method graph.Method
 	Line   int
@@ -57,6 +57,7 @@ type Finding struct {
 	holder    graph.Type // has the use
 	line      int        // of the use
 	certainty certainty
+	removed   bool // To is a class of an upgrade's old version
 	counts    bool // it is sure enough to be reported on its own
 }
 

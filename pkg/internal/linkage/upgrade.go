@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"jatlas/pkg/internal/graph"
 )
@@ -30,6 +31,19 @@ type Upgrade struct {
 	Replaced []*graph.Root
 	// Used reports whether the project's code gets to any class of the old version.
 	Used bool
+}
+
+// Change words the finding of an upgrade as what has happened to To.
+func (f Finding) Change() string {
+	switch reason := f.Reason; {
+	case reason == "is missing" && f.Problem == MissingClass && !f.removed:
+		return "needed by the new version, and missing"
+	case reason == "is missing":
+		return "removed"
+	case strings.HasPrefix(reason, "is not "):
+		return "no longer " + strings.TrimPrefix(reason, "is not ")
+	}
+	return "now " + strings.TrimPrefix(f.Reason, "is ")
 }
 
 // Compare links the project with each version in place of the one that its classpaths
@@ -64,7 +78,7 @@ func Compare(ctx context.Context, s *graph.Snapshot, old, next Version, bringsDe
 		return f.counts || ofLibrary && !inLibrary && f.certainty > handled
 	})
 	for _, f := range found {
-		if f.Problem == Deprecated {
+		if f.removed = oldNames[f.To]; f.Problem == Deprecated {
 			u.Deprecated = append(u.Deprecated, f)
 		} else {
 			u.Breaks = append(u.Breaks, f)

@@ -205,7 +205,7 @@ func (w *walk) link(n *node, site segment.Site) {
 		op = site.Handle
 	}
 	if op == segment.OpNew {
-		if owner.Is(segment.Abstract | segment.Interface) {
+		if owner.Class().LinkFlags().Has(segment.Abstract | segment.Interface) {
 			s.fail(classFault(Abstract, owner.Name(), "is abstract, and so cannot be instantiated"))
 			return
 		}
@@ -258,7 +258,7 @@ func (s step) linkLambda() {
 			for _, f := range s.unimplemented(c, func(m graph.Method) bool {
 				return m.Name() == lambda.Name && slices.Contains(lambda.Descriptors, m.Descriptor())
 			}) {
-				f.reason = "is abstract, and not implemented by the lambda"
+				f.reason = "is abstract, with no implementation in the lambda"
 				s.fail(f)
 			}
 		}

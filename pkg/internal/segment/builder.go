@@ -168,6 +168,7 @@ func (b *Builder) addClass() {
 
 	b.add(className, b.types.intern(b.dottedClass(f.This)))
 	b.add(classFlags, uint32(flags))
+	b.add(classLinkFlags, uint32(Flags(f.Flags)&^superFlag))
 	b.add(supertypes, optional(f.Super, func(i classfile.Index) uint32 { return b.types.intern(b.dottedClass(i)) }))
 	for i := range f.Interfaces.Len() {
 		b.add(supertypes, b.types.intern(b.dottedClass(f.Interfaces.At(i))))

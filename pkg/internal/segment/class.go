@@ -26,6 +26,10 @@ func (c Class) Hash() uint32 {
 // Flags returns the class's flags.
 func (c Class) Flags() Flags { return Flags(c.s.part(typesPart).at(classFlags, c.row)) }
 
+// LinkFlags returns the flags that a JVM goes by. Those of a nested class are never
+// private or protected, and some compilers let them differ from Flags in other ways.
+func (c Class) LinkFlags() Flags { return Flags(c.s.part(typesPart).at(classLinkFlags, c.row)) }
+
 // Super returns the superclass, or "" for java.lang.Object.
 func (c Class) Super() string { return c.supertype(0) }
 

@@ -135,6 +135,7 @@ func checkClasses(t *testing.T, s *Segment) {
 	}
 	expect(t, "true false", s.MayName(Hash("main")), s.MayName(Hash(".xml")))
 	anonymous, member := classes["d.Task$1"], classes["d.Task$Member"]
+	expect(t, "true", member.LinkFlags() == Public|Final)
 	name, descriptor := anonymous.EnclosingMethod()
 	expect(t, "d.Task run ()V d.Task Task.java d.Task", anonymous.Outer(), name, descriptor, anonymous.NestHost(), anonymous.SourceFile(), member.Outer())
 	expect(t, "map[java.lang.Runnable:d.Task] false", maps.Collect(s.Provides()), classes["module-info"] != Class{})

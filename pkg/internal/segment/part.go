@@ -13,7 +13,7 @@ import (
 
 // Version changes whenever the format does, or what is extracted from a class.
 // It belongs in every key that a segment is stored under.
-const Version = 1
+const Version = 2
 
 // A Part is one of the values that a segment is stored as.
 type Part uint8
@@ -40,6 +40,7 @@ const (
 	totals // methods, call sites
 	className
 	classFlags
+	classLinkFlags
 	supertypes // for each class its superclass, then its interfaces
 	supertypesEnd
 
