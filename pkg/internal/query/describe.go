@@ -108,18 +108,6 @@ func (d *describer) describeType(ctx context.Context, a *DescribeAnswer, types [
 	d.noteUnseenSubtypes(a, t)
 }
 
-// subtypesOf returns the types and all below them, the project's first.
-func subtypesOf(types []graph.Type) []graph.Type {
-	var below []graph.Type
-	for _, t := range types {
-		below = append(below, t.Descendants()...)
-	}
-	slices.SortStableFunc(below, func(x, y graph.Type) int {
-		return cmp.Or(cmp.Compare(x.Origin(), y.Origin()), strings.Compare(x.Name(), y.Name()))
-	})
-	return below
-}
-
 // noteUnseenSubtypes allows for a class that did not compile, which may have
 // lost its supertypes or its methods.
 func (d *describer) noteUnseenSubtypes(a *DescribeAnswer, t graph.Type) {
@@ -167,47 +155,6 @@ func withoutRepeats(ids []string) []string {
 		seen[id] = true
 		return repeated
 	})
-}
-
-func overridable(m graph.Method) bool {
-	return !m.Is(segment.Static|segment.Private) && !m.Generated() && !strings.HasPrefix(m.Name(), "<")
-}
-
-// overridden returns the methods of supertypes in whose place m runs.
-func overridden(m graph.Method) (ids []string) {
-	if !overridable(m) {
-		return nil
-	}
-	for _, super := range m.Type.Ancestors()[1:] {
-		for above := range super.Methods() {
-			if above.Name() == m.Name() && overridable(above) && standsFor(m.Type, above) == m {
-				ids = append(ids, above.ID())
-			}
-		}
-	}
-	return ids
-}
-
-// overriding returns the methods that run in the place of m in subtypes of t.
-func overriding(t graph.Type, m graph.Method) (ids []string) {
-	if !overridable(m) {
-		return nil
-	}
-	for _, sub := range subtypesOf([]graph.Type{t}) {
-		if below := standsFor(sub, m); below.Valid() && below != m {
-			ids = append(ids, below.ID())
-		}
-	}
-	return ids
-}
-
-// standsFor returns the method of t, abstract or not, that a call of m means.
-func standsFor(t graph.Type, m graph.Method) graph.Method {
-	selected, ok := t.Home().Select(t, m)
-	if !ok {
-		return graph.Method{}
-	}
-	return selected.Unbridged()
 }
 
 // A Member is a method, field or nested type of a described type.
