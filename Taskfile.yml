@@ -21,6 +21,10 @@ tasks:
       - go vet ./...
       - golangci-lint run
 
+  bench:
+    desc: Measure jatlas against its peers ("task bench -- -rows index -runs 1" narrows it)
+    cmd: go run ./cmd/bench {{.CLI_ARGS}}
+
   dist:
     desc: Build the release archives into dist/ ("task dist -- -version 1.2.0" names the version)
     cmd: go run ./pkg/internal/dist {{.CLI_ARGS}}

@@ -13,6 +13,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"jatlas/pkg/internal/archive"
+	"jatlas/pkg/internal/checkout"
 )
 
 // refreshFolder returns a folder's record, or a draft whose units are being
@@ -35,7 +36,7 @@ func (l *loader) refreshFolder(o origin, generation string) *record {
 	r.Generation, r.Faults, r.Bundled, r.Embedded = generation, listing.faults, listing.bundled, listing.embedded
 	for i := range listing.files {
 		f := &listing.files[i]
-		f.stamp = stampOf(f.path)
+		f.stamp = checkout.StampOf(f.path)
 		r.HasClasses = r.HasClasses || archive.IsClass(f.name)
 	}
 	groups := cut(listing.files, func(f looseFile) (string, int64) { return f.name, f.stamp.Size }, folderUnitBytes, true)
@@ -87,7 +88,7 @@ func (l *loader) fillFromFiles(w *worker, u *unit, files []looseFile) (built boo
 }
 
 func readFile(path string) ([]byte, error) {
-	if err := archive.CheckSize(stampOf(path).Size); err != nil {
+	if err := archive.CheckSize(checkout.StampOf(path).Size); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return os.ReadFile(path)
@@ -97,7 +98,7 @@ func readFile(path string) ([]byte, error) {
 type looseFile struct {
 	name  string // as a class loader would ask for it
 	path  string
-	stamp fileStamp
+	stamp checkout.Stamp
 }
 
 // A listing is what a folder holds. It may be an unpacked war or Boot jar.
@@ -147,7 +148,7 @@ func walkFolder(dir, prefix string, followed map[string]bool, problems *faults, 
 		f := looseFile{name: prefix + entry.Name(), path: dir + string(filepath.Separator) + entry.Name()}
 		regular, folder := entry.Type().IsRegular(), entry.IsDir()
 		if entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
-			stamp := stampOf(f.path)
+			stamp := checkout.StampOf(f.path)
 			regular, folder = stamp.Regular, stamp.Folder && mayFollow(f.path, followed)
 		}
 		if regular {

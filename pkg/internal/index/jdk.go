@@ -15,6 +15,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"jatlas/pkg/internal/archive"
+	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/segment"
 	"jatlas/pkg/internal/store"
@@ -37,7 +38,7 @@ type JDK struct {
 	Root    *Root
 	Release int // such as 8 or 17; 0 if the installation does not say
 
-	stamp fileStamp
+	stamp checkout.Stamp
 	file  *jdkFile
 }
 
@@ -55,7 +56,7 @@ func (ix *Index) JDK(ctx context.Context, home string, options Options) (*JDK, e
 	if err != nil {
 		return nil, unreadableJDK(err)
 	}
-	stamp := stampOf(files[0])
+	stamp := checkout.StampOf(files[0])
 	if jdk := ix.knownJDK(home, stamp); jdk != nil {
 		return jdk, nil
 	}
@@ -92,7 +93,7 @@ func (ix *Index) JDK(ctx context.Context, home string, options Options) (*JDK, e
 	return jdk, nil
 }
 
-func (ix *Index) knownJDK(home string, stamp fileStamp) *JDK {
+func (ix *Index) knownJDK(home string, stamp checkout.Stamp) *JDK {
 	ix.mu.Lock()
 	defer ix.mu.Unlock()
 	if jdk := ix.jdks[home]; jdk != nil && jdk.stamp == stamp {
@@ -127,7 +128,7 @@ func jdkKey(files []string) (unitKey, error) {
 		if err != nil {
 			return "", err
 		}
-		size := stampOf(path).Size
+		size := checkout.StampOf(path).Size
 		for _, offset := range [...]int64{0, max(0, size-jdkSampleBytes)} {
 			n, _ := file.ReadAt(buffer, offset) // a fault shows when the classes are read
 			hash.add(filepath.Base(path), uint64(size), xxh3.Hash(buffer[:n]))

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"jatlas/pkg/internal/archive"
+	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/notice"
 )
 
@@ -87,7 +88,7 @@ func (l *loader) origin(path string, own bool) origin {
 
 // visit expands a path on disk.
 func (l *loader) visit(path string, own bool, generation string) {
-	o, stamp := l.origin(path, own), stampOf(path)
+	o, stamp := l.origin(path, own), checkout.StampOf(path)
 	switch {
 	case stamp.Folder:
 		l.visitFolder(o, generation, true)
@@ -151,7 +152,7 @@ func (l *loader) visitJar(o origin, jar *lazyJar) {
 // visitListed follows an element of a jar's Class-Path. Like the JVM, it says
 // nothing of one that is missing.
 func (l *loader) visitListed(path, by string) {
-	stamp := stampOf(path)
+	stamp := checkout.StampOf(path)
 	// Many manifests list ".", which would make a library of all around the jar.
 	if l.ownPaths[path] || within(by, path) || !stamp.Regular && !stamp.Folder {
 		return

@@ -13,6 +13,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/segment"
 )
 
@@ -67,12 +68,12 @@ func today() int64 { return time.Now().Unix() / (24 * 60 * 60) }
 
 // stampSum reduces a stamp to a number, which is 0 if a later write could leave
 // the stamp as it is.
-func stampSum(s fileStamp, began time.Time) uint64 {
+func stampSum(s checkout.Stamp, began time.Time) uint64 {
 	if !s.SettledBy(began).Settled {
 		return 0
 	}
 	var buffer [32]byte
-	for i, n := range [...]uint64{uint64(s.Size), uint64(s.MTime), uint64(s.CTime), s.Inode} {
+	for i, n := range [...]uint64{uint64(s.Size), uint64(s.Mtime), uint64(s.Ctime), s.Inode} {
 		binary.LittleEndian.PutUint64(buffer[8*i:], n)
 	}
 	return xxh3.Hash(buffer[:]) | 1

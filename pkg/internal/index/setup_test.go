@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/segment"
 	"jatlas/pkg/internal/store"
@@ -97,7 +98,7 @@ func (b *bench) settle() {
 	ticker := time.NewTicker(10 * time.Millisecond)
 	defer ticker.Stop()
 	for _, path := range fixture.Files(b, b.dir, "") {
-		for stampSum(stampOf(path), time.Now()) == 0 {
+		for stampSum(checkout.StampOf(path), time.Now()) == 0 {
 			<-ticker.C
 		}
 	}

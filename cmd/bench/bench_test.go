@@ -1,0 +1,38 @@
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestRowsJudgeTheRatioOfMedians(t *testing.T) {
+	b := new(bench)
+	b.report("quick", "s", series{9, 1, 2}, "peer", series{100}, atMost(1, 50))
+	b.report("slow", "s", series{3, 1, 2, 9}, "peer", series{100}, atMost(1, 50))
+	b.report("tie", "MB", series{1234}, "peer", series{1234}, less)
+	b.report("shown", "MB", series{3}, "peer", series{2}, target{})
+	want := `| quick | 2.00 s | peer | 100 s | 1/50.0 | at most 1/50 | yes |
+| slow | 2.50 s | peer | 100 s | 1/40.0 | at most 1/50 | **no** |
+| tie | 1234 MB | peer | 1234 MB | 1.00 | below 1 | **no** |
+| shown | 3.00 MB | peer | 2.00 MB | 1.50 | none |  |
+`
+	if got := markdown(b.rows); !strings.HasSuffix(got, want) {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestRenamerMovesOnlyItsPackages(t *testing.T) {
+	r := renamer{"c1/", map[string]bool{"org/a": true}}
+	for text, want := range map[string]string{
+		"org/a/List":                           "c1/org/a/List",
+		"org/a/b/Other":                        "org/a/b/Other",
+		"[Lorg/a/X$Y;":                         "[Lc1/org/a/X$Y;",
+		"(ILjava/util/List;Lorg/a/X;)V":        "(ILjava/util/List;Lc1/org/a/X;)V",
+		"<L:Lorg/a/X;>Lorg/a/Y<TL;Lorg/a/Z;>;": "<L:Lc1/org/a/X;>Lc1/org/a/Y<TL;Lc1/org/a/Z;>;",
+		"LineNumberTable":                      "LineNumberTable",
+	} {
+		if got := r.text(text); got != want {
+			t.Errorf("%s becomes %s, want %s", text, got, want)
+		}
+	}
+}
