@@ -78,6 +78,9 @@ func (s *Supervisor) Do(ctx context.Context, options Options, work func(*Server)
 	s.update(func() { s.users++ })
 	defer s.update(func() { s.users-- })
 	for restarts := 0; ; restarts++ {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		server, err := s.acquire(options)
 		if err != nil {
 			return err

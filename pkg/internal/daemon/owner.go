@@ -8,7 +8,6 @@ import (
 	"log"
 	"net"
 	"os"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -78,11 +77,6 @@ func (o *owner) ask(ctx context.Context, req query.Request, progress notice.Repo
 	}
 	began := time.Now()
 	defer func() {
-		if fault := recover(); fault != nil {
-			o.log.Printf("%s: panic: %v\n%s", req.Name(), fault, debug.Stack())
-			answer, err = nil, notice.Failed("internal-error", fmt.Sprintf("jatlas has a fault: %v", fault),
-				"Please report it, with the log "+o.site.logPath()+".")
-		}
 		if err != nil {
 			o.log.Printf("%s failed after %v: %v", req.Name(), time.Since(began).Round(time.Millisecond), err)
 		} else if !isStatus {

@@ -65,8 +65,6 @@ func (e scripted) Ask(ctx context.Context, req query.Request, progress notice.Re
 		err := notice.Bad("unknown-name", "no such name", "Try another.")
 		err.Candidates = []string{"other"}
 		return nil, err
-	case "panic":
-		panic("scripted panic")
 	case "crash":
 		go panic("scripted crash")
 		select {}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"runtime"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
@@ -119,7 +120,7 @@ func (o *owner) handle(ctx context.Context, call *jsonrpc2.Call, progress notice
 		}
 		return json.Marshal(answer)
 	case methodPing:
-		return []byte("null"), nil
+		return json.Marshal(runtime.NumGoroutine())
 	case methodLeave:
 		var params leaveParams
 		if err := json.Unmarshal(call.Params(), &params); err != nil {

@@ -16,8 +16,8 @@ import (
 // Releases of jatlas meet on this protocol, so it may only be added to. A
 // client sends one call, and cancels it by closing the connection.
 const (
-	methodAsk   = "ask" // askParams; the result is the answer
-	methodPing  = "ping"
+	methodAsk   = "ask"   // askParams; the result is the answer
+	methodPing  = "ping"  // the result is the number of goroutines, which shows a leak
 	methodLeave = "leave" // leaveParams; the reply comes when the owner lock is free
 
 	methodAccepted = "accepted" // from the owner, when it has read a call

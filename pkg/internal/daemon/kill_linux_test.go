@@ -1,0 +1,78 @@
+package daemon
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/notice"
+)
+
+// Each case costs one or two imports, so a short run kills each of the first
+// three victims during one stage.
+func TestKill(t *testing.T) {
+	stages := []string{"import", "compile", "indexing"}
+	chosen := rand.New(rand.NewPCG(4, 9)).Perm(len(stages))
+	for v, victim := range []string{"JVM", "daemon", "client", "owning client"} {
+		for s, stage := range stages {
+			if fixture.Long() || v < len(chosen) && chosen[v] == s {
+				t.Run(victim+" during "+stage, func(t *testing.T) { killDuring(t, victim, stage) })
+			}
+		}
+	}
+}
+
+func killDuring(t *testing.T, victim, stage string) {
+	p := newLiveProject(t)
+	// Compiling and indexing must last long enough to be hit.
+	for i := range 300 {
+		fixture.Write(t, p.site.Root, fmt.Sprintf("src/app/Filler%d.java", i), fmt.Sprintf("package app; class Filler%d { void run() { Target.miss(); } }", i))
+	}
+	library, err := os.ReadFile(fixture.ECJJar(t))
+	fixture.Check(t, err)
+	fixture.Write(t, p.site.Root, "lib/ecj.jar", string(library))
+
+	client := p.command(t.Context(), "callers", target, "--json", fmt.Sprint("--no-daemon=", victim == "owning client"))
+	var answer bytes.Buffer
+	client.Stdout = &answer
+	fixture.Check(t, client.Start())
+	owner := p.owner()
+
+	// A second asker of the same question hears its progress, and strikes.
+	var jvms []int
+	var strike sync.Once
+	watching, struck := context.WithCancel(t.Context())
+	defer struck()
+	_, _, err = p.bySocket(func(report notice.Progress) {
+		// An import that has a total is one that JDT.LS itself is reporting.
+		if started := p.jvms(); report.Stage == stage && len(started) > 0 && (stage != "import" || report.Total > 0) && report.Message != "the JDK" {
+			strike.Do(func() {
+				jvms = started
+				pid := map[string]int{"JVM": jvms[0], "daemon": owner, "client": client.Process.Pid, "owning client": owner}[victim]
+				fixture.Check(t, syscall.Kill(pid, syscall.SIGKILL))
+				struck()
+			})
+		}
+	})(watching)
+	if jvms == nil {
+		t.Fatalf("the stage was never reported (%v)", err)
+	}
+	if victim != "client" { // Its daemon still uses the JVM.
+		within(t, 5*time.Second, "the JVM ends", ended(jvms[0]))
+	}
+
+	if err := client.Wait(); victim == "JVM" || victim == "daemon" {
+		fixture.Check(t, err)
+		fixture.Check(t, p.verify(t.Context(), func(context.Context) ([]string, bool, error) { return readCallers(answer.Bytes()) }))
+	}
+	fixture.Check(t, p.verify(t.Context(), p.byCommand(nil)))
+	p.edit()
+	fixture.Check(t, p.verify(t.Context(), p.byCommand(nil)))
+}
