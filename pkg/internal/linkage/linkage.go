@@ -73,11 +73,14 @@ type use struct {
 
 func (f Finding) use() use { return use{f.Problem, f.From, f.To, f.line} }
 
-// Check returns the uses that would not link, in a fixed order.
+// Check returns the uses that would not link, in a fixed order. A snapshot with no
+// JDK has none, since it cannot tell.
 func Check(ctx context.Context, s *graph.Snapshot) ([]Finding, error) {
 	findings, err := examine(ctx, s, nil)
-	return distinct(findings, func(f Finding) bool { return f.counts && f.Problem != Deprecated }), err
+	return distinct(findings, Finding.fails), err
 }
+
+func (f Finding) fails() bool { return f.counts && f.Problem != Deprecated }
 
 // examine returns all that is found on every classpath, however unsure. It shows
 // each finished walk to visit, if that is not nil.
@@ -87,6 +90,9 @@ func examine(ctx context.Context, s *graph.Snapshot, visit func(*walk)) (finding
 		own[t.Home()] = append(own[t.Home()], t)
 	}
 	for _, cp := range s.Classpaths() {
+		if _, ok := cp.Type(objectName); !ok {
+			continue
+		}
 		w := newWalk(s, cp)
 		if err := w.run(ctx, own[cp]); err != nil {
 			return nil, err

@@ -93,6 +93,7 @@ func TestEveryKindOfChange(t *testing.T) {
 	t.Run("check", func(t *testing.T) {
 		expect(t, rows(check(t, l.snapshot(app, old, other)), ""))
 		compareWithJVM(t, check(t, l.snapshot(app, next, other)), failures)
+		expect(t, rows(check(t, graph.New(l.roots([]string{app})[:1], nil)), ""))
 		ended, cancel := context.WithCancel(t.Context())
 		cancel()
 		if _, err := Check(ended, l.snapshot(app)); !errors.Is(err, context.Canceled) {

@@ -27,6 +27,8 @@ type Upgrade struct {
 	Changed []string
 	// Needs are the classes that the new version needs and the classpath lacks.
 	Needs []string
+	// Unlinked fail with the old version already, so what lies behind them is not seen.
+	Unlinked []Finding
 	// Replaced are the roots that were taken to be the library.
 	Replaced []*graph.Root
 	// Used reports whether the project's code gets to any class of the old version.
@@ -85,6 +87,7 @@ func Compare(ctx context.Context, s *graph.Snapshot, old, next Version, bringsDe
 		}
 	}
 	u.Needs, u.Used = slices.Sorted(maps.Keys(needs)), before.used
+	u.Unlinked = distinct(before.findings, Finding.fails)
 	var err error
 	if u.Changed, err = changedMethods(ctx, before, after); err != nil {
 		return nil, err

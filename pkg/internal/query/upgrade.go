@@ -2,7 +2,21 @@ package query
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
+
+	"jatlas/pkg/internal/archive"
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index"
+	"jatlas/pkg/internal/linkage"
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/segment"
 )
 
 // Upgrade asks what would break if one version of a library replaced another.
@@ -24,10 +38,15 @@ func (q Upgrade) validate() error {
 
 // A Break is a use of the library that the upgrade affects.
 type Break struct {
-	From   string `json:"from"`
-	To     string `json:"to"`
+	From string `json:"from"`
+	To   string `json:"to"`
+	// Reason says what has happened to To, and Kind is the same as one of a few codes.
 	Reason string `json:"reason"`
+	Kind   string `json:"kind"`
+	// Location is the project's line that has the use, or that leads to it.
 	Location
+	// Chain holds the calls that lead to a use in a library.
+	Chain []Call `json:"chain"`
 }
 
 // UpgradeAnswer lists the effects of an upgrade. Each break fails the gate.
@@ -48,21 +67,158 @@ func (a *UpgradeAnswer) count() { a.Failing = len(a.Breaks) }
 
 // Text implements [Answer].
 func (a *UpgradeAnswer) Text() string {
-	if a.Total == 0 {
-		return a.nothing("Nothing would break")
-	}
 	var b strings.Builder
-	b.WriteString(counted(a.Failing, "use") + " would break.\n")
-	writeSection(&b, "Breaks", breakLines(a.Breaks))
-	writeSection(&b, "Newly deprecated", breakLines(a.Deprecated))
-	writeSection(&b, "Reached, and its code changed", a.Changed)
+	switch {
+	case a.Failing > 0:
+		b.WriteString(counted(a.Failing, "use") + " would break.\n")
+	case a.Complete:
+		b.WriteString("Nothing would break.\n")
+	default:
+		b.WriteString("Nothing would break in what could be read. The answer is incomplete.\n")
+	}
+	writeBreaks(&b, "Breaks", a.Breaks)
+	writeBreaks(&b, "Newly deprecated", a.Deprecated)
+	changed, names := make([]string, len(a.Changed)), shortNames(a.Changed)
+	for i, id := range a.Changed {
+		changed[i] = names[id]
+	}
+	writeSection(&b, "Reached, and its code changed", changed)
 	return b.String()
 }
 
-func breakLines(breaks []Break) []string {
-	lines := make([]string, len(breaks))
-	for i, use := range breaks {
-		lines[i] = strings.TrimSpace(shortName(use.From) + " → " + shortName(use.To) + "  " + bracketed(use.Reason) + "  " + use.Place())
+func writeBreaks(b *strings.Builder, title string, breaks []Break) {
+	if len(breaks) > 0 {
+		b.WriteString("\n" + title + ":\n")
 	}
-	return lines
+	for _, use := range breaks {
+		writeRow(b, 1, shortName(use.From)+" → "+shortName(use.To), bracketed(use.Reason), use.Place())
+		writeChain(b, 2, use.Chain)
+	}
+}
+
+func (q Upgrade) answer(ctx context.Context, s *session) (Answer, error) {
+	// A mistyped path is refused before the import that may follow.
+	for _, name := range []string{q.Old, q.New} {
+		if _, err := s.libraryFile(name); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.compiled(ctx); err != nil {
+		return nil, err
+	}
+	for repaired := false; ; repaired = true {
+		a := &UpgradeAnswer{Gate: Gate{Outcome: s.outcome()}}
+		old, err := s.loadVersion(ctx, q.Old, &a.Outcome)
+		if err != nil {
+			return nil, err
+		}
+		next, err := s.loadVersion(ctx, q.New, &a.Outcome)
+		if err != nil {
+			return nil, err
+		}
+		file, _ := s.libraryFile(q.New)
+		u, err := linkage.Compare(ctx, s.state.Graph, old, next, file == "")
+		if err == nil {
+			a.fill(s, q, u)
+			return a, nil
+		}
+		// The engine mends only the project's own graph.
+		damaged := func(unit *segment.Segment) bool { return unit.Err() != nil }
+		if repaired || !slices.ContainsFunc(slices.Concat(old.Root.Units, next.Root.Units), damaged) {
+			return nil, err
+		}
+		if _, err := s.workspace.Index().Repair(ctx); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// libraryFile returns the path that an operand stands for, or "" for coordinates.
+func (s *session) libraryFile(name string) (string, error) {
+	path := name
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(s.workspace.Root(), path)
+	}
+	switch _, err := os.Stat(path); {
+	case err == nil:
+		return path, nil
+	case strings.Count(name, ":") >= 2 && !filepath.IsAbs(name):
+		return "", nil
+	case errors.Is(err, fs.ErrNotExist):
+		return "", notice.Bad("no-library", "there is no jar at "+path, "Name a jar, or Maven coordinates as group:artifact:version.")
+	default:
+		return "", notice.Bad("no-library", fmt.Sprintf("the library cannot be read: %v", err), "Check that the file may be read.")
+	}
+}
+
+// loadVersion indexes a version of a library, and adds to o what it could not read.
+func (s *session) loadVersion(ctx context.Context, name string, o *Outcome) (linkage.Version, error) {
+	path, err := s.libraryFile(name)
+	if err == nil && path == "" {
+		in := s.input()
+		if len(s.View.Classes) > 0 {
+			in.Tree = nil // so that nothing of the project runs
+		}
+		path, err = s.workspace.Builder().ResolveArtifact(ctx, in, name)
+	}
+	if err != nil {
+		return linkage.Version{}, err
+	}
+	options := index.Options{Release: archive.JDKRelease(s.state.JDKHome), Threads: s.View.Threads, Progress: s.progress}
+	roots, _, err := s.workspace.Index().Load(ctx, []index.Entry{{Path: path}}, options)
+	if err != nil {
+		return linkage.Version{}, err
+	}
+	root := roots[0][0]
+	if root.Counts.Classes == 0 {
+		message := path + " has no class"
+		if len(root.Notes) > 0 {
+			message += " that can be read (" + strings.TrimSuffix(root.Notes[0].Message, ".") + ")"
+		}
+		return linkage.Version{}, notice.Bad("no-library", message, "Name the library's own jar, not that of its sources or its documentation.")
+	}
+	o.gap(root.Notes...)
+	return linkage.Version{Root: &graph.Root{Path: path, Origin: graph.Library, Library: root.Label, Units: root.Units}, ReadClass: root.ReadClass}, nil
+}
+
+func (a *UpgradeAnswer) fill(s *session, q Upgrade, u *linkage.Upgrade) {
+	a.Breaks, a.Deprecated, a.Changed = s.breaks(u.Breaks), s.breaks(u.Deprecated), u.Changed
+	a.gap(s.compileErrors()...)
+	var missing, failing []string
+	for _, f := range u.Unlinked {
+		if f.Problem == linkage.MissingClass {
+			missing = append(missing, f.To)
+		} else {
+			failing = append(failing, shortName(f.To))
+		}
+	}
+	if slices.Sort(missing); missing != nil {
+		a.gap(notice.Notef("missing-types", "With the old version these classes are missing or cannot load, so what they use is not seen: %s. "+
+			"Give the project's other libraries with --classpath, or mend its dependencies.", notice.Some(slices.Compact(missing))))
+	}
+	if slices.Sort(failing); failing != nil {
+		a.note(notice.Notef("already-broken", `Uses of these fail with the old version too, and are not listed: %s. Check that it comes first, or see "jatlas check".`,
+			notice.Some(slices.Compact(failing))))
+	}
+	if len(u.Needs) > 0 {
+		a.note(notice.Notef("new-dependency", "The new version needs classes that the classpath lacks: %s. The build must bring its dependencies too.", notice.Some(u.Needs)))
+	}
+	switch {
+	case !u.Used:
+		a.note(notice.Notef("library-unused", "The project's code reaches no class of %s. Check that it is the library you meant.", q.Old))
+	case len(u.Replaced) == 0:
+		a.note(notice.Notef("library-added", "No classpath has a version of %s, so each version was put at the end of every classpath.", q.Old))
+	}
+}
+
+func (s *session) breaks(findings []linkage.Finding) []Break {
+	rows := make([]Break, len(findings))
+	for i, f := range findings {
+		at := s.lineIn(f.Type, f.Line)
+		if !f.Method.Valid() {
+			at = s.locateType(f.Type)
+		}
+		rows[i] = Break{From: f.From, To: f.To, Reason: f.Change(), Kind: string(f.Problem), Location: at, Chain: s.chain(f.Chain)}
+	}
+	return rows
 }
