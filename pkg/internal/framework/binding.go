@@ -107,6 +107,9 @@ func (r *registry) bindSignature(from graph.Type, text string) {
 // repositories are never data, though code that binds has them at hand.
 func (r *registry) bind(role Role, types ...graph.Type) {
 	for _, top := range types {
+		if role == Bound && !r.spread.add(top) {
+			continue
+		}
 		for _, t := range top.Descendants() {
 			i, known := r.index[t]
 			if !own(t) || role == Bound && known && (r.managed[i].Role == Component || r.managed[i].Role == Repository) {

@@ -65,7 +65,8 @@ type registry struct {
 	*project
 	managed []Managed
 	index   map[graph.Type]int
-	mapped  typeSet
+	mapped  typeSet // those whose properties are recorded
+	spread  typeSet // those whose subtypes are recorded as bound
 }
 
 // add records t, with its hooks, its overrides and the given methods.
