@@ -106,21 +106,17 @@ func (r *registry) bindSignature(from graph.Type, text string) {
 // them their subtypes and the types of those properties. Components and
 // repositories are never data, though code that binds has them at hand.
 func (r *registry) bind(role Role, types ...graph.Type) {
-	for _, top := range types {
-		if role == Bound && !r.spread.add(top) {
+	for _, t := range types {
+		i, known := r.index[t]
+		if !own(t) || role == Bound && known && (r.managed[i].Role == Component || r.managed[i].Role == Repository) {
 			continue
 		}
-		for _, t := range top.Descendants() {
-			i, known := r.index[t]
-			if !own(t) || role == Bound && known && (r.managed[i].Role == Component || r.managed[i].Role == Repository) {
-				continue
-			}
-			if known && r.managed[i].Role == Bound {
-				r.managed[i].Role = role
-			}
-			if r.mapped.add(t) {
-				r.bindProperties(role, t)
-			}
+		if known && r.managed[i].Role == Bound {
+			r.managed[i].Role = role
+		}
+		if r.mapped.add(t) {
+			r.bindProperties(role, t)
+			r.bind(role, slices.Collect(t.Subtypes())...)
 		}
 	}
 }

@@ -161,6 +161,7 @@ func constructors(t graph.Type) []graph.Method {
 func overrides(t graph.Type) []graph.Method {
 	ancestors, missing := t.Home().Ancestors(t)
 	unsure := slices.ContainsFunc(missing, func(name string) bool { return !strings.HasPrefix(name, "java.") })
+	foreign := slices.DeleteFunc(slices.Clone(ancestors), own)
 	var methods []graph.Method
 	for _, super := range ancestors {
 		if !own(super) {
@@ -170,11 +171,12 @@ func overrides(t graph.Type) []graph.Method {
 			if !m.Is(segment.Public|segment.Protected) || m.Is(segment.Static) || m.Name() == symbol.Constructor {
 				continue
 			}
-			declares := func(foreign graph.Type) bool {
-				_, ok := foreign.Declared(m.Name(), m.Descriptor())
-				return ok && !own(foreign)
+			name, descriptor := m.Name(), m.Descriptor()
+			declares := func(other graph.Type) bool {
+				_, ok := other.Declared(name, descriptor)
+				return ok
 			}
-			if !unsure && !slices.ContainsFunc(ancestors, declares) {
+			if !unsure && !slices.ContainsFunc(foreign, declares) {
 				continue
 			}
 			if running, ok := t.Runs(m); ok && own(running.Type) {

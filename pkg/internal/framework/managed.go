@@ -66,7 +66,6 @@ type registry struct {
 	managed []Managed
 	index   map[graph.Type]int
 	mapped  typeSet // those whose properties are recorded
-	spread  typeSet // those whose subtypes are recorded as bound
 }
 
 // add records t, with its hooks, its overrides and the given methods.
