@@ -70,7 +70,7 @@ func newPicture(targets []string, calls []Call, entries []EntryPoint) *picture {
 	}
 	for _, call := range calls {
 		from, to := callEnd{call.Caller, call.CallerLambda}, callEnd{call.Callee, call.CalleeLambda}
-		if call.makesOwnLambda() {
+		if call.MakesOwnLambda() {
 			edge(from, to, "lambda")
 			continue
 		}

@@ -81,7 +81,7 @@ func (t *callTree) add(call Call, laterPage bool) {
 		t.addRoot(root)
 		parents = []*branch{root}
 	}
-	if call.makesOwnLambda() {
+	if call.MakesOwnLambda() {
 		t.place(far, parents[0])
 		return
 	}
@@ -100,9 +100,9 @@ func (t *callTree) add(call Call, laterPage bool) {
 	}
 }
 
-// makesOwnLambda reports whether the row only joins a method to a lambda that
+// MakesOwnLambda reports whether the row only joins a method to a lambda that
 // is written in it.
-func (c Call) makesOwnLambda() bool {
+func (c Call) MakesOwnLambda() bool {
 	return c.Caller == c.Callee && c.CalleeLambda != "" && c.CallerLambda != c.CalleeLambda && c.Kind != "dispatch"
 }
 

@@ -16,4 +16,4 @@ type CleanAnswer struct {
 }
 
 // Text implements [Answer].
-func (a *CleanAnswer) Text() string { return "Freed " + byteSize(a.FreedBytes) + ".\n" }
+func (a *CleanAnswer) Text() string { return "Freed " + ByteSize(a.FreedBytes) + ".\n" }

@@ -71,10 +71,10 @@ func (a *StatusAnswer) Text() string {
 		fmt.Fprintf(&b, ", process %d", a.JDTLS.PID)
 	}
 	if a.JDTLS.MemoryBytes != 0 {
-		b.WriteString(", " + byteSize(a.JDTLS.MemoryBytes))
+		b.WriteString(", " + ByteSize(a.JDTLS.MemoryBytes))
 	}
 	fmt.Fprintf(&b, ", %s\nIndex    %s, %s in %s, %s\nStore    %s\n", counted(a.JDTLS.Restarts, "restart"), a.Index.State,
-		counted(a.Index.Classes, "class"), counted(a.Index.Units, "unit"), byteSize(a.Index.SizeBytes), a.Index.Dir)
+		counted(a.Index.Classes, "class"), counted(a.Index.Units, "unit"), ByteSize(a.Index.SizeBytes), a.Index.Dir)
 	var work, restarts []string
 	for _, p := range a.Progress {
 		work = append(work, p.Stage+": "+p.Message)

@@ -32,7 +32,7 @@ func codecs() []codec {
 		codecFor(Search{}), codecFor(Source{}), codecFor(Scan{}), codecFor(Methods{}), codecFor(Calls{}),
 		codecFor(Path{}), codecFor(Related{}), codecFor(EntryPoints{}), codecFor(Describe{}), codecFor(References{}),
 		codecFor(Diagnostics{}), codecFor(Rename{}), codecFor(Impact{}), codecFor(Check{}), codecFor(Upgrade{}),
-		codecFor(Status{}), codecFor(Clean{}), codecFor(Stop{}), codecFor(Restart{}), codecFor(Browse{}),
+		codecFor(Status{}), codecFor(Clean{}), codecFor(Stop{}), codecFor(Restart{}), codecFor(Browse{}), codecFor(File{}),
 	}
 }
 

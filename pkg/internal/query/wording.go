@@ -18,8 +18,8 @@ func counted(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// byteSize returns a size in the largest binary unit that it fills.
-func byteSize(n int64) string {
+// ByteSize returns a size in the largest binary unit that it fills.
+func ByteSize(n int64) string {
 	size, unit := float64(n), "B"
 	for _, larger := range []string{"KiB", "MiB", "GiB"} {
 		if size >= 1024 {
