@@ -11,6 +11,7 @@ import (
 
 	"jatlas/pkg/internal/mcpserver"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/panel"
 	"jatlas/pkg/internal/query"
 )
 
@@ -43,7 +44,7 @@ around here or for each DIR. This client entry works as it stands:
 				return err
 			}
 			a.announce(server, listener.URL)
-			return server.Serve(ctx, listener, nil)
+			return server.Serve(ctx, listener, panel.New(server, panel.Options{URL: listener.URL, NeedsToken: opts.Token != ""}))
 		})
 	})
 }

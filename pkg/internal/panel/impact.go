@@ -1,0 +1,62 @@
+package panel
+
+import (
+	"strings"
+
+	"jatlas/pkg/internal/query"
+)
+
+type impactPage struct {
+	*visit
+	// Show is "change" or "findings". Each is asked for alone, since either can be slow.
+	Show   string
+	Impact reply[*query.ImpactAnswer]
+	Check  reply[*query.CheckAnswer]
+
+	Changed pageOf[string]
+	Entries pageOf[query.EntryPoint]
+	Tests   pageOf[query.Test]
+	Rules   []ruleFindings
+	Pager   *pager
+}
+
+type ruleFindings struct {
+	Rule     string
+	Findings []query.Finding
+}
+
+func loadImpact(v *visit) any {
+	page := impactPage{visit: v, Show: v.choice("show", "change", "findings")}
+	if page.Show == "findings" {
+		page.Check = ask(v, query.Check{Baseline: strings.TrimSpace(v.Here.Get("baseline"))}, v.Here.number("offset", 0), rowsPerList, "")
+		if check := page.Check.Answer; check != nil {
+			page.Rules, page.Pager = byRule(check.Findings), v.pager("offset", rowsPerList, check.Failing)
+		}
+		return page
+	}
+	q := query.Impact{Base: strings.TrimSpace(v.Here.Get("base"))}
+	if symbol := strings.TrimSpace(v.Here.Get("symbol")); symbol != "" {
+		q = query.Impact{Symbols: []string{symbol}}
+	}
+	page.Impact = ask(v, q, 0, 0, "symbol")
+	if impact := page.Impact.Answer; impact != nil {
+		page.Changed = newPageOf(v, "changedFrom", impact.Changed)
+		page.Entries = newPageOf(v, "entriesFrom", impact.EntryPoints)
+		page.Tests = newPageOf(v, "testsFrom", impact.Tests)
+	}
+	return page
+}
+
+func byRule(findings []query.Finding) []ruleFindings {
+	var rules []ruleFindings
+	index := map[string]int{}
+	for _, f := range findings {
+		i, known := index[f.Rule]
+		if !known {
+			i, index[f.Rule] = len(rules), len(rules)
+			rules = append(rules, ruleFindings{Rule: f.Rule})
+		}
+		rules[i].Findings = append(rules[i].Findings, f)
+	}
+	return rules
+}

@@ -1,0 +1,211 @@
+// Follows links and forms by fetching the view and patching it into the page,
+// so that focus, scrolling and the picture's position survive.
+//
+// The panel's scripts share no code, because the extension inlines each one.
+// They meet in events on the document: "jatlas:go" and "jatlas:save" ask for
+// something, and "jatlas:shown" follows each patch.
+
+const refreshEvery = 2000;
+const typingPause = 120;
+const quietWait = 1000;
+
+// The host is what differs between a browser and the extension's webview,
+// which defines its own.
+const host = globalThis.jatlasHost ?? {
+  address: () => location.pathname + location.search + location.hash,
+  remember(address, replace) {
+    history[replace ? "replaceState" : "pushState"](null, "", address);
+  },
+  async request(address, { method, body, signal }) {
+    const headers = { "Jatlas-Panel": "1", "Content-Type": "application/x-www-form-urlencoded" };
+    const response = await fetch(address, { method, body, signal, headers });
+    return { status: response.status, text: await response.text() };
+  },
+  save(name, text) {
+    const link = Object.assign(document.createElement("a"), { download: name, href: URL.createObjectURL(new Blob([text])) });
+    link.click();
+    URL.revokeObjectURL(link.href);
+  },
+};
+
+const app = document.getElementById("app");
+const toast = document.getElementById("toast");
+const parse = (address) => new URL(address, "http://panel");
+const spell = (url) => url.pathname + url.search + url.hash;
+
+// patch makes old like fresh. An element whose id differs is replaced whole.
+// A background patch leaves alone what is marked data-kept.
+function patch(old, fresh, how) {
+  if (old.nodeName !== fresh.nodeName || old.id !== fresh.id) {
+    old.replaceWith(fresh);
+    return;
+  }
+  if (old.nodeType !== Node.ELEMENT_NODE) {
+    if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
+    return;
+  }
+  if (how.background && old.hasAttribute("data-kept")) return;
+  const { value, checked } = fresh;
+  const patched = (name) => name !== "open"; // the reader opens and closes details
+  for (const name of old.getAttributeNames().filter(patched)) {
+    if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  }
+  for (const name of fresh.getAttributeNames().filter(patched)) {
+    if (old.getAttribute(name) !== fresh.getAttribute(name)) old.setAttribute(name, fresh.getAttribute(name));
+  }
+  const olds = [...old.childNodes];
+  const freshes = [...fresh.childNodes];
+  freshes.forEach((child, i) => (i < olds.length ? patch(olds[i], child, how) : old.append(child)));
+  for (const child of olds.slice(freshes.length)) child.remove();
+  if (old.matches("input, select") && !(how.typed && old === document.activeElement)) Object.assign(old, { value, checked });
+}
+
+function show(page, address, how) {
+  const focused = document.activeElement;
+  const key = focused?.dataset?.key;
+  const view = document.querySelector("main > *")?.id;
+  document.title = page.title;
+  patch(app, page.getElementById("app"), how);
+  if (!how.background) {
+    const content = document.getElementById("content");
+    if (view !== content.firstElementChild.id) content.scrollTop = 0;
+    if (key && document.activeElement?.dataset?.key !== key) {
+      app.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+    }
+    if (!how.typed) {
+      // A webview that takes the focus as it loads would steal it from the editor.
+      if (document.hasFocus()) app.querySelector("[data-focus]")?.focus();
+      reveal(address);
+    }
+  }
+  document.dispatchEvent(new CustomEvent("jatlas:shown"));
+}
+
+function reveal(address) {
+  app.querySelector(".source .marked")?.scrollIntoView({ block: "center", inline: "start" });
+  app.querySelector("[data-reveal]")?.scrollIntoView({ block: "start" });
+  document.getElementById(decodeURIComponent(parse(address).hash.slice(1)))?.scrollIntoView();
+}
+
+function showFailure(title, detail) {
+  const notice = document.getElementById("unreachable").content.firstElementChild.cloneNode(true);
+  notice.id = "failure";
+  notice.querySelector("h2").textContent = title;
+  notice.querySelector("p").textContent = detail;
+  notice.querySelector("a").setAttribute("href", host.address());
+  document.getElementById("content").replaceChildren(notice);
+}
+
+// load shows a view, unless the reader has moved on by the time that it comes.
+async function load(address, how, signal) {
+  let response;
+  try {
+    response = await host.request(address, { method: how.body === undefined ? "GET" : "POST", body: how.body, signal });
+  } catch {
+    if (!signal.aborted) showFailure("jatlas is not answering", "Check that “jatlas serve” is still running.");
+    return;
+  }
+  if (signal.aborted || address !== host.address()) return;
+  const page = new DOMParser().parseFromString(response.text, "text/html");
+  if (page.getElementById("app")) show(page, address, how);
+  else showFailure(`jatlas answered with status ${response.status}`, response.text.slice(0, 500));
+}
+
+// tellProgress says what the project is busy with, for as long as a view keeps the reader waiting.
+async function tellProgress(request) {
+  const { signal } = request;
+  const pause = () => new Promise((resolve) => setTimeout(resolve, quietWait));
+  const state = "/ui/state?" + new URLSearchParams({ project: app.dataset.project });
+  for (await pause(); !signal.aborted; await pause()) {
+    const work = await host.request(state, { method: "GET", signal }).then((r) => JSON.parse(r.text).work).catch(() => "");
+    if (underWay === request) toast.textContent = work || "Working…";
+  }
+}
+
+let underWay;
+
+async function go(address, how = {}) {
+  if (!how.again) host.remember(address, how.typed || address === host.address());
+  // An action runs to its end, whatever the reader does meanwhile.
+  if (!underWay?.posts) underWay?.abort();
+  const mine = Object.assign(new AbortController(), { posts: how.body !== undefined });
+  underWay = mine;
+  document.body.classList.add("loading");
+  void tellProgress(mine);
+  await load(address, how, mine.signal);
+  mine.abort();
+  if (underWay === mine) {
+    underWay = undefined;
+    document.body.classList.remove("loading");
+    toast.textContent = "";
+  }
+}
+
+// refresh keeps the status view live, and brings it back when the server returns.
+async function refresh() {
+  const address = host.address();
+  const live = app.querySelector("[data-refresh]") ?? (parse(address).pathname === "/ui/" && app.querySelector("#failure"));
+  if (live && !document.hidden && (!underWay || underWay.posts) && getSelection().isCollapsed) {
+    await load(address, { background: true }, new AbortController().signal);
+  }
+  setTimeout(refresh, refreshEvery);
+}
+
+// submit puts a form's fields into its address. Only the button's value is posted.
+function submit(form, button, typed) {
+  const url = parse(form.getAttribute("action"));
+  for (const field of form.querySelectorAll("input, select")) {
+    if (field.value === "" || (field.type === "checkbox" && !field.checked)) url.searchParams.delete(field.name);
+    else url.searchParams.set(field.name, field.value);
+  }
+  const posts = form.getAttribute("method") === "post";
+  return go(spell(url), { typed, body: posts ? String(new URLSearchParams(button?.name ? { [button.name]: button.value } : {})) : undefined });
+}
+
+// placeAt returns the line of the project that an element stands for.
+function placeAt(element) {
+  const line = element.closest("[data-line]");
+  const file = line?.dataset.file ?? line?.closest("[data-source]")?.dataset.source;
+  return file && { project: app.dataset.project, file, line: Number(line.dataset.line) };
+}
+
+async function download({ address, download: name }) {
+  const response = await host.request(address, { method: "GET" }).catch(() => undefined);
+  if (response?.status === 200) host.save(name, response.text);
+  else showFailure("The export failed", "Check that “jatlas serve” is still running.");
+}
+
+function follow(event) {
+  const place = host.open && placeAt(event.target);
+  const href = event.target.closest("a[href]")?.getAttribute("href");
+  const exported = event.target.closest("[data-download]");
+  if (exported) void download(exported.dataset);
+  if (event.target.closest("[data-back]")) host.back();
+  const inNewTab = !host.open && (event.ctrlKey || event.metaKey || event.shiftKey);
+  if (event.defaultPrevented || inNewTab || !(place || href)) return;
+  // A webview would otherwise hand the link to the system's browser as well.
+  event.preventDefault();
+  event.stopPropagation();
+  if (place) host.open(place);
+  else if (href.startsWith("#")) document.querySelector(href).focus();
+  else void go(href);
+}
+
+let typing;
+document.addEventListener("click", follow, true);
+document.addEventListener("submit", (event) => {
+  event.preventDefault();
+  clearTimeout(typing);
+  void submit(event.target, event.submitter, event.target.hasAttribute("data-live"));
+});
+document.addEventListener("input", ({ target: { form } }) => {
+  if (!form?.hasAttribute("data-live")) return;
+  clearTimeout(typing);
+  typing = setTimeout(() => form.isConnected && submit(form, undefined, true), typingPause);
+});
+document.addEventListener("jatlas:go", ({ detail }) => void go(detail.address, detail));
+document.addEventListener("jatlas:save", ({ detail }) => host.save(detail.name, detail.text));
+addEventListener("popstate", () => void go(host.address(), { again: true }));
+
+void go(host.address(), { again: true });
+setTimeout(refresh, refreshEvery);
