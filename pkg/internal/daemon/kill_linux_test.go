@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -16,10 +17,10 @@ import (
 )
 
 // Each case costs one or two imports, so a short run kills each of the first
-// three victims during one stage.
+// three victims during one stage. A recompile follows an answer and an edit.
 func TestKill(t *testing.T) {
-	stages := []string{"import", "compile", "indexing"}
-	chosen := rand.New(rand.NewPCG(4, 9)).Perm(len(stages))
+	stages := []string{"import", "compile", "indexing", "recompile"}
+	chosen := rand.New(rand.NewPCG(4, 9)).Perm(len(stages))[:3]
 	for v, victim := range []string{"JVM", "daemon", "client", "owning client"} {
 		for s, stage := range stages {
 			if fixture.Long() || v < len(chosen) && chosen[v] == s {
@@ -30,16 +31,30 @@ func TestKill(t *testing.T) {
 }
 
 func killDuring(t *testing.T, victim, stage string) {
-	p := newLiveProject(t)
+	p, noDaemon := newLiveProject(t), fmt.Sprint("--no-daemon=", victim == "owning client")
 	// Compiling and indexing must last long enough to be hit.
-	for i := range 300 {
-		fixture.Write(t, p.site.Root, fmt.Sprintf("src/app/Filler%d.java", i), fmt.Sprintf("package app; class Filler%d { void run() { Target.miss(); } }", i))
+	const fillers = 300
+	fill := func(method string) {
+		for i := range fillers {
+			text := fmt.Sprintf("package app; class Filler%d { void %s() { Target.miss(); } }", i, method)
+			fixture.Write(t, p.site.Root, fmt.Sprintf("src/app/Filler%d.java", i), text)
+		}
 	}
 	library, err := os.ReadFile(fixture.ECJJar(t))
 	fixture.Check(t, err)
 	fixture.Write(t, p.site.Root, "lib/ecj.jar", string(library))
+	var earlier []int
+	if stage == "recompile" {
+		fill("before")
+		fixture.Check(t, p.verify(t.Context(), p.byCommand(nil, noDaemon)))
+		if stage = "compile"; victim == "owning client" {
+			earlier = p.jvms()
+		}
+		p.edit()
+	}
+	fill("after")
 
-	client := p.command(t.Context(), "callers", target, "--json", fmt.Sprint("--no-daemon=", victim == "owning client"))
+	client := p.command(t.Context(), "callers", target, "--json", noDaemon)
 	var answer bytes.Buffer
 	client.Stdout = &answer
 	fixture.Check(t, client.Start())
@@ -52,7 +67,7 @@ func killDuring(t *testing.T, victim, stage string) {
 	defer struck()
 	_, _, err = p.bySocket(func(report notice.Progress) {
 		// An import that has a total is one that JDT.LS itself is reporting.
-		if started := p.jvms(); report.Stage == stage && len(started) > 0 && (stage != "import" || report.Total > 0) && report.Message != "the JDK" {
+		if started := p.jvms()[len(earlier):]; report.Stage == stage && len(started) > 0 && (stage != "import" || report.Total > 0) && report.Message != "the JDK" {
 			strike.Do(func() {
 				jvms = started
 				pid := map[string]int{"JVM": jvms[0], "daemon": owner, "client": client.Process.Pid, "owning client": owner}[victim]
@@ -73,6 +88,12 @@ func killDuring(t *testing.T, victim, stage string) {
 		fixture.Check(t, p.verify(t.Context(), func(context.Context) ([]string, bool, error) { return readCallers(answer.Bytes()) }))
 	}
 	fixture.Check(t, p.verify(t.Context(), p.byCommand(nil)))
+	out, err := p.command(t.Context(), "callers", "app.Target#miss()", "--json").Output()
+	fixture.Check(t, err)
+	callers, _, err := readCallers(out)
+	fixture.Check(t, err)
+	equal(t, strings.Count(strings.Join(callers, " "), "#after()"), fillers)
+	equal(t, len(callers), fillers+1)
 	p.edit()
 	fixture.Check(t, p.verify(t.Context(), p.byCommand(nil)))
 }
