@@ -112,7 +112,11 @@ func readJavap(listing string) (rows []string) {
 // listCode gives a row for each instruction, with what it names and where it
 // jumps, and for each handler and line.
 func listCode(c *classfile.Class) (rows []string) {
-	names := strings.Fields("getstatic putstatic getfield putfield invokevirtual invokespecial invokestatic invokeinterface")
+	names := map[classfile.Opcode]string{
+		classfile.GetStatic: "getstatic", classfile.PutStatic: "putstatic", classfile.GetField: "getfield", classfile.PutField: "putfield",
+		classfile.InvokeVirtual: "invokevirtual", classfile.InvokeSpecial: "invokespecial",
+		classfile.InvokeStatic: "invokestatic", classfile.InvokeInterface: "invokeinterface",
+	}
 	kinds := map[classfile.Tag]string{classfile.TagFieldref: "Field", classfile.TagMethodref: "Method", classfile.TagInterfaceMethodref: "InterfaceMethod"}
 	for i := range c.Methods {
 		code, ok := c.Code(&c.Methods[i])
@@ -128,7 +132,7 @@ func listCode(c *classfile.Class) (rows []string) {
 				if class != c.This {
 					owner = string(c.ClassName(class)) + "."
 				}
-				row += fmt.Sprintf(" %s %s %s%s:%s", names[in.Opcode()-classfile.GetStatic], kinds[c.Tag(i)], owner, c.UTF8(name), c.UTF8(descriptor))
+				row += fmt.Sprintf(" %s %s %s%s:%s", names[in.Opcode()], kinds[c.Tag(i)], owner, c.UTF8(name), c.UTF8(descriptor))
 			case classfile.TagInvokeDynamic:
 				_, name, descriptor := c.Dynamic(i)
 				row += fmt.Sprintf(" invokedynamic %s:%s", c.UTF8(name), c.UTF8(descriptor))

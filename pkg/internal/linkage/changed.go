@@ -17,6 +17,11 @@ import (
 // version runs different code. A method that only one has is not listed: its callers
 // have changed, or they break.
 func changedMethods(ctx context.Context, before, after *side) ([]string, error) {
+	for _, side := range []*side{before, after} {
+		read, done := side.Open()
+		defer done()
+		side.read = read
+	}
 	changed := map[string]bool{}
 	for _, pair := range [][2]*side{{before, after}, {after, before}} {
 		here, there := pair[0], pair[1]
@@ -86,7 +91,7 @@ func (s *side) digest(m graph.Method) uint64 {
 		c = &classCode{owner: m.Type, side: s, digests: map[graph.Method]uint64{}}
 		s.files[m.Type.Name()] = c
 		var data []byte
-		if data, c.err = s.ReadClass(m.Type.Name()); c.err == nil {
+		if data, c.err = s.read(m.Type.Name()); c.err == nil {
 			c.err = c.Parse(data)
 		}
 	}

@@ -33,9 +33,13 @@ func methodFault(problem Problem, m graph.Method, reason string) *fault {
 // A linker does on one classpath what a JVM does when it loads and resolves.
 type linker struct {
 	*graph.Classpath
+	excuse  excuse // may be nil
 	classes map[string]*class
 	methods map[segment.Ref]graph.Method
 }
+
+// An excuse reports whether t is to load although that supertype of it is missing.
+type excuse func(t graph.Type, super string) bool
 
 // A class is what comes of loading a name.
 type class struct {
@@ -43,6 +47,7 @@ type class struct {
 	faults     []*fault     // in its own declaration
 	unloadable *fault       // why a use of it fails
 	ancestors  []graph.Type // itself first
+	partial    bool         // a missing supertype was excused
 }
 
 // maxHierarchy is deeper than any hierarchy that a JVM's stack lets it load.
@@ -76,6 +81,11 @@ func (l *linker) loadAt(name string, depth int) *class {
 			continue
 		}
 		super := l.loadAt(superName, depth+1)
+		if !super.Valid() && l.excuse != nil && l.excuse(c.Type, superName) {
+			c.partial = true
+			continue
+		}
+		c.partial = c.partial || super.partial
 		for _, t := range super.ancestors {
 			if !slices.Contains(c.ancestors, t) {
 				c.ancestors = append(c.ancestors, t)
@@ -180,9 +190,9 @@ func (l *linker) denial(from graph.Type, owner *class, declaring graph.Type, fla
 	case !flags.Has(segment.Protected):
 		return "is package-private"
 	}
-	above := l.load(from.Name()).ancestors
-	related := flags.Has(segment.Static) || slices.Contains(above, owner.Type) || slices.Contains(owner.ancestors, from)
-	if related && slices.Contains(above, declaring) || l.load(from.Name()).unloadable != nil {
+	user := l.load(from.Name())
+	related := flags.Has(segment.Static) || slices.Contains(user.ancestors, owner.Type) || slices.Contains(owner.ancestors, from)
+	if related && slices.Contains(user.ancestors, declaring) || user.unloadable != nil || user.partial {
 		return ""
 	}
 	return "is protected"
@@ -240,6 +250,9 @@ func (l *linker) resolveMethod(from graph.Method, owner *class, op segment.Op, r
 	m, ok := l.methods[ref]
 	if !ok {
 		m, _ = l.Resolve(owner.Type, ref.Name(), ref.Descriptor())
+		if !m.Valid() && owner.partial && ref.Name() != constructor {
+			m, _ = l.Resolve(l.load(objectName).Type, ref.Name(), ref.Descriptor())
+		}
 		l.methods[ref] = m
 	}
 	if !m.Valid() {
@@ -287,6 +300,9 @@ func missingMethod(owner *class, ref segment.Ref) *fault {
 // dispatch is JVMS 5.4.6. The method is valid if there is no fault.
 func (l *linker) dispatch(receiver graph.Type, resolved graph.Method) (graph.Method, *fault) {
 	m, ok := l.Select(receiver, resolved)
+	if !ok && l.load(receiver.Name()).partial {
+		return resolved, nil // what is missing may implement it
+	}
 	switch {
 	case ok && !m.Is(segment.Abstract):
 		if resolved.Type.Is(segment.Interface) && !m.Is(segment.Public|segment.Private) {

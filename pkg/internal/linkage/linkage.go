@@ -76,7 +76,7 @@ func (f Finding) use() use { return use{f.Problem, f.From, f.To, f.line} }
 // Check returns the uses that would not link, in a fixed order. A snapshot with no
 // JDK has none, since it cannot tell.
 func Check(ctx context.Context, s *graph.Snapshot) ([]Finding, error) {
-	findings, err := examine(ctx, s, nil)
+	findings, err := examine(ctx, s, nil, nil)
 	return distinct(findings, Finding.fails), err
 }
 
@@ -84,7 +84,7 @@ func (f Finding) fails() bool { return f.counts && f.Problem != Deprecated }
 
 // examine returns all that is found on every classpath, however unsure. It shows
 // each finished walk to visit, if that is not nil.
-func examine(ctx context.Context, s *graph.Snapshot, visit func(*walk)) (findings []Finding, err error) {
+func examine(ctx context.Context, s *graph.Snapshot, excuse excuse, visit func(*walk)) (findings []Finding, err error) {
 	own := map[*graph.Classpath][]graph.Type{}
 	for t := range s.Types(graph.Project) {
 		own[t.Home()] = append(own[t.Home()], t)
@@ -93,7 +93,7 @@ func examine(ctx context.Context, s *graph.Snapshot, visit func(*walk)) (finding
 		if _, ok := cp.Type(objectName); !ok {
 			continue
 		}
-		w := newWalk(s, cp)
+		w := newWalk(s, cp, excuse)
 		if err := w.run(ctx, own[cp]); err != nil {
 			return nil, err
 		}

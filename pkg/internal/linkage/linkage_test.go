@@ -78,7 +78,8 @@ func TestEveryKindOfChange(t *testing.T) {
 	})
 	t.Run("upgrade with its dependencies", func(t *testing.T) {
 		u := compare(t, l.snapshot(app, old, other), from, to, true)
-		expect(t, append(rows(u.Breaks, "extra.Extra"), u.Needs...), "extra.Extra")
+		compareWithJVM(t, u.Breaks, failuresOnJVM(t, app, next, other, fixture.Javac(t, src+"/extra")))
+		expect(t, u.Needs, "extra.Extra")
 	})
 	t.Run("upgrade whichever version the classpath has", func(t *testing.T) {
 		for _, libraries := range [][]string{{other, next}, {other}} {

@@ -33,7 +33,7 @@ func newLoader(t *testing.T) loader {
 func (l loader) version(path string) Version {
 	roots, _, err := l.index.Load(l.t.Context(), []index.Entry{{Path: path}}, index.Options{Release: 17})
 	fixture.Check(l.t, err)
-	return Version{&graph.Root{Path: path, Origin: graph.Library, Units: roots[0][0].Units}, roots[0][0].ReadClass}
+	return Version{&graph.Root{Path: path, Origin: graph.Library, Units: roots[0][0].Units}, roots[0][0].OpenClasses}
 }
 
 // roots returns those of the project's folders, then the libraries', then the JDK's.

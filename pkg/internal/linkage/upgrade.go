@@ -13,8 +13,8 @@ import (
 // A Version is one version of a library.
 type Version struct {
 	Root *graph.Root
-	// ReadClass returns the file of one of its classes.
-	ReadClass func(name string) ([]byte, error)
+	// Open gives a way to read the files of its classes, until done is called.
+	Open func() (read func(name string) ([]byte, error), done func())
 }
 
 // An Upgrade is what comes of putting one version of a library in place of another.
@@ -58,16 +58,24 @@ func Compare(ctx context.Context, s *graph.Snapshot, old, next Version, bringsDe
 		u.Replaced = versionsOf(s, nextNames)
 	}
 	before, after := &side{Version: old, Snapshot: s.WithLibrary(old.Root, u.Replaced)}, &side{Version: next, Snapshot: s.WithLibrary(next.Root, u.Replaced)}
-	for _, side := range []*side{before, after} {
-		if err := side.examine(ctx); err != nil {
-			return nil, err
+	if err := before.examine(ctx, nil); err != nil {
+		return nil, err
+	}
+	needs := map[string]bool{}
+	err := after.examine(ctx, func(t graph.Type, super string) bool {
+		brought := bringsDependencies && t.Root() == next.Root && !oldNames[super] && !before.missing[super]
+		if brought {
+			needs[super] = true
 		}
+		return brought
+	})
+	if err != nil {
+		return nil, err
 	}
 	known := map[use]bool{}
 	for _, f := range before.findings {
 		known[f.use()] = true
 	}
-	needs := map[string]bool{}
 	found := distinct(after.findings, func(f Finding) bool {
 		ofLibrary, inLibrary := oldNames[f.cause] || nextNames[f.cause], f.holder.Root() == next.Root
 		switch {
@@ -88,7 +96,6 @@ func Compare(ctx context.Context, s *graph.Snapshot, old, next Version, bringsDe
 	}
 	u.Needs, u.Used = slices.Sorted(maps.Keys(needs)), before.used
 	u.Unlinked = distinct(before.findings, Finding.fails)
-	var err error
 	if u.Changed, err = changedMethods(ctx, before, after); err != nil {
 		return nil, err
 	}
@@ -107,19 +114,25 @@ type side struct {
 	findings []Finding
 	reached  map[graph.Method]bool // the version's methods
 	used     bool
+	missing  map[string]bool // the classes that were looked for in vain
+	read     func(name string) ([]byte, error)
 	files    map[string]*classCode
 }
 
-func (s *side) examine(ctx context.Context) (err error) {
-	s.reached, s.files = map[graph.Method]bool{}, map[string]*classCode{}
-	s.findings, err = examine(ctx, s.Snapshot, func(w *walk) {
+func (s *side) examine(ctx context.Context, excuse excuse) (err error) {
+	s.reached, s.missing, s.files = map[graph.Method]bool{}, map[string]bool{}, map[string]*classCode{}
+	s.findings, err = examine(ctx, s.Snapshot, excuse, func(w *walk) {
 		for _, n := range w.order {
 			if n.method.Type.Root() == s.Root {
 				s.reached[n.method] = true
 			}
 		}
-		for _, c := range w.classes {
-			s.used = s.used || c.Valid() && c.Root() == s.Root
+		for name, c := range w.classes {
+			if c.Valid() {
+				s.used = s.used || c.Root() == s.Root
+			} else {
+				s.missing[name] = true
+			}
 		}
 	})
 	return err

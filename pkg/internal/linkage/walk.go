@@ -72,10 +72,10 @@ type receiverFault struct {
 	receiver graph.Type
 }
 
-func newWalk(s *graph.Snapshot, cp *graph.Classpath) *walk {
+func newWalk(s *graph.Snapshot, cp *graph.Classpath, excuse excuse) *walk {
 	return &walk{
 		snapshot: s,
-		linker:   linker{cp, map[string]*class{}, map[segment.Ref]graph.Method{}},
+		linker:   linker{cp, excuse, map[string]*class{}, map[segment.Ref]graph.Method{}},
 		nodes:    map[graph.Method]*node{}, calls: map[callKey]*virtualCall{}, callsOn: map[graph.Type][]*virtualCall{},
 		instances: map[graph.Type][]graph.Type{}, made: map[graph.Type][]graph.Method{},
 		initializes: map[graph.Type][]*node{}, supplied: map[graph.Type]bool{},

@@ -178,7 +178,7 @@ func (s *session) loadVersion(ctx context.Context, name string, o *Outcome) (lin
 		return linkage.Version{}, notice.Bad("no-library", message, "Name the library's own jar, not that of its sources or its documentation.")
 	}
 	o.gap(root.Notes...)
-	return linkage.Version{Root: &graph.Root{Path: path, Origin: graph.Library, Library: root.Label, Units: root.Units}, ReadClass: root.ReadClass}, nil
+	return linkage.Version{Root: &graph.Root{Path: path, Origin: graph.Library, Library: root.Label, Units: root.Units}, Open: root.OpenClasses}, nil
 }
 
 func (a *UpgradeAnswer) fill(s *session, q Upgrade, u *linkage.Upgrade) {

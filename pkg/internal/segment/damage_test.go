@@ -168,30 +168,47 @@ func fuzzSeeds(f *testing.F) [][]byte {
 	}))
 }
 
+// edited returns data with a byte set for each three bytes of edits, and cut short
+// by the rest. The fuzzer's own insertions would rarely get past the first length.
+func edited(data, edits []byte) []byte {
+	data = slices.Clone(data)
+	for ; len(edits) >= 3; edits = edits[3:] {
+		data[int(binary.BigEndian.Uint16(edits))%len(data)] = edits[2]
+	}
+	if len(edits) == 2 && edits[0] == 0 {
+		data = data[:len(data)*int(edits[1])/256]
+	}
+	return slices.Clip(data)
+}
+
+// addEdits seeds a fuzz target with random edits of each of its inputs.
+func addEdits(f *testing.F, inputs int) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for i := range 200 {
+		f.Add(uint8(i%inputs), binary.BigEndian.AppendUint64(nil, random.Uint64())[:3+3*(i/inputs%2)])
+	}
+}
+
 // FuzzRead changes one part of a segment, and mends its checksum.
 func FuzzRead(f *testing.F) {
 	sound := build(f, true, fuzzSeeds(f)...)
-	for p, part := range sound {
-		f.Add(uint8(p), part)
-	}
-	f.Fuzz(func(_ *testing.T, p uint8, part []byte) {
-		if part = slices.Clip(slices.Clone(part)); len(part) >= checksumSize {
+	addEdits(f, NumParts)
+	f.Fuzz(func(_ *testing.T, p uint8, edits []byte) {
+		parts := sound
+		part := edited(sound[p%NumParts], edits)
+		if parts[p%NumParts] = part; len(part) >= checksumSize {
 			seal(part)
 		}
-		parts := sound
-		parts[p%NumParts] = part
 		readAll(FromParts(parts))
 	})
 }
 
 func FuzzAddClass(f *testing.F) {
-	for _, data := range fuzzSeeds(f) {
-		f.Add(data)
-	}
-	empty := build(f, true)
-	f.Fuzz(func(t *testing.T, data []byte) {
+	classes, empty := fuzzSeeds(f), build(f, true)
+	addEdits(f, len(classes))
+	f.Fuzz(func(t *testing.T, which uint8, edits []byte) {
 		b := NewBuilder(true)
-		err := b.AddClass(slices.Clip(data))
+		err := b.AddClass(edited(classes[int(which)%len(classes)], edits))
 		parts, _ := b.Finish()
 		if err != nil && !slices.EqualFunc(parts[:], empty[:], bytes.Equal) {
 			t.Errorf("a refused class left a trace: %v", err)
