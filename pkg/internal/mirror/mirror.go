@@ -70,13 +70,14 @@ func (m *Mirror) Rel(abs string) (string, bool) {
 
 // Scrub rewrites the mirror's paths in a tool's message as the user's own.
 func (m *Mirror) Scrub(message string) string {
-	var pairs []string
+	var pairs, above []string
 	asURL := func(path string) string { return (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() }
 	for _, spell := range []func(string) string{filepath.Clean, filepath.ToSlash, asURL} {
 		root := spell(m.Path("."))
-		pairs = append(pairs, root+"/", "", root+`\`, "", spell(m.base), filepath.VolumeName(m.root))
+		pairs = append(pairs, root+"/", "", root+`\`, "")
+		above = append(above, spell(m.base), filepath.VolumeName(m.root))
 	}
-	return strings.NewReplacer(pairs...).Replace(message)
+	return strings.NewReplacer(append(pairs, above...)...).Replace(message)
 }
 
 // Reset empties the mirror.
