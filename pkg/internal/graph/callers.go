@@ -13,7 +13,7 @@ import (
 // that can run it and those that resolve to it. For a lambda they include a
 // Contains edge from the method or lambda around it.
 func (v *View) Callers(n Node) []Edge {
-	s := search{view: v, refs: map[unitRef]bool{}, sought: map[Method]bool{}, holders: map[Node]bool{}, interfaces: map[Type]bool{}}
+	s := v.newSearch()
 	switch {
 	case n.Lambda != "":
 		outer := enclosing(n)
@@ -60,6 +60,19 @@ type search struct {
 	sought     map[Method]bool
 	interfaces map[Type]bool
 	narrowed   int
+}
+
+func (v *View) newSearch() *search {
+	return &search{view: v, refs: map[unitRef]bool{}, sought: map[Method]bool{}, holders: map[Node]bool{}, interfaces: map[Type]bool{}}
+}
+
+// NodesFor returns the nodes that stand for methods, which may be synthetic.
+func (v *View) NodesFor(methods ...Method) []Node {
+	s := v.newSearch()
+	for _, m := range methods {
+		s.hold(m)
+	}
+	return slices.SortedFunc(maps.Keys(s.holders), Node.Compare)
 }
 
 // method looks for all that may lead to m.

@@ -68,6 +68,11 @@ func (s *Snapshot) newClasspath(order Order) *Classpath {
 // Holds reports whether t's root is on the classpath.
 func (cp *Classpath) Holds(t Type) bool { return cp.rank[t.unit.root.index] != 0 }
 
+// HoldsRoot reports whether a root is on the classpath.
+func (cp *Classpath) HoldsRoot(spec *Root) bool {
+	return slices.ContainsFunc(cp.snapshot.roots, func(r *root) bool { return r.Root == spec && cp.rank[r.index] != 0 })
+}
+
 // Type returns the first class of that name on the classpath. As on a JVM, the
 // JDK hides a library's copy of one of its classes. It does not hide the
 // project's, which is the code that the user asks about.

@@ -103,6 +103,16 @@ func (v *View) callbacksOf(t Type) []callback {
 	})
 }
 
+// Implied returns what may run merely because an object of t is made out of
+// sight: its initializers, constructors and callbacks.
+func (v *View) Implied(t Type) []Method {
+	methods := slices.Concat(v.initializers(t), methodsNamed(t, constructor, false))
+	for _, c := range v.callbacksOf(t) {
+		methods = append(methods, c.method)
+	}
+	return methods
+}
+
 func overridable(m Method) bool {
 	return !m.Is(segment.Static|segment.Private) && m.Name() != constructor && m.Name() != initializer
 }

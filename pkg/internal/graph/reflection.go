@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -27,6 +28,7 @@ const (
 // reflectiveNames are the names of the methods that isReflective accepts.
 var reflectiveNames = []string{
 	"forName", "getMethod", "getDeclaredMethod", "getConstructor", "getDeclaredConstructor", "newInstance", "invoke",
+	"getMethods", "getDeclaredMethods", "getConstructors", "getDeclaredConstructors",
 	"findVirtual", "findStatic", "findSpecial", "findConstructor", "bind", "load", "loadInstalled", "writeObject", "readObject",
 }
 
@@ -68,6 +70,8 @@ func (r reflectiveCall) follow() bool {
 		return r.constructors(r.arg(0), r.arg(1))
 	case "findConstructor":
 		return r.constructors(r.arg(1), r.arg(2))
+	case "getMethods", "getDeclaredMethods", "getConstructors", "getDeclaredConstructors":
+		return false
 	case "load", "loadInstalled":
 		return r.services()
 	case "writeObject", "readObject":
@@ -309,13 +313,29 @@ func (r reflectiveCall) serialize(writing bool) {
 	}
 }
 
+// Reflective returns the project's methods that use reflection on names that
+// are not constant. They may be synthetic.
+func (s *Snapshot) Reflective() (methods []Method) {
+	v := s.View(Options{})
+	for _, name := range reflectiveNames {
+		for holder, site := range s.Callsites(name) {
+			x := expansion{view: v, from: holder.Node()}
+			x.reflect(holder, site, cause{})
+		}
+	}
+	for _, n := range slices.SortedFunc(maps.Keys(v.Gaps.Reflection), Node.Compare) {
+		methods = append(methods, n.Method)
+	}
+	return methods
+}
+
 // indexReflectors finds, for each node, the methods in scope that reach it by
 // reflection. Their sites do not name it, so no filter can find them.
 func (s *Snapshot) indexReflectors(scope Scope) map[Node][]Method {
 	v := s.View(Options{Scope: scope})
 	holders := map[Node][]Method{}
 	for _, name := range reflectiveNames {
-		for holder, site := range sitesNaming(v.units, name) {
+		for holder, site := range sites(v.units, name, (*segment.Segment).RefsNamed) {
 			x := expansion{view: v, from: holder.Node()}
 			x.reflect(holder, site, cause{})
 			for _, edge := range x.edges {

@@ -16,6 +16,7 @@ package graph
 import (
 	"iter"
 	"math/bits"
+	"strings"
 	"sync"
 
 	"jatlas/pkg/internal/segment"
@@ -167,20 +168,36 @@ func (s *Snapshot) Named(name string) []Type {
 	return types
 }
 
+// Spelled is Named for a qualified name that may have "." for nesting.
+func (s *Snapshot) Spelled(name string) []Type {
+	for dot := strings.LastIndexByte(name, '.'); dot >= 0; dot = strings.LastIndexByte(name, '.') {
+		if types := s.Named(name); len(types) > 0 {
+			return types
+		}
+		name = name[:dot] + "$" + name[dot+1:]
+	}
+	return nil
+}
+
 // Callsites yields the project's sites that name a member of that name, each
 // with the method that holds it, which may be synthetic.
 func (s *Snapshot) Callsites(member string) iter.Seq2[Method, segment.Site] {
-	return sitesNaming(s.units[Project], member)
+	return sites(s.units[Project], member, (*segment.Segment).RefsNamed)
 }
 
-func sitesNaming(units []*unit, member string) iter.Seq2[Method, segment.Site] {
-	hash := segment.Hash(member)
+// Mentions is Callsites for the sites that name a type or one of its members.
+func (s *Snapshot) Mentions(typeName string) iter.Seq2[Method, segment.Site] {
+	return sites(s.units[Project], typeName, (*segment.Segment).RefsOwnedBy)
+}
+
+func sites(units []*unit, name string, refs func(*segment.Segment, string) iter.Seq[segment.Ref]) iter.Seq2[Method, segment.Site] {
+	hash := segment.Hash(name)
 	return func(yield func(Method, segment.Site) bool) {
 		for _, u := range units {
 			if !u.MayName(hash) {
 				continue
 			}
-			for ref := range u.RefsNamed(member) {
+			for ref := range refs(u.Segment, name) {
 				for holder, site := range ref.Uses() {
 					if m := u.method(holder); !m.Type.hidden() && !yield(m, site) {
 						return

@@ -115,6 +115,12 @@ func (v *View) Reach(ctx context.Context, starts []Node, direction Direction) (R
 	return r, err
 }
 
+// Has reports whether the walk arrived at n.
+func (r Reach) Has(n Node) bool {
+	_, ok := r.Nodes[n]
+	return ok
+}
+
 // Chain returns the calls between n and the start that reached it, the
 // outermost caller first.
 func (r Reach) Chain(n Node) []Edge {

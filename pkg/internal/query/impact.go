@@ -1,6 +1,13 @@
 package query
 
-import "strings"
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"jatlas/pkg/internal/impact"
+	"jatlas/pkg/internal/notice"
+)
 
 // Impact asks what a change affects.
 type Impact struct {
@@ -19,17 +26,31 @@ type Test struct {
 	Class  string `json:"class"`
 	Method string `json:"method"`
 	Module string `json:"module"`
+	// Reason is changed, calls, fixture, context, reflection or widened.
+	Reason string `json:"reason"`
 	// Why is a chain of calls from the test to something that changed.
+	Why []Call `json:"why"`
+}
+
+// An AffectedEntryPoint is an entry point with its chain to the change.
+type AffectedEntryPoint struct {
+	EntryPoint
 	Why []Call `json:"why"`
 }
 
 // ImpactAnswer lists what changed and what reaches it.
 type ImpactAnswer struct {
-	Changed     []string     `json:"changed"`
-	Tests       []Test       `json:"tests"`
-	EntryPoints []EntryPoint `json:"entryPoints"`
+	Changed     []string             `json:"changed"`
+	Tests       []Test               `json:"tests"`
+	EntryPoints []AffectedEntryPoint `json:"entryPoints"`
 	// RunAll is set when no selection is safe. A note says why.
 	RunAll bool `json:"runAll"`
+	// SelectedTests and KnownTests count the tests on all pages, and in the project.
+	SelectedTests int `json:"selectedTests"`
+	KnownTests    int `json:"knownTests"`
+	// The arguments that run the whole selection, whatever the page.
+	MavenArguments  []string `json:"mavenArguments"`
+	GradleArguments []string `json:"gradleArguments"`
 	Outcome
 }
 
@@ -37,26 +58,76 @@ func (a *ImpactAnswer) lists() []list {
 	return []list{rowsOf(&a.Changed), rowsOf(&a.Tests), rowsOf(&a.EntryPoints)}
 }
 
-// Text implements [Answer].
-func (a *ImpactAnswer) Text() string {
-	var b strings.Builder
-	if a.RunAll {
-		b.WriteString("Run all tests: no selection is safe.\n")
+func (q Impact) answer(ctx context.Context, s *session) (Answer, error) {
+	if err := s.compiled(ctx); err != nil {
+		return nil, err
 	}
-	writeSection(&b, "Changed", a.Changed)
-	if len(a.EntryPoints) > 0 {
-		b.WriteString("\nEntry points that reach the change:\n")
-		writeEntryPoints(&b, 1, a.EntryPoints)
+	a := &ImpactAnswer{Outcome: s.outcome()}
+	a.gap(s.compileErrors()...)
+	a.gap(s.state.Graph.Model().Notes...)
+	analysis := impact.New(s.state)
+	if err := q.describeChange(ctx, s, analysis); err != nil {
+		return nil, err
 	}
-	if len(a.Tests) > 0 {
-		b.WriteString("\nTests to run:\n")
+	if !a.Complete {
+		analysis.RunAll("the index is incomplete, as the other notes say")
 	}
-	for _, test := range a.Tests {
-		writeRow(&b, 1, strings.TrimSuffix(test.Class+"#"+test.Method, "#"))
-		writeChain(&b, 2, test.Why)
+	result, err := analysis.Result(ctx)
+	if err != nil {
+		return nil, err
 	}
-	if b.Len() == 0 {
-		return a.nothing("Nothing is affected")
+	a.note(result.Notes...)
+	a.Changed, a.RunAll = result.Changed, result.RunAll
+	a.SelectedTests, a.KnownTests = len(result.Tests), len(result.Known)
+	a.MavenArguments, a.GradleArguments = result.MavenArguments(), result.GradleArguments(s.state)
+	for _, entry := range result.EntryPoints {
+		a.EntryPoints = append(a.EntryPoints, AffectedEntryPoint{s.entryPoint(entry.EntryPoint), s.chain(entry.Why)})
 	}
-	return strings.TrimPrefix(b.String(), "\n")
+	for _, test := range result.Tests {
+		a.Tests = append(a.Tests, Test{
+			Class: test.Class.Name(), Method: test.Method.Name(), Module: s.lineIn(test.Class, 0).Module,
+			Reason: string(test.Reason), Why: s.chain(test.Why),
+		})
+	}
+	return a, nil
+}
+
+func (q Impact) describeChange(ctx context.Context, s *session, analysis *impact.Analysis) error {
+	for _, name := range q.Symbols {
+		found, err := s.resolve(name)
+		if err != nil {
+			return err
+		}
+		for _, f := range found.fields {
+			analysis.AddField(f.owner, f.Field)
+		}
+		if found.whole {
+			for _, t := range found.types {
+				analysis.AddType(t)
+			}
+			continue
+		}
+		for _, n := range found.nodes {
+			analysis.AddNode(n)
+		}
+	}
+	switch {
+	case len(q.Symbols) > 0 && q.Base == "":
+		return nil
+	case s.state.Tree == nil:
+		return notice.Bad("no-project", "there is no project here whose changes could be read", "Name it with --project, or name the changed symbols.")
+	}
+	return analysis.AddDiff(ctx, cmp.Or(q.Base, "HEAD"))
+}
+
+func (a *ImpactAnswer) format(name string) (string, error) {
+	switch name {
+	case "maven":
+		return strings.Join(a.MavenArguments, " ") + "\n", nil
+	case "gradle":
+		return strings.Join(a.GradleArguments, " ") + "\n", nil
+	case "markdown":
+		return a.markdown(), nil
+	}
+	return "", CheckFormat(name, ImpactFormats)
 }

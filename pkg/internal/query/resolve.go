@@ -109,12 +109,8 @@ func (s *session) resolveNode(id string) (target, error) {
 // A simple name prefers the project's types, and then those that it could use.
 func (s *session) typesNamed(pattern string) ([]graph.Type, error) {
 	g := s.state.Graph
-	for name := pattern; strings.Contains(name, "."); {
-		if types := g.Named(name); len(types) > 0 {
-			return nearestOrigin(types), nil
-		}
-		dot := strings.LastIndexByte(name, '.')
-		name = name[:dot] + "$" + name[dot+1:]
+	if types := g.Spelled(pattern); len(types) > 0 {
+		return preferring(types, func(t graph.Type) bool { return t.Origin() == graph.Project }), nil
 	}
 	fitting := func(origin graph.Origin) []graph.Type {
 		return slices.Collect(g.TypesWhere(origin, func(c segment.Class) bool { return symbol.FitType(pattern, c.Name()) != symbol.NoFit }))
@@ -140,10 +136,6 @@ func (s *session) typesNamed(pattern string) ([]graph.Type, error) {
 		return nil, ambiguous(pattern, names)
 	}
 	return types, nil
-}
-
-func nearestOrigin(types []graph.Type) []graph.Type {
-	return preferring(types, func(t graph.Type) bool { return t.Origin() == graph.Project })
 }
 
 // preferring returns the items that pass a test, or all if none does.

@@ -12,7 +12,6 @@ import (
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/source"
-	"jatlas/pkg/internal/symbol"
 )
 
 // findOutdated returns the sources that were written after their classes, when
@@ -71,14 +70,11 @@ func (s *State) noteOutdated(ctx context.Context) {
 		return
 	}
 	changed := s.outdated
-	diff, diffErr := checkout.Git(ctx, s.Tree.Root(), "diff", "--name-only", "--relative", "--no-renames", "-z", "HEAD").Output()
-	added, addedErr := checkout.Git(ctx, s.Tree.Root(), "ls-files", "--others", "--exclude-standard", "-z").Output()
-	if diffErr == nil && addedErr == nil {
-		uncommitted := map[string]bool{}
-		for name := range strings.SplitSeq(string(diff)+string(added), "\x00") {
-			uncommitted[name] = symbol.IsSourceFile(name)
-		}
-		changed = slices.DeleteFunc(slices.Clone(changed), func(name string) bool { return !uncommitted[name] })
+	if uncommitted, err := checkout.Uncommitted(ctx, s.Tree.Root()); err == nil {
+		changed = slices.DeleteFunc(slices.Clone(changed), func(name string) bool {
+			_, found := slices.BinarySearch(uncommitted, name)
+			return !found
+		})
 	}
 	if len(changed) > 0 {
 		s.Gaps = append(s.Gaps, notice.Notef("stale-classes",

@@ -1,0 +1,208 @@
+package impact
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/charset"
+	"jatlas/pkg/internal/outline"
+	"jatlas/pkg/internal/symbol"
+)
+
+// A declaration is one that is not local, in either revision.
+type declaration struct {
+	*outline.Decl
+	outline *outline.File
+	path    string
+	file    *compiledFile // nil in the base revision
+}
+
+// declarations are keyed so that one keeps its key when it moves within its
+// file, or to another file of the same source root.
+type declarations map[string][]declaration
+
+func (all declarations) add(file string, parsed *outline.File, compiled *compiledFile) {
+	root := strings.TrimSuffix(path.Dir(file), strings.ReplaceAll(parsed.Package, ".", "/"))
+	for decl := range parsed.All() {
+		if decl.IsLocal() {
+			continue
+		}
+		key := root + " " + decl.Binary
+		if !decl.IsType() {
+			key += " " + string(decl.Kind) + " " + decl.Name + " " + strings.Join(decl.ErasedParams(), ",")
+		}
+		all[key] = append(all[key], declaration{decl, parsed, file, compiled})
+	}
+}
+
+// addJava compares the changed Java files with what they held before.
+func (a *Analysis) addJava(ctx context.Context, files []string, before map[string][]byte) error {
+	old, now := declarations{}, declarations{}
+	for _, name := range files {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		var was *outline.File
+		var is *compiledFile
+		if data, ok := before[name]; ok {
+			was = outline.Parse(name, charset.Decode(data, a.encodingOf(name)))
+		}
+		if file, ok := a.state.Sources.File(name); ok {
+			if is = a.compiled(file); is == nil {
+				a.RunAll("%s could not be read", name)
+				continue
+			}
+			now.add(name, is.outline, is)
+		} else if _, exists := a.state.Tree.Lookup(name); exists {
+			a.widenAround(name, name+" changed and is in no source root")
+			continue
+		}
+		if was != nil {
+			old.add(name, was, nil)
+		}
+		a.comparePreambles(name, was, is)
+	}
+	for _, key := range slices.Sorted(maps.Keys(now)) {
+		for i, decl := range now[key] {
+			if i < len(old[key]) {
+				a.compare(old[key][i], decl)
+			} else {
+				a.added(decl)
+			}
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(old)) {
+		for _, decl := range old[key][min(len(old[key]), len(now[key])):] {
+			a.deleted(decl)
+		}
+	}
+	return ctx.Err()
+}
+
+func (a *Analysis) encodingOf(file string) string {
+	if a.state.Build != nil {
+		dir := a.state.Sources.ModuleOf(file).Dir
+		for _, module := range a.state.Build.Modules {
+			if module.Dir == dir {
+				return module.Encoding
+			}
+		}
+	}
+	return a.state.Settings.Import.Encoding
+}
+
+// comparePreambles looks at what stands before a file's types. Another import
+// can give an unchanged name another meaning.
+func (a *Analysis) comparePreambles(name string, was *outline.File, is *compiledFile) {
+	if strings.HasSuffix(name, "-info.java") {
+		if was == nil || is == nil || was.PreambleDigest() != is.outline.PreambleDigest() || len(importChanges(was, is.outline)) > 0 {
+			a.widenAround(name, name+" changed")
+		}
+		return
+	}
+	if was == nil || is == nil {
+		return
+	}
+	for _, imported := range importChanges(was, is.outline) {
+		simple := imported.Name[strings.LastIndexByte(imported.Name, '.')+1:]
+		a.markMentions(is, func(name string) bool { return name == simple || simple == "*" || imported.Module })
+	}
+}
+
+func importChanges(was, is *outline.File) (changes []outline.Import) {
+	for _, imported := range slices.Concat(was.Imports, is.Imports) {
+		if slices.Contains(was.Imports, imported) != slices.Contains(is.Imports, imported) {
+			changes = append(changes, imported)
+		}
+	}
+	return changes
+}
+
+func (a *Analysis) compare(was, is declaration) {
+	old, now := was.outline.Digest(was.Decl), is.outline.Digest(is.Decl)
+	var changed aspects
+	if old.Annotations != now.Annotations {
+		changed |= annotations
+	}
+	if old.Signature != now.Signature {
+		changed |= signature
+	}
+	if old.Body != now.Body {
+		changed |= body
+	}
+	if changed == 0 {
+		return
+	}
+	if !is.IsType() || changed != body { // a type's body is only the order of its members
+		a.record(is)
+	}
+	a.mark(is.file, is.Decl, changed)
+	if was.Body != (outline.Span{}) && is.Body == (outline.Span{}) {
+		a.deleted(was) // its code went, so an inherited method or a default value serves
+	}
+	if changed&annotations != 0 && len(was.Annotations) > len(is.Annotations) {
+		a.rewireAround(is.path)
+	}
+}
+
+func (a *Analysis) added(is declaration) {
+	a.record(is)
+	changed := signature | body
+	if len(is.Annotations) > 0 {
+		changed |= annotations
+	}
+	a.mark(is.file, is.Decl, changed)
+}
+
+// record lists a declaration as changed, by its compiled name if it has one.
+func (a *Analysis) record(d declaration) {
+	switch {
+	case d.IsType():
+		a.changed[d.Binary] = true
+	case d.Kind == outline.Field || d.Kind == outline.EnumConstant || d.Kind == outline.RecordComponent:
+		a.changed[symbol.FieldID(d.Binary, d.Name)] = true
+	case d.file != nil && len(d.file.methods[d.Decl]) > 0:
+		for _, m := range d.file.methods[d.Decl] {
+			a.changed[m.ID()] = true
+		}
+	default:
+		params := d.ErasedParams()
+		for i, param := range params {
+			params[i] = a.qualify(d.outline, param)
+		}
+		a.changed[d.Binary+"#"+d.Name+"("+strings.Join(params, ",")+")"] = true
+	}
+}
+
+// qualify returns the binary name that a type as written in a file most likely
+// means, for a method that no class file has any more.
+func (a *Analysis) qualify(file *outline.File, written string) string {
+	name := strings.TrimRight(written, "[]")
+	outer, nested, _ := strings.Cut(name, ".")
+	var candidates []string
+	for decl := range file.All() {
+		if decl.IsType() && decl.Name == outer {
+			candidates = append(candidates, decl.Binary)
+		}
+	}
+	for _, imported := range file.Imports {
+		if strings.HasSuffix(imported.Name, "."+outer) {
+			candidates = append(candidates, imported.Name)
+		}
+	}
+	candidates = append(candidates, file.Package+"."+outer, "java.lang."+outer)
+	for _, imported := range file.Imports {
+		if pkg, ok := strings.CutSuffix(imported.Name, "*"); ok {
+			candidates = append(candidates, pkg+outer)
+		}
+	}
+	for _, candidate := range candidates {
+		if types := a.state.Graph.Spelled(strings.TrimSuffix(candidate+"."+nested, ".")); len(types) > 0 {
+			return types[0].Name() + written[len(name):]
+		}
+	}
+	return written
+}

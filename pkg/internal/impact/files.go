@@ -1,0 +1,222 @@
+package impact
+
+import (
+	"bytes"
+	"context"
+	"encoding/xml"
+	"errors"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/charset"
+	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/config"
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/symbol"
+)
+
+// addFiles sorts the changed files into Java, which is compared declaration by
+// declaration, and the rest, which widens the selection or cannot matter.
+func (a *Analysis) addFiles(ctx context.Context, past *checkout.Past) error {
+	var java, others, readable []string
+	for _, file := range past.Changed {
+		switch {
+		case a.isInert(file):
+		case path.Ext(file) == ".java" && filepath.IsLocal(file) && !isBuildFile(file) && !strings.Contains(file, "/resources/"):
+			java = append(java, file)
+		default:
+			others = append(others, file)
+			if path.Base(file) == "pom.xml" {
+				readable = append(readable, file)
+			}
+		}
+	}
+	before, err := past.Read(ctx, append(readable, java...))
+	if err != nil {
+		return err
+	}
+	for _, file := range others {
+		now, _ := os.ReadFile(a.state.Tree.Abs(file))
+		if old, ok := before[file]; !ok || !sameXML(old, now) {
+			a.addOther(file)
+		}
+	}
+	return a.addJava(ctx, java, before)
+}
+
+// isInert reports whether no build or test reads a file: what lies beside the
+// project, documents, and the settings of editors and CI. Below a src folder
+// anything can be a resource.
+func (a *Analysis) isInert(file string) bool {
+	if !filepath.IsLocal(file) {
+		return !a.isOuterBuildFile(file)
+	}
+	if strings.Contains("/"+file, "/src/") || a.rootOf(file) != "" && a.rootOf(file) != "." {
+		return false
+	}
+	if _, listed := a.state.Tree.Lookup(file); !listed && checkout.StampOf(a.state.Tree.Abs(file)).Regular && !isBuildFile(file) {
+		return true // a cache that lies in the checkout
+	}
+	first, _, _ := strings.Cut(file, "/")
+	name := strings.ToLower(path.Base(file))
+	return slices.Contains([]string{".github", ".gitlab", ".circleci", ".idea", ".vscode"}, first) ||
+		slices.Contains([]string{"docs", "doc"}, first) && !symbol.IsSourceFile(file) && !isBuildFile(file) ||
+		slices.Contains([]string{".md", ".adoc", ".rst", ".iml", ".sarif"}, path.Ext(name)) ||
+		slices.Contains([]string{".gitignore", ".editorconfig", ".gitlab-ci.yml", "jenkinsfile", "codeowners", config.FileName}, name) ||
+		slices.ContainsFunc([]string{"license", "licence", "notice", "readme", "changelog", "jatlas-baseline", "jatlas.baseline"},
+			func(prefix string) bool { return strings.HasPrefix(name, prefix) && !symbol.IsSourceFile(name) })
+}
+
+// isOuterBuildFile reports whether a file outside the project is a parent's pom
+// or the like: a build file in a folder above it.
+func (a *Analysis) isOuterBuildFile(file string) bool {
+	rest := file
+	for strings.HasPrefix(rest, "../") {
+		rest = rest[3:]
+	}
+	return isBuildFile(rest) && (!strings.Contains(rest, "/") || strings.HasPrefix(rest, ".mvn/") || strings.Contains(rest, "parent"))
+}
+
+func isBuildFile(file string) bool {
+	name := path.Base(file)
+	return slices.Contains([]string{"pom.xml", "gradle.properties", "lombok.config", ".classpath", "build.xml"}, name) ||
+		slices.ContainsFunc([]string{".gradle", ".gradle.kts", ".versions.toml", ".jar"}, func(end string) bool { return strings.HasSuffix(name, end) }) ||
+		slices.ContainsFunc([]string{".mvn/", "gradle/", "buildSrc/", "build-logic/"}, func(dir string) bool { return strings.HasPrefix(file, dir) })
+}
+
+// rootOf returns the source or resource root that holds a file, or "".
+func (a *Analysis) rootOf(file string) string {
+	if a.state.Build != nil {
+		for _, module := range a.state.Build.Modules {
+			for _, root := range module.Roots {
+				if within(file, root.Dir) {
+					return root.Dir
+				}
+			}
+		}
+	}
+	return ""
+}
+
+func within(file, dir string) bool {
+	return dir == "." || file == dir || strings.HasPrefix(file, dir+"/")
+}
+
+// addOther widens the selection for a file whose effect no call explains.
+func (a *Analysis) addOther(file string) {
+	module := a.state.Sources.ModuleOf(file)
+	switch {
+	case isBuildFile(file) && (!filepath.IsLocal(file) || module.Dir == "." || module.Dir == "" || path.Ext(file) == ".jar"):
+		a.RunAll("the build file %s changed", file)
+	case isBuildFile(file):
+		a.widen(file+" changed", func(root *graph.Root) bool { return within(root.Dir, module.Dir) })
+	default:
+		a.widenAround(file, file+" changed")
+	}
+}
+
+// widenAround widens to the module that holds a file, or to its tests alone if
+// the file is theirs. A file of no module with code concerns all below it.
+func (a *Analysis) widenAround(file, cause string) {
+	dir := a.state.Sources.ModuleOf(file).Dir
+	ofTests := strings.Contains("/"+file, "/src/test/")
+	hasCode := slices.ContainsFunc(a.state.Graph.Roots(), func(root *graph.Root) bool { return root.Dir == dir })
+	a.widen(cause, func(root *graph.Root) bool {
+		return root.Dir == dir && (root.Test || !ofTests) || !hasCode && within(root.Dir, dir)
+	})
+}
+
+// widen selects the tests that can see one of the project's roots.
+func (a *Analysis) widen(cause string, concerns func(*graph.Root) bool) {
+	var modules []string
+	for _, root := range a.state.Graph.Roots() {
+		if root.Origin == graph.Project && concerns(root) {
+			a.widened[root] = true
+			if !slices.Contains(modules, root.Module) {
+				modules = append(modules, root.Module)
+			}
+		}
+	}
+	if len(modules) == 0 || modules[0] == "" {
+		a.RunAll("%s, and no module is known to hold it", cause)
+		return
+	}
+	a.notes = append(a.notes, notice.Notef("widened", "%s, so every test that can see %s is selected.", cause, notice.Some(modules)))
+}
+
+// widenForProviders allows for a library or the JDK loading an affected service
+// provider, which no code of the project names.
+func (a *Analysis) widenForProviders(reach graph.Reach) {
+	g := a.state.Graph
+	var affected []graph.Type
+	for service, names := range g.Providers() {
+		if slices.ContainsFunc(g.Named(service), func(t graph.Type) bool { return t.Origin() == graph.Project }) {
+			continue
+		}
+		for _, name := range names {
+			for _, t := range g.Named(name) {
+				if t.Origin() == graph.Project && slices.ContainsFunc(a.view.Implied(t), func(m graph.Method) bool { return reach.Has(m.Node()) }) {
+					affected = append(affected, t)
+				}
+			}
+		}
+	}
+	slices.SortFunc(affected, func(a, b graph.Type) int { return strings.Compare(a.Name(), b.Name()) })
+	for _, t := range slices.Compact(affected) {
+		a.widen("The service provider "+t.Name()+" is affected", func(root *graph.Root) bool { return root == t.Root() })
+	}
+}
+
+// widenIfNamed allows for a resource that names a class which is gone.
+func (a *Analysis) widenIfNamed(class string) {
+	for _, root := range a.state.Graph.Roots() {
+		names := func(unit *segment.Segment) bool {
+			for _, data := range unit.Resources() {
+				if bytes.Contains(data, []byte(class)) {
+					return true
+				}
+			}
+			return false
+		}
+		if root.Origin == graph.Project && slices.ContainsFunc(root.Units, names) {
+			a.widen("A resource names the deleted "+class, func(other *graph.Root) bool { return other == root })
+		}
+	}
+}
+
+// sameXML reports whether two documents differ only in comments and layout.
+func sameXML(a, b []byte) bool {
+	first, err := xmlTokens(a)
+	second, other := xmlTokens(b)
+	return err == nil && other == nil && slices.Equal(first, second)
+}
+
+func xmlTokens(data []byte) (tokens []string, err error) {
+	decoder := xml.NewDecoder(strings.NewReader(charset.Decode(data, "")))
+	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
+	for {
+		token, err := decoder.RawToken()
+		switch token := token.(type) {
+		case xml.StartElement:
+			tokens = append(tokens, "<"+token.Name.Local)
+			for _, attribute := range token.Attr {
+				tokens = append(tokens, attribute.Name.Local+"="+attribute.Value)
+			}
+		case xml.EndElement:
+			tokens = append(tokens, ">")
+		case xml.CharData:
+			tokens = append(tokens, strings.Fields(string(token))...)
+		}
+		if errors.Is(err, io.EOF) {
+			return tokens, nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+}

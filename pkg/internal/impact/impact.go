@@ -1,0 +1,163 @@
+// Package impact says what a change affects: which declarations changed, and
+// which entry points and tests can run them.
+//
+// Changes are found by comparing the tokens of declarations with the base
+// revision's, which is never compiled. A seed is a node that may behave
+// differently now. A test is selected when it, a fixture, or a framework that
+// it starts reaches a seed. To widen is to select every test that can see a
+// module, for a change that no chain of calls explains.
+//
+// Safety comes before size. Not seen: files that git ignores, the environment,
+// and a test that depends on what an unselected test left behind.
+package impact
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/framework"
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/outline"
+	"jatlas/pkg/internal/source"
+	"jatlas/pkg/internal/workspace"
+)
+
+// A Result is the effect of one change.
+type Result struct {
+	// Changed holds the IDs of the declarations that differ, sorted.
+	Changed     []string
+	Tests       []Test
+	EntryPoints []EntryPoint
+	// RunAll says that no selection is safe. Tests then holds every test.
+	RunAll bool
+	Notes  []notice.Note
+	// Known is every test of the project, selected or not.
+	Known []framework.Test
+}
+
+// A Test is a selected test.
+type Test struct {
+	framework.Test
+	Reason Reason
+	// Why leads from the test to a seed, if calls do.
+	Why []graph.Edge
+}
+
+// A Reason says how a test came to be selected.
+type Reason string
+
+// The reasons, most direct first.
+const (
+	Changed    Reason = "changed"    // the test itself is a seed
+	Calls      Reason = "calls"      // it reaches one
+	Fixture    Reason = "fixture"    // what the runner calls or makes for it does
+	Context    Reason = "context"    // what a container that it starts may call does
+	Reflection Reason = "reflection" // it holds an affected class, and uses reflection
+	Widened    Reason = "widened"    // see the notes
+)
+
+// An EntryPoint is one that reaches a seed, other than a test or a fixture.
+type EntryPoint struct {
+	graph.EntryPoint
+	Why []graph.Edge
+}
+
+// An Analysis collects a change, and then works out its effect.
+type Analysis struct {
+	state *workspace.State
+	view  *graph.View
+
+	changed map[string]bool
+	seeds   map[graph.Node]bool
+	lost    map[graph.Type]bool // types that have lost a member
+	// rewired holds the roots in which something changed that a container reads
+	// when it starts.
+	rewired map[*graph.Root]bool
+	widened map[*graph.Root]bool
+	runAll  bool
+	notes   []notice.Note
+
+	managed map[graph.Type]framework.Managed
+	files   map[*source.File]*compiledFile
+	marked  map[*outline.Decl]aspects
+	sought  map[string]bool // names whose mentions are marked
+}
+
+// New starts the analysis of a change to a compiled state.
+func New(state *workspace.State) *Analysis {
+	a := &Analysis{
+		state: state, view: state.Graph.View(graph.Options{Safe: true}),
+		changed: map[string]bool{}, seeds: map[graph.Node]bool{}, lost: map[graph.Type]bool{},
+		rewired: map[*graph.Root]bool{}, widened: map[*graph.Root]bool{},
+		managed: map[graph.Type]framework.Managed{}, files: map[*source.File]*compiledFile{},
+		marked: map[*outline.Decl]aspects{}, sought: map[string]bool{},
+	}
+	for _, managed := range framework.ManagedTypes(state.Graph) {
+		a.managed[managed.Type] = managed
+	}
+	return a
+}
+
+// AddDiff adds all that differs between the working tree and its merge base
+// with a revision.
+func (a *Analysis) AddDiff(ctx context.Context, revision string) error {
+	past, err := checkout.Since(ctx, a.state.Tree.Root(), revision)
+	if err != nil {
+		return err
+	}
+	return a.addFiles(ctx, past)
+}
+
+// AddNode adds a method, or a statement, whose code is taken to have changed.
+func (a *Analysis) AddNode(n graph.Node) {
+	a.changed[n.ID()] = true
+	a.seeds[n] = true
+}
+
+// RunAll gives up on a selection, for the reason that a note gives.
+func (a *Analysis) RunAll(format string, args ...any) {
+	a.runAll = true
+	a.notes = append(a.notes, notice.Notef("run-all", "All tests must run: "+format+".", args...))
+}
+
+// Result works out the effect of all that was added.
+func (a *Analysis) Result(ctx context.Context) (*Result, error) {
+	seeds := slices.SortedFunc(maps.Keys(a.seeds), graph.Node.Compare)
+	reach, err := a.state.Graph.View(graph.Options{Safe: true}).Reach(ctx, seeds, graph.ToCallers)
+	if err != nil {
+		return nil, err
+	}
+	r := &Result{Changed: slices.Sorted(maps.Keys(a.changed)), Known: framework.Tests(a.state.Graph)}
+	for _, entry := range a.state.Graph.Model().EntryPoints {
+		if reach.Has(entry.Method.Node()) && !isOfTests(entry) {
+			r.EntryPoints = append(r.EntryPoints, EntryPoint{entry, reach.Chain(entry.Method.Node())})
+		}
+	}
+	a.widenForProviders(reach)
+	if len(r.Known) == 0 && len(seeds)+len(a.widened) > 0 && a.hasTestSources() {
+		a.RunAll("the project has test sources, and no test was found in the compiled code. With --classes, name the tests' classes too")
+	}
+	if r.Tests, err = a.selectTests(ctx, r.Known, seeds); err != nil {
+		return nil, err
+	}
+	r.RunAll, r.Notes = a.runAll, a.notes
+	return r, nil
+}
+
+func (a *Analysis) hasTestSources() bool {
+	return slices.ContainsFunc(a.state.Sources.Files(), func(f *source.File) bool { return f.Test })
+}
+
+func isOfTests(entry graph.EntryPoint) bool {
+	return entry.Kind == framework.KindTest || entry.Kind == framework.KindFixture
+}
+
+// seed marks methods, which may be synthetic, as behaving differently.
+func (a *Analysis) seed(methods ...graph.Method) {
+	for _, n := range a.view.NodesFor(methods...) {
+		a.seeds[n] = true
+	}
+}

@@ -1,0 +1,167 @@
+package impact
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/framework"
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/symbol"
+)
+
+// A reflection is one way in which code runs methods that it does not name. It
+// takes two things: getting hold of a class or an object, and reflecting. A test
+// that does both, for a class with an affected method, may run that method.
+type reflection struct {
+	holds, reflects graph.Reach
+}
+
+// reflections returns the two ways: the project's own reflection, which may
+// call any method, and that of a library, which goes by properties.
+func (s *selection) reflections(ctx context.Context) ([]reflection, error) {
+	anyMethod, properties := maps.Clone(s.lost), map[graph.Type]bool{}
+	for n := range s.reach.Nodes {
+		if m := n.Method; m.Valid() && n.Lambda == "" && m.Type.Origin() == graph.Project && !s.isTest([]graph.Method{m}) {
+			anyMethod[m.Type] = true
+			if isProperty(m) {
+				properties[m.Type] = true
+			}
+		}
+	}
+	var found []reflection
+	for _, way := range []struct {
+		classes    map[graph.Type]bool
+		reflectors func() []graph.Method
+	}{{anyMethod, s.state.Graph.Reflective}, {s.withOwners(properties), s.libraryReflectors}} {
+		if len(way.classes) == 0 {
+			continue
+		}
+		reflectors := way.reflectors()
+		if len(reflectors) == 0 {
+			continue
+		}
+		var r reflection
+		var err error
+		if r.reflects, err = s.walker.Reach(ctx, s.view.NodesFor(reflectors...), graph.ToCallers); err != nil {
+			return nil, err
+		}
+		if r.holds, err = s.walker.Reach(ctx, s.view.NodesFor(s.holders(way.classes)...), graph.ToCallers); err != nil {
+			return nil, err
+		}
+		found = append(found, r)
+	}
+	return found, nil
+}
+
+// holders returns the code that gets hold of one of the classes: their
+// constructors, and wherever their class or its name is written.
+func (a *Analysis) holders(classes map[graph.Type]bool) (methods []graph.Method) {
+	for class := range classes {
+		for _, t := range class.Descendants() {
+			for m := range t.Methods() {
+				if m.Name() == symbol.Constructor {
+					methods = append(methods, m)
+				}
+			}
+			for holder, site := range a.state.Graph.Mentions(t.Name()) {
+				if site.Op == segment.OpClass || site.Op == segment.OpName {
+					methods = append(methods, holder)
+				}
+			}
+		}
+	}
+	return methods
+}
+
+func isProperty(m graph.Method) bool {
+	name := m.Name()
+	if name == symbol.Constructor || len(m.Code().Annotations()) > 0 {
+		return true
+	}
+	return !m.Is(segment.Static) && (isAccessorName(name) || m.Type.Is(segment.Record) && strings.HasPrefix(m.Descriptor(), "()"))
+}
+
+func isAccessorName(name string) bool { return hasAnyPrefix(name, "get", "set", "is") }
+
+// withOwners adds the classes that have a field of one of the given ones, since
+// mapping an object maps those in its fields too.
+func (a *Analysis) withOwners(classes map[graph.Type]bool) map[graph.Type]bool {
+	if len(classes) == 0 {
+		return nil
+	}
+	owners := map[string][]graph.Type{}
+	for t := range a.state.Graph.Types(graph.Project) {
+		for i := range t.Class().NumFields() {
+			// What is injected into a component is not mapped with it.
+			if field := t.Class().Field(i); !field.Flags().Has(segment.Static|segment.Synthetic) && a.managed[t].Role != framework.Component {
+				for _, name := range typesIn(field.Descriptor() + field.Signature()) {
+					owners[name] = append(owners[name], t)
+				}
+			}
+		}
+	}
+	for queue := slices.Collect(maps.Keys(classes)); len(queue) > 0; queue = queue[1:] {
+		for _, owner := range owners[queue[0].Name()] {
+			if !classes[owner] {
+				classes[owner] = true
+				queue = append(queue, owner)
+			}
+		}
+	}
+	return classes
+}
+
+// typesIn returns the classes that descriptors and generic signatures name.
+func typesIn(signature string) (names []string) {
+	for part := range strings.FieldsFuncSeq(signature, func(c rune) bool { return strings.ContainsRune(";<>()", c) }) {
+		if _, name, ok := strings.Cut(part, "L"); ok {
+			names = append(names, strings.ReplaceAll(name, "/", "."))
+		}
+	}
+	return names
+}
+
+// libraryReflectors returns the project's methods that hand an object or a class
+// to a library that may read or set its properties.
+func (a *Analysis) libraryReflectors() (methods []graph.Method) {
+	for t := range a.state.Graph.Types(graph.Project) {
+		for m := range t.Methods() {
+			for site := range m.Code().Sites() {
+				if mayReflect(t.Home(), site.Ref) {
+					methods = append(methods, m)
+					break
+				}
+			}
+		}
+	}
+	return methods
+}
+
+func mayReflect(cp *graph.Classpath, ref segment.Ref) bool {
+	owner := ref.Owner()
+	switch {
+	case ref.Name() == "":
+		return false
+	case hasAnyPrefix(owner, "java.beans.", "javax.xml.bind."):
+		return true
+	case hasAnyPrefix(owner, "org.assertj.", "org.hamcrest."):
+		return hasAnyPrefix(ref.Name(), "extracting", "flatExtracting", "filteredOn", "hasField", "hasNoNull", "usingRecursive",
+			"isEqualToComparing", "isEqualToIgnoring", "hasProperty", "samePropertyValuesAs")
+	case hasAnyPrefix(owner, "java.", "org.junit.", "junit.", "org.testng.", "org.mockito.", "org.easymock.", "org.slf4j.",
+		"org.apache.logging.", "com.google.common.", "kotlin.", "scala.", "org.springframework.context.ApplicationEventPublisher"):
+		return false
+	}
+	params, _, _ := strings.Cut(ref.Descriptor(), ")")
+	if !strings.Contains(params, "Ljava/lang/Object;") && !strings.Contains(params, "Ljava/lang/Class;") && !strings.Contains(params, "Type") {
+		return false
+	}
+	t, ok := cp.Type(owner)
+	return !ok || t.Origin() == graph.Library
+}
+
+func hasAnyPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+}

@@ -1,0 +1,351 @@
+package impact
+
+import (
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/framework"
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/outline"
+	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/source"
+	"jatlas/pkg/internal/symbol"
+	"jatlas/pkg/internal/workspace"
+)
+
+// aspects are the parts of a declaration that changed.
+type aspects uint8
+
+const (
+	annotations aspects = 1 << iota
+	signature
+	body
+)
+
+// A compiledFile joins a source file's declarations to its classes.
+type compiledFile struct {
+	*source.File
+	outline *outline.File
+	classes []graph.Type
+	methods map[*outline.Decl][]graph.Method
+}
+
+// compiled returns nil for a file that cannot be read.
+func (a *Analysis) compiled(file *source.File) *compiledFile {
+	if known, ok := a.files[file]; ok {
+		return known
+	}
+	parsed, err := a.state.Sources.Outline(file)
+	if err != nil {
+		return nil
+	}
+	classes := a.state.ClassesOf(file)
+	a.files[file] = &compiledFile{file, parsed, classes, workspace.MethodsOf(parsed, classes)}
+	return a.files[file]
+}
+
+func (f *compiledFile) class(binary string) (graph.Type, bool) {
+	for _, t := range f.classes {
+		if t.Name() == binary {
+			return t, true
+		}
+	}
+	return graph.Type{}, false
+}
+
+// AddType adds a type that is taken to have changed in every way.
+func (a *Analysis) AddType(t graph.Type) {
+	a.changed[t.Name()] = true
+	a.retype(t)
+}
+
+// AddField adds a field whose value and declaration are taken to have changed.
+func (a *Analysis) AddField(owner graph.Type, field segment.Field) {
+	a.changed[symbol.FieldID(owner.Name(), field.Name())] = true
+	a.seedUsers(owner, field.Name())
+	a.reshape(owner)
+	if _, constant := field.Constant(); constant {
+		a.markConstantUsers(owner.Name(), field.Name())
+	}
+}
+
+// mark seeds what a change to a declaration of today's source can alter.
+func (a *Analysis) mark(file *compiledFile, decl *outline.Decl, changed aspects) {
+	if changed&^a.marked[decl] == 0 {
+		return
+	}
+	a.marked[decl] |= changed
+	t, ok := file.class(decl.Binary)
+	if !ok {
+		a.widenAround(file.Path, file.Path+" changed and has no compiled code")
+		return
+	}
+	if changed&annotations != 0 || changed&signature != 0 && (decl.IsType() || !decl.Modifiers.Has(outline.Private) || decl.Kind == outline.Field) {
+		a.rewire(t, decl)
+	}
+	switch {
+	case decl.IsType() && changed != body, t.Is(segment.AnnotationType) && decl.Kind == outline.Method:
+		a.retype(t)
+	case decl.IsType():
+		a.reshape(t)
+	case decl.Kind == outline.Field || decl.Kind == outline.EnumConstant || decl.Kind == outline.RecordComponent:
+		a.seedCode(file, decl)
+		a.seedUsers(t, decl.Name)
+		// Reflection, serialization and generated methods go by an object's fields.
+		if changed&annotations != 0 || changed&signature != 0 && (!decl.IsStatic() || decl.Name == "serialVersionUID") {
+			a.reshape(t)
+		}
+		if mayBeConstant(decl) {
+			a.markConstantUsers(decl.Binary, decl.Name)
+		}
+	default:
+		a.seedCode(file, decl)
+		if changed != body {
+			a.seedOverrides(t, decl.Name)
+		}
+		// It may have been a fixture, a hook or a mapping until now.
+		if changed&annotations != 0 && changed&(signature|body) != signature|body && !a.isTest(file.methods[decl]) {
+			a.reshape(t)
+		}
+	}
+}
+
+func (a *Analysis) isTest(methods []graph.Method) bool {
+	return slices.ContainsFunc(methods, func(m graph.Method) bool {
+		return slices.ContainsFunc(a.state.Graph.Model().EntryPointsOf(m), func(e graph.EntryPoint) bool { return e.Kind == framework.KindTest })
+	})
+}
+
+// seedCode seeds the methods that hold a declaration's code. That of its lambdas
+// and local classes can run only after they have.
+func (a *Analysis) seedCode(file *compiledFile, decl *outline.Decl) {
+	if t, ok := file.class(decl.Binary); ok && decl.Kind == outline.Field && decl.IsStatic() {
+		for i := range t.Class().NumFields() {
+			field := t.Class().Field(i)
+			if _, constant := field.Constant(); constant && field.Name() == decl.Name {
+				return
+			}
+		}
+	}
+	a.seed(file.methods[decl]...)
+}
+
+func (a *Analysis) seedOverrides(t graph.Type, name string) {
+	for _, sub := range t.Descendants()[1:] {
+		for m := range sub.Methods() {
+			if m.Name() == name && name != symbol.Constructor {
+				a.seed(m)
+			}
+		}
+	}
+}
+
+// seedUsers seeds the code that names a member through t's family, or from
+// within t's file, where an outer class's member may serve in its place.
+func (a *Analysis) seedUsers(t graph.Type, member string) {
+	family := map[string]bool{}
+	for _, relative := range slices.Concat(t.Ancestors(), t.Descendants()) {
+		family[relative.Name()] = relative.Origin() == graph.Project
+	}
+	outermost, _, _ := strings.Cut(t.Name(), "$")
+	for holder, site := range a.state.Graph.Callsites(member) {
+		if family[site.Ref.Owner()] || strings.HasPrefix(holder.Type.Name()+"$", outermost+"$") {
+			a.seed(holder)
+		}
+	}
+}
+
+// reshape seeds what any use of t's objects must pass through, and the code that
+// holds its class.
+func (a *Analysis) reshape(t graph.Type) {
+	for _, sub := range t.Descendants() {
+		for m := range sub.Methods() {
+			if strings.HasPrefix(m.Name(), "<") && (sub == t || m.Name() == symbol.Constructor) {
+				a.seed(m)
+			}
+		}
+		for holder, site := range a.state.Graph.Mentions(sub.Name()) {
+			if site.Op == segment.OpClass || site.Op == segment.OpName {
+				a.seed(holder)
+			}
+		}
+	}
+}
+
+// retype seeds all that a type's header decides: its code, and its users in
+// bytecode and in source, where annotations and signatures name it too.
+func (a *Analysis) retype(t graph.Type) {
+	a.reshape(t)
+	a.seed(slices.Collect(t.Methods())...)
+	a.seedNamers(t.Name())
+	if _, ok := a.managed[t]; ok {
+		a.rewired[t.Root()] = true
+	}
+}
+
+func (a *Analysis) seedNamers(class string) {
+	if a.sought[class] {
+		return
+	}
+	a.sought[class] = true
+	for holder := range a.state.Graph.Mentions(class) {
+		a.seed(holder)
+	}
+	simple := symbol.SimpleName(class)
+	for _, file := range a.filesWith(simple, symbol.Package(class)) {
+		a.markMentions(file, func(name string) bool { return name == simple })
+	}
+}
+
+// mayBeConstant errs on the side of yes: whether a field was inlined before the
+// change is not known.
+func mayBeConstant(decl *outline.Decl) bool {
+	inlinable := []string{"boolean", "byte", "char", "short", "int", "long", "float", "double", "String", "java.lang.String"}
+	return decl.Kind == outline.Field && slices.Contains(inlinable, decl.Type) && decl.Body != (outline.Span{})
+}
+
+// markConstantUsers marks the code that names a constant, which its bytecode
+// does not. Constants made from it are marked in turn.
+func (a *Analysis) markConstantUsers(owner, name string) {
+	id := symbol.FieldID(owner, name)
+	if a.sought[id] {
+		return
+	}
+	a.sought[id] = true
+	// A file reaches the constant by the name of a class that has it, or of a
+	// parent of its own classes, which is then one of those.
+	holders := []string{symbol.SimpleName(owner)}
+	for _, sub := range a.state.Graph.Descendants(owner) {
+		holders = append(holders, symbol.SimpleName(sub.Name()))
+	}
+	for _, file := range a.filesWith(name, "") {
+		if slices.ContainsFunc(holders, func(holder string) bool { return strings.Contains(file.outline.Text, holder) }) {
+			a.markMentions(file, func(mentioned string) bool { return mentioned == name })
+		}
+	}
+}
+
+// filesWith returns the Java files whose text has a word, and a package's name.
+func (a *Analysis) filesWith(word, pkg string) (files []*compiledFile) {
+	for _, file := range a.state.Sources.Files() {
+		parsed, err := a.state.Sources.Outline(file)
+		if err != nil || word == "" || !strings.Contains(parsed.Text, word) || !strings.Contains(parsed.Text, pkg) {
+			continue
+		}
+		if file.IsJava() {
+			files = append(files, a.compiled(file))
+			continue
+		}
+		for _, t := range a.state.ClassesOf(file) {
+			a.seed(slices.Collect(t.Methods())...)
+		}
+	}
+	return files
+}
+
+// markMentions marks the declarations of a file in which a name occurs, as
+// changed in the part where it does.
+func (a *Analysis) markMentions(file *compiledFile, matches func(name string) bool) {
+	if len(file.classes) == 0 {
+		return
+	}
+	for decl := range file.outline.All() {
+		if decl.IsLocal() {
+			continue
+		}
+		var changed aspects
+		for mention := range file.outline.Mentions(decl) {
+			holds := func(s outline.Span) bool { return s.Start <= mention.Offset && mention.Offset < s.End }
+			switch {
+			case !matches(mention.Name):
+			case slices.ContainsFunc(decl.Annotations, func(use outline.AnnotationUse) bool { return holds(use.Span) }):
+				changed |= annotations
+			case holds(decl.Body) && !decl.IsType():
+				changed |= body
+			default:
+				changed |= signature
+			}
+		}
+		a.mark(file, decl, changed)
+	}
+}
+
+// deleted seeds what may behave differently for lack of a declaration. What used
+// it has changed too, unless another of its name now serves.
+func (a *Analysis) deleted(was declaration) {
+	a.record(was)
+	if len(was.Annotations) > 0 && !strings.Contains("/"+was.path, "/src/test/") {
+		a.rewireAround(was.path)
+	}
+	if was.IsType() {
+		a.seedNamers(was.Binary)
+		a.widenIfNamed(was.Binary)
+		if len(was.Annotations) > 0 {
+			a.rewireAround(was.path)
+		}
+		return
+	}
+	for _, t := range a.state.Graph.Named(was.Binary) {
+		if t.Origin() != graph.Project {
+			continue
+		}
+		if was.Kind == outline.Method || was.Kind == outline.Field {
+			a.seedUsers(t, was.Name)
+		}
+		if mayBeConstant(was.Decl) {
+			a.markConstantUsers(was.Binary, was.Name)
+		}
+		if t.Is(segment.AnnotationType) {
+			a.retype(t)
+		}
+		a.lost[t] = true
+		if a.mayHaveRunUnnamed(t, was) {
+			a.reshape(t)
+			a.rewire(t, was.Decl)
+		}
+	}
+}
+
+// mayHaveRunUnnamed reports whether a deleted member can have mattered to code
+// that never named it: by dispatch, reflection, or initialization.
+func (a *Analysis) mayHaveRunUnnamed(t graph.Type, was declaration) bool {
+	if was.Kind != outline.Method {
+		return true
+	}
+	onlyTest := len(was.Annotations) == 1 && was.Annotations[0].Name == "Test"
+	if len(was.Annotations) > 0 && !onlyTest || isAccessorName(was.Name) || !was.Modifiers.Has(outline.Private) && a.isManaged(t) {
+		return true
+	}
+	ancestors, missing := t.Home().Ancestors(t)
+	for _, super := range ancestors[1:] {
+		for m := range super.Methods() {
+			if m.Name() == was.Name {
+				return true
+			}
+		}
+	}
+	return len(missing) > 0 || t.Extends("java.io.Serializable") && (strings.HasPrefix(was.Name, "read") || strings.HasPrefix(was.Name, "write"))
+}
+
+func (a *Analysis) isManaged(t graph.Type) bool {
+	return slices.ContainsFunc(t.Descendants(), func(sub graph.Type) bool { _, ok := a.managed[sub]; return ok })
+}
+
+// rewire records that a container may read t differently when it starts. A
+// test's own annotations concern that test alone.
+func (a *Analysis) rewire(t graph.Type, decl *outline.Decl) {
+	if a.isManaged(t) || decl.IsType() && len(decl.Annotations) > 0 && !t.Root().Test {
+		a.rewired[t.Root()] = true
+	}
+}
+
+// rewireAround is rewire for what a file no longer declares.
+func (a *Analysis) rewireAround(file string) {
+	dir := a.state.Sources.ModuleOf(file).Dir
+	ofTests := strings.Contains("/"+file, "/src/test/")
+	for _, root := range a.state.Graph.Roots() {
+		if root.Origin == graph.Project && (root.Dir == dir || root.Dir == "") && (root.Test || !ofTests) {
+			a.rewired[root] = true
+		}
+	}
+}
