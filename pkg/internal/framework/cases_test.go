@@ -39,6 +39,19 @@ func facts(s *graph.Snapshot) []string {
 			}
 		}
 	}
+	for id := range s.Model().Places {
+		statement := graph.NameOnly(id)
+		for _, last := range view.Callers(statement) {
+			for _, edge := range view.Callers(last.From) {
+				if slices.ContainsFunc(view.Callees(edge.From), func(e graph.Edge) bool { return e.To == last.From }) &&
+					slices.ContainsFunc(view.Callees(last.From), func(e graph.Edge) bool { return e.To == statement }) {
+					lines = append(lines, fmt.Sprintf("chain %s -> %s -> %s", edge.From.ID(), last.From.ID(), id))
+				} else {
+					lines = append(lines, fmt.Sprintf("chain %s reaches %s only among callers", edge.From.ID(), id))
+				}
+			}
+		}
+	}
 	for _, test := range framework.Tests(s) {
 		name := test.Class.Name() + "#" + test.Method.Name()
 		lines = append(lines, "runs "+name, "needs "+name+list(test.Fixtures, func(m graph.Method) string {

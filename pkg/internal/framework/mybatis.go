@@ -58,7 +58,7 @@ func (d *description) mybatis() {
 			// With no name, a provider has provideSql or the mapper method's namesake.
 			for _, name := range appendNew(nil, cmp.Or(u.text("method"), "provideSql"), cmp.Or(u.text("method"), u.method.Name())) {
 				for _, provider := range named(members(t), name) {
-					d.model.AddLink(graph.Link{From: u.method, To: provider.Node(), Kind: SQL})
+					d.linkInherited(u.method, provider.Node())
 				}
 			}
 		}
@@ -118,7 +118,8 @@ func (p *project) mappers(documents []document) []graph.Type {
 }
 
 // linkMappers looks each method up as MyBatis does: in the mapper's namespace,
-// then in those of its superinterfaces.
+// then in those of its superinterfaces. A call that names the declaring
+// interface may run the statement of any mapper.
 func (d *description) linkMappers(mappers []graph.Type, known statements) {
 	type binding struct {
 		method graph.Method
@@ -133,9 +134,13 @@ func (d *description) linkMappers(mappers []graph.Type, known statements) {
 			if i < 0 || !m.Is(segment.Abstract) {
 				continue
 			}
-			if b := (binding{m, ancestors[i].Name() + "." + m.Name()}); !done[b] {
+			b := binding{m, ancestors[i].Name() + "." + m.Name()}
+			if mapper != m.Type {
+				d.linkStatement(graph.Link{From: m, Via: mapper}, b.id, known)
+			}
+			if !done[b] {
 				done[b] = true
-				d.linkStatement(m, 0, b.id, known)
+				d.linkStatement(graph.Link{From: m}, b.id, known)
 			}
 		}
 	}
@@ -151,7 +156,7 @@ func (d *description) linkSessions(known statements) {
 			if arguments := site.Arguments(); len(arguments) > 1 {
 				for _, value := range append(arguments[1:2:2], arguments[1].Items...) {
 					if value.Kind == segment.ValueString {
-						d.linkStatement(from, site.Line, value.Text, known)
+						d.linkStatement(graph.Link{From: from, Line: site.Line}, value.Text, known)
 					}
 				}
 			}
@@ -159,11 +164,12 @@ func (d *description) linkSessions(known statements) {
 	}
 }
 
-// linkStatement links from to a statement and to the selects nested in its results.
-func (d *description) linkStatement(from graph.Method, line int, id string, known statements) {
+// linkStatement completes a link for a statement, and for each select nested in its results.
+func (d *description) linkStatement(link graph.Link, id string, known statements) {
 	for ids, i := []string{id}, 0; i < len(ids); i++ {
 		if known.declared[ids[i]] {
-			d.model.AddLink(graph.Link{From: from, Line: line, To: graph.NameOnly(sqlPrefix + ids[i]), Kind: SQL})
+			link.To, link.Kind = graph.NameOnly(sqlPrefix+ids[i]), SQL
+			d.model.AddLink(link)
 		}
 		ids = appendNew(ids, known.next[ids[i]]...)
 	}

@@ -31,7 +31,18 @@ func (d *description) springData() {
 				id += "(" + strings.Join(symbol.Params(m.Descriptor()), ",") + ")"
 			}
 			d.model.Places[id] = graph.Place{Method: m}
-			d.model.AddLink(graph.Link{From: m, To: graph.NameOnly(id), Kind: SQL})
+			d.linkInherited(m, graph.NameOnly(id))
+		}
+	}
+}
+
+// linkInherited links an abstract method to its SQL, also as a member of each
+// interface that inherits it.
+func (d *description) linkInherited(m graph.Method, to graph.Node) {
+	d.model.AddLink(graph.Link{From: m, To: to, Kind: SQL})
+	for _, t := range m.Type.Descendants()[1:] {
+		if inherited, _ := t.Home().Resolve(t, m.Name(), m.Descriptor()); inherited == m && t.Is(segment.Interface) {
+			d.model.AddLink(graph.Link{From: m, Via: t, To: to, Kind: SQL})
 		}
 	}
 }

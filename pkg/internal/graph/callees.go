@@ -78,7 +78,11 @@ func (x *expansion) read(holder Method, outer *cause) {
 		}
 		x.site(holder, site, at)
 	}
-	for _, link := range x.view.snapshot.Model().from[holder] {
+	linked := holder.Node()
+	if holder.Is(segment.Abstract) {
+		linked.via = x.from.via
+	}
+	for _, link := range x.view.snapshot.Model().from[linked] {
 		at := cause{link.Line, link.Kind}
 		if outer != nil {
 			at.line = outer.line
@@ -123,8 +127,10 @@ func (x *expansion) site(holder Method, site segment.Site, at cause) {
 // resolves to when the question is about that method.
 func (x *expansion) call(declared Node, nodes []Node, at cause) {
 	named := []Node{declared}
-	if declared.via.Valid() {
-		named = append(named, declared.Method.Node())
+	// Each proxied interface binds an inherited abstract method in its own way,
+	// so a walk that passes the declaration does not go on to all their callers.
+	if base := declared.Method.Node(); declared.via.Valid() && (x.view.asked[base] || x.view.options.Safe || !base.Method.Is(segment.Abstract)) {
+		named = append(named, base)
 	}
 	for _, n := range named {
 		if (x.view.asked[n] || x.only != nil && n == x.to) && !slices.Contains(nodes, n) {

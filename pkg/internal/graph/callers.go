@@ -34,7 +34,11 @@ func (v *View) Callers(n Node) []Edge {
 		s.missing(n.name)
 	}
 	for _, holder := range v.snapshot.Model().to[n] {
-		s.hold(holder)
+		if holder.via.Valid() {
+			s.holders[holder] = true
+		} else {
+			s.hold(holder.Method)
+		}
 	}
 	if s.narrowed > 0 {
 		v.Gaps.Narrowed[n] = s.narrowed

@@ -22,6 +22,9 @@ type EntryPoint struct {
 // such as a lambda's body.
 type Link struct {
 	From Method
+	// Via, if valid, is the proxied interface that inherits the abstract From.
+	// The link then leaves that interface's member only.
+	Via  Type
 	Line int
 	To   Node
 	Kind Kind
@@ -46,8 +49,8 @@ type Model struct {
 	Notes []notice.Note
 
 	entries map[Method][]EntryPoint
-	from    map[Method][]Link
-	to      map[Node][]Method
+	from    map[Node][]Link
+	to      map[Node][]Node
 	proxied map[Type]bool
 }
 
@@ -58,8 +61,8 @@ func (s *Snapshot) buildModel() *Model {
 	m := &Model{
 		Places:  map[string]Place{},
 		entries: map[Method][]EntryPoint{},
-		from:    map[Method][]Link{},
-		to:      map[Node][]Method{},
+		from:    map[Node][]Link{},
+		to:      map[Node][]Node{},
 		proxied: map[Type]bool{},
 	}
 	for _, framework := range s.frameworks {
@@ -79,8 +82,9 @@ func (m *Model) EntryPointsOf(method Method) []EntryPoint { return m.entries[met
 
 // AddLink records a call that no instruction makes.
 func (m *Model) AddLink(link Link) {
-	m.from[link.From] = append(m.from[link.From], link)
-	m.to[link.To] = append(m.to[link.To], link.From)
+	from := Node{Method: link.From, via: link.Via}
+	m.from[from] = append(m.from[from], link)
+	m.to[link.To] = append(m.to[link.To], from)
 }
 
 // AddProxied records that a framework implements the interface t at run time,
