@@ -62,7 +62,7 @@ func (b *Builder) SourcesJar(ctx context.Context, in Input, library Entry) strin
 func (b *Builder) fetch(ctx context.Context, in Input, coordinates, classifier string) (string, error) {
 	b.load.Do(func() { b.restore(ctx) })
 	s, known := &survey{Input: in}, &imported{}
-	if last := b.published.Load(); last != nil && in.Tree != nil {
+	if last := b.latest.Load(); last != nil && in.Tree != nil {
 		var err error
 		if s, err = b.surveyor.survey(ctx, in, &last.Import); err != nil {
 			return "", err

@@ -7,7 +7,9 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
+	"unicode/utf16"
 
 	"jatlas/jdtls"
 	"jatlas/pkg/internal/notice"
@@ -57,6 +59,21 @@ func (b *Builder) ask(ctx context.Context, in Input, work func(*jdtls.Server) er
 	return b.explain(b.compile(ctx, in, work))
 }
 
+// Diagnostics is Build, with every warning in the result.
+func (b *Builder) Diagnostics(ctx context.Context, in Input) (*Result, error) {
+	release, err := b.take(ctx, in.Progress)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	if _, ok := b.Current(ctx, in); !ok || b.state.Outcome.WarningsUnheard {
+		if err := b.compile(ctx, in, func(*jdtls.Server) error { return nil }); err != nil {
+			return nil, b.explain(err)
+		}
+	}
+	return b.state.result, nil
+}
+
 // References returns the uses, in the project's sources, of what is named at a
 // place, in no order.
 func (b *Builder) References(ctx context.Context, in Input, at Place) ([]Place, error) {
@@ -83,8 +100,10 @@ func (b *Builder) references(ctx context.Context, server *jdtls.Server, at Place
 // member of a library, or one that is implicit or generated. link spells it as
 // Javadoc would, such as "java.util.List#add(int,java.lang.Object)", and is
 // looked up from each of the modules whose names are given.
-func (b *Builder) ReferencesByName(ctx context.Context, in Input, link string, nameAt int, modules []string) ([]Place, error) {
+func (b *Builder) ReferencesByName(ctx context.Context, in Input, link string, modules []string) ([]Place, error) {
 	const opening = "/** {@link "
+	name, _, _ := strings.Cut(link, "(")
+	column := len(utf16.Encode([]rune(opening+name[:strings.LastIndexAny(name, ".#")+1]))) + 1
 	var places []Place
 	err := b.ask(ctx, in, func(server *jdtls.Server) error {
 		places = nil
@@ -97,16 +116,20 @@ func (b *Builder) ReferencesByName(ctx context.Context, in Input, link string, n
 			// The server finds references only from a position, so it is given one.
 			probe := path.Join(root.Dir, "JatlasProbe.java")
 			found, err := b.withFile(ctx, server, probe, opening+link+"} */ class JatlasProbe {}\n", func() ([]Place, error) {
-				at := Place{probe, jdtls.Position{Line: 1, Column: len(opening) + nameAt + 1}}
-				return b.references(ctx, server, at)
+				at := Place{probe, jdtls.Position{Line: 1, Column: column}}
+				found, err := b.references(ctx, server, at)
+				if err != nil || len(found) > 0 {
+					return found, err
+				}
+				// A name that was not understood has no references either.
+				if hover, err := server.Hover(ctx, b.mirror.Path(probe), at.Position); err != nil || hover != "" {
+					return nil, err
+				}
+				return nil, notice.Failed("not-searchable", fmt.Sprintf("JDT.LS cannot look up %s from module %s", link, module.Name),
+					`Ask for its "callers" instead.`)
 			})
 			if err != nil {
 				return err
-			}
-			// The probe is itself a reference, if the name was understood.
-			if !slices.ContainsFunc(found, func(p Place) bool { return p.File == probe }) {
-				return notice.Failed("not-searchable", fmt.Sprintf("JDT.LS cannot look up %s from module %s", link, module.Name),
-					`Ask for its "callers" instead.`)
 			}
 			places = append(places, slices.DeleteFunc(found, func(p Place) bool { return p.File == probe })...)
 		}

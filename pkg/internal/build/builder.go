@@ -41,6 +41,7 @@ type Builder struct {
 
 	load      sync.Once
 	published atomic.Pointer[state] // nil while class files may be changing
+	latest    atomic.Pointer[state] // the last that was published
 
 	// turn holds a token while a request uses the mirror or the server. It
 	// guards the fields below.
@@ -81,6 +82,22 @@ func (b *Builder) Current(ctx context.Context, in Input) (*Result, bool) {
 	}
 	found, err := b.surveyor.survey(ctx, in, &last.Import)
 	if err != nil || !last.describes(found) {
+		return nil, false
+	}
+	return last.result, true
+}
+
+// Model returns the last result if its modules and libraries still describe the
+// project, though its classes and diagnostics may not. Like Current, it starts
+// no JVM and does not wait for a build.
+func (b *Builder) Model(ctx context.Context, in Input) (*Result, bool) {
+	b.load.Do(func() { b.restore(ctx) })
+	last := b.latest.Load()
+	if last == nil {
+		return nil, false
+	}
+	found, err := b.surveyor.survey(ctx, in, &last.Import)
+	if err != nil || !last.importFits(found) || last.Import.Poms != found.poms {
 		return nil, false
 	}
 	return last.result, true

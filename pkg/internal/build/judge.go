@@ -149,7 +149,7 @@ func rootCauses(trace string) string {
 var (
 	// m2e reports these too, and the model's list of missing libraries says them better.
 	repeatedProblem = regexp.MustCompile(`references non existing library|is missing required library|Unresolved dependency:`)
-	missingArtifact = regexp.MustCompile(`^Missing artifact (\S+)|could not be resolved|Could not (find|transfer) artifact|Failed to read artifact descriptor`)
+	missingArtifact = regexp.MustCompile(`Missing artifact (\S+)|could not be resolved|Could not (find|transfer) artifact|Failed to read artifact descriptor`)
 	brokenClasspath = regexp.MustCompile(`Unbound classpath|is missing required Java project|cannot be built|was not built|Archive for required library|Illegal type of archive`)
 	// These concern an editor, and not what is compiled.
 	harmlessProblem = regexp.MustCompile(`not covered by lifecycle configuration|is not up-to-date with pom.xml|Build path specifies execution environment|compiler compliance specified|has no explicit encoding set|is missing required source folder`)
@@ -213,12 +213,12 @@ func (b *Builder) judge(s *survey, problems map[string][]jdtls.Diagnostic) outco
 		out.Gaps, out.Retry = append(out.Gaps, gap), true
 	}
 	if buildErrors != nil {
-		out.Gaps = append(out.Gaps, notice.Notef("build-problem", "The build has a fault: %s. Fix it, then ask again.", some(buildErrors, "; ")))
+		out.Gaps = append(out.Gaps, notice.Notef("build-problem", "The build has a fault: %s. Fix it, then ask again.", notice.Some(sortedSet(buildErrors))))
 	}
 	modules := s.model.modules()
 	out.Gaps = slices.Concat(out.Gaps, s.generatedGaps(modules, unresolved), s.languageGaps(), s.levelGaps(), b.lombokGaps(s))
 	if unreadable := s.Tree.Unreadable(); slices.ContainsFunc(unreadable, func(file string) bool { return isJava(file) || strings.HasSuffix(file, "/") }) {
-		out.Gaps = append(out.Gaps, notice.Notef("unreadable-files", "Cannot read %s. Check the permissions.", some(unreadable, ", ")))
+		out.Gaps = append(out.Gaps, notice.Notef("unreadable-files", "Cannot read %s. Check the permissions.", notice.Some(sortedSet(unreadable))))
 	}
 	return out
 }
@@ -248,7 +248,7 @@ func (b *Builder) dependencyGap(s *survey, causes []string) (notice.Note, bool) 
 	case len(s.gradle.dirs) > 0:
 		action = fmt.Sprintf("Run %q to see why, and ask again when it passes.", s.command("gradle", "testClasses"))
 	}
-	return notice.Notef("unresolved-dependency", "Could not resolve %s%s. %s", cmp.Or(some(names, ", "), "a dependency"), reason, action), true
+	return notice.Notef("unresolved-dependency", "Could not resolve %s%s. %s", cmp.Or(notice.Some(sortedSet(names)), "a dependency"), reason, action), true
 }
 
 // languageGaps reports sources in languages that JDT.LS does not compile.
@@ -269,7 +269,7 @@ func (s *survey) languageGaps() []notice.Note {
 	for _, language := range slices.Sorted(maps.Keys(files)) {
 		gaps = append(gaps, notice.Notef("other-language",
 			"%s sources are not compiled (%s), so their declarations and calls are not seen, and Java code that uses them has errors. Run your own build and pass its output with --classes.",
-			language, some(files[language], ", ")))
+			language, notice.Some(sortedSet(files[language]))))
 	}
 	return gaps
 }
@@ -285,14 +285,4 @@ func (s *survey) levelGaps() []notice.Note {
 		}
 	}
 	return nil
-}
-
-// some lists the first few of many things, without repeats.
-func some(things []string, separator string) string {
-	const shown = 3
-	things = sortedSet(things)
-	if len(things) <= shown {
-		return strings.Join(things, separator)
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(things[:shown], separator), len(things)-shown)
 }

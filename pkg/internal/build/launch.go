@@ -38,10 +38,11 @@ func projectJDK(home config.Home, before string, release int, server jdtls.JDK) 
 
 // compilerPreferences make JDT compile whatever it can, and do nothing else.
 const compilerPreferences = `org.eclipse.jdt.core.builder.invalidClasspath=ignore
-org.eclipse.jdt.core.incompleteClasspath=warning
+org.eclipse.jdt.core.incompleteClasspath=error
 org.eclipse.jdt.core.circularClasspath=warning
 org.eclipse.jdt.core.builder.resourceCopyExclusionFilter=*
 org.eclipse.jdt.core.compiler.taskTags=
+org.eclipse.jdt.core.compiler.taskPriorities=
 org.eclipse.jdt.core.compiler.problem.forbiddenReference=ignore
 org.eclipse.jdt.core.compiler.problem.discouragedReference=ignore
 `

@@ -310,6 +310,10 @@ func (r *modelReader) library(entry jdtls.Entry) Entry {
 	library := Entry{Path: entry.Path}
 	if rel, mirrored := r.mirror.Rel(entry.Path); mirrored {
 		library.Path = r.survey.Tree.Abs(rel)
+	} else if name, rest, _ := strings.Cut(strings.TrimPrefix(filepath.ToSlash(entry.Path), "/"), "/"); r.projects[name] != nil && !isFile(entry.Path) {
+		if inProject := r.survey.Tree.Abs(path.Join(r.projects[name].Dir, rest)); r.projects[name].Kind == Eclipse || isFile(inProject) {
+			library.Path = inProject // Eclipse's "/project/path"
+		}
 	}
 	if a := entry.Attributes; a["maven.artifactId"] != "" {
 		library.Coordinates = a["maven.groupId"] + ":" + a["maven.artifactId"] + ":" + a["maven.version"]

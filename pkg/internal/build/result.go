@@ -28,8 +28,9 @@ type Result struct {
 	Gaps []notice.Note
 	// Notes leave answers complete.
 	Notes []notice.Note
-	// Diagnostics holds the errors and warnings of each File that has any,
-	// build files included, in order of position.
+	// Diagnostics holds the errors of each File that has any, build files
+	// included, in order of position. It may hold warnings too, but only
+	// [Builder.Diagnostics] is sure to.
 	Diagnostics map[string][]Diagnostic
 	// Generation changes whenever Modules, a class file or a jar may have.
 	Generation string

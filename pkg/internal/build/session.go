@@ -28,6 +28,7 @@ type session struct {
 	// fresh says that the server found the mirror as it is, with no history.
 	fresh    bool
 	attached *jdtls.Server // the server whose model has been read
+	told     *jdtls.Server // the server that has taken in file events
 	unsent   []string      // files that changed since the server was last told
 	// overtaken says that a file changed between the scan and its copying, so
 	// that the keys of the survey do not describe what is compiled.
@@ -47,7 +48,7 @@ func (b *Builder) compile(ctx context.Context, in Input, ask func(*jdtls.Server)
 	if err != nil {
 		return err
 	}
-	if ask != nil && b.published.Load() != nil && b.state.describes(s) && b.session != nil && b.session.attached != nil {
+	if ask != nil && b.published.Load() != nil && b.state.describes(s) && !b.state.Outcome.WarningsUnheard && b.session != nil && b.session.attached != nil {
 		err := b.supervisor.Do(ctx, b.session.options, func(server *jdtls.Server) error {
 			if server != b.session.attached {
 				return errRelaunch
@@ -157,7 +158,7 @@ func (b *Builder) pass(ctx context.Context, in Input, ask func(*jdtls.Server) er
 		if s, err = b.follow(ctx, server, s); err != nil {
 			return err
 		}
-		if err := b.build(ctx, server, s); err != nil || ask == nil {
+		if err := b.build(ctx, server, s, ask != nil); err != nil || ask == nil {
 			return err
 		}
 		return ask(server)
@@ -381,21 +382,28 @@ func (b *Builder) tell(ctx context.Context, server *jdtls.Server, all bool) erro
 	if err := server.Changed(ctx, changes); err != nil {
 		return err
 	}
-	b.session.unsent = nil
+	b.session.unsent, b.session.told = nil, server
 	return nil
 }
 
 // build compiles and publishes the outcome.
-func (b *Builder) build(ctx context.Context, server *jdtls.Server, s *survey) error {
+func (b *Builder) build(ctx context.Context, server *jdtls.Server, s *survey, patient bool) error {
 	b.report(notice.Progress{Stage: "compile", Message: "Compiling"})
-	if _, err := server.Build(ctx, false); err != nil {
-		return err
-	}
-	problems, err := server.Diagnostics(ctx)
+	clean, err := server.Build(ctx, false)
 	if err != nil {
 		return err
 	}
+	// A new server tells of no diagnostic until it has indexed every library,
+	// which takes longer than all else. Mere warnings are not worth that wait.
+	unheard := clean && !patient && b.session.told != server
+	var problems map[string][]jdtls.Diagnostic
+	if !unheard {
+		if problems, err = server.Diagnostics(ctx); err != nil {
+			return err
+		}
+	}
 	result := b.judge(s, problems)
+	result.WarningsUnheard = unheard
 	generation := newKey()
 	generation.add(b.state.Import.Began.UnixNano(), s.poms, s.derived, s.sources, s.model.JDK)
 	if result.Sources = s.sources; b.session.overtaken {

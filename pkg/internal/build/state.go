@@ -57,6 +57,8 @@ type outcome struct {
 	Generation  string
 	Gaps, Notes []notice.Note
 	Diagnostics map[string][]Diagnostic
+	// WarningsUnheard says that there is no error, and that warnings were not waited for.
+	WarningsUnheard bool
 	// Retry says that another import might do better with no file changed.
 	Retry bool
 	// Seal is the fingerprint of the class files, taken when the server stops.
@@ -116,6 +118,7 @@ func (b *Builder) restore(ctx context.Context) {
 	}
 	b.state = s
 	b.published.Store(&s)
+	b.latest.Store(&s)
 }
 
 // withdraw is called before anything that may change class files, so that a
@@ -129,6 +132,7 @@ func (b *Builder) publish() error {
 	b.state.assemble()
 	s := b.state
 	b.published.Store(&s)
+	b.latest.Store(&s)
 	return mirror.Save(b.outcomeFile(), &s.Outcome)
 }
 

@@ -1,13 +1,22 @@
 package query
 
 import (
+	"context"
 	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
 	"strings"
+
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/symbol"
 )
 
 // Diagnostics asks what the compiler objects to.
 type Diagnostics struct {
-	// Files, absolute or relative to the project, narrow the answer. Empty is all.
+	// Files, absolute or relative to the project, narrow the answer to
+	// themselves and to the errors in files that use their types. Empty is all.
 	Files []string `json:"files"`
 }
 
@@ -50,4 +59,87 @@ func (a *DiagnosticsAnswer) Text() string {
 	}
 	fmt.Fprintf(&b, "\n%s, %s.\n", counted(a.Failing, "error"), counted(a.Total-a.Failing, "other message"))
 	return b.String()
+}
+
+func (q Diagnostics) answer(ctx context.Context, s *session) (Answer, error) {
+	if err := s.needImport("diagnostics"); err != nil {
+		return nil, err
+	}
+	if err := s.compiled(ctx); err != nil {
+		return nil, err
+	}
+	a := new(DiagnosticsAnswer)
+	a.Outcome = s.outcome()
+	asked := map[string]bool{}
+	var types []string
+	for _, name := range q.Files {
+		files, err := s.filesNamed(name)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range files {
+			asked[file] = true
+			if !strings.HasSuffix(file, ".java") {
+				continue
+			}
+			types = append(types, strings.TrimSuffix(path.Base(file), ".java"))
+			if _, compiled := s.state.Sources.File(file); !compiled && len(files) == 1 {
+				a.gap(notice.Notef("not-compiled", "%s is in no source folder of the build, so it is not compiled.", file))
+			}
+		}
+	}
+	for t := range s.state.Sources.Types() {
+		if asked[t.File.Path] && !t.Local {
+			types = append(types, symbol.SimpleName(t.Name))
+		}
+	}
+	result, err := s.workspace.Builder().Diagnostics(ctx, s.input())
+	if err != nil {
+		return nil, err
+	}
+	usesThem := wordPattern(types...)
+	for _, file := range slices.Sorted(maps.Keys(result.Diagnostics)) {
+		wanted := len(q.Files) == 0 || asked[file]
+		dependent := !wanted && types != nil && s.mentions(file, usesThem)
+		for _, d := range result.Diagnostics[file] {
+			if wanted || d.Severity == "error" && (dependent || types != nil && usesThem.MatchString(d.Message)) {
+				at := Location{File: file, Line: d.Line, Module: s.state.Sources.ModuleOf(file).Name}
+				a.Diagnostics = append(a.Diagnostics, Diagnostic{Location: at, Column: d.Column, Severity: d.Severity, Message: d.Message})
+			}
+		}
+	}
+	return a, nil
+}
+
+// filesNamed returns the file that a user's path names, or all in that folder.
+func (s *session) filesNamed(name string) (paths []string, err error) {
+	tree, rel := s.state.Tree, filepath.Clean(name)
+	if real, err := filepath.EvalSymlinks(rel); filepath.IsAbs(rel) {
+		if err == nil && !strings.HasPrefix(rel, tree.Root()) {
+			rel = real
+		}
+		rel, _ = filepath.Rel(tree.Root(), rel)
+	}
+	rel = filepath.ToSlash(rel)
+	if _, ok := tree.Lookup(rel); ok {
+		return []string{rel}, nil
+	}
+	if rel != "" {
+		for _, file := range tree.Under(rel) {
+			paths = append(paths, file.Path)
+		}
+	}
+	if paths != nil {
+		return paths, nil
+	}
+	for _, file := range s.state.Sources.FilesEndingIn(name) {
+		paths = append(paths, file.Path)
+	}
+	switch len(paths) {
+	case 0:
+		return nil, notice.Bad("unknown-file", fmt.Sprintf("the project has no file %q", name), "Give a path relative to the project, or none for all files.")
+	case 1:
+		return paths, nil
+	}
+	return nil, ambiguous(name, paths)
 }

@@ -1,8 +1,22 @@
 package query
 
 import (
+	"cmp"
+	"context"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
+
+	"jatlas/jdtls"
+	"jatlas/pkg/internal/build"
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/outline"
+	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/source"
+	"jatlas/pkg/internal/symbol"
+	"jatlas/pkg/internal/workspace"
 )
 
 // References asks where the project's source mentions a symbol.
@@ -45,4 +59,239 @@ func (a *ReferencesAnswer) Text() string {
 		last = r
 	}
 	return b.String()
+}
+
+func (q References) answer(ctx context.Context, s *session) (Answer, error) {
+	subjects, notes, err := s.subjects(ctx, "references", q.Symbol)
+	if err != nil {
+		return nil, err
+	}
+	a := &ReferencesAnswer{Outcome: s.outcome()}
+	a.note(notes...)
+	var places []build.Place
+	for _, subject := range subjects {
+		var found []build.Place
+		if builder := s.workspace.Builder(); subject.declared.File != "" {
+			found, err = builder.References(ctx, s.input(), subject.declared)
+		} else {
+			found, err = builder.ReferencesByName(ctx, s.input(), subject.link(), s.modulesSeeing(subject.owner))
+		}
+		if err != nil {
+			return nil, err
+		}
+		places = append(places, found...)
+		a.gap(s.unreadMentions(subject.name)...)
+	}
+	slices.SortFunc(places, func(a, b build.Place) int {
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
+	})
+	var in mentioningFile
+	for _, place := range slices.Compact(places) {
+		if in.path != place.File {
+			in = s.mentioningFile(place.File)
+		}
+		a.References = append(a.References, in.reference(place))
+	}
+	return a, nil
+}
+
+// A subject is a type or a member, as JDT.LS must be told of it.
+type subject struct {
+	id     string
+	name   string // as the source spells it
+	owner  graph.Type
+	method graph.Method // valid for a method or a constructor
+	isType bool
+	// declared is the place of its name, if the project's source has one.
+	declared build.Place
+}
+
+// subjects returns what a name means to a question that JDT.LS answers. A type
+// alone is that type, and not its methods.
+func (s *session) subjects(ctx context.Context, question, name string) ([]subject, []notice.Note, error) {
+	if err := s.needImport(question); err != nil {
+		return nil, nil, err
+	}
+	if err := s.compiled(ctx); err != nil {
+		return nil, nil, err
+	}
+	found, err := s.resolve(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	var subjects []subject
+	add := func(it subject, find func(*outline.File) *outline.Decl) {
+		if file := s.fileOf(it.owner); file != nil {
+			if parsed, err := s.state.Sources.Outline(file); err == nil {
+				if decl := find(parsed); decl != nil && parsed.Slice(decl.NameSpan) == it.name {
+					line, column := parsed.Position(decl.NameSpan.Start)
+					it.declared = build.Place{File: file.Path, Position: jdtls.Position{Line: line, Column: column}}
+				}
+			}
+		}
+		// A record's component is one name for a field and its accessor.
+		if it.declared.File == "" || !slices.ContainsFunc(subjects, func(known subject) bool { return known.declared == it.declared }) {
+			subjects = append(subjects, it)
+		}
+	}
+	if found.whole {
+		for _, t := range found.types {
+			add(subject{id: t.Name(), name: symbol.SimpleName(t.Name()), owner: t, isType: true},
+				func(f *outline.File) *outline.Decl { return f.FindType(t.Name(), firstLine(t)) })
+		}
+		return subjects, found.notes, nil
+	}
+	for _, f := range found.fields {
+		add(subject{id: symbol.FieldID(f.owner.Name(), f.Name()), name: f.Name(), owner: f.owner},
+			func(file *outline.File) *outline.Decl { return file.FindField(f.owner.Name(), f.Name()) })
+	}
+	for _, n := range found.nodes {
+		m := n.Method
+		// The line of a field also means the code that initializes it.
+		if !m.Valid() || m.Name() == symbol.ClassInitializer || m.Name() == symbol.Constructor && len(found.fields) > 0 {
+			continue
+		}
+		it := subject{id: m.ID(), name: m.Name(), owner: m.Type, method: m}
+		if it.name == symbol.Constructor {
+			it.name = symbol.SimpleName(m.Type.Name())
+		}
+		first, _ := m.Code().Lines()
+		add(it, func(f *outline.File) *outline.Decl {
+			return f.FindMethod(m.Type.Name(), m.Name(), m.Descriptor(), first)
+		})
+	}
+	if len(subjects) == 0 {
+		return nil, nil, notice.Bad("not-a-declaration", fmt.Sprintf("%q is not a type, a method or a field that Java source can name", name),
+			`Ask for its "callers" instead.`)
+	}
+	return subjects, found.notes, nil
+}
+
+// needImport refuses a question that only the compiler can answer when the
+// request names its own classes.
+func (s *session) needImport(question string) error {
+	if len(s.View.Classes) == 0 {
+		return nil
+	}
+	return notice.Bad("needs-import", fmt.Sprintf("%q is answered by the compiler, which --classes skips", question), "Ask again without --classes.")
+}
+
+// link spells the subject as Javadoc does.
+func (it subject) link() string {
+	link := symbol.InSource(it.owner.Name())
+	if it.isType {
+		return link
+	}
+	if link += "#" + it.name; !it.method.Valid() {
+		return link
+	}
+	params := symbol.Params(it.method.Descriptor())
+	if it.method.Name() == symbol.Constructor && len(params) > 0 && params[0] == it.owner.Class().Outer() && !it.owner.Is(segment.Static) {
+		params = params[1:]
+	}
+	for i, param := range params {
+		params[i] = symbol.InSource(param)
+	}
+	return link + "(" + strings.Join(params, ",") + ")"
+}
+
+// modulesSeeing returns a module for each copy of a type. A search from one
+// module covers all that share its copy.
+func (s *session) modulesSeeing(t graph.Type) (names []string) {
+	if t.Origin() == graph.Project {
+		return []string{t.Root().Module}
+	}
+	for _, held := range s.state.Graph.Named(t.Name()) {
+		path := s.state.OriginOf(held.Root()).Entry.Path
+		i := slices.IndexFunc(s.state.Build.Modules, func(m build.Module) bool {
+			return held.Origin() == graph.JDK || slices.ContainsFunc(m.TestClasspath, func(e build.Entry) bool { return e.Path == path })
+		})
+		if i >= 0 {
+			names = append(names, s.state.Build.Modules[i].Name)
+		}
+	}
+	return names
+}
+
+// wordPattern matches any of the words as a whole identifier.
+func wordPattern(words ...string) *regexp.Regexp {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = regexp.QuoteMeta(word)
+	}
+	return regexp.MustCompile(`(^|[^\pL\pN_])(` + strings.Join(quoted, "|") + `)([^\pL\pN_]|$)`)
+}
+
+// mentions reports whether the text of a source file matches.
+func (s *session) mentions(path string, pattern *regexp.Regexp) bool {
+	file, ok := s.state.Sources.File(path)
+	if !ok {
+		return false
+	}
+	parsed, err := s.state.Sources.Outline(file)
+	return err != nil || pattern.MatchString(parsed.Text)
+}
+
+// unreadMentions names the files that use a word and do not compile. JDT.LS
+// drops a use that it cannot resolve.
+func (s *session) unreadMentions(word string) []notice.Note {
+	pattern := wordPattern(word)
+	files := slices.DeleteFunc(s.state.FilesWithErrors(), func(path string) bool { return !s.mentions(path, pattern) })
+	if len(files) == 0 {
+		return nil
+	}
+	return []notice.Note{notice.Notef("compile-errors",
+		`Uses of %s may be missed in code that does not compile: %s. See the errors with "jatlas diagnostics", or getDiagnostics.`, word, notice.Some(files))}
+}
+
+// A mentioningFile turns the places in one file into rows.
+type mentioningFile struct {
+	path    string
+	module  source.Module
+	parsed  *outline.File
+	methods map[*outline.Decl][]graph.Method
+}
+
+func (s *session) mentioningFile(path string) mentioningFile {
+	in := mentioningFile{path: path, module: s.state.Sources.ModuleOf(path)}
+	file, ok := s.state.Sources.File(path)
+	if !ok {
+		return in
+	}
+	parsed, err := s.state.Sources.Outline(file)
+	if err != nil {
+		return in
+	}
+	var classes []graph.Type
+	for decl := range parsed.All() {
+		if decl.IsType() {
+			classes = append(classes, s.state.Graph.Named(decl.Binary)...)
+		}
+	}
+	classes = slices.DeleteFunc(classes, func(t graph.Type) bool { return s.fileOf(t) != file })
+	in.parsed, in.methods = parsed, workspace.MethodsOf(parsed, classes)
+	return in
+}
+
+func (in mentioningFile) reference(at build.Place) Reference {
+	r := Reference{Location: Location{File: at.File, Line: at.Line, Module: in.module.Name}, Column: at.Column}
+	if in.parsed == nil {
+		return r
+	}
+	r.Text = in.parsed.Slice(in.parsed.LineSpan(at.Line))
+	switch decl := in.parsed.Around(in.parsed.Offset(at.Line, at.Column)); {
+	case decl == nil && len(in.parsed.Types) > 0: // an import
+		r.In = in.parsed.Types[0].Binary
+	case decl == nil:
+		r.In = cmp.Or(in.parsed.Module, in.parsed.Package)
+	case decl.IsType():
+		r.In = decl.Binary
+	case decl.Kind == outline.Field || decl.Kind == outline.EnumConstant || decl.Kind == outline.RecordComponent:
+		r.In = symbol.FieldID(decl.Binary, decl.Name)
+	case len(in.methods[decl]) > 0:
+		r.In = in.methods[decl][0].ID()
+	default:
+		r.In = decl.Binary + "#" + decl.Name + "(" + strings.Join(decl.ErasedParams(), ",") + ")"
+	}
+	return r
 }
