@@ -13,12 +13,13 @@ import (
 )
 
 // stockLauncher stands in for java. It takes out the flags that jatlas tunes,
-// which leaves the command line of JDT.LS's own bin/jdtls.
+// which leaves the command line of JDT.LS's own bin/jdtls. The size of the common
+// pool stays, since without it the server can deadlock on two cores.
 const stockLauncher = `#!/bin/sh
 for flag do
 	shift
 	case $flag in
-	-XX:* | -Xm* | -Djava.util.concurrent.* | -Dlog.level=*) ;;
+	-XX:* | -Xm* | -Dlog.level=*) ;;
 	*) set -- "$@" "$flag" ;;
 	esac
 done
