@@ -17,7 +17,7 @@ const (
 	// how many the tree lists below its first level.
 	drawnBranches = 12
 	// openBranches is how large a tree may grow by levels that nobody asked for.
-	openBranches = 40
+	openBranches = 24
 	// maxBranches ends the opening of branches, whatever the address asks for.
 	maxBranches = 1500
 	// packageChips is how many packages are offered as filters of a long list.

@@ -14,7 +14,7 @@ type impactPage struct {
 	Check  reply[*query.CheckAnswer]
 
 	Changed pageOf[string]
-	Entries pageOf[query.EntryPoint]
+	Entries pageOf[query.AffectedEntryPoint]
 	Tests   pageOf[query.Test]
 	Rules   []ruleFindings
 	Pager   *pager
@@ -45,6 +45,23 @@ func loadImpact(v *visit) any {
 		page.Tests = newPageOf(v, "testsFrom", impact.Tests)
 	}
 	return page
+}
+
+// Reason says why a test is selected, unless its chain says it all.
+func (impactPage) Reason(test query.Test) string {
+	switch test.Reason {
+	case "changed":
+		return "The test itself changed."
+	case "fixture":
+		return "One of its fixtures reaches the change."
+	case "context":
+		return "It starts a framework, which can run the change."
+	case "reflection":
+		return "It uses reflection that may reach the change."
+	case "widened":
+		return "The selection was widened. The notes above say why."
+	}
+	return ""
 }
 
 func byRule(findings []query.Finding) []ruleFindings {

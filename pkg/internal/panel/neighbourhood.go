@@ -7,6 +7,7 @@ import (
 
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
+	"jatlas/pkg/internal/symbol"
 )
 
 // walkRows bounds the rows of a walk beyond its first level, which is always whole.
@@ -105,8 +106,7 @@ func (n *neighbourhood) learn(targets []string, calls []query.Call, depth int) {
 	}
 	for id, bundles := range whole {
 		if _, known := n.bundles[id]; !known {
-			// Tests would otherwise crowd the code itself off the picture.
-			slices.SortStableFunc(bundles, func(a, b *bundle) int { return cmp.Compare(a.testRank(), b.testRank()) })
+			slices.SortStableFunc(bundles, func(a, b *bundle) int { return cmp.Compare(a.rank(), b.rank()) })
 			n.bundles[id] = bundles
 		}
 	}
@@ -119,9 +119,15 @@ func (n *neighbourhood) ends(call query.Call) struct{ near, far string } {
 	return struct{ near, far string }{call.Caller, call.Callee}
 }
 
-// testRank guesses from the folder, which is good enough for an order.
-func (b *bundle) testRank() int {
-	if strings.Contains("/"+b.calls[0].File, "/test/") {
+// rank keeps calls that nobody wrote, and tests, from crowding the rest off
+// the picture. It guesses tests from names, which is good enough for an order.
+func (b *bundle) rank() int {
+	owner, _, _ := symbol.Split(b.far)
+	class, _, _ := strings.Cut(owner, "$")
+	switch kind := b.kind(); {
+	case strings.Contains("/"+b.calls[0].File, "/test/") || strings.HasSuffix(class, "Test"):
+		return 2
+	case kind == "init" || kind == "callback":
 		return 1
 	}
 	return 0

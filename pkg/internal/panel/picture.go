@@ -17,7 +17,7 @@ const (
 	titleAdvance   = 7.3
 	captionAdvance = 6.7
 	labelColumns   = 30
-	nodePadding    = 12
+	nodePadding    = 14
 	nodeHeight     = 44
 	entryHeight    = 18
 	handleRadius   = 9
@@ -67,8 +67,9 @@ type edge struct {
 
 func newPicture() *picture { return &picture{byKey: map[string]*node{}} }
 
-// add returns the node with that key, which it makes if need be.
-func (p *picture) add(v *visit, key, id string, entry query.EntryPoint) *node {
+// add returns the node with that key, which it makes if need be. A method
+// that is first met as the home of a called lambda says so.
+func (p *picture) add(v *visit, key, id string, entry query.EntryPoint, lambda bool) *node {
 	if n := p.byKey[key]; n != nil {
 		return n
 	}
@@ -77,6 +78,9 @@ func (p *picture) add(v *visit, key, id string, entry query.EntryPoint) *node {
 	n.Title, n.Caption = name.Member+name.Params, strings.TrimRight(name.Owner, "#:")
 	if columns(n.Title) > labelColumns && len(name.Params) > len("()") {
 		n.Title = name.Member + "(…)"
+	}
+	if lambda {
+		n.Caption = "lambda in " + n.Caption
 	}
 	if n.Entry = entry.Kind; entry.Kind == "http" {
 		n.Entry = entry.Label
@@ -122,7 +126,7 @@ func (p *picture) addTree(v *visit, t *callTree) {
 		if roots[b.Name.ID] {
 			key = b.Name.ID
 		}
-		n := p.add(v, key, b.Name.ID, b.Entry)
+		n := p.add(v, key, b.Name.ID, b.Entry, b.InLambda && !outward)
 		if b.parent == nil {
 			n.Role = "root"
 		} else if b.Expandable() {
@@ -188,8 +192,8 @@ func (p *picture) addPaths(v *visit, paths *query.PathAnswer) {
 	joined := map[[2]*node]*edge{}
 	for _, path := range paths.Paths {
 		for i, call := range path {
-			from := p.add(v, call.Caller, call.Caller, around.entries[call.Caller])
-			to := p.add(v, call.Callee, call.Callee, around.entries[call.Callee])
+			from := p.add(v, call.Caller, call.Caller, around.entries[call.Caller], false)
+			to := p.add(v, call.Callee, call.Callee, around.entries[call.Callee], call.CalleeLambda != "")
 			if i == 0 {
 				from.Role = "root"
 			}

@@ -82,6 +82,10 @@ function show(page, address, how) {
 }
 
 function reveal(address) {
+  // In one column the explorer does not scroll by itself, and must not pull the page down.
+  const current = app.querySelector(".explorer [aria-current]:not(:focus)");
+  const side = current?.closest(".side-body");
+  if (side && side.scrollHeight > side.clientHeight && !side.contains(document.activeElement)) current.scrollIntoView({ block: "nearest" });
   app.querySelector(".source .marked")?.scrollIntoView({ block: "center", inline: "start" });
   app.querySelector("[data-reveal]")?.scrollIntoView({ block: "start" });
   document.getElementById(decodeURIComponent(parse(address).hash.slice(1)))?.scrollIntoView();
