@@ -178,7 +178,8 @@ func (s *session) needImport(question string) error {
 
 // link spells the subject as Javadoc does.
 func (it subject) link() string {
-	link := symbol.InSource(it.owner.Name())
+	dotted := strings.NewReplacer("$", ".").Replace
+	link := dotted(it.owner.Name())
 	if it.isType {
 		return link
 	}
@@ -190,7 +191,7 @@ func (it subject) link() string {
 		params = params[1:]
 	}
 	for i, param := range params {
-		params[i] = symbol.InSource(param)
+		params[i] = dotted(param)
 	}
 	return link + "(" + strings.Join(params, ",") + ")"
 }

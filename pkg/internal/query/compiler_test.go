@@ -1,0 +1,195 @@
+package query
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"jatlas/pkg/internal/charset"
+	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/fixture"
+)
+
+const processedShop = `
+-- Parcel.java --
+package shop;
+
+@lombok.Data
+@lombok.extern.java.Log
+public class Parcel {
+    private String address;
+
+    Label label() {
+        log.fine("labelling");
+        return org.mapstruct.factory.Mappers.getMapper(Labeller.class).label(this);
+    }
+}
+-- Label.java --
+package shop;
+
+@lombok.Value
+public class Label {
+    String address;
+
+    boolean isFor(Parcel parcel) {
+        return address.equals(parcel.getAddress());
+    }
+}
+-- Labeller.java --
+package shop;
+
+@org.mapstruct.Mapper
+public interface Labeller {
+    Label label(Parcel parcel);
+}
+`
+
+const processorsPom = `<dependency><groupId>org.projectlombok</groupId><artifactId>lombok</artifactId><scope>provided</scope></dependency>
+<dependency><groupId>org.mapstruct</groupId><artifactId>mapstruct</artifactId><version>1.6.3</version></dependency>
+</dependencies>
+<build><plugins><plugin><artifactId>maven-compiler-plugin</artifactId><configuration><annotationProcessorPaths>
+<path><groupId>org.projectlombok</groupId><artifactId>lombok</artifactId><version>${lombok.version}</version></path>
+<path><groupId>org.projectlombok</groupId><artifactId>lombok-mapstruct-binding</artifactId><version>0.2.0</version></path>
+<path><groupId>org.mapstruct</groupId><artifactId>mapstruct-processor</artifactId><version>1.6.3</version></path>
+</annotationProcessorPaths></configuration></plugin></plugins></build>`
+
+// The questions that the compiler answers share one import of the shop, to
+// which Lombok and MapStruct are added.
+func TestAskingTheCompiler(t *testing.T) {
+	dir := fixture.Sample(t, "shop")
+	const core = "core/src/main/java/shop/"
+	replace := func(file, old, text string) {
+		t.Helper()
+		content, err := os.ReadFile(filepath.Join(dir, file))
+		if err != nil || !strings.Contains(string(content), old) {
+			t.Fatalf("%s does not hold %q (%v)", file, old, err)
+		}
+		fixture.Write(t, dir, file, strings.Replace(string(content), old, text, 1))
+	}
+	fixture.Check(t, os.CopyFS(filepath.Join(dir, core), os.DirFS(fixture.Unpack(t, processedShop))))
+	replace("core/pom.xml", "</dependencies>", processorsPom)
+	fixture.Write(t, dir, core+"Marked.java", "\ufeffpackage shop; class Marked { int stock(Inventory i) { return i.available(\"茶\"); } }\r\n")
+	gbk, err := charset.Lookup("GBK").NewEncoder().String("package shop;\r\nclass Legacy {\r\n  /* 库存数量 */ int stock(Inventory i) { return i.available(\"\"); }\r\n}\r\n")
+	fixture.Check(t, err)
+	fixture.Write(t, dir, core+"Legacy.java", gbk)
+	shop := newReader(t, dir, fixture.JDK(t, "17"))
+	run := func(name string, test func(r reader)) {
+		t.Run(name, func(t *testing.T) { test(reader{T: t, engine: shop.engine}) })
+	}
+	// references returns rows as "in line", having checked each against its text.
+	references := func(r reader, name, word string) (rows []string) {
+		r.Helper()
+		a := read(r, References{Symbol: name})
+		for _, ref := range a.References {
+			if line := []rune(ref.Text); ref.Module == "" || !strings.Contains(string(line[ref.Column-1:]), word) {
+				r.Errorf("%+v does not point at %s", ref, word)
+			}
+			rows = append(rows, fmt.Sprint(ref.In, " ", ref.Line))
+		}
+		if !a.Complete {
+			r.Errorf("incomplete: %v", a.Notes)
+		}
+		return rows
+	}
+	want := func(r reader, got []string, want ...string) {
+		r.Helper()
+		if diff := cmp.Diff(want, got); diff != "" {
+			r.Errorf("(-want +got):\n%s", diff)
+		}
+	}
+	errors := func(r reader, files ...string) (places []string) {
+		for _, d := range read(r, Diagnostics{Files: files}).Diagnostics {
+			if d.Severity == "error" {
+				places = append(places, d.Place())
+			}
+		}
+		return places
+	}
+
+	run("generated code", func(r reader) {
+		if a := read(r, Diagnostics{}); a.ExitCode() != ExitAnswered || strings.Contains(a.Text(), "Parcel") || strings.Contains(a.Text(), "Label") {
+			r.Errorf("%s%v", a.Text(), a.Notes)
+		}
+		a := read(r, Calls{Symbol: "Parcel#getAddress", Direction: Callers})
+		var calls []string
+		for _, call := range a.Calls {
+			calls = append(calls, call.Caller+" > "+call.Callee+" "+call.File)
+		}
+		r.shows(strings.Join(calls, "\n"),
+			"shop.Label#isFor(shop.Parcel) > shop.Parcel#getAddress() "+core+"Label.java",
+			"shop.LabellerImpl#label(shop.Parcel) > shop.Parcel#getAddress() core/target/generated-sources/annotations/shop/LabellerImpl.java",
+			"shop.Parcel#label() > shop.LabellerImpl#label(shop.Parcel)")
+		if !a.Complete {
+			r.Errorf("incomplete: %v", a.Notes)
+		}
+		r.shows(strings.Join(references(r, "Parcel#getAddress", "getAddress"), "\n"), "shop.Label#isFor(shop.Parcel) 8", "shop.LabellerImpl#label(shop.Parcel)")
+	})
+
+	run("references", func(r reader) {
+		rows := references(r, "Limits#BULK_QUANTITY", "BULK_QUANTITY") // no class file names it
+		r.shows(strings.Join(rows, "\n"), "shop.Limits#RESTOCK_LEVEL 8", "shop.BulkDiscount#")
+		r.shows(strings.Join(references(r, "Limits.MAX_LINES", "MAX_LINES"), "\n"), " 31", " 34") // Javadoc too
+		rows = references(r, "org.springframework.transaction.annotation.Transactional", "Transactional")
+		r.shows(strings.Join(rows, "\n"), "shop.OrderService 6", "shop.OrderService#place(shop.Order) 24", "shop.OrderService#cancel(long) 36", "!#find")
+		want(r, references(r, "java.util.Locale#ROOT", "ROOT"), "shop.Money#format(long) 15")
+		r.shows(strings.Join(references(r, "Inventory#available", "available"), "\n"), "shop.Legacy#stock(shop.Inventory) 3", "shop.Marked#stock(shop.Inventory) 1")
+		want(r, references(r, "OrderCancelled#<init>", "OrderCancelled"), "shop.OrderService#cancel(long) 39")
+		want(r, references(r, "java.util.Locale#KOREA", "KOREA"))
+	})
+
+	run("errors reach dependent files", func(r reader) {
+		replace(core+"Inventory.java", "void reserve(", "void take(")
+		replace(core+"Money.java", "+ 50", "+ fifty")
+		all, narrowed := errors(r), errors(r, "Inventory.java")
+		r.shows(strings.Join(narrowed, "\n"), core+"OrderService.java:28", "shop/data/StockInventory.java:", "!Money")
+		want(r, slices.DeleteFunc(all, func(place string) bool { return slices.Contains(narrowed, place) }), core+"Money.java:11")
+		want(r, errors(r, filepath.Join(dir, core, "Money.java"), "core/pom.xml"), core+"Money.java:11")
+		want(r, errors(r, core+"Parcel.java"))
+		if a := read(r, References{Symbol: "Limits#CURRENCY"}); a.Complete || a.Notes[0].Code != "compile-errors" {
+			r.Errorf("notes are %v", a.Notes)
+		}
+		r.refuses(Diagnostics{Files: []string{"Absent.java"}}, "unknown-file")
+		replace(core+"Inventory.java", "void take(", "void reserve(")
+		replace(core+"Money.java", "+ fifty", "+ 50")
+		want(r, errors(r))
+	})
+
+	run("what cannot be renamed", func(r reader) {
+		r.refuses(Rename{"Inventory#reserve", "class"}, "bad-name")
+		r.refuses(Rename{"OrderService#find", "get"}, "ambiguous-name", "shop.OrderService#find(long)")
+		r.refuses(Rename{"OrderService#cancel", "find"}, "cannot-rename")
+		r.refuses(Rename{"Limits#MAX_LINES", "CURRENCY"}, "cannot-rename")
+		r.refuses(Rename{"shop.Money", "Limits"}, "cannot-rename")
+		r.refuses(Rename{"java.util.List#isEmpty", "none"}, "cannot-rename")
+		r.refuses(Rename{"Parcel#getAddress", "where"}, "cannot-rename")
+		r.shows(fmt.Sprint(read(r, Rename{"OrderMapper#revenue", "takings"}).Notes), "not-renamed", "OrderMapper.xml")
+		r.View.Classes = []string{dir}
+		for _, q := range []Question{Rename{"Money", "Cash"}, References{"Money"}, Diagnostics{}} {
+			r.refuses(q, "needs-import")
+		}
+	})
+
+	run("renames apply and build", func(r reader) {
+		for _, q := range []Rename{{"Inventory#reserve", "setAside"}, {"Inventory#available", "inStock"}, {"shop.Money", "Cash"}, {"Labeller#label", "print"}, {"Limits#CURRENCY", "UNIT"}} {
+			before := fixture.Digest(r, dir)
+			a := read(r, q)
+			if fixture.Digest(r, dir) != before || !a.Complete {
+				r.Errorf("%v wrote to the checkout, or is incomplete: %v", q, a.Notes)
+			}
+			apply := checkout.Git(r.Context(), dir, "apply")
+			apply.Stdin = strings.NewReader(a.Diff)
+			fixture.Output(r, apply)
+			want(r, errors(r))
+		}
+		r.refuses(References{"Inventory#reserve"}, "unknown-name")
+		// javac takes neither a byte-order mark nor GBK here.
+		fixture.Check(r, os.Remove(filepath.Join(dir, core, "Marked.java")))
+		fixture.Check(r, os.Remove(filepath.Join(dir, core, "Legacy.java")))
+		r.shows(fixture.Output(r, fixture.Maven(r, dir, "test")), "Running shop.data.StockInventoryTest", "BUILD SUCCESS")
+	})
+}
