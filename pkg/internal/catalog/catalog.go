@@ -70,6 +70,17 @@ func (t Type) Library() string {
 	return ""
 }
 
+// CodeLine returns a line within t's source, or 0. It tells apart the anonymous
+// classes that compilers number differently.
+func (t Type) CodeLine() int {
+	for i := 0; t.Root != nil && i < t.class.NumMethods(); i++ {
+		if first, _ := t.class.Method(i).Lines(); first > 0 {
+			return first
+		}
+	}
+	return t.Line
+}
+
 // internal reports whether t is in a package that the JDK does not export.
 func (t Type) internal() bool { return t.inJDK != nil && !t.inJDK.exported }
 

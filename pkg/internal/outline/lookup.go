@@ -63,7 +63,8 @@ func (f *File) FindType(binary string, line int) *Decl {
 
 // makes is covers with an anonymous class's "new", where its constructor is.
 func (f *File) makes(d *Decl, line int) bool {
-	return f.covers(d, line) || d.Name == "" && f.Line(f.span(tokenRange{d.signature.from, d.body.to}).Start) == line
+	first, last := f.Lines(f.ExcerptSpan(d))
+	return first <= line && line <= last
 }
 
 // withoutNumbers drops the numbers of local and anonymous classes.

@@ -202,7 +202,7 @@ func FuzzParse(f *testing.F) {
 			if d.Span.Start > d.NameSpan.Start || d.NameSpan.End > d.Span.End || d.Parent != nil && d.Span.End > d.Parent.Span.End {
 				t.Fatalf("%s %q has span %v and name %v", d.Kind, d.Name, d.Span, d.NameSpan)
 			}
-			_ = file.Header(d) + file.DocText(d) + file.Excerpt(d) + file.Slice(d.Body)
+			_ = file.Header(d) + file.DocText(d) + file.Slice(file.ExcerptSpan(d)) + file.Slice(d.Body)
 			file.Digest(d)
 			for range file.Mentions(d) {
 			}

@@ -58,12 +58,15 @@ func (f *File) DocText(d *Decl) string {
 	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
-// Excerpt returns a declaration with its Javadoc, and with the indentation of
-// its first line.
-func (f *File) Excerpt(d *Decl) string {
+// ExcerptSpan returns the span in which to show a declaration: with its Javadoc,
+// an anonymous class with its "new", and with the indentation of its first line.
+func (f *File) ExcerptSpan(d *Decl) Span {
 	span := d.Whole()
+	if d.Name == "" {
+		span = f.span(tokenRange{d.signature.from, d.body.to})
+	}
 	if start := f.LineSpan(f.Line(span.Start)).Start; strings.TrimSpace(f.Text[start:span.Start]) == "" {
 		span.Start = start
 	}
-	return f.Slice(span)
+	return span
 }

@@ -13,14 +13,15 @@ import (
 )
 
 // excerpt fills in the part of a type's file that was asked for: the named
-// members, or else a nested type alone, or else all of it.
-func (a *SourceAnswer) excerpt(text *catalog.Text, members []string) error {
-	d := text.FindType(a.Type, 0)
+// members, or else a nested type alone, or else all of it. The line is any of
+// the type's, or 0.
+func (a *SourceAnswer) excerpt(text *catalog.Text, line int, members []string) error {
+	d := text.FindType(a.Type, line)
 	switch {
 	case d != nil && len(members) > 0:
 		return a.excerptMembers(text, d, members)
 	case d != nil && d.Parent != nil:
-		a.Line, a.Code = text.Line(d.Whole().Start), text.Excerpt(d)+"\n"
+		a.Line, a.Code = text.Line(text.ExcerptSpan(d).Start), text.Slice(text.ExcerptSpan(d))+"\n"
 		return nil
 	case !text.IsJava() && (len(members) > 0 || strings.Contains(a.Type, "$")):
 		a.Notes = append(a.Notes, notice.Notef("whole-file", "Only Java is outlined, so this is the whole file."))
@@ -65,9 +66,9 @@ func (a *SourceAnswer) excerptMembers(text *catalog.Text, owner *outline.Decl, n
 func memberExcerpt(text *catalog.Text, d *outline.Decl) string {
 	first, last := text.Lines(d.Whole())
 	if first == last {
-		return fmt.Sprintf("// Line %d\n%s\n", first, text.Excerpt(d))
+		return fmt.Sprintf("// Line %d\n%s\n", first, text.Slice(text.ExcerptSpan(d)))
 	}
-	return fmt.Sprintf("// Lines %d-%d\n%s\n", first, last, text.Excerpt(d))
+	return fmt.Sprintf("// Lines %d-%d\n%s\n", first, last, text.Slice(text.ExcerptSpan(d)))
 }
 
 // membersNamed returns the methods that a name, with or without parameters,

@@ -55,8 +55,11 @@ func (s *session) catalog() (*catalog.Catalog, error) {
 		return c, nil // the state has a note about it
 	}
 	var err error
-	c.JDK, err = s.workspace.JDKNames(s.state.JDKHome)
-	return c, err
+	// Before the import the JDK is a guess, and no reason to fail.
+	if c.JDK, err = s.workspace.JDKNames(s.state.JDKHome); err != nil && s.state.Graph != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
 func (s *session) placeOf(t catalog.Type) Location {

@@ -278,7 +278,7 @@ class Stray {}
 	}
 	r.shows(read(r, Source{Type: "org.apache.commons.lang3.StringUtils", Methods: []string{"isBlank"}}).Text(),
 		"-sources.jar!/org/apache/commons/lang3/StringUtils.java\n", "Checks if a CharSequence is empty", "!decompiled")
-	if got := read(r, Source{Type: "app.Main$1"}); got.Code != "{ public void run() {} }\n" || got.Module != "app" {
+	if got := read(r, Source{Type: "app.Main$1"}); got.Code != "new Runnable() { public void run() {} }\n" || got.Module != "app" {
 		t.Errorf("got %+v", got)
 	}
 	r.engine.workspace.Builder().StopServer(t.Context())

@@ -80,7 +80,11 @@ func (q Source) answer(ctx context.Context, s *session) (Answer, error) {
 	if reading.Member != "" {
 		members = append(members, memberAsWritten(reading))
 	}
-	if err := a.excerpt(text, members); err != nil {
+	line := cmp.Or(reading.Line, t.CodeLine())
+	if a.Decompiled {
+		line = 0
+	}
+	if err := a.excerpt(text, line, members); err != nil {
 		return nil, err
 	}
 	return a, nil

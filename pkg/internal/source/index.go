@@ -14,6 +14,7 @@ package source
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"iter"
 	"path"
 	"slices"
@@ -238,18 +239,25 @@ func (x *Index) Resource(name, near string) (*File, bool) {
 	return x.nearest(files, near)
 }
 
-// Gaps returns a note for the files that could not be read, whose types are
-// missing from the index.
+// Gaps returns a note for the files and folders that could not be read, whose
+// types are missing from the index.
 func (x *Index) Gaps() []notice.Note {
-	var first *File
-	count := 0
+	var unread []string
 	for _, f := range x.files {
 		if f.unread != nil {
-			first, count = cmp.Or(first, f), count+1
+			unread = append(unread, fmt.Sprintf("%s (%v)", f.Path, f.unread))
 		}
 	}
-	if count == 0 {
+	// A build that was imported reports what the scan could not read.
+	if x.tree != nil && len(x.layout.Roots) == 0 {
+		for _, name := range x.tree.Unreadable() {
+			if (isJava(name) || strings.HasSuffix(name, "/")) && !x.layout.Settings.Excludes(name) {
+				unread = append(unread, name)
+			}
+		}
+	}
+	if unread == nil {
 		return nil
 	}
-	return []notice.Note{notice.Notef("unreadable-source", "%d source file(s) could not be read, the first being %s: %v. Make them readable, or exclude them in jatlas.toml.", count, first.Path, first.unread)}
+	return []notice.Note{notice.Notef("unreadable-source", "Some source could not be read: %s. Make it readable, or exclude it in jatlas.toml.", notice.Some(unread))}
 }

@@ -172,7 +172,7 @@ func TestOnlyChangedFilesAreRead(t *testing.T) {
 			t.Errorf("from the %s: %v %s", name, x.Gaps(), diff)
 		}
 	}
-	if gaps := update(t, nil, tree, Layout{}, nil).Gaps(); len(gaps) != 1 || !strings.Contains(gaps[0].Message, "2 source file(s)") {
+	if gaps := update(t, nil, tree, Layout{}, nil).Gaps(); len(gaps) != 1 || strings.Count(gaps[0].Message, "Same.java") != 2 {
 		t.Errorf("with neither: %v", gaps)
 	}
 }
