@@ -40,7 +40,7 @@ func (b *Builder) ResolveArtifact(ctx context.Context, in Input, coordinates str
 // SourcesJar returns a library's sources jar, fetched if need be as
 // ResolveArtifact does. It returns "" if none can be had.
 func (b *Builder) SourcesJar(ctx context.Context, in Input, library Entry) string {
-	if found := sourcesOnDisk(library.Path); found != "" || !coordinatesPattern.MatchString(library.Coordinates) {
+	if found := SourcesOnDisk(library.Path); found != "" || !coordinatesPattern.MatchString(library.Coordinates) {
 		return found
 	}
 	dir := b.artifactDir(library.Coordinates, "sources")

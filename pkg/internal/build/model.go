@@ -328,7 +328,7 @@ func (r *modelReader) library(entry jdtls.Entry) Entry {
 		r.model.Missing = append(r.model.Missing, Entry{Coordinates: strings.ReplaceAll(strings.TrimSpace(unresolved), " ", ":")})
 		library = Entry{}
 	case isFile(library.Path) || isDir(library.Path):
-		library.Sources = sourcesOnDisk(library.Path)
+		library.Sources = SourcesOnDisk(library.Path)
 	default:
 		if isJar(library.Path) {
 			r.model.Missing = append(r.model.Missing, library)
@@ -339,9 +339,9 @@ func (r *modelReader) library(entry jdtls.Entry) Entry {
 	return library
 }
 
-// sourcesOnDisk returns the sources jar that lies beside a jar or, in Gradle's
+// SourcesOnDisk returns the sources jar that lies beside a jar or, in Gradle's
 // cache, in a sibling folder.
-func sourcesOnDisk(jar string) string {
+func SourcesOnDisk(jar string) string {
 	name := strings.TrimSuffix(filepath.Base(jar), ".jar") + "-sources.jar"
 	if beside := filepath.Join(filepath.Dir(jar), name); isFile(beside) {
 		return beside

@@ -4,12 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"jatlas/pkg/internal/archive"
+	"jatlas/pkg/internal/build"
 	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/outline"
 	"jatlas/pkg/internal/source"
@@ -61,28 +62,13 @@ func (c *Catalog) Text(t Type) (*Text, error) {
 	return nil, damage
 }
 
-// sourceArchives lists where a jar's sources may be: where the build says,
-// beside it as in a Maven repository, in a sibling folder as in Gradle's cache,
-// and in the jar itself.
+// sourceArchives lists where a root's sources may be: where the build says, near
+// the jar, and in the jar itself.
 func sourceArchives(root *Root) []string {
-	var archives []string
-	if root.Entry.Sources != "" {
-		archives = append(archives, root.Entry.Sources)
-	}
 	if !archive.IsJar(root.Path) {
-		return archives
+		return nil
 	}
-	if file, nested := archive.SplitPath(root.Path); len(nested) == 0 {
-		dir, name := filepath.Dir(file), strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))+"-sources.jar"
-		archives = append(archives, filepath.Join(dir, name))
-		if strings.Contains(filepath.ToSlash(dir), "/files-2.1/") {
-			siblings, _ := os.ReadDir(filepath.Dir(dir)) // with none, the type is decompiled
-			for _, sibling := range siblings {
-				archives = append(archives, filepath.Join(filepath.Dir(dir), sibling.Name(), name))
-			}
-		}
-	}
-	return append(archives, root.Path)
+	return slices.DeleteFunc([]string{root.Entry.Sources, build.SourcesOnDisk(root.Path), root.Path}, func(name string) bool { return name == "" })
 }
 
 // TextIn returns the source of a compiled type from an archive, or nil.
