@@ -92,7 +92,10 @@ func writeBreaks(b *strings.Builder, title string, breaks []Break) {
 	}
 	for _, use := range breaks {
 		writeRow(b, 1, shortName(use.From)+" → "+shortName(use.To), bracketed(use.Reason), use.Place())
-		writeChain(b, 2, use.Chain)
+		if len(use.Chain) > 0 { // whole chains run to dozens of calls, and would bury the list
+			first := use.Chain[0]
+			writeRow(b, 2, "reached in "+counted(len(use.Chain), "call")+", starting with "+shortName(first.Caller)+" → "+shortName(first.Callee))
+		}
 	}
 }
 

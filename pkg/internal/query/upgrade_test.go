@@ -80,6 +80,16 @@ Newly deprecated:
 		}
 	})
 
+	t.Run("a use in another library", func(t *testing.T) {
+		other := classes[0]
+		caller := fixture.Javac(t, fixture.Unpack(t, "-- Main.java --\npackage app; class Main { void go() { new Report().describe(); } }"), "-cp", other)
+		a, err := query.Ask(t.Context(), engine, query.Upgrade{Old: old, New: next}, query.Options{View: query.View{Classes: []string{caller}, Classpath: []string{other, old}}}, nil)
+		fixture.Check(t, err)
+		if a.Failing != 2 || !strings.Contains(a.Text(), "[removed]\n    reached in 1 call, starting with app.Main#go() → app.Report#describe()\n") {
+			t.Errorf("notes %v\n%s", a.Notes, a.Text())
+		}
+	})
+
 	t.Run("no change", func(t *testing.T) {
 		a, err := ask(old, old, old)
 		fixture.Check(t, err)
