@@ -87,7 +87,7 @@ func (r reply) word(page query.Answer, room int) (string, error) {
 
 	body, err := query.Render(page, r.format)
 	var foot strings.Builder
-	if !outcome.Complete {
+	if _, waiting := page.(*pending); !outcome.Complete && !waiting {
 		foot.WriteString("Incomplete: rows may be missing.\n")
 	}
 	for _, note := range notes {
