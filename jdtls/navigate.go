@@ -42,31 +42,18 @@ type Symbol struct {
 	Location        Location
 }
 
-// rawSymbol keeps its URI as the server spelled it, since that of a class file
-// does not survive being escaped anew.
-type rawSymbol struct {
-	Name      string `json:"name"`
-	Container string `json:"containerName"`
-	Location  struct {
-		URI   string         `json:"uri"`
-		Range protocol.Range `json:"range"`
-	} `json:"location"`
-}
-
-func (s *Server) searchSymbols(ctx context.Context, query string, sourceOnly bool) ([]rawSymbol, error) {
-	var found []rawSymbol
-	err := s.call(ctx, "java/searchSymbols", map[string]any{"query": query, "sourceOnly": sourceOnly}, &found)
-	return found, err
-}
-
 // Symbols returns the types that match query, by prefix, camel humps or "*",
 // in no order. With sourceOnly, libraries are left out.
 func (s *Server) Symbols(ctx context.Context, query string, sourceOnly bool) ([]Symbol, error) {
-	found, err := s.searchSymbols(ctx, query, sourceOnly)
+	var found []struct {
+		Name      string            `json:"name"`
+		Container string            `json:"containerName"`
+		Location  protocol.Location `json:"location"`
+	}
+	err := s.call(ctx, "java/searchSymbols", map[string]any{"query": query, "sourceOnly": sourceOnly}, &found)
 	var symbols []Symbol
 	for _, symbol := range found {
-		u, _ := uri.Parse(symbol.Location.URI)
-		symbols = append(symbols, Symbol{symbol.Name, symbol.Container, Location{pathOf(u), rangeOf(symbol.Location.Range)}})
+		symbols = append(symbols, Symbol{symbol.Name, symbol.Container, Location{pathOf(symbol.Location.URI), rangeOf(symbol.Location.Range)}})
 	}
 	return symbols, err
 }

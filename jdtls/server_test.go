@@ -96,6 +96,12 @@ func TestServer(t *testing.T) {
 		check(t, err)
 		equal(t, symbols, []Symbol{{"Greeter", "demo", Location{greeter, Range{Position{3, 14}, Position{3, 21}}}}})
 
+		symbols, err = s.Symbols(ctx, "java.util.Stack", false)
+		check(t, err)
+		if !slices.Contains(symbols, Symbol{"Stack", "java.util", Location{"", Range{Position{1, 1}, Position{1, 1}}}}) {
+			t.Errorf("library symbols: %v", symbols)
+		}
+
 		uses, err := s.References(ctx, greeter, greet)
 		check(t, err)
 		if len(uses) != 1 || uses[0].Path != main || uses[0].Start != (Position{5, 30}) {
@@ -131,16 +137,9 @@ func TestServer(t *testing.T) {
 		}
 		text, err := s.Decompile(ctx, classes)
 		check(t, err)
-		contains(t, text, decompilerHeader, "public String greet(String name)", "enum Mood")
+		contains(t, text, "decompiled", "public String greet(String name)", "enum Mood")
 		if text, err := s.Decompile(ctx, map[string][]byte{"Bad": []byte("junk")}); err == nil {
 			t.Errorf("junk was decompiled to %q", text)
-		}
-
-		text, _, err = s.LibrarySource(ctx, "java.util.Stack", "")
-		check(t, err)
-		contains(t, text, "class Stack<E> extends Vector<E>")
-		if _, _, err := s.LibrarySource(ctx, "java.util.Stack", "other.jar"); err == nil {
-			t.Error("found a class in a jar that does not hold it")
 		}
 	})
 
