@@ -124,7 +124,7 @@ func TestAttributes(t *testing.T) {
 	var widened []string
 	for in := range code.Instructions() {
 		if in.Opcode() == 0x84 {
-			widened = append(widened, fmt.Sprint(in.Operands()))
+			widened = append(widened, fmt.Sprintf("%d", in.Operands()))
 		}
 	}
 	expect(t, "[[0 2 3 232]]", widened) // iinc 2, 1000

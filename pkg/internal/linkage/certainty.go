@@ -25,7 +25,7 @@ const (
 // onward returns the certainty of a site of n, if n itself were sure.
 func (n *node) onward(guarded bool) certainty {
 	switch {
-	case n.method.Type.Origin() == graph.Project && !(n.catches && n.method.Generated()):
+	case n.method.Type.Origin() == graph.Project && (!n.catches || !n.method.Generated()):
 		return sure // but not the table of a switch, which allows for missing constants
 	case n.catches && guarded:
 		return handled
