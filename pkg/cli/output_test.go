@@ -8,7 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/query"
 )
 
 func TestHarmless(t *testing.T) {
@@ -29,6 +31,23 @@ func TestJSONKeepsItsMeaningWhenEscaped(t *testing.T) {
 	var decoded string
 	if err := json.Unmarshal([]byte(encoded), &decoded); err != nil || decoded != text || strings.ContainsAny(encoded, "\x1b\x7f\u009b\u202e") {
 		t.Errorf("%q decodes to %q: %v", encoded, decoded, err)
+	}
+}
+
+func TestOnlyFilesForProgramsKeepControlCharacters(t *testing.T) {
+	const text = "a\x1b[2Jb\n"
+	noted := query.Outcome{Notes: []notice.Note{{Code: "odd", Message: text}}}
+	for answer, exact := range map[query.Answer]bool{
+		&query.DescribeAnswer{Doc: text, Outcome: noted}: false,
+		&query.RenameAnswer{Diff: text, Outcome: noted}:  true,
+	} {
+		var stdout, stderr strings.Builder
+		a := &app{stdout: &stdout, stderr: &stderr}
+		fixture.Check(t, a.print(answer, "text"))
+		a.fail(notice.Bad("odd", text, text))
+		if strings.Contains(stdout.String(), text) != exact || strings.Count(stderr.String(), `a\u001b[2Jb`) != 3 {
+			t.Errorf("%T: stdout %q, stderr %q", answer, &stdout, &stderr)
+		}
 	}
 }
 

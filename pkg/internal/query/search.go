@@ -57,7 +57,7 @@ func (q Search) answer(ctx context.Context, s *session) (Answer, error) {
 }
 
 func classpathPending() notice.Note {
-	return notice.Notef("classpath-pending", "The project is not imported yet, so its libraries were not searched. Ask again with --wait to include them.")
+	return notice.Notef("classpath-pending", "The project is not imported yet, so its libraries were not searched. Ask again with --wait (wait: true) to include them.")
 }
 
 func originOf(t catalog.Type) string {
