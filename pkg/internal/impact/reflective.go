@@ -97,7 +97,7 @@ func (a *Analysis) withOwners(classes map[graph.Type]bool) map[graph.Type]bool {
 		for i := range t.Class().NumFields() {
 			// What is injected into a component is not mapped with it.
 			if field := t.Class().Field(i); !field.Flags().Has(segment.Static|segment.Synthetic) && a.managed[t].Role != framework.Component {
-				for _, name := range typesIn(field.Descriptor() + field.Signature()) {
+				for _, name := range symbol.ClassesIn(field.Descriptor() + field.Signature()) {
 					owners[name] = append(owners[name], t)
 				}
 			}
@@ -112,16 +112,6 @@ func (a *Analysis) withOwners(classes map[graph.Type]bool) map[graph.Type]bool {
 		}
 	}
 	return classes
-}
-
-// typesIn returns the classes that descriptors and generic signatures name.
-func typesIn(signature string) (names []string) {
-	for part := range strings.FieldsFuncSeq(signature, func(c rune) bool { return strings.ContainsRune(";<>()", c) }) {
-		if _, name, ok := strings.Cut(part, "L"); ok {
-			names = append(names, strings.ReplaceAll(name, "/", "."))
-		}
-	}
-	return names
 }
 
 // libraryReflectors returns the project's methods that hand an object or a class

@@ -7,7 +7,7 @@ import (
 
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/symbol"
 )
 
 // A selection judges the tests of one classpath. A class that is not on it
@@ -136,7 +136,7 @@ func (s *selection) sees(roots map[*graph.Root]bool, test framework.Test) bool {
 // test: of its parameters' types, its annotated fields' types, and the classes
 // that its annotations name.
 func (s *selection) given(test framework.Test) (methods []graph.Method) {
-	names := typesIn(test.Method.Descriptor())
+	names := symbol.ClassesIn(test.Method.Descriptor())
 	annotated := slices.Clone(test.Method.Code().Annotations())
 	for _, t := range slices.Concat(test.Class.Ancestors(), test.Top.Ancestors()) {
 		if t.Origin() != graph.Project {
@@ -145,18 +145,12 @@ func (s *selection) given(test framework.Test) (methods []graph.Method) {
 		annotated = append(annotated, t.Class().Annotations()...)
 		for i := range t.Class().NumFields() {
 			if field := t.Class().Field(i); len(field.Annotations()) > 0 {
-				names = append(names, typesIn(field.Descriptor())...)
+				names = append(names, symbol.ClassesIn(field.Descriptor())...)
 			}
 		}
 	}
 	for _, annotation := range annotated {
-		for _, element := range annotation.Elements {
-			for _, item := range append([]segment.Element{element}, element.Array...) {
-				if item.Kind == segment.ElementClass {
-					names = append(names, item.Text)
-				}
-			}
-		}
+		names = annotation.AppendTypes(names)
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {

@@ -67,6 +67,9 @@ type Gate struct {
 	Outcome
 	// Failing is the number of rows, on all pages, that fail the gate.
 	Failing int `json:"failing"`
+	// RepositoryPath is the project's folder in its git repository, which the
+	// paths in a report for CI start with.
+	RepositoryPath string `json:"repositoryPath"`
 }
 
 // ExitCode implements [Answer]. An incomplete answer cannot pass a gate.

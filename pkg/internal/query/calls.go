@@ -138,6 +138,6 @@ func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 		a.note(countCapped)
 	}
 	a.Reach = Reach{EntryPoints: s.entryPointsOf(reached), JDKCalls: view.Gaps.JDKCalls}
-	s.report(&a.Outcome, view, direction, seen)
+	s.report(&a.Outcome, view.Gaps, direction, seen)
 	return a, nil
 }

@@ -1,8 +1,14 @@
 package query
 
 import (
+	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
+
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/rules"
 )
 
 // Check asks which of the project's rules are broken.
@@ -16,6 +22,13 @@ type Check struct {
 func (Check) name() string        { return "check" }
 func (Check) blank() *CheckAnswer { return new(CheckAnswer) }
 
+func (q Check) validate() error {
+	if q.UpdateBaseline && q.Baseline == "" {
+		return notice.Bad("usage", "there is no baseline to update", "Name its file too, as in --baseline jatlas.baseline.")
+	}
+	return nil
+}
+
 // A Finding is one breach of a rule.
 type Finding struct {
 	Rule    string `json:"rule"`
@@ -25,6 +38,8 @@ type Finding struct {
 	Location
 	// Chain holds the calls that lead to a transitive breach.
 	Chain []Call `json:"chain"`
+	// Key is its line in a baseline.
+	Key string `json:"key"`
 }
 
 // CheckAnswer lists the findings that no baseline accepts. Each fails the gate.
@@ -47,7 +62,9 @@ func (a *CheckAnswer) Text() string {
 		writeRow(&b, 0, f.Place(), bracketed(f.Rule), f.Message)
 		writeChain(&b, 1, f.Chain)
 	}
-	if a.Total == 0 {
+	if a.Failing == 0 && a.Total > 0 {
+		b.WriteString("No new findings.\n")
+	} else if a.Total == 0 {
 		b.WriteString(a.nothing("No findings"))
 	} else {
 		fmt.Fprintf(&b, "\n%s.\n", counted(a.Failing, "finding"))
@@ -57,4 +74,51 @@ func (a *CheckAnswer) Text() string {
 	}
 	writeSection(&b, "Fixed since the baseline", a.Fixed)
 	return strings.TrimPrefix(b.String(), "\n")
+}
+
+func (q Check) answer(ctx context.Context, s *session) (Answer, error) {
+	var baseline rules.Baseline
+	if q.Baseline != "" && !filepath.IsAbs(q.Baseline) {
+		q.Baseline = filepath.Join(s.workspace.Root(), q.Baseline)
+	}
+	if q.Baseline != "" && !q.UpdateBaseline {
+		var err error
+		if baseline, err = rules.ReadBaseline(q.Baseline); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.compiled(ctx); err != nil {
+		return nil, err
+	}
+	a := &CheckAnswer{Gate: s.gate()}
+	a.gap(s.compileErrors()...)
+	found, err := rules.Check(ctx, s.state)
+	if err != nil {
+		return nil, a.excuse(err)
+	}
+	for _, gaps := range found.Gaps {
+		s.report(&a.Outcome, gaps, graph.ToCallees, walked{})
+	}
+	switch {
+	case q.UpdateBaseline && !a.Complete:
+		return nil, notice.Failed("incomplete", "the baseline was not written, because the answer is incomplete", a.Notes[0].Message)
+	case q.UpdateBaseline && s.damage() == nil:
+		if baseline, err = found.WriteBaseline(q.Baseline); err != nil {
+			return nil, err
+		}
+	}
+	fresh, fixed := found.Against(baseline)
+	if a.Accepted = len(baseline) - len(fixed); a.Complete {
+		a.Fixed = fixed
+	}
+	for _, f := range fresh {
+		at := s.lineIn(f.Type, f.Line)
+		if f.Line == 0 && f.Method.Valid() {
+			at = s.locate(f.Method.Node())
+		} else if f.Line == 0 {
+			at = s.locateType(f.Type)
+		}
+		a.Findings = append(a.Findings, Finding{Rule: f.Rule, Message: f.Message, From: f.From, To: f.To, Location: at, Chain: s.chain(f.Chain), Key: f.Key()})
+	}
+	return a, nil
 }

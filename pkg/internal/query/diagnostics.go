@@ -68,8 +68,7 @@ func (q Diagnostics) answer(ctx context.Context, s *session) (Answer, error) {
 	if err := s.compiled(ctx); err != nil {
 		return nil, err
 	}
-	a := new(DiagnosticsAnswer)
-	a.Outcome = s.outcome()
+	a := &DiagnosticsAnswer{Gate: s.gate()}
 	asked := map[string]bool{}
 	var types []string
 	for _, name := range q.Files {

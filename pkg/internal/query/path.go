@@ -91,6 +91,6 @@ func (q Path) answer(ctx context.Context, s *session) (Answer, error) {
 		a.note(notice.Notef("more-paths", "These are the %d shortest paths, and there may be more. Raise the limit to find them.", len(paths)))
 	}
 	a.Reach = Reach{EntryPoints: s.entryPointsOf(starts), JDKCalls: view.Gaps.JDKCalls}
-	s.report(&a.Outcome, view, graph.ToCallees, walked{dispatched: true})
+	s.report(&a.Outcome, view.Gaps, graph.ToCallees, walked{dispatched: true})
 	return a, nil
 }

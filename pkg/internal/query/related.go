@@ -116,6 +116,6 @@ func (q Related) answer(ctx context.Context, s *session) (Answer, error) {
 		room -= kept
 		a.beyondPage(rows - kept)
 	}
-	s.report(&a.Outcome, view, direction, seen)
+	s.report(&a.Outcome, view.Gaps, direction, seen)
 	return a, nil
 }

@@ -37,9 +37,15 @@ func (s *session) unknown(message string, nearest []string) error {
 	if s.state.Graph != nil {
 		o.gap(s.compileErrors()...)
 	}
-	if !o.Complete {
-		err.Blame = notice.CannotAnswer
-		err.Action = "The index is incomplete, so the name may yet exist. " + o.Notes[0].Message
+	return o.excuse(err)
+}
+
+// excuse takes the blame for a name that was not found off the user, if the
+// index is incomplete.
+func (o *Outcome) excuse(err error) error {
+	if failure := notice.AsError(err); failure.Blame == notice.BadRequest && !o.Complete {
+		failure.Blame = notice.CannotAnswer
+		failure.Action = "The index is incomplete, so it may yet exist. " + o.Notes[0].Message
 	}
 	return err
 }

@@ -110,7 +110,7 @@ func (q Upgrade) answer(ctx context.Context, s *session) (Answer, error) {
 		return nil, err
 	}
 	for repaired := false; ; repaired = true {
-		a := &UpgradeAnswer{Gate: Gate{Outcome: s.outcome()}}
+		a := &UpgradeAnswer{Gate: s.gate()}
 		old, err := s.loadVersion(ctx, q.Old, &a.Outcome)
 		if err != nil {
 			return nil, err

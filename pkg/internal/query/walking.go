@@ -106,8 +106,7 @@ func (w *walked) add(edge graph.Edge) {
 // report adds to an answer what a view met and could not show. Code that did
 // not compile may call anything, but is called only where a walk arrives at it
 // or at a dispatch that its lambdas and classes could join.
-func (s *session) report(o *Outcome, view *graph.View, direction graph.Direction, w walked) {
-	gaps := view.Gaps
+func (s *session) report(o *Outcome, gaps graph.Gaps, direction graph.Direction, w walked) {
 	unwritten := false
 	for _, u := range s.state.Uncompiled() {
 		unwritten = unwritten || !u.Node.Method.Valid()

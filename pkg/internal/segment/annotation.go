@@ -1,5 +1,11 @@
 package segment
 
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
 // An Annotation is one use of an annotation type. Elements left to their default
 // are absent.
 type Annotation struct {
@@ -100,4 +106,21 @@ func (d *detail) element(depth int) Element {
 		e.Text = d.text()
 	}
 	return e
+}
+
+// AppendTypes appends the annotation's type, and the classes and annotations
+// among its values at any depth, in order of element.
+func (a Annotation) AppendTypes(names []string) []string {
+	names = append(names, a.Type)
+	for _, element := range slices.Sorted(maps.Keys(a.Elements)) {
+		value := a.Elements[element]
+		for _, item := range append([]Element{value}, value.Array...) {
+			if item.Kind == ElementClass {
+				names = append(names, strings.TrimRight(item.Text, "[]"))
+			} else if item.Annotation != nil {
+				names = item.Annotation.AppendTypes(names)
+			}
+		}
+	}
+	return names
 }

@@ -1,0 +1,69 @@
+package report
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// SARIF returns a SARIF 2.1.0 log.
+func (r Report) SARIF() string {
+	var ids []string
+	rules, results, notifications := []object{}, []object{}, []object{}
+	for i, fingerprint := range r.fingerprints() {
+		item := r.Items[i]
+		if !slices.Contains(ids, item.Rule) {
+			ids = append(ids, item.Rule)
+			rules = append(rules, object{"id": item.Rule, "shortDescription": object{"text": item.Rule}})
+		}
+		result := object{
+			"ruleId": item.Rule, "ruleIndex": slices.Index(ids, item.Rule), "level": item.level("error", "warning"),
+			"message": sarifMessage(item.Message), "partialFingerprints": object{"jatlas/v1": fingerprint},
+		}
+		if item.File != "" {
+			result["locations"] = []object{item.location(item.Column)}
+		}
+		var flow []object
+		for _, step := range item.Flow {
+			location := step.location(0)
+			location["message"] = sarifMessage(step.Message)
+			flow = append(flow, object{"location": location})
+		}
+		if flow != nil {
+			result["codeFlows"] = []object{{"threadFlows": []object{{"locations": flow}}}}
+		}
+		results = append(results, result)
+	}
+	for _, note := range r.Notes {
+		notifications = append(notifications, object{"descriptor": object{"id": note.Code}, "message": sarifMessage(note.Message)})
+	}
+	return toJSON(object{
+		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+		"version": "2.1.0",
+		"runs": []object{{
+			"tool":              object{"driver": object{"name": "jatlas", "rules": rules}},
+			"automationDetails": object{"id": "jatlas/" + r.Gate + "/"},
+			"columnKind":        "utf16CodeUnits",
+			"invocations":       []object{{"executionSuccessful": r.Complete, "toolExecutionNotifications": notifications}},
+			"results":           results,
+		}},
+	})
+}
+
+func (s Step) location(column int) object {
+	if s.File == "" {
+		return object{}
+	}
+	region := object{"startLine": max(s.Line, 1)}
+	if column > 0 {
+		region["startColumn"] = column
+	}
+	uri := (&url.URL{Path: s.File}).String()
+	return object{"physicalLocation": object{"artifactLocation": object{"uri": uri}, "region": region}}
+}
+
+// sarifMessage keeps text from being read as an embedded link, "[text](target)".
+// Other brackets, such as an array's, are left as they are.
+func sarifMessage(text string) object {
+	return object{"text": strings.ReplaceAll(text, "](", `\](`)}
+}

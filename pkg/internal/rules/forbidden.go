@@ -1,0 +1,206 @@
+package rules
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"jatlas/pkg/internal/config"
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/symbol"
+)
+
+// A prohibition is a rule with its patterns parsed.
+type prohibition struct {
+	config.Rule
+	from, forbid, except patterns
+}
+
+func (c *checker) prohibition(rule config.Rule) (*prohibition, error) {
+	p := &prohibition{Rule: rule}
+	for _, part := range []struct {
+		key   string
+		texts []string
+		into  *patterns
+	}{{"from", rule.From, &p.from}, {"forbid", rule.Forbid, &p.forbid}, {"except_through", rule.ExceptThrough, &p.except}} {
+		origins, among := []graph.Origin{graph.Project, graph.JDK, graph.Library}, "the project, its libraries or the JDK"
+		if part.key == "from" {
+			origins, among = origins[:1], "the project"
+		}
+		for _, text := range part.texts {
+			parsed, err := parsePattern(text)
+			if err != nil || !c.occurs(parsed, origins) {
+				return nil, matchesNothing(rule, part.key, text, among)
+			}
+			*part.into = append(*part.into, parsed)
+		}
+	}
+	return p, nil
+}
+
+func (c *checker) occurs(p *pattern, origins []graph.Origin) bool {
+	for _, origin := range origins {
+		for t := range c.state.Graph.Types(origin) {
+			// An annotation that exists may be forbidden before anything bears it.
+			if p.matchesIn(t) || len(origins) > 1 && p.annotation != "" && symbol.FitType(p.annotation, t.Name()) != symbol.NoFit {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (c *checker) forbidden(ctx context.Context, rule config.Rule) error {
+	p, err := c.prohibition(rule)
+	if err != nil {
+		return err
+	}
+	var starts []graph.Node
+	seen := map[[2]string]bool{}
+	for _, t := range c.subjects(func(t graph.Type) bool {
+		return slices.ContainsFunc(p.from, func(from *pattern) bool { return from.matchesIn(t) })
+	}) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		cp := t.Home()
+		for _, u := range c.uses(t) {
+			if !p.forbid.match(cp, u.to) || !p.from.match(cp, u.from) || p.except.match(cp, u.from) {
+				continue
+			}
+			if pair := [2]string{u.from.id(), u.to.id()}; !seen[pair] {
+				seen[pair] = true
+				c.Findings = append(c.Findings, Finding{
+					Rule: rule.Name, From: pair[0], To: pair[1], Type: t, Method: u.method, Line: u.line,
+					Message: fmt.Sprintf("%s uses %s", symbol.Short(pair[0]), pair[1]),
+				})
+			}
+		}
+		for m := range t.Methods() {
+			if !m.Generated() && p.from.matchMethod(m) && !p.except.matchMethod(m) {
+				starts = append(starts, m.Node())
+			}
+		}
+	}
+	if !rule.Transitive {
+		return nil
+	}
+	return c.transitive(ctx, p, starts, seen)
+}
+
+// transitive finds, for each start and each forbidden class, the shortest chain
+// of calls from one to a use of the other.
+func (c *checker) transitive(ctx context.Context, p *prohibition, starts []graph.Node, direct map[[2]string]bool) error {
+	view := c.state.Graph.View(graph.Options{Scope: graph.Libraries, Safe: true})
+	in, breaches, err := p.explore(ctx, view, starts)
+	if err != nil {
+		return err
+	}
+	c.Gaps = append(c.Gaps, view.Gaps)
+	for _, class := range slices.Sorted(maps.Keys(breaches)) {
+		onward := map[graph.Node]graph.Edge{}
+		var queue []graph.Node
+		arrive := func(edges []graph.Edge) {
+			for _, edge := range edges {
+				if _, known := onward[edge.From]; !known {
+					onward[edge.From] = edge
+					queue = append(queue, edge.From)
+				}
+			}
+		}
+		for arrive(breaches[class]); len(queue) > 0; queue = queue[1:] {
+			arrive(in[queue[0]])
+		}
+		for _, start := range starts {
+			var chain []graph.Edge
+			for edge, ok := onward[start]; ok; edge, ok = onward[edge.To] {
+				if edge.Kind != graph.Contains {
+					chain = append(chain, edge)
+				}
+				if slices.Contains(breaches[class], edge) {
+					break
+				}
+			}
+			if len(chain) == 0 || direct[[2]string{start.ID(), chain[len(chain)-1].To.ID()}] {
+				continue
+			}
+			to := chain[len(chain)-1].To.ID()
+			c.Findings = append(c.Findings, Finding{
+				Rule: p.Name, From: start.ID(), To: to, target: class, Type: start.Type(), Method: start.Method, Line: chain[0].Line, Chain: chain,
+				Message: fmt.Sprintf("%s reaches %s through %s", symbol.Short(start.ID()), to, symbol.Short(chain[0].To.ID())),
+			})
+		}
+	}
+	return nil
+}
+
+// explore walks from starts, and returns the edges taken, by their ends, and the
+// forbidden uses met, by class.
+//
+// Trying every override at every call in a library leads everywhere, so there a
+// call with several targets goes only to classes that the walk has constructed.
+// A library's calls back into the project are the project's callback edges.
+func (p *prohibition) explore(ctx context.Context, view *graph.View, starts []graph.Node) (in map[graph.Node][]graph.Edge, breaches map[string][]graph.Edge, err error) {
+	in, breaches = map[graph.Node][]graph.Edge{}, map[string][]graph.Edge{}
+	queue := slices.Clone(starts)
+	seen := map[graph.Node]bool{}
+	for _, n := range starts {
+		seen[n] = true
+	}
+	take := func(edge graph.Edge) {
+		in[edge.To] = append(in[edge.To], edge)
+		if !seen[edge.To] {
+			seen[edge.To] = true
+			queue = append(queue, edge.To)
+		}
+	}
+	constructed, waiting := map[graph.Type]bool{}, map[graph.Type][]graph.Edge{}
+	for ; len(queue) > 0; queue = queue[1:] {
+		if err := ctx.Err(); err != nil {
+			return nil, nil, err
+		}
+		n := queue[0]
+		t := n.Method.Type
+		if n.Method.Name() == symbol.Constructor && !constructed[t] {
+			constructed[t] = true
+			for _, edge := range waiting[t] {
+				take(edge)
+			}
+		}
+		edges := view.Callees(n)
+		targets := map[site]int{}
+		for _, edge := range edges {
+			targets[site{edge.Declared, edge.Line}]++
+		}
+		inLibrary := t.Origin() == graph.Library
+		for _, edge := range edges {
+			to := edge.To.Method
+			switch {
+			case edge.Kind == graph.Contains:
+				take(edge)
+			case !to.Valid() || p.except.matchMethod(to):
+			case inLibrary && (edge.Kind != graph.Direct && edge.Kind != graph.Dispatch && edge.Kind != graph.Reference || to.Type.Origin() == graph.Project):
+			case p.forbid.match(to.Type.Home(), name{edge.To.Type().Name(), to.Name(), to.Descriptor()}):
+				breaches[edge.To.Type().Name()] = append(breaches[edge.To.Type().Name()], edge)
+			case to.Type.Origin() == graph.JDK:
+			case inLibrary && edge.Kind == graph.Dispatch && targets[site{edge.Declared, edge.Line}] > 1 && !constructed[to.Type]:
+				waiting[to.Type] = append(waiting[to.Type], edge)
+			default:
+				take(edge)
+			}
+		}
+		for at := range n.Body().Code().Sites() {
+			if used, ok := named(t, at); ok && p.forbid.match(t.Home(), used) && !p.except.match(t.Home(), used) {
+				to := graph.NameOnly(used.id())
+				breaches[used.class] = append(breaches[used.class], graph.Edge{From: n, To: to, Declared: to, Kind: graph.Direct, Line: at.Line})
+			}
+		}
+	}
+	return in, breaches, nil
+}
+
+type site struct {
+	declared graph.Node
+	line     int
+}
