@@ -1,0 +1,230 @@
+package panel
+
+import (
+	"encoding/json"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"jatlas/pkg/internal/fixture"
+)
+
+const (
+	token        = "let-me-in"
+	orderService = "core/src/main/java/shop/OrderService.java"
+)
+
+// serveBinary runs "jatlas serve" with a token and returns its URL.
+func serveBinary(t *testing.T, args ...string) string {
+	t.Helper()
+	cmd := exec.Command(fixture.Binary(t), append([]string{"serve", "--json", "--no-daemon", "--port", "0", "--token", token}, args...)...)
+	cmd.Env = append(os.Environ(), "JATLAS_HOME="+fixture.SharedHome(t), "JAVA_HOME="+fixture.JDK(t, "17"), "JDTLS_HOME="+fixture.JDTLS(t))
+	var log strings.Builder
+	cmd.Stderr = &log
+	out, err := cmd.StdoutPipe()
+	fixture.Check(t, err)
+	fixture.Check(t, cmd.Start())
+	t.Cleanup(func() {
+		if cmd.Process.Signal(os.Interrupt) != nil {
+			_ = cmd.Process.Kill()
+		}
+		if _ = cmd.Wait(); t.Failed() || strings.Contains(log.String(), "DATA RACE") {
+			t.Errorf("jatlas serve said:\n%s", &log)
+		}
+	})
+	var serving struct{ URL string }
+	fixture.Check(t, json.NewDecoder(out).Decode(&serving))
+	return serving.URL
+}
+
+// committedShop returns shop, built, as the one commit of a repository.
+func committedShop(t *testing.T) fixture.Built {
+	shop := fixture.Shop(t)
+	fixture.Run(t, shop.Dir, "git", "init", "-q")
+	fixture.Run(t, shop.Dir, "git", "add", "-A")
+	fixture.Run(t, shop.Dir, "git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false", "commit", "-qm", "shop")
+	return shop
+}
+
+func TestShopInABrowser(t *testing.T) {
+	t.Parallel()
+	shop := committedShop(t)
+	ui := serveBinary(t, shop.Flags()...) + root
+	b := openTab(t)
+	b.open(ui + "?token=" + token)
+
+	b.run("status", func(t *testing.T) {
+		b.click("button", "Scan")
+		b.see("#action-result", "Indexed")
+		b.see("#index .state", "Ready")
+		b.click("#connect a", "Codex")
+		b.see("#connect pre", `bearer_token_env_var = "JATLAS_TOKEN"`)
+		if evaluate[bool](b, js("(location.href + document.body.outerHTML).includes(%s)", token)) {
+			t.Error("the page or its address shows the token")
+		}
+	})
+
+	b.run("search to source to callers to a path to impact", func(t *testing.T) {
+		b.press("2")
+		b.until("settled() && document.activeElement.name === 'q'")
+		b.press("OrdServ")
+		b.see(".results li:first-child", "OrderService")
+		b.until("location.search.endsWith('OrdServ') && settled()")
+		b.press(kb.ArrowDown, kb.Enter)
+		b.see(".code .k", "class")
+		b.see(".code-line", "Order saved = orders.save(order);")
+
+		b.click("input[name=method]", "")
+		b.press("cancel")
+		b.until("settled() && !findAll('.code', 'orders.save(order)').length && findAll('.member').length === 1")
+		b.see(".code", "new OrderCancelled(id)")
+		b.do(chromedp.Evaluate[chromedp.Void]("document.activeElement.select()"))
+		b.press("place")
+		b.until("location.search.includes('method=place') && settled()")
+
+		b.click(".member [aria-label='Callers of place(Order)']", "")
+		b.see(".node.root", "place(Order)")
+		b.see(".node", "POST /orders")
+		b.click("a.edge", "create(OrderForm) calls place(Order)")
+		b.see(".inspector .marked", "service.place(form.toOrder())")
+		b.press(kb.Escape)
+		b.until("settled() && !findAll('.inspector').length")
+
+		b.click("input[name=to]", "")
+		b.press("sql:shop.OrderMapper.insert", kb.Enter)
+		b.see(".legend", "event")
+		b.see(".node", "onPlaced(OrderPlaced)")
+		b.click(".segments a", "List")
+		b.see(".chain li", "Ledger#onPlaced")
+		b.click(".chain .place", "OrderService.java:32")
+		b.see(".source .marked", "events.publishEvent(new OrderPlaced")
+
+		file := filepath.Join(shop.Dir, orderService)
+		text, err := os.ReadFile(file)
+		fixture.Check(t, err)
+		b.click(".top nav a", "Impact")
+		b.see(".empty", "Nothing is affected")
+		fixture.Write(t, shop.Dir, orderService, strings.Replace(string(text), "discount.apply(order);", "discount.apply(order) + 1;", 1))
+		b.click("button", "Analyse")
+		b.see("#changed", "OrderService#place(Order)")
+		b.click("#routes summary", "OrderController#create")
+		b.see("#routes .chain li", "OrderService#place(Order)")
+		b.click("#tests summary", "OrderServiceTest#reservesStock")
+		b.see("#tests .chain li", "OrderService#place(Order)")
+		fixture.Write(t, shop.Dir, orderService, string(text))
+	})
+
+	b.run("the picture expands, moves and exports, and has an address", func(t *testing.T) {
+		b.open(ui + "graph?symbol=sql:shop.OrderMapper.insert&show=callers&depth=1&tests=hide")
+		for _, method := range []string{"insert(", "onPlaced(", "place("} {
+			b.click(".node:has(.closed) > a:first-child", method)
+		}
+		b.see(".node", "POST /orders")
+		b.do(chromedp.Reload())
+		b.see(".node", "POST /orders")
+		b.do(chromedp.Evaluate[chromedp.Void]("history.back()"))
+		b.until("settled() && !findAll('.node', 'POST /orders').length")
+
+		from := b.pointAt(".node", "onPlaced(")
+		b.do(chromedp.DragAndDropXY(from.X, from.Y, from.X+50, from.Y+80))
+		if to := b.pointAt(".node", "onPlaced("); int(to.X-from.X+.5) != 50 || int(to.Y-from.Y+.5) != 80 || b.count(".inspector") > 0 {
+			t.Errorf("a drag by (50, 80) moved a node from %v to %v, or selected it", from, to)
+		}
+		width := func() float64 { return evaluate[float64](b, "findAll('.scene')[0].getBoundingClientRect().width") }
+		before := width()
+		if b.click("[aria-label='Zoom in']", ""); width() <= before {
+			t.Error("zooming in did not enlarge the picture")
+		}
+
+		b.click("summary", "Export")
+		svg := b.download("button", "SVG", "calls.svg")
+		var texts []string
+		for decoder := xml.NewDecoder(strings.NewReader(svg)); ; {
+			part, err := decoder.Token()
+			if err == io.EOF {
+				break
+			}
+			fixture.Check(t, err)
+			if text, ok := part.(xml.CharData); ok {
+				texts = append(texts, string(text))
+			}
+		}
+		if all := strings.Join(texts, "|"); !strings.Contains(all, "|onPlaced(OrderPlaced)|") || !strings.Contains(all, "|event") || strings.Contains(svg, "var(") {
+			t.Errorf("the SVG lacks a node or the legend, or needs the stylesheet:\n%s", svg)
+		}
+		b.click("summary", "Export")
+		if dot := b.download("button", "DOT", "calls.dot"); strings.Count(dot, " -> ") != b.count("a.edge") {
+			t.Errorf("the picture has %d edges, and its export is:\n%s", b.count("a.edge"), dot)
+		}
+	})
+
+	b.run("the tree and the explorer work by keyboard", func(t *testing.T) {
+		b.open(ui + "graph?symbol=OrderRepository%23save&show=callers&depth=1&as=tree&tests=hide")
+		b.do(chromedp.Focus(chromedp.CSS(".tree [data-row]")))
+		b.press(kb.ArrowRight)
+		b.see(".branch", "OrderController#create")
+		b.press(kb.ArrowDown, kb.Enter)
+		b.see(".inspector .marked", "service.place(")
+
+		b.click(".explorer a", "shop.web")
+		b.see(".explorer a", "OrderController")
+		b.press(kb.ArrowDown, kb.ArrowRight)
+		b.click(".explorer a", "cancel(long)")
+		b.see(".branch.root", "POST /orders/{id}/cancel")
+	})
+
+	b.run("an unknown name offers the nearest", func(t *testing.T) {
+		b.open(ui + "graph?symbol=OrderService%23plac")
+		b.click("[role=alert] a", "OrderService#place")
+		b.see(".node.root", "place(Order)")
+	})
+
+	b.run("a tool runs from its form, and the status view lists the call", func(t *testing.T) {
+		b.open(ui + "tools")
+		b.click(".results a", "traceCalls")
+		b.click("a", "Fill in the example")
+		b.until("settled() && findAll('input[name=\"arg.symbol\"]')[0].value")
+		b.click("button", "Run")
+		b.see("#result pre", orderService+":31")
+		b.click(".top nav a", "Status")
+		b.see("#calls li", "traceCalls")
+	})
+
+	b.run("the guide is the manual", func(t *testing.T) {
+		b.open(ui + "guide")
+		for _, kind := range languageKinds() {
+			b.see(".prose td", kind)
+		}
+		b.click(".side a", "Names")
+		b.see(".prose h1", "Names")
+	})
+
+	b.run("no view is wider than its window", func(t *testing.T) {
+		views := map[string]string{
+			"status": "", "search": "search?q=order", "source": "search?q=order&type=shop.OrderService", "entry-points": "graph",
+			"graph": "graph?symbol=OrderService%23place", "path": "graph?symbol=OrderController%23create&to=OrderMapper%23insert",
+			"impact": "impact?symbol=OrderService%23place", "findings": "impact?show=findings", "tools": "tools?tool=traceCalls", "guide": "guide",
+		}
+		for name, address := range views {
+			b.open(ui + address)
+			for _, width := range []int64{300, 1360} {
+				b.resize(width, 800)
+				if evaluate[bool](b, "findAll('html, main, .top').some(e => e.scrollWidth > e.clientWidth)") {
+					t.Errorf("%s overflows at %d pixels", name, width)
+				}
+				for _, scheme := range []string{"dark", "light"} {
+					b.prefer(scheme)
+					b.shoot(fmt.Sprintf("%s-%d-%s", name, width, scheme))
+				}
+			}
+		}
+	})
+}
