@@ -9,9 +9,9 @@ import (
 // put each box in a column, lead long arcs through waypoints, order each column
 // to avoid crossings, and pull boxes level with their neighbours.
 const (
-	columnGap    = 64
+	columnGap    = 80
 	boxGap       = 14
-	layoutSweeps = 8
+	layoutSweeps = 4
 )
 
 // A box is a rectangle to be placed. X is its left side and Y its middle.
@@ -42,14 +42,7 @@ func layOut(boxes []*box, arcs []*arc) (width, height float64) {
 		return 0, 0
 	}
 	columns := route(boxes, arcs, assignColumns(boxes, arcs))
-	for sweep := range layoutSweeps {
-		for i := range columns {
-			if sweep%2 == 1 {
-				i = len(columns) - 1 - i
-			}
-			settle(columns[i], sweep)
-		}
-	}
+	arrange(columns, boxes[0].column)
 	top, bottom := boxes[0].Y, boxes[0].Y
 	for _, column := range columns {
 		widest := 0.0
@@ -165,21 +158,48 @@ func route(boxes []*box, arcs []*arc, count int) [][]*box {
 	return columns
 }
 
-// settle moves a column's boxes towards their neighbours in the column that the
-// sweep comes from. The last sweeps heed both sides and keep the order.
-func settle(column []*box, sweep int) {
-	last := sweep >= layoutSweeps-2
+// arrange orders and places each column by its neighbours, sweeping away from
+// the first root's column and back. The last sweep that orders runs away from
+// it, which leaves a tree with no crossing.
+func arrange(columns [][]*box, middle int) {
+	before := func(b *box) []*box { return b.in }
+	after := func(b *box) []*box { return b.out }
+	both := func(b *box) []*box { return slices.Concat(b.in, b.out) }
+	left, right := columns[:middle], columns[middle+1:]
+	away := func(reorder bool) {
+		for _, column := range slices.Backward(left) {
+			settle(column, after, reorder)
+		}
+		for _, column := range right {
+			settle(column, before, reorder)
+		}
+	}
+	for sweep := range layoutSweeps {
+		if sweep > 0 {
+			for _, column := range left {
+				settle(column, before, true)
+			}
+			for _, column := range slices.Backward(right) {
+				settle(column, after, true)
+			}
+			settle(columns[middle], both, true)
+		}
+		away(true)
+	}
+	for range layoutSweeps {
+		for _, column := range columns {
+			settle(column, both, false)
+		}
+	}
+	away(false)
+}
+
+// settle moves a column's boxes towards the mean of their neighbours.
+func settle(column []*box, neighbours func(*box) []*box, reorder bool) {
 	wanted := make(map[*box]float64, len(column))
 	for _, b := range column {
-		near, far := b.in, b.out
-		if sweep%2 == 1 {
-			near, far = far, near
-		}
-		if last || len(near) == 0 {
-			near = slices.Concat(near, far)
-		}
 		wanted[b] = b.Y
-		if len(near) > 0 {
+		if near := neighbours(b); len(near) > 0 {
 			sum := 0.0
 			for _, n := range near {
 				sum += n.Y
@@ -187,7 +207,7 @@ func settle(column []*box, sweep int) {
 			wanted[b] = sum / float64(len(near))
 		}
 	}
-	if !last {
+	if reorder {
 		slices.SortStableFunc(column, func(a, b *box) int { return cmp.Compare(wanted[a], wanted[b]) })
 	}
 	stack(column, func(b *box) float64 { return wanted[b] })

@@ -18,6 +18,7 @@ import (
 	"embed"
 	"encoding/json"
 	"html/template"
+	"io/fs"
 	"net/http"
 
 	"jatlas/pkg/internal/mcpserver"
@@ -72,7 +73,8 @@ func New(server *mcpserver.Server, options Options) http.Handler {
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc(root, p.serveView)
-	mux.Handle("GET "+root+"static/{file}", http.StripPrefix(root, http.FileServerFS(files)))
+	static, _ := fs.Sub(files, "static")
+	mux.Handle("GET "+root+"static/{file}", http.StripPrefix(root+"static", http.FileServerFS(static)))
 	mux.HandleFunc("GET "+root+"projects", p.serveProjects)
 	mux.HandleFunc("GET "+root+"state", p.serveState)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

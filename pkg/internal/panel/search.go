@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
 	"jatlas/pkg/internal/symbol"
 )
@@ -65,6 +66,12 @@ func loadSearch(v *visit) any {
 		page.Source.show(v, ask(v, query.File{Path: v.Here.Get("file")}, 0, 0, ""))
 	}
 	return page
+}
+
+// Pending reports whether the libraries' types are still to come.
+func (page searchPage) Pending() bool {
+	found := page.Found.Answer
+	return found != nil && slices.ContainsFunc(found.Notes, func(n notice.Note) bool { return n.Code == "classpath-pending" })
 }
 
 // SourceTitle names the type or the file that is shown.

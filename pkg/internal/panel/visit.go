@@ -94,6 +94,9 @@ func (v *visit) Problem(err error, parameter string) *problem {
 	if failure.Blame == notice.CannotAnswer {
 		p.Retry = v.Here.String()
 	}
+	if cause, _, guesses := strings.Cut(p.Message, "; did you mean"); guesses && len(failure.Candidates) > 0 {
+		p.Message, p.Action = cause, "Did you mean one of these?"
+	}
 	for _, name := range failure.Candidates {
 		candidate := link{Text: name}
 		if parameter != "" {

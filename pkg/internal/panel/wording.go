@@ -26,6 +26,7 @@ func templateFuncs() template.FuncMap {
 		"list":      func(items ...any) []any { return items },
 		"name":      nameOf,
 		"package":   symbol.Package,
+		"pathParts": func(path string) []string { return strings.SplitAfter(path, "/") },
 		"route":     routeOf,
 		"sentence":  sentence,
 	}

@@ -11,7 +11,8 @@ import (
 )
 
 // File asks for the text of a file that an answer can point into: a source
-// file or an XML resource. No other file of the project is given out.
+// file or an XML resource. Where no build names the resource folders, any XML
+// file of the project counts as one. No other file is given out.
 type File struct {
 	// Path is relative to the project, with "/", as answers spell it.
 	Path string `json:"path"`

@@ -57,7 +57,7 @@ function patch(old, fresh, how) {
   const freshes = [...fresh.childNodes];
   freshes.forEach((child, i) => (i < olds.length ? patch(olds[i], child, how) : old.append(child)));
   for (const child of olds.slice(freshes.length)) child.remove();
-  if (old.matches("input, select") && !(how.typed && old === document.activeElement)) Object.assign(old, { value, checked });
+  if (old.matches("input, select") && !((how.typed || how.background) && old === document.activeElement)) Object.assign(old, { value, checked });
 }
 
 function show(page, address, how) {
@@ -127,8 +127,10 @@ async function tellProgress(request) {
 }
 
 let underWay;
+let typing;
 
 async function go(address, how = {}) {
+  clearTimeout(typing);
   if (!how.again) host.remember(address, how.typed || address === host.address());
   // An action runs to its end, whatever the reader does meanwhile.
   if (!underWay?.posts) underWay?.abort();
@@ -145,7 +147,7 @@ async function go(address, how = {}) {
   }
 }
 
-// refresh keeps the status view live, and brings it back when the server returns.
+// refresh keeps a view live that asks for it, and brings the status view back when the server returns.
 async function refresh() {
   const address = host.address();
   const live = app.querySelector("[data-refresh]") ?? (parse(address).pathname === "/ui/" && app.querySelector("#failure"));
@@ -175,8 +177,9 @@ function placeAt(element) {
 
 async function download({ address, download: name }) {
   const response = await host.request(address, { method: "GET" }).catch(() => undefined);
-  if (response?.status === 200) host.save(name, response.text);
-  else showFailure("The export failed", "Check that “jatlas serve” is still running.");
+  // A page in place of the file is one that says what went wrong.
+  if (response?.status === 200 && !response.text.startsWith("<!doctype")) host.save(name, response.text);
+  else await go(host.address());
 }
 
 function follow(event) {
@@ -195,11 +198,9 @@ function follow(event) {
   else void go(href);
 }
 
-let typing;
 document.addEventListener("click", follow, true);
 document.addEventListener("submit", (event) => {
   event.preventDefault();
-  clearTimeout(typing);
   void submit(event.target, event.submitter, event.target.hasAttribute("data-live"));
 });
 document.addEventListener("input", ({ target: { form } }) => {
