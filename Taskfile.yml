@@ -16,10 +16,26 @@ tasks:
     cmd: go test -timeout 4h ./... {{.CLI_ARGS}}
 
   lint:
-    desc: Run go vet and golangci-lint
+    desc: Run go vet, golangci-lint and lint:js
     cmds:
       - go vet ./...
       - golangci-lint run
+      - task: lint:js
+
+  lint:js:
+    desc: Type-check the VS Code extension, and run ESLint on it and on all JavaScript
+    dir: cmd/vscode
+    cmds:
+      - npm ci --ignore-scripts
+      - npm run check
+
+  vsix:
+    desc: Build the VS Code extension into dist/jatlas.vsix
+    dir: cmd/vscode
+    cmds:
+      - npm ci --ignore-scripts
+      - mkdir -p ../../dist
+      - npm run package -- --out ../../dist/jatlas.vsix
 
   bench:
     desc: Measure jatlas against its peers ("task bench -- -rows index -runs 1" narrows it)
