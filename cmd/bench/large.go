@@ -14,10 +14,11 @@ import (
 	"jatlas/jdtls"
 )
 
-// largeSources need nothing but each other, and together exceed largeLines.
+// largeSources need nothing but each other, compile on JDK 17 and 25, and
+// together exceed largeLines.
 var largeSources = []string{
 	"org.apache.commons:commons-math3:3.6.1", "org.apache.commons:commons-lang3:3.17.0",
-	"org.apache.commons:commons-collections4:4.4", "org.apache.commons:commons-text:1.13.0",
+	"commons-codec:commons-codec:1.17.1", "commons-net:commons-net:3.11.1", "org.apache.commons:commons-text:1.13.0",
 	"commons-io:commons-io:2.18.0", "org.apache.bcel:bcel:6.10.0",
 }
 
