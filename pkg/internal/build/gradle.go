@@ -27,7 +27,7 @@ var (
 	gradlePlugin   = regexp.MustCompile("gradle-plugin|kotlin-dsl|gradleApi")
 )
 
-func (s *survey) surveyGradle() {
+func (s *survey) surveyGradle(v *surveyor) {
 	g := &s.gradle
 	for _, file := range s.buildsOf(Gradle) {
 		g.dirs = append(g.dirs, path.Dir(file))
@@ -71,7 +71,8 @@ func (s *survey) surveyGradle() {
 		if !strings.HasSuffix(file.Path, ".gradle") && !strings.HasSuffix(file.Path, ".gradle.kts") {
 			continue
 		}
-		for _, match := range gradleNamed.FindAllStringSubmatch(readText(s.Tree.Abs(file.Path)), -1) {
+		parse := func() [][]string { return gradleNamed.FindAllStringSubmatch(readText(s.Tree.Abs(file.Path)), -1) }
+		for _, match := range v.scripts.get(file.Hash, parse) {
 			switch variable, named := match[1]+match[3], match[2]+match[4]; {
 			case path.IsAbs(named) || hasSegment(named, "build"):
 			case strings.Contains(variable, "root"):

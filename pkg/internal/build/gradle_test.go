@@ -17,14 +17,16 @@ func openGradle(t *testing.T, root string) *project {
 	return open(t, root)
 }
 
-// daemonsIn lists the Gradle daemons whose logs say that they served a folder and
-// do not say that they ended.
-func daemonsIn(dir string) (logs []string) {
-	all, _ := filepath.Glob(filepath.Join(gradleUserHome(), "daemon", "*", "daemon-*.out.log"))
-	return slices.DeleteFunc(all, func(log string) bool {
-		text := readText(log)
-		return !strings.Contains(text, dir) || strings.Contains(text, "Daemon vm is shutting down")
-	})
+// daemonsIn counts, by their logs, the Gradle daemons that served a folder.
+func daemonsIn(dir string) (started, ended int) {
+	logs, _ := filepath.Glob(filepath.Join(gradleUserHome(), "daemon", "*", "daemon-*.out.log"))
+	for _, log := range logs {
+		if text := readText(log); strings.Contains(text, dir) {
+			started++
+			ended += min(1, strings.Count(text, "Daemon vm is shutting down"))
+		}
+	}
+	return started, ended
 }
 
 func TestGradle(t *testing.T) {
@@ -49,17 +51,17 @@ func TestGradle(t *testing.T) {
 	if got := strings.Join(errorsOf(p.build()), "\n"); !strings.Contains(got, "app/src/main/java/units/app/Converter.java") {
 		t.Errorf("errors are %s", got)
 	}
-	for deadline, ticks := time.Now().Add(2*time.Minute), time.Tick(200*time.Millisecond); len(daemonsIn(p.dir)) > 0; <-ticks {
-		if time.Now().After(deadline) {
-			t.Fatalf("Gradle's daemon lives on: %v", daemonsIn(p.dir))
+	for deadline, ticks := time.Now().Add(2*time.Minute), time.Tick(200*time.Millisecond); ; <-ticks {
+		if started, ended := daemonsIn(p.dir); started > 0 && ended == started {
+			break
+		} else if time.Now().After(deadline) {
+			t.Fatalf("of %d Gradle daemons, %d ended", started, ended)
 		}
 	}
 }
 
 func TestAwkwardGradle(t *testing.T) {
-	if !fixture.Long() {
-		t.Skip("four imports, each with a daemon; set JATLAS_TEST_LONG=1")
-	}
+	onlyWhenLong(t)
 	top := unpack(t, "gradle")
 	root := filepath.Join(top, "gradle")
 	for _, name := range []string{"app", "model"} {

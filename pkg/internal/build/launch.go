@@ -195,6 +195,11 @@ func (b *Builder) overlays(s *survey) map[string]func() string {
 			for _, profile := range s.Settings.MavenProfiles {
 				flags += "\n-P" + profile
 			}
+			if jdk, err := jdtls.ReadJDK(b.state.Import.JDK); err == nil {
+				for _, profile := range m.jdkProfiles(jdk.Version, flags) {
+					flags += "\n-P" + profile
+				}
+			}
 			return strings.TrimSpace(flags) + "\n"
 		}
 	}

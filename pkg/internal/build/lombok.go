@@ -13,7 +13,7 @@ import (
 )
 
 // Lombok patches the compiler from inside, so each release of JDT needs one that
-// is not much older. This is the oldest that the pinned JDT.LS works with.
+// is not much older. This is the oldest that is tested with the pinned JDT.LS.
 const oldestLombok = "1.18.42"
 
 var lombokJar = regexp.MustCompile(`^lombok(-[\d.]+)?\.jar$`)
@@ -72,6 +72,6 @@ func (b *Builder) lombokGaps(s *survey) []notice.Note {
 		return nil
 	}
 	return []notice.Note{notice.Notef("lombok-too-old",
-		"Lombok %s does not run in JDT.LS, and %s could not be fetched, so the members that it generates are missing. Upgrade Lombok, or ask again without --offline.",
+		"Lombok %s is too old for JDT.LS, and %s could not be fetched, so the members that it generates are missing. Upgrade Lombok, or ask again without --offline.",
 		version, oldestLombok)}
 }

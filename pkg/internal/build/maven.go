@@ -215,9 +215,31 @@ func (m *mavenSurvey) key() string {
 	var poms []string
 	for _, file := range slices.Sorted(maps.Keys(m.projects)) {
 		p := m.projects[file]
-		poms = append(poms, fmt.Sprint(file, p.ArtifactID, p.Packaging, p.ModulePoms(), len(p.Profiles)))
+		poms = append(poms, fmt.Sprint(file, p.ArtifactID, p.Packaging, p.ModulePoms()))
+		for _, profile := range p.Profiles {
+			poms = append(poms, profile.ID, profile.Activation["jdk"])
+		}
 	}
 	return fmt.Sprint(poms, m.skipped, m.properties)
+}
+
+// jdkProfiles returns the profiles to switch on or, after "!", off, so that
+// they follow the project's JDK. Maven itself goes by the Java that it runs on,
+// which here is the server's. A profile that the user names is left alone.
+func (m *mavenSurvey) jdkProfiles(version, named string) []string {
+	var profiles []string
+	for _, project := range m.projects {
+		for _, profile := range project.Profiles {
+			switch id := strings.TrimSpace(profile.ID); {
+			case profile.Activation["jdk"] == "" || id == "" || strings.Contains(named, id):
+			case !profile.FitsJDK(version):
+				profiles = append(profiles, "!"+id)
+			case len(profile.Activation) == 1:
+				profiles = append(profiles, id)
+			}
+		}
+	}
+	return sortedSet(profiles)
 }
 
 func (m *mavenSurvey) defines(file string) bool {

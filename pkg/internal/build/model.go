@@ -57,11 +57,10 @@ func (m *model) modules() []Module {
 
 func (m *model) libraries() []Entry {
 	var libraries []Entry
-	if m != nil {
-		for _, entry := range m.Entries {
-			if entry.Module == "" && !slices.ContainsFunc(libraries, func(e Entry) bool { return e.Path == entry.Path }) {
-				libraries = append(libraries, entry)
-			}
+	seen := map[string]bool{}
+	for _, entry := range m.Entries {
+		if entry.Module == "" && !seen[entry.Path] {
+			libraries, seen[entry.Path] = append(libraries, entry), true
 		}
 	}
 	return libraries
@@ -86,12 +85,16 @@ func (m *model) isProcessorOutput(dir string) bool { return slices.Contains(m.Pr
 func (m *model) moduleOf(file string) *storedModule {
 	var found *storedModule
 	longest := -1
+	consider := func(module *storedModule, dir string) {
+		if length := len(strings.TrimPrefix(dir, ".")); length > longest && under(dir, file) {
+			found, longest = module, length
+		}
+	}
 	for i := range m.Modules {
 		module := &m.Modules[i]
-		for _, root := range append(slices.Clip(module.Roots), Root{Dir: module.Dir}) {
-			if length := len(strings.TrimPrefix(root.Dir+"/", "./")); length > longest && under(root.Dir, file) {
-				found, longest = module, length
-			}
+		consider(module, module.Dir)
+		for _, root := range module.Roots {
+			consider(module, root.Dir)
 		}
 	}
 	return found

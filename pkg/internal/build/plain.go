@@ -17,6 +17,7 @@ import (
 type plainLayout struct {
 	roots, testRoots []string
 	resources        []string
+	builds           []string // folders that belong to builds
 	libraries        []string // relative to the project
 	modular          bool     // it has a module-info.java, so its jars are modules
 }
@@ -39,6 +40,9 @@ func (s *survey) surveyPlain(v *surveyor) {
 	}
 	if !owned["."] {
 		s.plain = s.layOut(v, func(file string) bool { return !owned.holds(file) && !isOutside(file) })
+	}
+	if s.plain != nil {
+		s.plain.builds = slices.Sorted(maps.Keys(owned))
 	}
 	if s.mode == asPlain {
 		s.fallback = s.layOut(v, func(file string) bool {
@@ -131,7 +135,7 @@ func (p *plainLayout) projectFiles(release int, salvage []Entry) map[string]stri
 	all := slices.Concat(p.roots, p.testRoots)
 	for i, root := range all {
 		var excluded []string
-		for _, inner := range append(all[:len(all):len(all)], plainOutput) {
+		for _, inner := range slices.Concat(all, p.builds, []string{plainOutput}) {
 			if inner != root && under(root, inner) {
 				excluded = append(excluded, relativeTo(root, inner)+"/")
 			}

@@ -35,8 +35,9 @@ type imported struct {
 	// The keys of the survey that it was made from.
 	Definition, Poms, Derived checkout.Hash
 
-	Began   time.Time
-	Offline bool
+	// Ended is zero until its first compile has.
+	Began, Ended time.Time
+	Offline      bool
 	// Attempts counts the imports before it that had the same definition and
 	// failed or left dependencies unresolved.
 	Attempts int
@@ -87,7 +88,7 @@ func (s *state) retryDue(offline bool) bool {
 	if !s.Outcome.Retry || offline {
 		return false
 	}
-	return s.Import.Offline || time.Since(s.Import.Began) > min(time.Minute<<min(2*s.Import.Attempts, 6), time.Hour)
+	return s.Import.Offline || time.Since(s.Import.Ended) > min(time.Minute<<min(2*s.Import.Attempts, 6), time.Hour)
 }
 
 func (s *state) assemble() {

@@ -41,8 +41,9 @@ type survey struct {
 	outputs   []string // folders of build output
 	generated []string // folders in them where the user's build leaves sources
 
-	files     []checkout.File // what the mirror holds, sorted
-	userRoots []string        // the source roots found under generated
+	generatedSet folderSet
+	files        []checkout.File // what the mirror holds, sorted
+	userRoots    []string        // the source roots found under generated
 
 	definition checkout.Hash // what decides the import; a change starts it afresh
 	poms       checkout.Hash // a change is followed by a running server
@@ -65,6 +66,7 @@ type surveyor struct {
 	scans    map[string]scan // by the name of their cache file
 	poms     memo[*pom.Project]
 	packages memo[string]
+	scripts  memo[[][]string] // the paths that a Gradle script names
 }
 
 type scan struct {
@@ -100,10 +102,11 @@ func (v *surveyor) survey(ctx context.Context, in Input, known *imported) (*surv
 	s := &survey{Input: in, model: known.Model, mode: known.Mode}
 	v.poms.age()
 	v.packages.age()
+	v.scripts.age()
 	v.last = nil
 	s.findBuilds()
 	s.surveyMaven(v)
-	s.surveyGradle()
+	s.surveyGradle(v)
 	s.surveyEclipse()
 	s.followModel()
 
@@ -133,8 +136,9 @@ func (v *surveyor) survey(ctx context.Context, in Input, known *imported) (*surv
 			all = append(all, file)
 		}
 	}
+	s.generatedSet = newFolderSet(s.generated)
 	s.choose(all)
-	s.userRoots = s.sourceRoots(v, func(file string) bool { return s.isUserGenerated(file) })
+	s.userRoots = s.sourceRoots(v, s.isUserGenerated)
 	s.surveyPlain(v)
 	s.makeKeys(v)
 	v.last = s
@@ -227,7 +231,9 @@ func (s *survey) need(rel string) {
 	for above := rel; !isOutside(rel); above = path.Dir(above) {
 		if above == "." {
 			for i, _ := slices.BinarySearch(ignored, rel+"/"); i < len(ignored) && under(rel, ignored[i]); i++ {
-				s.needs = append(s.needs, strings.TrimSuffix(ignored[i], "/"))
+				if path.Base(ignored[i]) != "node_modules" {
+					s.needs = append(s.needs, strings.TrimSuffix(ignored[i], "/"))
+				}
 			}
 			return
 		}
@@ -289,7 +295,7 @@ func (s *survey) choose(all []checkout.File) {
 // isUserGenerated reports whether the user's own build generated a file, and
 // the annotation processors that JDT.LS runs will not do so again.
 func (s *survey) isUserGenerated(file string) bool {
-	return underAny(s.generated, file) && !underAny(s.maven.processorOutputs, file)
+	return s.generatedSet.holds(file) && !underAny(s.maven.processorOutputs, file)
 }
 
 func (s *survey) makeKeys(v *surveyor) {

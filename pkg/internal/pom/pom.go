@@ -11,6 +11,8 @@ import (
 	"io"
 	"os"
 	"path"
+	"slices"
+	"strconv"
 	"strings"
 
 	"jatlas/pkg/internal/charset"
@@ -22,7 +24,40 @@ type Project struct {
 	ArtifactID string    `xml:"artifactId"`
 	Packaging  string    `xml:"packaging"`
 	Parent     *Parent   `xml:"parent"`
-	Profiles   []Section `xml:"profiles>profile"`
+	Profiles   []Profile `xml:"profiles>profile"`
+}
+
+// A Profile is a section that holds only while it is active.
+type Profile struct {
+	Section
+	ID string `xml:"id"`
+	// Activation holds its conditions, all of which must be met.
+	Activation Values `xml:"activation"`
+}
+
+// FitsJDK reports whether a Java version, such as "17.0.2" or "1.8.0_402",
+// meets the profile's jdk condition: a prefix, its negation, or a range.
+func (p Profile) FitsJDK(version string) bool {
+	condition := p.Activation["jdk"]
+	if prefix, negated := strings.CutPrefix(condition, "!"); negated {
+		return !strings.HasPrefix(version, prefix)
+	}
+	if !strings.HasPrefix(condition, "[") && !strings.HasPrefix(condition, "(") {
+		return strings.HasPrefix(version, condition)
+	}
+	numbers := func(text string) []int {
+		parts := make([]int, 3)
+		for i, field := range strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' }) {
+			if i < len(parts) {
+				parts[i], _ = strconv.Atoi(field)
+			}
+		}
+		return parts
+	}
+	low, high, _ := strings.Cut(condition, ",")
+	above, below := slices.Compare(numbers(version), numbers(low)), slices.Compare(numbers(high), numbers(version))
+	return (above > 0 || above == 0 && low[0] == '[') &&
+		(strings.Trim(high, " )]") == "" || below > 0 || below == 0 && strings.HasSuffix(high, "]"))
 }
 
 // A Parent is the reference to the pom that a project inherits from.
@@ -102,7 +137,11 @@ func Read(file string) (*Project, error) {
 
 // Sections returns the project's own section and those of all its profiles.
 func (p *Project) Sections() []Section {
-	return append([]Section{p.Section}, p.Profiles...)
+	sections := []Section{p.Section}
+	for _, profile := range p.Profiles {
+		sections = append(sections, profile.Section)
+	}
+	return sections
 }
 
 // ModulePoms returns the slash paths of the modules' poms, relative to this
