@@ -19,8 +19,8 @@ var otherLanguages = map[string]string{".kt": "Kotlin", ".scala": "Scala", ".gro
 
 var (
 	// m2e reports these too, and the model's list of missing libraries says them better.
-	repeatedProblem = regexp.MustCompile(`references non existing library|is missing required library|Unresolved dependency:`)
-	missingArtifact = regexp.MustCompile(`Missing artifact (\S+)|could not be resolved|Could not (find|transfer) artifact|Failed to read artifact descriptor`)
+	repeatedProblem = regexp.MustCompile(`references non existing library|is missing required library`)
+	missingArtifact = regexp.MustCompile(`(?:Missing artifact|Unresolved dependency:) (\S+)|could not be resolved|Could not (find|transfer) artifact|Failed to read artifact descriptor`)
 	brokenClasspath = regexp.MustCompile(`Unbound classpath|is missing required Java project|cannot be built|was not built|Archive for required library|Illegal type of archive`)
 	// These concern an editor, and not what is compiled.
 	harmlessProblem = regexp.MustCompile(`not covered by lifecycle configuration|is not up-to-date with pom.xml|Build path specifies execution environment|compiler compliance specified|has no explicit encoding set|is missing required source folder`)
@@ -49,7 +49,7 @@ func (b *Builder) judge(s *survey, problems map[string][]jdtls.Diagnostic) outco
 						unresolved[module.Dir] = true
 					}
 				}
-			case failed && missingArtifact.MatchString(message):
+			case missingArtifact.MatchString(message):
 				unresolvedCauses = append(unresolvedCauses, message)
 			case failed || brokenClasspath.MatchString(message):
 				buildErrors = append(buildErrors, file+": "+b.brief(message))

@@ -225,7 +225,8 @@ func (b *Builder) build(ctx context.Context, server *jdtls.Server, s *survey, pa
 	}
 	// A new server tells of no diagnostic until it has indexed every library,
 	// which takes longer than all else. Mere warnings are not worth that wait.
-	unheard := clean && !patient && b.session.told != server
+	// Gradle's unresolved dependencies, though, are told in no other way.
+	unheard := clean && !patient && b.session.told != server && len(s.gradle.dirs) == 0
 	var problems map[string][]jdtls.Diagnostic
 	if !unheard {
 		if problems, err = server.Diagnostics(ctx); err != nil {

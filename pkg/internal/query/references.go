@@ -79,6 +79,9 @@ func (q References) answer(ctx context.Context, s *session) (Answer, error) {
 		if err != nil {
 			return nil, err
 		}
+		if subject.implicit {
+			found = slices.DeleteFunc(found, func(at build.Place) bool { return !s.instantiates(at) })
+		}
 		places = append(places, found...)
 		a.gap(s.unreadMentions(subject.name)...)
 	}
@@ -102,6 +105,8 @@ type subject struct {
 	owner  graph.Type
 	method graph.Method // valid for a method or a constructor
 	isType bool
+	// implicit marks a constructor that is not written out. JDT.LS takes it for its class.
+	implicit bool
 	// declared is the place of its name, if the project's source has one.
 	declared build.Place
 }
@@ -123,7 +128,11 @@ func (s *session) subjects(ctx context.Context, question, name string) ([]subjec
 	add := func(it subject, find func(*outline.File) *outline.Decl) {
 		if file := s.fileOf(it.owner); file != nil {
 			if parsed, err := s.state.Sources.Outline(file); err == nil {
-				if decl := find(parsed); decl != nil && parsed.Slice(decl.NameSpan) == it.name {
+				decl := find(parsed)
+				if it.method.Valid() && it.method.Name() == symbol.Constructor && (decl == nil || decl.Kind != outline.Constructor) {
+					it.implicit, decl = true, parsed.FindType(it.owner.Name(), firstLine(it.owner))
+				}
+				if decl != nil && parsed.Slice(decl.NameSpan) == it.name {
 					line, column := parsed.Position(decl.NameSpan.Start)
 					it.declared = build.Place{File: file.Path, Position: jdtls.Position{Line: line, Column: column}}
 				}
@@ -212,6 +221,26 @@ func (s *session) modulesSeeing(t graph.Type) (names []string) {
 		}
 	}
 	return names
+}
+
+var (
+	afterNew  = regexp.MustCompile(`\bnew\s+[\pL\pN_$.]*$`)
+	beforeNew = regexp.MustCompile(`^[\pL\pN_$.]+(<[^;(){}]*>)?\s*::\s*new\b`)
+)
+
+// instantiates reports whether the mention of a class at a place makes an object of it.
+func (s *session) instantiates(at build.Place) bool {
+	file, ok := s.state.Sources.File(at.File)
+	if !ok {
+		return true
+	}
+	parsed, err := s.state.Sources.Outline(file)
+	if err != nil {
+		return true
+	}
+	const reach = 400 // bytes, for a qualified name and its type arguments
+	offset := parsed.Offset(at.Line, at.Column)
+	return afterNew.MatchString(parsed.Text[max(0, offset-reach):offset]) || beforeNew.MatchString(parsed.Text[offset:])
 }
 
 // wordPattern matches any of the words as a whole identifier.
