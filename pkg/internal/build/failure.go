@@ -150,11 +150,7 @@ func (b *Builder) importFailures(ctx context.Context, server *jdtls.Server, s *s
 		file, _ := b.mirror.Rel(abs)
 		for _, problem := range problems[abs] {
 			if problem.Severity == jdtls.Error && !isJava(file) {
-<<<<<<< Updated upstream
-				causes = append(causes, file+": "+problem.Message)
-=======
 				causes = append(causes, strings.TrimPrefix(file+": ", ".: ")+problem.Message)
->>>>>>> Stashed changes
 			}
 		}
 	}
