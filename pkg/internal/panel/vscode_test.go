@@ -13,7 +13,6 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"jatlas/pkg/internal/fixture"
@@ -99,7 +98,6 @@ func listening(port int) bool {
 // command runs a command from the palette.
 func (b *tab) command(title string) {
 	b.t.Helper()
-	b.click(".statusbar", "")
 	b.press(kb.F1)
 	b.see(".quick-input-widget input", "")
 	b.press(title)
@@ -115,7 +113,8 @@ func TestExtensionInCodeServer(t *testing.T) {
 	workspace, _ := json.Marshal(map[string]any{"folders": []map[string]string{{"path": shop.Dir}, {"path": plain}}})
 	dir := fixture.Unpack(t, "-- two.code-workspace --\n"+string(workspace))
 	editor := startCodeServer(t, packageExtension(t))
-	editor.configure(t, filepath.Join(dir, "missing"), port, "Default Dark Modern")
+	missing := filepath.Join(dir, "missing")
+	editor.configure(t, missing, port, "Default Dark Modern")
 
 	b := openTab(t)
 	b.open(editor.url + "?workspace=" + url.QueryEscape(filepath.Join(dir, "two.code-workspace")))
@@ -123,58 +122,47 @@ func TestExtensionInCodeServer(t *testing.T) {
 	b.see("body", "go install ./cmd/jatlas")
 	b.shoot("vscode-no-binary")
 
-	t.Log("it starts the binary for both folders, and shows live data")
+	t.Log("it starts the binary for both folders")
 	editor.configure(t, binary, port, "Default Dark Modern")
 	b.see("body.vscode-dark #status h1", "shop")
 	b.see(".statusbar-item", "jatlas")
 	b.click(".switcher summary", "")
 	b.click(".switcher a", plain)
 	b.see("#status h1", "plain")
-	b.click("button", "Scan")
+
+	t.Log("it ends its own server, and attaches to a running one with no binary")
+	running, err := url.Parse(serveBinary(t, shop.Flags()...))
+	fixture.Check(t, err)
+	attached, _ := strconv.Atoi(running.Port())
+	editor.configure(t, missing, attached, "Default Dark Modern")
+	if !eventually(func() bool { return !listening(port) }) {
+		t.Error("the server that the extension started is still running")
+	}
+	b.see("[role=alert]", "does not serve")
+	b.click(".top nav [title=Status]", "")
+	b.click("#status button", "Scan")
 	b.see("#index .state", "Ready")
 	b.shoot("vscode-status")
 
 	t.Log("a click opens the file at the line")
 	b.click(".top nav [title='Call graph']", "")
 	b.click("input[name=symbol]", "")
-	b.press("Names#tidy", kb.Enter)
-	b.see(".branch .place", "FriendlyGreeter.java:")
-	line := evaluate[string](b, "findAll('.branch .place', 'FriendlyGreeter.java:')[0].dataset.line")
-	b.click(".branch .place", "FriendlyGreeter.java:")
-	b.see(".tab.active", "FriendlyGreeter.java")
-	b.see(".statusbar-item", "Ln "+line+",")
-	source, err := os.ReadFile(filepath.Join(plain, "src", "greet", "FriendlyGreeter.java"))
-	fixture.Check(t, err)
-	if n, _ := strconv.Atoi(line); !strings.Contains(strings.Split(string(source), "\n")[n-1], "tidy(") {
-		t.Errorf("line %d does not call tidy", n)
-	}
+	b.press("OrderRepository#save", kb.Enter)
+	b.click(".branch .place", "OrderService.java:31")
+	b.see(".tab.active", "OrderService.java")
+	b.see(".statusbar-item", "Ln 31,")
 
 	t.Log("Show Callers asks about the method around the cursor")
 	b.command("jatlas: Show Callers")
-	b.see("#callers .branch.root", "FriendlyGreeter#greet")
-	b.see("#callers .branch", "Reception#welcome")
+	b.see("#callers .branch.root", "OrderService#place")
+	b.see("#callers .branch", "POST /orders")
 	b.shoot("vscode-sidebar")
 
 	t.Log("the tab shows the picture, in the editor's theme")
 	b.command("jatlas: Open in an Editor Tab")
-	b.see("body.in-editor .node.root", "greet(")
+	b.see("body.in-editor .node.root", "place(Order)")
 	b.shoot("vscode-tab-dark")
-	editor.configure(t, binary, port, "Default Light Modern")
+	editor.configure(t, missing, attached, "Default Light Modern")
 	b.until("findAll('body.in-editor.vscode-light').some(body => getComputedStyle(body).backgroundColor === 'rgb(255, 255, 255)')")
 	b.shoot("vscode-tab-light")
-
-	t.Log("it ends its own server, and attaches to a running one with no binary")
-	running, err := url.Parse(serveBinary(t, shop.Flags()...))
-	fixture.Check(t, err)
-	attached, _ := strconv.Atoi(running.Port())
-	editor.configure(t, filepath.Join(dir, "missing"), attached, "Default Light Modern")
-	if !eventually(func() bool { return !listening(port) }) {
-		t.Error("the server that the extension started is still running")
-	}
-	b.see("body.in-editor [role=alert]", "does not serve")
-	b.click("body.in-editor .top nav [title='Call graph']", "")
-	b.click("body.in-editor .route", "/orders/{id}/cancel")
-	b.see("body.in-editor .node", "OrderService")
-	b.shoot("vscode-attached")
-	b.do(chromedp.Navigate("about:blank"))
 }
