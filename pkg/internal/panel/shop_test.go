@@ -122,6 +122,21 @@ func TestShopInABrowser(t *testing.T) {
 		fixture.Write(t, shop.Dir, orderService, string(text))
 	})
 
+	b.run("findings follow the rules", func(t *testing.T) {
+		b.open(ui + "impact?show=findings")
+		b.see(".empty", "No findings")
+		fixture.Write(t, shop.Dir, "jatlas.toml", `
+[[rule]]
+name = "web-keeps-no-books"
+from = "shop.web.."
+forbid = "shop.data.Ledger#onPlaced"
+transitive = true`)
+		b.click("button", "Check")
+		b.see(".card h2", "web-keeps-no-books")
+		b.see(".findings .chain li", "Ledger#onPlaced")
+		b.shoot("broken-rule")
+	})
+
 	b.run("the picture expands, moves and exports, and has an address", func(t *testing.T) {
 		b.open(ui + "graph?symbol=sql:shop.OrderMapper.insert&show=callers&depth=1&tests=hide")
 		for _, method := range []string{"insert(", "onPlaced(", "place("} {

@@ -74,7 +74,9 @@ function show(page, address, how) {
     }
     if (!how.typed) {
       // A webview that takes the focus as it loads would steal it from the editor.
-      if (document.hasFocus()) app.querySelector("[data-focus]")?.focus();
+      const field = document.hasFocus() ? app.querySelector("[data-focus]") : null;
+      field?.focus();
+      field?.setSelectionRange(field.value.length, field.value.length);
       reveal(address);
     }
   }
