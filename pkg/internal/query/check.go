@@ -62,12 +62,15 @@ func (a *CheckAnswer) Text() string {
 		writeRow(&b, 0, f.Place(), bracketed(f.Rule), f.Message)
 		writeChain(&b, 1, f.Chain)
 	}
-	if a.Failing == 0 && a.Total > 0 {
-		b.WriteString("No new findings.\n")
-	} else if a.Total == 0 {
-		b.WriteString(a.nothing("No findings"))
-	} else {
+	switch {
+	case a.Failing > 0:
 		fmt.Fprintf(&b, "\n%s.\n", counted(a.Failing, "finding"))
+	case a.Total > 0:
+		b.WriteString("No new findings.\n")
+	case a.Accepted > 0:
+		b.WriteString(a.nothing("No new findings"))
+	default:
+		b.WriteString(a.nothing("No findings"))
 	}
 	if a.Accepted > 0 {
 		fmt.Fprintf(&b, "The baseline accepts %s.\n", counted(a.Accepted, "finding"))
@@ -112,13 +115,25 @@ func (q Check) answer(ctx context.Context, s *session) (Answer, error) {
 		a.Fixed = fixed
 	}
 	for _, f := range fresh {
-		at := s.lineIn(f.Type, f.Line)
-		if f.Line == 0 && f.Method.Valid() {
-			at = s.locate(f.Method.Node())
-		} else if f.Line == 0 {
-			at = s.locateType(f.Type)
-		}
-		a.Findings = append(a.Findings, Finding{Rule: f.Rule, Message: f.Message, From: f.From, To: f.To, Location: at, Chain: s.chain(f.Chain), Key: f.Key()})
+		a.Findings = append(a.Findings, Finding{Rule: f.Rule, Message: f.Message, From: f.From, To: f.To, Location: s.locateFinding(f), Chain: s.chain(f.Chain), Key: f.Key()})
 	}
 	return a, nil
+}
+
+func (s *session) locateFinding(f rules.Finding) Location {
+	switch {
+	case f.Line > 0:
+		return s.lineIn(f.Type, f.Line)
+	case f.Method.Valid():
+		return s.locate(f.Method.Node())
+	}
+	at := s.locateType(f.Type)
+	if file := s.fileOf(f.Type); file != nil && f.Field != "" {
+		if parsed, err := s.state.Sources.Outline(file); err == nil {
+			if decl := parsed.FindField(f.Type.Name(), f.Field); decl != nil {
+				at.Line = parsed.Line(decl.NameSpan.Start)
+			}
+		}
+	}
+	return at
 }

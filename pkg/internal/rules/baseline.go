@@ -87,9 +87,12 @@ func (r *Report) WriteBaseline(path string) (Baseline, error) {
 		path = real
 	}
 	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
+	if info, err := os.Stat(path); err == nil {
+		if !info.Mode().IsRegular() {
+			return nil, notice.Bad("bad-baseline", path+" is not a baseline: it is not an ordinary file", "Name a file.")
+		}
 		mode = info.Mode().Perm()
-		if _, err := ReadBaseline(path); err != nil && notice.AsError(err).Code == "bad-baseline" {
+		if _, err := ReadBaseline(path); err != nil && info.Size() > 0 && notice.AsError(err).Code == "bad-baseline" {
 			return nil, err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math/bits"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,20 +36,37 @@ func (g sliceGraph) weight(from, to string) int {
 	return 0
 }
 
-func (c *checker) cycles(ctx context.Context, rule config.Rule) error {
-	expression := packageExpression(rule.NoCycles, "")
+var capture = regexp.MustCompile(`\([^)]*\)`)
+
+// slicer returns what gives a class's slice, or "" if it is in none. A slice is
+// named by the pattern with its captures filled in. With no capture, each package
+// is one.
+func slicer(pattern string) (func(class string) string, error) {
+	expression, err := packageExpression(pattern, "")
 	known := map[string]string{}
-	// A slice is named by its package up to the last capture. With no capture,
-	// each package is one.
-	sliceOf := func(class string) string {
+	return func(class string) string {
 		pkg := symbol.Package(class)
-		if _, ok := known[pkg]; !ok {
-			known[pkg] = ""
-			if at := expression.FindStringSubmatchIndex(pkg); at != nil {
-				known[pkg] = pkg[:at[len(at)-1]]
-			}
+		slice, ok := known[pkg]
+		if ok {
+			return slice
 		}
-		return known[pkg]
+		if captured := expression.FindStringSubmatch(pkg); len(captured) == 1 {
+			slice = pkg
+		} else if captured != nil {
+			slice = capture.ReplaceAllStringFunc(strings.TrimSuffix(pattern, ".."), func(string) string {
+				captured = captured[1:]
+				return captured[0]
+			})
+		}
+		known[pkg] = slice
+		return slice
+	}, err
+}
+
+func (c *checker) cycles(ctx context.Context, rule config.Rule) error {
+	sliceOf, err := slicer(rule.NoCycles)
+	if err != nil {
+		return malformed(rule, "no_cycles", rule.NoCycles, err)
 	}
 	subjects := c.subjects(func(t graph.Type) bool { return sliceOf(t.Name()) != "" })
 	if len(subjects) == 0 {
@@ -86,7 +104,8 @@ func (c *checker) cycles(ctx context.Context, rule config.Rule) error {
 					advice = "This edge closes it"
 				}
 				c.Findings = append(c.Findings, Finding{
-					Rule: rule.Name, From: from, To: to, minor: i < j, Type: d.class, Method: d.first.method, Line: d.first.line,
+					Rule: rule.Name, From: from, To: to, minor: i < j,
+					Type: d.class, Method: d.first.method, Field: d.first.field(), Line: d.first.line,
 					Message: fmt.Sprintf("cycle: %s → %s. %s: %d use(s), such as %s using %s", from, strings.Join(g.route(to, from), " → "),
 						advice, len(d.pairs), symbol.Short(d.first.from.id()), symbol.Short(d.first.to.id())),
 				})

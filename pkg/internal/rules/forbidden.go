@@ -30,7 +30,10 @@ func (c *checker) prohibition(rule config.Rule) (*prohibition, error) {
 		}
 		for _, text := range part.texts {
 			parsed, err := parsePattern(text)
-			if err != nil || !c.occurs(parsed, origins) {
+			if err != nil {
+				return nil, malformed(rule, part.key, text, err)
+			}
+			if !c.occurs(parsed, origins) {
 				return nil, matchesNothing(rule, part.key, text, among)
 			}
 			*part.into = append(*part.into, parsed)
@@ -57,10 +60,17 @@ func (c *checker) forbidden(ctx context.Context, rule config.Rule) error {
 		return err
 	}
 	var starts []graph.Node
-	seen := map[[2]string]bool{}
-	for _, t := range c.subjects(func(t graph.Type) bool {
-		return slices.ContainsFunc(p.from, func(from *pattern) bool { return from.matchesIn(t) })
-	}) {
+	var subjects []graph.Type
+	taken := map[graph.Type]bool{}
+	for _, from := range p.from {
+		for _, t := range c.subjects(from.matchesIn) {
+			if !taken[t] {
+				taken[t], subjects = true, append(subjects, t)
+			}
+		}
+	}
+	seen, direct := map[[2]string]bool{}, map[[2]string]bool{}
+	for _, t := range subjects {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -70,9 +80,9 @@ func (c *checker) forbidden(ctx context.Context, rule config.Rule) error {
 				continue
 			}
 			if pair := [2]string{u.from.id(), u.to.id()}; !seen[pair] {
-				seen[pair] = true
+				seen[pair], direct[[2]string{pair[0], u.to.class}] = true, true
 				c.Findings = append(c.Findings, Finding{
-					Rule: rule.Name, From: pair[0], To: pair[1], Type: t, Method: u.method, Line: u.line,
+					Rule: rule.Name, From: pair[0], To: pair[1], Type: t, Method: u.method, Field: u.field(), Line: u.line,
 					Message: fmt.Sprintf("%s uses %s", symbol.Short(pair[0]), pair[1]),
 				})
 			}
@@ -86,11 +96,12 @@ func (c *checker) forbidden(ctx context.Context, rule config.Rule) error {
 	if !rule.Transitive {
 		return nil
 	}
-	return c.transitive(ctx, p, starts, seen)
+	return c.transitive(ctx, p, starts, direct)
 }
 
 // transitive finds, for each start and each forbidden class, the shortest chain
-// of calls from one to a use of the other.
+// of calls from one to a use of the other. It leaves out a start's own class, and
+// the pairs of a method and a class that direct holds.
 func (c *checker) transitive(ctx context.Context, p *prohibition, starts []graph.Node, direct map[[2]string]bool) error {
 	view := c.state.Graph.View(graph.Options{Scope: graph.Libraries, Safe: true})
 	in, breaches, err := p.explore(ctx, view, starts)
@@ -109,26 +120,34 @@ func (c *checker) transitive(ctx context.Context, p *prohibition, starts []graph
 				}
 			}
 		}
+		last := map[graph.Node]bool{}
+		for _, edge := range breaches[class] {
+			last[edge.From] = true
+		}
 		for arrive(breaches[class]); len(queue) > 0; queue = queue[1:] {
 			arrive(in[queue[0]])
 		}
 		for _, start := range starts {
+			if _, reaches := onward[start]; !reaches || class == start.Type().Name() || direct[[2]string{start.ID(), class}] {
+				continue
+			}
 			var chain []graph.Edge
 			for edge, ok := onward[start]; ok; edge, ok = onward[edge.To] {
 				if edge.Kind != graph.Contains {
 					chain = append(chain, edge)
 				}
-				if slices.Contains(breaches[class], edge) {
+				if last[edge.From] {
 					break
 				}
 			}
-			if len(chain) == 0 || direct[[2]string{start.ID(), chain[len(chain)-1].To.ID()}] {
-				continue
-			}
 			to := chain[len(chain)-1].To.ID()
+			message := symbol.Short(start.ID()) + " reaches " + to
+			if len(chain) > 1 {
+				message += " through " + symbol.Short(chain[0].To.ID())
+			}
 			c.Findings = append(c.Findings, Finding{
 				Rule: p.Name, From: start.ID(), To: to, target: class, Type: start.Type(), Method: start.Method, Line: chain[0].Line, Chain: chain,
-				Message: fmt.Sprintf("%s reaches %s through %s", symbol.Short(start.ID()), to, symbol.Short(chain[0].To.ID())),
+				Message: message,
 			})
 		}
 	}

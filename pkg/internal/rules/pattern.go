@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,7 +14,6 @@ import (
 
 // A pattern is a package pattern, a type, a member, or "@Annotation".
 type pattern struct {
-	text       string
 	annotation string
 	packages   *regexp.Regexp // nil unless the owner can be a package
 	types      *regexp.Regexp
@@ -21,32 +22,43 @@ type pattern struct {
 	verdicts   map[string]bool // by class
 }
 
-func parsePattern(text string) (*pattern, error) {
-	p := &pattern{text: text, owner: text, verdicts: map[string]bool{}}
+// dottedMethod is a method written as Java calls it, "Type.name(parameters)".
+var dottedMethod = regexp.MustCompile(`^([^#(]*\w)\.([\w$<>]+\([^*|]*\))$`)
+
+func parsePattern(text string) (p *pattern, err error) {
+	p = &pattern{owner: text, verdicts: map[string]bool{}}
 	if name, ok := strings.CutPrefix(text, "@"); ok {
 		p.annotation = name
 		return p, nil
 	}
-	if owner, member, ok := strings.Cut(strings.Replace(text, "::", "#", 1), "#"); ok {
+	text = strings.Replace(strings.Replace(text, "::", "#", 1), ":", "#", 1)
+	if owner, member, ok := strings.Cut(dottedMethod.ReplaceAllString(text, "$1#$2"), "#"); ok {
 		readings, err := symbol.Parse("T#" + member)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%q is not a method or a field", member)
 		}
 		p.owner, p.member = owner, &readings[0]
 	}
-	p.packages = packageExpression(p.owner, "")
-	if !strings.HasSuffix(p.owner, "..") && !strings.HasSuffix(p.owner, ".*") {
-		p.types = packageExpression(p.owner, `(?:\$.*)?`)
+	p.packages, err = packageExpression(p.owner, "")
+	if err == nil && !strings.HasSuffix(p.owner, "..") && !strings.HasSuffix(p.owner, ".*") {
+		p.types, err = packageExpression(p.owner, `(?:\$.*)?`)
 	}
-	return p, nil
+	return p, err
 }
 
-var patternToken = regexp.MustCompile(`\.\.|\(\*\*\)|\(\*\)|\*|\[[\w.|]+\]|.`)
+var (
+	patternToken = regexp.MustCompile(`\.\.|\(\*\*\)|\(\*\)|.`)
+	// wellFormed admits brackets that are closed and not nested, and "|" only in them.
+	wellFormed = regexp.MustCompile(`^(?:[^()\[\]|]|\([^()\[\]]+\)|\[[^()\[\]]+\])+$`)
+)
 
 // packageExpression translates ArchUnit's syntax: ".." is any number of
 // packages, "*" part of one name, "(*)" and "(**)" capture one name or several,
-// and "[a|b]" is either.
-func packageExpression(text, suffix string) *regexp.Regexp {
+// "[a|b]" is either, and "(a|b)" captures either.
+func packageExpression(text, suffix string) (*regexp.Regexp, error) {
+	if !wellFormed.MatchString(text) {
+		return nil, errors.New(`brackets must be closed and not nested, with any "|" inside them`)
+	}
 	var b strings.Builder
 	tokens := patternToken.FindAllString(text, -1)
 	for i, token := range tokens {
@@ -65,13 +77,17 @@ func packageExpression(text, suffix string) *regexp.Regexp {
 			b.WriteString(`([^.]+)`)
 		case token == "*":
 			b.WriteString(`[^.]*`)
-		case len(token) > 2 && token[0] == '[':
-			b.WriteString(`(?:` + strings.ReplaceAll(token[1:len(token)-1], ".", `\.`) + `)`)
+		case token == "[":
+			b.WriteString(`(?:`)
+		case token == "]":
+			b.WriteString(`)`)
+		case token == "(" || token == "|" || token == ")":
+			b.WriteString(token)
 		default:
 			b.WriteString(regexp.QuoteMeta(token))
 		}
 	}
-	return regexp.MustCompile("^" + b.String() + suffix + "$")
+	return regexp.Compile("^" + b.String() + suffix + "$")
 }
 
 // ownedBy reports whether a class is, or holds, what the pattern names. An

@@ -30,10 +30,11 @@ const (
 type Finding struct {
 	Rule, Message string
 	From, To      string
-	// Type, Method and Line say where it is. For a declaration Line is 0, and
-	// Method is not valid unless the declaration is a method's.
+	// Type, Method, Field and Line say where it is. For a declaration Line is 0,
+	// and Method or Field is set if the declaration is a member's.
 	Type   graph.Type
 	Method graph.Method
+	Field  string
 	Line   int
 	Chain  []graph.Edge
 
@@ -95,6 +96,12 @@ func matchesNothing(rule config.Rule, key, pattern, among string) error {
 	return notice.Bad("empty-rule",
 		fmt.Sprintf("%s:%d: in the rule %q, %s = %q matches nothing in %s", config.FileName, rule.Line, rule.Name, key, pattern, among),
 		`Correct the pattern or remove it. A package with those below it is written "shop.web..".`)
+}
+
+func malformed(rule config.Rule, key, pattern string, cause error) error {
+	return notice.Bad("bad-pattern",
+		fmt.Sprintf("%s:%d: in the rule %q, %s = %q is not a pattern: %v", config.FileName, rule.Line, rule.Name, key, pattern, cause),
+		`Write it like "shop.web..", "shop.(*)..", "shop.Order", "shop.Order#total(int)" or "@Entity".`)
 }
 
 // subjects returns the project's classes that pass a test. Rules are about the

@@ -93,7 +93,8 @@ func (c *checker) isWritten(m graph.Method) bool {
 	}
 	file, ok := c.state.FileOf(m.Type)
 	if !ok || !file.IsJava() {
-		return !bare && !m.Type.Is(segment.Record) && (!m.Type.Is(segment.Enum) || m.Name() != "values" && m.Name() != "valueOf")
+		ofEveryEnum := m.Name() == "values" || m.Name() == "valueOf" || m.Name() == symbol.Constructor
+		return !bare && !m.Type.Is(segment.Record) && (!m.Type.Is(segment.Enum) || !ofEveryEnum)
 	}
 	parsed, err := c.state.Sources.Outline(file)
 	if err != nil || file.Generated {

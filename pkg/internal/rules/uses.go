@@ -15,6 +15,14 @@ type use struct {
 	line     int
 }
 
+// field returns the name of the field whose declaration has the use, if any.
+func (u use) field() string {
+	if u.from.isMethod() {
+		return ""
+	}
+	return u.from.member
+}
+
 // uses returns what t's declarations and code name in other classes. A lambda's
 // uses are those of the method it is written in.
 func (c *checker) uses(t graph.Type) (all []use) {
@@ -24,7 +32,7 @@ func (c *checker) uses(t graph.Type) (all []use) {
 	class := t.Class()
 	declares := func(from name, m graph.Method, annotations []segment.Annotation, classes ...string) {
 		for _, a := range annotations {
-			classes = a.AppendTypes(classes)
+			classes = appendEnums(a.AppendTypes(classes), t.Home(), a)
 		}
 		for _, other := range classes {
 			if other != "" && other != t.Name() {
@@ -71,6 +79,26 @@ func (c *checker) uses(t graph.Type) (all []use) {
 		}
 	}
 	return all
+}
+
+// appendEnums appends the enums whose constants are among an annotation's values.
+// The index keeps only a constant's name, so the type is that of the element.
+func appendEnums(classes []string, cp *graph.Classpath, a segment.Annotation) []string {
+	declaration, ok := cp.Type(a.Type)
+	if !ok || len(a.Elements) == 0 {
+		return classes
+	}
+	for element := range declaration.Methods() {
+		value := a.Elements[element.Name()]
+		for _, item := range append([]segment.Element{value}, value.Array...) {
+			if item.Kind == segment.ElementEnum {
+				classes = append(classes, symbol.ClassesIn(element.Descriptor())...)
+			} else if item.Annotation != nil {
+				classes = appendEnums(classes, cp, *item.Annotation)
+			}
+		}
+	}
+	return classes
 }
 
 // named returns what a site in t's code uses, unless only a compiler's own
