@@ -140,8 +140,13 @@ func (r Report) JUnit() string {
 		Errors   int        `xml:"errors,attr"`
 		Cases    []testcase `xml:"testcase"`
 	}{Name: "jatlas " + r.Gate}
+	seen := map[string]int{}
 	for _, item := range r.Items {
 		c := testcase{Class: item.Rule, Name: item.Key, File: item.File, Line: item.Line, Output: item.detail()}
+		// Readers merge cases of one name.
+		if seen[item.Key]++; seen[item.Key] > 1 {
+			c.Name += fmt.Sprintf(" (%d)", seen[item.Key])
+		}
 		if item.Failing {
 			c.Failure, c.Output = &problem{item.Message, c.Output}, ""
 			suite.Failures++

@@ -62,8 +62,12 @@ func (s Step) location(column int) object {
 	return object{"physicalLocation": object{"artifactLocation": object{"uri": uri}, "region": region}}
 }
 
-// sarifMessage keeps text from being read as an embedded link, "[text](target)".
-// Other brackets, such as an array's, are left as they are.
+// sarifMessage keeps text from being read as a placeholder, "{0}", or as an
+// embedded link, "[text](target)". Where no link could be read, brackets, such as
+// an array's, are left as they are.
 func sarifMessage(text string) object {
-	return object{"text": strings.ReplaceAll(text, "](", `\](`)}
+	if strings.Contains(text, "](") {
+		text = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(text)
+	}
+	return object{"text": strings.NewReplacer("{", "{{", "}", "}}").Replace(text)}
 }
