@@ -184,6 +184,19 @@ func (s *search) missing(id string) {
 	}
 }
 
+// Undeclared returns, sorted, the methods of one name that code calls, that no
+// class declares, and that accept takes.
+func (s *Snapshot) Undeclared(name string, accept func(owner, descriptor string) bool) []Node {
+	v, found := s.View(Options{Scope: Libraries}), map[Node]bool{}
+	v.newSearch().named(name, nil, func(u *unit, ref segment.Ref) bool {
+		if strings.HasPrefix(ref.Descriptor(), "(") && accept(ref.Owner(), ref.Descriptor()) && !v.resolve(u, ref).method.Valid() {
+			found[NameOnly(symbol.MethodID(ref.Owner(), name, ref.Descriptor()))] = true
+		}
+		return false
+	})
+	return slices.SortedFunc(maps.Keys(found), Node.Compare)
+}
+
 // throughInterface looks for the calls of the interface that a lambda or method
 // reference, made at site in a method of t, implements.
 func (s *search) throughInterface(t Type, site segment.Site) {

@@ -49,7 +49,12 @@ func (s *session) resolve(name string) (target, error) {
 			found = s.membersAnywhere(r)
 		default:
 			var types []graph.Type
-			types, err = s.typesNamed(r.Type)
+			if types, err = s.typesNamed(r.Type); err != nil {
+				// A class that did not compile still has methods in its source.
+				if found = s.undeclared(r); len(found.nodes) > 0 {
+					return found, nil
+				}
+			}
 			if found = s.members(types, r); len(types) > 0 && explain == nil {
 				explain = func() error { return s.unknownMember(types, r) }
 			}
@@ -61,15 +66,38 @@ func (s *session) resolve(name string) (target, error) {
 			return found, nil
 		}
 	}
+	for _, r := range readings {
+		if found := s.undeclared(r); len(found.nodes) > 0 {
+			return found, nil
+		}
+	}
 	if explain != nil {
 		return target{}, explain()
 	}
-	// A method of a class that is missing is known by the sites that name it.
-	missing := graph.NameOnly(strings.TrimSpace(name))
-	if len(s.state.Graph.View(graph.Options{}).Callers(missing)) > 0 {
-		return target{nodes: []graph.Node{missing}}, nil
-	}
 	return target{}, s.unknownType(name, readings)
+}
+
+// undeclared returns the methods that are known only by what names them: call
+// sites, when their class is missing, or source that did not compile. The type
+// must be spelled in full.
+func (s *session) undeclared(r symbol.Reading) (found target) {
+	if r.Type == "" || r.Member == "" {
+		return found
+	}
+	found.nodes = s.state.Graph.Undeclared(r.Member, func(owner, descriptor string) bool {
+		return symbol.FitType(r.Type, owner) >= symbol.Qualified && r.MatchesMethod(r.Member, descriptor)
+	})
+	for _, u := range s.state.Uncompiled() {
+		if u.Node.Method.Valid() || slices.Contains(found.nodes, u.Node) {
+			continue
+		}
+		owner, member, _ := symbol.Split(u.Node.ID())
+		if member == r.Member && symbol.FitType(r.Type, owner) >= symbol.Qualified &&
+			(r.Params == nil || slices.EqualFunc(r.Params, u.Decl.ErasedParams(), symbol.MatchesParam)) {
+			found.nodes = append(found.nodes, u.Node)
+		}
+	}
+	return found
 }
 
 // resolveMethods is resolve for a question about calls.
@@ -121,9 +149,7 @@ func (s *session) typesNamed(pattern string) ([]graph.Type, error) {
 			return nil, err
 		}
 		types = slices.Concat(fitting(graph.Library), fitting(graph.JDK))
-		types = preferring(types, func(t graph.Type) bool {
-			return t.Is(segment.Public) && (t.Origin() != graph.JDK || s.state.JDK.Exports(t.Package()))
-		})
+		types = preferring(types, s.usable)
 		types = preferring(types, func(t graph.Type) bool { return t.Name() == "java.lang."+pattern })
 	}
 	types = preferring(types, func(t graph.Type) bool { return symbol.FitType(pattern, t.Name()) >= symbol.Qualified })
@@ -136,6 +162,11 @@ func (s *session) typesNamed(pattern string) ([]graph.Type, error) {
 		return nil, ambiguous(pattern, names)
 	}
 	return types, nil
+}
+
+// usable reports whether the project's code could name a type from outside it.
+func (s *session) usable(t graph.Type) bool {
+	return t.Is(segment.Public) && (t.Origin() != graph.JDK || s.state.JDK.Exports(t.Package()))
 }
 
 // preferring returns the items that pass a test, or all if none does.

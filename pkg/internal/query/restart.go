@@ -2,6 +2,8 @@ package query
 
 import (
 	"context"
+
+	"jatlas/pkg/internal/notice"
 )
 
 // Restart asks for JDT.LS to be started afresh, even after it has been given up on.
@@ -25,5 +27,14 @@ func (Restart) answer(ctx context.Context, s *session) (Answer, error) {
 	if err := s.compiled(ctx); err != nil {
 		return nil, err
 	}
-	return &RestartAnswer{JDTLS: jdtlsStatus(builder.Status()), Outcome: s.outcome()}, nil
+	if s.state.Build != nil {
+		if err := builder.StartServer(ctx, s.input()); err != nil {
+			return nil, err
+		}
+	}
+	a := &RestartAnswer{JDTLS: jdtlsStatus(builder.Status()), Outcome: s.outcome()}
+	if a.JDTLS.PID == 0 {
+		a.note(notice.Notef("no-jvm-needed", "There is nothing to import, so JDT.LS was not started again. It starts when a class must be decompiled."))
+	}
+	return a, nil
 }

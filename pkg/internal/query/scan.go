@@ -3,8 +3,6 @@ package query
 import (
 	"context"
 	"fmt"
-
-	"jatlas/pkg/internal/graph"
 )
 
 // Scan asks for the index to be brought up to date, libraries included.
@@ -38,18 +36,8 @@ func (Scan) answer(ctx context.Context, s *session) (Answer, error) {
 	stats := s.state.Stats
 	a := &ScanAnswer{
 		Classes: stats.Classes, Methods: stats.Methods, CallSites: stats.CallSites,
-		Units: stats.Units, ReusedUnits: stats.ReusedUnits, Inputs: inputs(s.state.Graph), Outcome: s.outcome(),
+		Units: stats.Units, ReusedUnits: stats.ReusedUnits, Inputs: s.state.Summary().Inputs, Outcome: s.outcome(),
 	}
 	a.gap(s.compileErrors()...)
 	return a, nil
-}
-
-// inputs counts the class folders and archives of a graph.
-func inputs(g *graph.Snapshot) (n int) {
-	for _, root := range g.Roots() {
-		if root.Origin != graph.JDK && len(root.Units) > 0 {
-			n++
-		}
-	}
-	return n
 }

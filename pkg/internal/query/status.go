@@ -92,16 +92,19 @@ func (Status) answer(_ context.Context, s *session) (Answer, error) {
 	status := s.workspace.Status()
 	a := &StatusAnswer{
 		Project: s.workspace.Root(), OwnerPID: os.Getpid(), JDTLS: jdtlsStatus(s.workspace.Builder().Status()),
-		Index:    IndexStatus{State: "not loaded", ProjectID: status.Cache.ID, Dir: status.Cache.Store(), SizeBytes: status.StoreSize},
+		Index:    IndexStatus{State: "not scanned", ProjectID: status.Cache.ID, Dir: status.Cache.Store(), SizeBytes: status.StoreSize},
 		Progress: status.Progress, Outcome: Outcome{Complete: true},
+	}
+	index := &a.Index
+	if last := status.Scanned; last != nil {
+		index.State, index.Scanned = "stored", true
+		index.Inputs, index.Units, index.Classes = last.Inputs, last.Units, last.Classes
 	}
 	if state := status.Latest; state != nil {
 		known := session{state: state}
 		a.Outcome = known.outcome()
 		a.gap(known.compileErrors()...)
-		index := &a.Index
-		index.State, index.Scanned = "ready", true
-		index.Inputs, index.Units, index.Classes = inputs(state.Graph), state.Stats.Units, state.Stats.Classes
+		index.State = "ready"
 		for cause := range sortedKeys(status.Rebuilt) {
 			index.Rebuilt = append(index.Rebuilt, counted(status.Rebuilt[cause], "unit")+": "+cause)
 		}

@@ -54,10 +54,16 @@ func (s *session) unknownType(name string, readings []symbol.Reading) error {
 	if file := readings[0].File; file != "" {
 		return s.unknown(fmt.Sprintf("no source file %q in the project", file), nil)
 	}
+	// A bare word reads as a type, but may be a method with its type left out.
+	if word := readings[0]; word.Member == "" && word.Type != "" {
+		if methods := ids(s.membersAnywhere(symbol.Reading{Member: word.Type}).nodes); len(methods) > 0 {
+			return s.unknown(fmt.Sprintf("no type %q", word.Type), methods[:min(len(methods), nearestShown)])
+		}
+	}
 	all := func(yield func(string) bool) {
 		for _, origin := range []graph.Origin{graph.Project, graph.Library, graph.JDK} {
 			for t := range s.state.Graph.Types(origin) {
-				if !yield(t.Name()) {
+				if (origin == graph.Project || s.usable(t)) && !yield(t.Name()) {
 					return
 				}
 			}

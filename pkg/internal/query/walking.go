@@ -11,6 +11,7 @@ import (
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/segment"
 	"jatlas/pkg/internal/symbol"
+	"jatlas/pkg/internal/workspace"
 )
 
 // maxCounted is how many rows beyond a page a walk goes on to count.
@@ -58,7 +59,8 @@ func (s *session) unverifiedCallers(n graph.Node) (edges []graph.Edge) {
 		return nil
 	}
 	owner, name, _ := symbol.Split(n.ID())
-	if name == symbol.Constructor {
+	constructor := name == symbol.Constructor
+	if constructor {
 		name = symbol.SimpleName(owner)
 	}
 	for _, u := range uncompiled {
@@ -67,7 +69,7 @@ func (s *session) unverifiedCallers(n graph.Node) (edges []graph.Edge) {
 		}
 		for mention := range u.Outline.Mentions(u.Decl) {
 			edge := graph.Edge{From: u.Node, To: n, Declared: n, Kind: graph.Unverified}
-			if mention.Call && mention.Name == name {
+			if mention.Call && (mention.Name == name || constructor && chainsTo(u, mention.Name, owner)) {
 				if edge.Line = u.Outline.Line(mention.Offset); !slices.Contains(edges, edge) {
 					edges = append(edges, edge)
 				}
@@ -75,6 +77,16 @@ func (s *session) unverifiedCallers(n graph.Node) (edges []graph.Edge) {
 		}
 	}
 	return edges
+}
+
+// chainsTo reports whether a word in u is the this or super with which a
+// constructor calls one of owner's.
+func chainsTo(u workspace.Uncompiled, word, owner string) bool {
+	if _, member, _ := symbol.Split(u.Node.ID()); member != symbol.Constructor {
+		return false
+	}
+	t := u.Node.Type()
+	return word == "this" && u.Decl.Binary == owner || word == "super" && t.Valid() && t.Class().Super() == owner
 }
 
 // compileErrors returns the note for code that did not compile, if any did not.

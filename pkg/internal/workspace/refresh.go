@@ -49,15 +49,19 @@ func (w *Workspace) refresh(ctx context.Context, r Request, e extent, previous *
 	if err := w.load(ctx, r, plan, state, previous); err != nil {
 		return nil, err
 	}
-	if previous != nil && previous.Graph == state.Graph && previous.Sources == state.Sources && previous.Build == state.Build {
-		state.uncompiled, state.outdated = previous.uncompiled, previous.outdated
-	} else {
-		state.uncompiled = sync.OnceValue(state.findUncompiled)
-		if !importing {
-			state.outdated = state.findOutdated()
-		}
+	unchanged := previous != nil && previous.Graph == state.Graph && previous.Sources == state.Sources && previous.Build == state.Build
+	state.uncompiled = sync.OnceValue(state.findUncompiled)
+	if unchanged {
+		state.uncompiled = previous.uncompiled
+	}
+	// A build that writes the same bytes again leaves the graph as it is.
+	if !importing && (!unchanged || len(previous.outdated) > 0) {
+		state.outdated = state.findOutdated()
 	}
 	state.noteOutdated(ctx)
+	if e == withClasses {
+		w.keepSummary(state.Summary())
+	}
 	return state, nil
 }
 

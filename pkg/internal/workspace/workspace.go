@@ -184,6 +184,9 @@ type Status struct {
 	StoreSize int64
 	// Latest is the newest state with the project's classes, or nil.
 	Latest *State
+	// Scanned describes the last scan, which an earlier owner may have made. It
+	// is nil if there has been none.
+	Scanned *Summary
 	// Rebuilt counts, by cause, the units of the last refresh that built any.
 	Rebuilt map[string]int
 	// Progress holds the latest report of each refresh under way.
@@ -192,7 +195,7 @@ type Status struct {
 
 // Status waits for nothing.
 func (w *Workspace) Status() Status {
-	status := Status{Cache: w.cache, StoreSize: w.store.Size()}
+	status := Status{Cache: w.cache, StoreSize: w.store.Size(), Scanned: w.storedSummary()}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	status.Latest, status.Rebuilt = w.latest, w.rebuilt
