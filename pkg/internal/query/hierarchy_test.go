@@ -1,0 +1,98 @@
+package query
+
+import (
+	"context"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"jatlas/jdtls"
+	"jatlas/pkg/internal/config"
+	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/symbol"
+)
+
+const lang3Project = `
+-- .project --
+<projectDescription><name>lang3</name><natures><nature>org.eclipse.jdt.core.javanature</nature></natures></projectDescription>
+-- .classpath --
+<classpath><classpathentry kind="src" path="src"/><classpathentry kind="output" path="bin"/>
+<classpathentry kind="con" path="org.eclipse.jdt.launching.JRE_CONTAINER"/></classpath>
+`
+
+// JDT.LS reads the sources, and we read the released jar.
+func TestCallersIncludeThoseOfTheCallHierarchy(t *testing.T) {
+	dir, err := filepath.EvalSymlinks(fixture.Unpack(t, lang3Project))
+	fixture.Check(t, err)
+	fixture.Check(t, os.CopyFS(filepath.Join(dir, "src"), os.DirFS(fixture.Unzip(t, fixture.Artifact(t, fixture.Lang3+":jar:sources")))))
+	r := newReader(t, dir, fixture.JDK(t, "17"))
+	r.View.Classes = []string{fixture.Artifact(t, fixture.Lang3)}
+	methods := read(r, Methods{}).Methods
+	rand.New(rand.NewPCG(3, 200)).Shuffle(len(methods), func(i, j int) { methods[i], methods[j] = methods[j], methods[i] })
+
+	server, err := jdtls.Start(t.Context(), jdtls.Options{
+		Home: fixture.JDTLS(t), JavaHome: fixture.JDK(t, "25"), Data: t.TempDir(), Folders: []string{dir},
+		SharedIndex: config.Home(fixture.SharedHome(t)).JDTLSShared(),
+	})
+	fixture.Check(t, err)
+	t.Cleanup(func() { server.Close(context.Background()) })
+	fixture.Check(t, server.WaitImported(t.Context()))
+
+	size := 20
+	if fixture.Long() {
+		size = 200
+	}
+	sampled, theirs, missed := 0, 0, 0
+	for _, m := range methods {
+		at, written := namePosition(t, dir, m)
+		if !written {
+			continue
+		}
+		callers, err := server.IncomingCalls(t.Context(), filepath.Join(dir, m.File), at)
+		fixture.Check(t, err)
+		ours := read(r, Calls{Symbol: m.ID, Direction: Callers, Walk: Walk{Depth: 1, Wide: true}}).Calls
+		seen := map[jdtls.Location]bool{}
+		for _, caller := range callers {
+			if seen[caller.Location] {
+				continue
+			}
+			seen[caller.Location] = true
+			theirs++
+			if !slices.ContainsFunc(ours, func(c Call) bool { return sameCaller(dir, c, caller) }) {
+				missed++
+				t.Errorf("%s lacks the caller %s.%s %v %v", m.ID, caller.Type, caller.Name, caller.Location.Range, caller.Sites)
+			}
+		}
+		if sampled++; sampled == size {
+			break
+		}
+	}
+	t.Logf("for %d methods, JDT.LS finds %d callers, of which we lack %d", sampled, theirs, missed)
+	if theirs < size/2 || missed*50 >= theirs {
+		t.Errorf("we lack %d of %d callers", missed, theirs)
+	}
+}
+
+// namePosition finds a method's name in its declaration, if the source has one.
+func namePosition(t *testing.T, dir string, m Method) (jdtls.Position, bool) {
+	owner, name, _ := symbol.Split(m.ID)
+	if name == symbol.Constructor {
+		name = symbol.SimpleName(owner)
+	}
+	if m.Line == 0 || name == "" {
+		return jdtls.Position{}, false
+	}
+	line := strings.Split(contentOf(t, filepath.Join(dir, m.File)), "\n")[m.Line-1]
+	before, _, found := strings.Cut(line, " "+name+"(")
+	return jdtls.Position{Line: m.Line, Column: len(utf16.Encode([]rune(before))) + 2}, found && !strings.HasSuffix(before, "new")
+}
+
+// sameCaller reports whether a call of ours lies in the member that JDT.LS names.
+func sameCaller(dir string, c Call, caller jdtls.Caller) bool {
+	member := caller.Location
+	return filepath.Join(dir, c.File) == member.Path && member.Start.Line <= c.Line && c.Line <= member.End.Line
+}
