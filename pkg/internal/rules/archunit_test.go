@@ -119,6 +119,8 @@ func TestFindingsEqualArchUnits(t *testing.T) {
 			continue
 		case synthetic[at.from]:
 			kinds["only ArchUnit: a bridge, accessor or other member that the compiler made"]++
+		case strings.HasSuffix(at.from, "$1#<clinit>()") && strings.Contains(description, ".ordinal()"):
+			kinds["only ArchUnit: javac's table for a switch on an enum"]++
 		default:
 			t.Errorf("only ArchUnit: %v %s", at, description)
 		}

@@ -39,8 +39,7 @@ public class Oracle {
                 }
             });
         classes.forEach(c -> c.getMembers().forEach(m -> {
-            boolean switchTable = c.getFields().stream().anyMatch(f -> f.getName().startsWith("$SwitchMap$"));
-            if (switchTable || m.getModifiers().contains(JavaModifier.SYNTHETIC)) {
+            if (m.getModifiers().contains(JavaModifier.SYNTHETIC)) {
                 lines.add("synthetic\t-\t" + m.getDescription() + " is synthetic");
             }
         }));
