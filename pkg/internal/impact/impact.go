@@ -12,6 +12,7 @@
 package impact
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -22,6 +23,7 @@ import (
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/outline"
 	"jatlas/pkg/internal/source"
+	"jatlas/pkg/internal/symbol"
 	"jatlas/pkg/internal/workspace"
 )
 
@@ -131,11 +133,7 @@ func (a *Analysis) Result(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	r := &Result{Changed: slices.Sorted(maps.Keys(a.changed)), Known: framework.Tests(a.state.Graph)}
-	for _, entry := range a.state.Graph.Model().EntryPoints {
-		if reach.Has(entry.Method.Node()) && !isOfTests(entry) {
-			r.EntryPoints = append(r.EntryPoints, EntryPoint{entry, reach.Chain(entry.Method.Node())})
-		}
-	}
+	r.EntryPoints = a.entryPoints(reach)
 	a.widenForProviders(reach)
 	if len(r.Known) == 0 && len(seeds)+len(a.widened) > 0 && a.hasTestSources() {
 		a.RunAll("the project has test sources, and no test was found in the compiled code. With --classes, name the tests' classes too")
@@ -145,6 +143,39 @@ func (a *Analysis) Result(ctx context.Context) (*Result, error) {
 	}
 	r.RunAll, r.Notes = a.runAll, a.notes
 	return r, nil
+}
+
+// entryPoints returns those that reach a seed, and the routes that take or give
+// an object whose mapping to JSON or the like does.
+func (a *Analysis) entryPoints(reach graph.Reach) (affected []EntryPoint) {
+	mapped := a.affectedProperties(reach)
+	for _, entry := range a.state.Graph.Model().EntryPoints {
+		if reach.Has(entry.Method.Node()) && !isOfTests(entry) {
+			affected = append(affected, EntryPoint{entry, reach.Chain(entry.Method.Node())})
+			continue
+		}
+		if entry.Kind != framework.KindHTTP {
+			continue
+		}
+		for _, name := range symbol.ClassesIn(cmp.Or(entry.Method.Code().Signature(), entry.Method.Descriptor())) {
+			if t, _ := entry.Class.Home().Type(name); mapped[t].Valid() {
+				affected = append(affected, EntryPoint{entry, chainVia(entry.Method, graph.Reflection, mapped[t], reach)})
+				break
+			}
+		}
+	}
+	return affected
+}
+
+// chainVia returns the chain from a method that a framework calls on behalf of
+// another, with that step first.
+func chainVia(from graph.Method, kind graph.Kind, called graph.Method, reach graph.Reach) []graph.Edge {
+	if called == from {
+		return reach.Chain(from.Node())
+	}
+	line, _ := from.Code().Lines()
+	step := graph.Edge{From: from.Node(), To: called.Node(), Declared: called.Node(), Kind: kind, Line: line}
+	return append([]graph.Edge{step}, reach.Chain(called.Node())...)
 }
 
 func (a *Analysis) hasTestSources() bool {

@@ -22,20 +22,20 @@ type reflection struct {
 // reflections returns the two ways: the project's own reflection, which may
 // call any method, and that of a library, which goes by properties.
 func (s *selection) reflections(ctx context.Context) ([]reflection, error) {
-	anyMethod, properties := maps.Clone(s.lost), map[graph.Type]bool{}
+	anyMethod := maps.Clone(s.lost)
 	for n := range s.reach.Nodes {
 		if m := n.Method; m.Valid() && n.Lambda == "" && m.Type.Origin() == graph.Project && !s.isTest([]graph.Method{m}) {
 			anyMethod[m.Type] = true
-			if isProperty(m) {
-				properties[m.Type] = true
-			}
 		}
 	}
 	var found []reflection
 	for _, way := range []struct {
-		classes    map[graph.Type]bool
+		classes    []graph.Type
 		reflectors func() []graph.Method
-	}{{anyMethod, s.state.Graph.Reflective}, {s.withOwners(properties), s.libraryReflectors}} {
+	}{
+		{slices.Collect(maps.Keys(anyMethod)), s.state.Graph.Reflective},
+		{slices.Collect(maps.Keys(s.affectedProperties(s.reach))), s.libraryReflectors},
+	} {
 		if len(way.classes) == 0 {
 			continue
 		}
@@ -58,8 +58,8 @@ func (s *selection) reflections(ctx context.Context) ([]reflection, error) {
 
 // holders returns the code that gets hold of one of the classes: their
 // constructors, and wherever their class or its name is written.
-func (a *Analysis) holders(classes map[graph.Type]bool) (methods []graph.Method) {
-	for class := range classes {
+func (a *Analysis) holders(classes []graph.Type) (methods []graph.Method) {
+	for _, class := range classes {
 		for _, t := range class.Descendants() {
 			for m := range t.Methods() {
 				if m.Name() == symbol.Constructor {
@@ -86,10 +86,19 @@ func isProperty(m graph.Method) bool {
 
 func isAccessorName(name string) bool { return hasAnyPrefix(name, "get", "set", "is") }
 
-// withOwners adds the classes that have a field of one of the given ones, since
-// mapping an object maps those in its fields too.
-func (a *Analysis) withOwners(classes map[graph.Type]bool) map[graph.Type]bool {
-	if len(classes) == 0 {
+// affectedProperties returns the classes whose mapping may run an affected
+// method, each with one such method. Mapping an object maps those in its fields.
+func (a *Analysis) affectedProperties(reach graph.Reach) map[graph.Type]graph.Method {
+	classes := map[graph.Type]graph.Method{}
+	var queue []graph.Type
+	for _, n := range slices.SortedFunc(maps.Keys(reach.Nodes), graph.Node.Compare) {
+		m := n.Method
+		if m.Valid() && n.Lambda == "" && m.Type.Origin() == graph.Project && !classes[m.Type].Valid() && isProperty(m) && !a.isTest([]graph.Method{m}) {
+			classes[m.Type] = m
+			queue = append(queue, m.Type)
+		}
+	}
+	if len(queue) == 0 {
 		return nil
 	}
 	owners := map[string][]graph.Type{}
@@ -103,10 +112,10 @@ func (a *Analysis) withOwners(classes map[graph.Type]bool) map[graph.Type]bool {
 			}
 		}
 	}
-	for queue := slices.Collect(maps.Keys(classes)); len(queue) > 0; queue = queue[1:] {
+	for ; len(queue) > 0; queue = queue[1:] {
 		for _, owner := range owners[queue[0].Name()] {
-			if !classes[owner] {
-				classes[owner] = true
+			if !classes[owner].Valid() {
+				classes[owner] = classes[queue[0]]
 				queue = append(queue, owner)
 			}
 		}

@@ -87,12 +87,7 @@ func nearest(reach graph.Reach, methods []graph.Method) (best graph.Method) {
 func (s *selection) judge(test framework.Test) (Reason, []graph.Edge) {
 	self := test.Method.Node()
 	via := func(reason Reason, m graph.Method, reach graph.Reach) (Reason, []graph.Edge) {
-		if m == test.Method {
-			return reason, reach.Chain(self)
-		}
-		line, _ := test.Method.Code().Lines()
-		hop := graph.Edge{From: self, To: m.Node(), Declared: m.Node(), Kind: graph.Kind(reason), Line: line}
-		return reason, append([]graph.Edge{hop}, reach.Chain(m.Node())...)
+		return reason, chainVia(test.Method, graph.Kind(reason), m, reach)
 	}
 	if s.walker != nil {
 		run := slices.Concat([]graph.Method{test.Method}, test.Fixtures, s.given(test))

@@ -28,7 +28,7 @@ func checkShopSelections(t *testing.T, shop *project) {
 		{name: "comments and layout", file: core + "Money.java", old: "return (cents", now: "// rounds\r\n        return (\n cents", out: "#"},
 		{name: "a pom's comment", file: "pom.xml", old: "<modelVersion>", now: "<!-- why -->\n<modelVersion>", out: "#"},
 		{name: "a body", file: core + "Money.java", old: "%d.%02d", now: "%d,%02d", changed: "shop.Money#format(long)",
-			in: "formatsWithCurrency listsAPlacedOrder", out: "roundsHalfUp shop.OrderTest DiscountTest"},
+			in: "formatsWithCurrency listsAPlacedOrder", out: "roundsHalfUp shop.OrderTest DiscountTest", entry: "POST /orders"},
 		{name: "an inlined constant", file: core + "Limits.java", old: "BULK_QUANTITY = 10", now: "BULK_QUANTITY = 11", changed: "shop.Limits#BULK_QUANTITY",
 			in: "startsAtTenPieces restocks", out: "MoneyTest shop.OrderTest"},
 		{name: "an unused method", file: core + "Money.java", old: "private Money() {}", now: "private Money() {} static void spare(Order[] o) {}",
