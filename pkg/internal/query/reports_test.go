@@ -109,12 +109,12 @@ func TestSARIF(t *testing.T) {
 		at := got[0].Locations[0].PhysicalLocation
 		uri, err := url.Parse(at.ArtifactLocation.URI)
 		fixture.Check(t, err)
-		if len(prints) != 3 || uri.Path != "shop/"+hostileFile || at.Region.StartLine != 7 ||
+		if len(prints) != 3 || uri.Path != "shop/"+hostileFile || at.Region.StartLine != 7 || got[2].Locations[0].PhysicalLocation.ArtifactLocation.URI != "." ||
 			!strings.HasSuffix(got[0].Message.Text, `50%0A "a" <b>&amp;\]\]> {{0}} \[x\](y) \\\[x\\\](y) é`+"\x1b\r\n::error::z") {
 			t.Errorf("%s: %+v", gate, got)
 		}
 		if gate != "diagnostics" {
-			if flow := got[0].CodeFlows[0].ThreadFlows[0].Locations; len(flow) != 2 || flow[0].Location.PhysicalLocation != at {
+			if flow := got[0].CodeFlows[0].ThreadFlows[0].Locations; len(flow) != 2 || flow[0].Location.PhysicalLocation != at || flow[1].Location.PhysicalLocation != at {
 				t.Errorf("%s: the flow is %+v", gate, flow)
 			}
 		}

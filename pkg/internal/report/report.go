@@ -3,6 +3,7 @@
 package report
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"encoding/xml"
@@ -104,13 +105,9 @@ func (r Report) GitLab() string {
 	issues := []object{}
 	for i, fingerprint := range r.fingerprints() {
 		item := r.Items[i]
-		path := item.File
-		if path == "" {
-			path = "."
-		}
 		issues = append(issues, object{
 			"description": item.Message, "check_name": item.Rule, "fingerprint": fingerprint, "severity": item.level("major", "minor"),
-			"location": object{"path": path, "lines": object{"begin": max(item.Line, 1)}},
+			"location": object{"path": cmp.Or(item.File, "."), "lines": object{"begin": max(item.Line, 1)}},
 		})
 	}
 	return toJSON(issues)

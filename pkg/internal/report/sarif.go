@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -20,12 +21,15 @@ func (r Report) SARIF() string {
 			"ruleId": item.Rule, "ruleIndex": slices.Index(ids, item.Rule), "level": item.level("error", "warning"),
 			"message": sarifMessage(item.Message), "partialFingerprints": object{"jatlas/v1": fingerprint},
 		}
-		if item.File != "" {
-			result["locations"] = []object{item.location(item.Column)}
-		}
+		result["locations"] = []object{item.location(item.Column)}
 		var flow []object
+		// A step in a library stands at the last line of the project before it.
+		at := item.Step
 		for _, step := range item.Flow {
-			location := step.location(0)
+			if step.File != "" {
+				at = step
+			}
+			location := at.location(0)
 			location["message"] = sarifMessage(step.Message)
 			flow = append(flow, object{"location": location})
 		}
@@ -50,15 +54,14 @@ func (r Report) SARIF() string {
 	})
 }
 
+// location stands at the repository's root when the file is not known, since
+// GitHub shows no result that lacks one.
 func (s Step) location(column int) object {
-	if s.File == "" {
-		return object{}
-	}
 	region := object{"startLine": max(s.Line, 1)}
 	if column > 0 {
 		region["startColumn"] = column
 	}
-	uri := (&url.URL{Path: s.File}).String()
+	uri := (&url.URL{Path: cmp.Or(s.File, ".")}).String()
 	return object{"physicalLocation": object{"artifactLocation": object{"uri": uri}, "region": region}}
 }
 
