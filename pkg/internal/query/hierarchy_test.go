@@ -1,7 +1,6 @@
 package query
 
 import (
-	"context"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -13,7 +12,9 @@ import (
 	"jatlas/jdtls"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/symbol"
+	"jatlas/pkg/internal/workspace"
 )
 
 const lang3Project = `
@@ -34,12 +35,17 @@ func TestCallersIncludeThoseOfTheCallHierarchy(t *testing.T) {
 	methods := read(r, Methods{}).Methods
 	rand.New(rand.NewPCG(3, 200)).Shuffle(len(methods), func(i, j int) { methods[i], methods[j] = methods[j], methods[i] })
 
+	// Given the JDK's sources, JDT.LS would spend minutes on callers in the JDK.
+	scratch := t.TempDir()
+	fixture.Write(t, scratch, "src.zip", fixture.Zip(t, "none.txt", ""))
+	runtime := map[string]any{"name": "JavaSE-17", "path": fixture.JDK(t, "17"), "sources": filepath.Join(scratch, "src.zip"), "default": true}
 	server, err := jdtls.Start(t.Context(), jdtls.Options{
 		Home: fixture.JDTLS(t), JavaHome: fixture.JDK(t, "25"), Data: t.TempDir(), Folders: []string{dir},
 		SharedIndex: config.Home(fixture.SharedHome(t)).JDTLSShared(),
+		Settings:    map[string]any{"java.configuration.runtimes": []any{runtime}},
 	})
 	fixture.Check(t, err)
-	t.Cleanup(func() { server.Close(context.Background()) })
+	t.Cleanup(func() { server.Close(t.Context()) })
 	fixture.Check(t, server.WaitImported(t.Context()))
 
 	size := 20
@@ -57,13 +63,17 @@ func TestCallersIncludeThoseOfTheCallHierarchy(t *testing.T) {
 		ours := read(r, Calls{Symbol: m.ID, Direction: Callers, Walk: Walk{Depth: 1, Wide: true}}).Calls
 		seen := map[jdtls.Location]bool{}
 		for _, caller := range callers {
-			if seen[caller.Location] {
+			if seen[caller.Location] || caller.Location.Path == "" { // the JDK's bodies are never read
 				continue
 			}
 			seen[caller.Location] = true
 			theirs++
-			if !slices.ContainsFunc(ours, func(c Call) bool { return sameCaller(dir, c, caller) }) {
-				missed++
+			if slices.ContainsFunc(ours, func(c Call) bool { return sameCaller(dir, c, caller) }) {
+				continue
+			}
+			if missed++; unrelatedReceiver(r.engine.workspace.Status().Latest, m.ID, caller) {
+				t.Logf("unrelated receiver: %s in %s.%s", m.ID, caller.Type, caller.Name)
+			} else {
 				t.Errorf("%s lacks the caller %s.%s %v %v", m.ID, caller.Type, caller.Name, caller.Location.Range, caller.Sites)
 			}
 		}
@@ -95,4 +105,25 @@ func namePosition(t *testing.T, dir string, m Method) (jdtls.Position, bool) {
 func sameCaller(dir string, c Call, caller jdtls.Caller) bool {
 	member := caller.Location
 	return filepath.Join(dir, c.File) == member.Path && member.Start.Line <= c.Line && c.Line <= member.End.Line
+}
+
+// unrelatedReceiver recognizes the one kind of difference that is allowed. JDT.LS
+// counts a call of any method that the target overrides, even on a type that no
+// instance of the target's class has.
+func unrelatedReceiver(state *workspace.State, id string, caller jdtls.Caller) (unrelated bool) {
+	owner, name, _ := symbol.Split(id)
+	for _, t := range state.ClassesOf(state.Sources.FilesEndingIn(caller.Location.Path)[0]) {
+		for m := range t.Methods() {
+			for site := range m.Code().Sites() {
+				if site.Ref.Name() != name || !slices.ContainsFunc(caller.Sites, func(at jdtls.Range) bool { return at.Start.Line <= site.Line && site.Line <= at.End.Line }) {
+					continue
+				}
+				if slices.ContainsFunc(state.Graph.Descendants(owner), func(sub graph.Type) bool { return sub.Extends(site.Ref.Owner()) }) {
+					return false
+				}
+				unrelated = true
+			}
+		}
+	}
+	return unrelated
 }
