@@ -21,6 +21,7 @@ func walkFlags(cmd *cobra.Command, walk *query.Walk, depth int) {
 	flags.IntVar(&walk.Depth, "depth", depth, "walk `N` levels, nearest first; 0 is unlimited")
 	choice(cmd, (*string)(&walk.Scope), "scope", []string{"project", "libraries", "all"}, "the `SCOPE` of the walk")
 	flags.BoolVar(&walk.Wide, "wide", false, "also dispatch calls whose named receiver is a JDK type")
+	flags.BoolVar(&walk.Overrides, "overrides", false, "let a named method also mean the project's methods that override it")
 	flags.BoolVar(&walk.ExcludeTests, "exclude-tests", false, "leave out test code")
 	flags.StringSliceVar(&walk.Include, "include", nil, "walk only this `PACKAGE` and those below it (repeatable)")
 	flags.StringSliceVar(&walk.Exclude, "exclude", nil, "stay out of this `PACKAGE` and those below it (repeatable)")

@@ -27,6 +27,7 @@ func traceCalls() Tool {
 			{Name: "scope", Type: String, Enum: []string{"project", "libraries", "all"}, Default: "project",
 				Description: "project walks the project's code, libraries walks libraries too, and all also lists calls into the JDK."},
 			{Name: "wide", Type: Boolean, Description: "Also dispatch calls whose named receiver is a JDK type, such as Runnable#run."},
+			{Name: "overrides", Type: Boolean, Description: "Let a named method also mean the project's methods that override it."},
 			{Name: "excludeTests", Type: Boolean, Description: "Leave out test code."},
 			{Name: "include", Type: Array, Description: "Walk only these packages and those below them."},
 			{Name: "exclude", Type: Array, Description: "Stay out of these packages and those below them."},
@@ -39,7 +40,7 @@ func traceCalls() Tool {
 
 func runTraceCalls(c *call) (reply, error) {
 	walk := query.Walk{
-		Depth: c.number("depth"), Scope: query.Scope(c.text("scope")), Wide: c.flag("wide"),
+		Depth: c.number("depth"), Scope: query.Scope(c.text("scope")), Wide: c.flag("wide"), Overrides: c.flag("overrides"),
 		ExcludeTests: c.flag("excludeTests"), Include: c.texts("include"), Exclude: c.texts("exclude"),
 	}
 	start, direction := cmp.Or(c.text("from"), c.text("symbol")), c.text("direction")

@@ -33,7 +33,9 @@ type Walk struct {
 	Depth int   `json:"depth"` // 0 is unlimited
 	Scope Scope `json:"scope"`
 	// Wide also dispatches calls whose named receiver is a JDK type.
-	Wide         bool `json:"wide"`
+	Wide bool `json:"wide"`
+	// Overrides makes a name also mean the project's methods that override it.
+	Overrides    bool `json:"overrides"`
 	ExcludeTests bool `json:"excludeTests"`
 	// Include, if not empty, keeps the walk to these packages and those below them.
 	Include []string `json:"include"`
@@ -102,7 +104,7 @@ func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 	if err := s.compiled(ctx); err != nil {
 		return nil, err
 	}
-	found, err := s.resolveMethods(q.Symbol)
+	found, err := q.resolve(s, q.Symbol)
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,8 @@ func TestWalks(t *testing.T) {
 		washDry, dryWash = "2 Keeper#wash() > Keeper#dry() direct", "3 Keeper#dry() > Keeper#wash() direct"
 		dryRing          = "3 Keeper#dry() > Till#ring() direct"
 		use, sharpen     = "1 Keeper#borrow() > Spade#use() direct", "2 Spade#use() > Spade#sharpen() direct"
+		putSound         = "1 Cage#put(Animal) > Animal#sound() direct"
+		listenSound      = "1 Keeper#listen(Animal) > Animal#sound() direct"
 		show             = "1 Keeper#show(Object) > Dog#toString() dispatch"
 	)
 	for _, c := range []struct {
@@ -51,6 +53,10 @@ func TestWalks(t *testing.T) {
 		{question: Calls{"Keeper#imitate", Callees, Walk{Depth: 1}}, rows: []string{"1 Keeper#imitate()λ > Keeper#count() direct", "1 Keeper#imitate()λ > Keeper#dry() direct"}},
 		{question: Calls{"Keeper#listen", Callees, Walk{Depth: 1}}, rows: []string{
 			"1 Keeper#listen(Animal) > Dog#sound() dispatch", "1 Keeper#listen(Animal) > Keeper#imitate()λ dispatch", "1 Keeper#listen(Animal) > Keeper#imitate()λ dispatch",
+		}},
+		{question: Calls{"Animal#sound", Callers, Walk{Depth: 1}}, rows: []string{putSound, listenSound}},
+		{question: Calls{"Animal#sound", Callers, Walk{Depth: 1, Overrides: true}}, rows: []string{
+			putSound, "1 Cage#put(Animal) > Dog#sound() dispatch", listenSound, "1 Keeper#listen(Animal) > Dog#sound() dispatch", "1 Keeper#pet(Dog) > Dog#sound() direct",
 		}},
 		{question: Calls{"Keeper#conjure", Callees, Walk{}}, jdkCalls: 1, note: "unresolved-reflection"},
 		{question: Calls{"Keeper#haunt", Callees, Walk{}}, rows: []string{"1 Keeper#haunt() > Ghost#boo() direct"}, note: "missing-types"},
@@ -111,6 +117,8 @@ func TestPaths(t *testing.T) {
 		{Path{"Keeper#wash", "Keeper#wash", Walk{}}, []string{"dry wash"}},
 		{Path{"Keeper#day", "Keeper#day", Walk{}}, nil},
 		{Path{"Keeper#listen", "Animal#sound", Walk{}}, []string{"sound"}},
+		{Path{"Keeper#pet", "Animal#sound", Walk{}}, nil},
+		{Path{"Keeper#pet", "Animal#sound", Walk{Overrides: true}}, []string{"sound"}},
 		{Path{"Keeper#listen", "Dog#sound", Walk{}}, []string{"sound"}},
 		{Path{"Keeper#listen", "Keeper#dry", Walk{}}, []string{"imitate dry"}},
 		{Path{"Keeper#imitate", "Keeper#count", Walk{Depth: 1}}, []string{"count"}},

@@ -25,7 +25,8 @@ const lang3Project = `
 <classpathentry kind="con" path="org.eclipse.jdt.launching.JRE_CONTAINER"/></classpath>
 `
 
-// JDT.LS reads the sources, and we read the released jar.
+// JDT.LS reads the sources, and we read the released jar. Its call hierarchy
+// takes in calls through JDK types and calls of overrides, as Wide and Overrides do.
 func TestCallersIncludeThoseOfTheCallHierarchy(t *testing.T) {
 	dir, err := filepath.EvalSymlinks(fixture.Unpack(t, lang3Project))
 	fixture.Check(t, err)
@@ -52,7 +53,7 @@ func TestCallersIncludeThoseOfTheCallHierarchy(t *testing.T) {
 	if fixture.Long() {
 		size = 200
 	}
-	sampled, theirs, missed := 0, 0, 0
+	var sampled, theirs, missed, missedByDefault int
 	for _, m := range methods {
 		at, written := namePosition(t, dir, m)
 		if !written {
@@ -60,7 +61,8 @@ func TestCallersIncludeThoseOfTheCallHierarchy(t *testing.T) {
 		}
 		callers, err := server.IncomingCalls(t.Context(), filepath.Join(dir, m.File), at)
 		fixture.Check(t, err)
-		ours := read(r, Calls{Symbol: m.ID, Direction: Callers, Walk: Walk{Depth: 1, Wide: true}}).Calls
+		ours := read(r, Calls{Symbol: m.ID, Direction: Callers, Walk: Walk{Depth: 1, Wide: true, Overrides: true}}).Calls
+		byDefault := read(r, callersOf(m.ID)).Calls
 		seen := map[jdtls.Location]bool{}
 		for _, caller := range callers {
 			if seen[caller.Location] || caller.Location.Path == "" { // the JDK's bodies are never read
@@ -68,7 +70,11 @@ func TestCallersIncludeThoseOfTheCallHierarchy(t *testing.T) {
 			}
 			seen[caller.Location] = true
 			theirs++
-			if slices.ContainsFunc(ours, func(c Call) bool { return sameCaller(dir, c, caller) }) {
+			same := func(c Call) bool { return sameCaller(dir, c, caller) }
+			if !slices.ContainsFunc(byDefault, same) {
+				missedByDefault++
+			}
+			if slices.ContainsFunc(ours, same) {
 				continue
 			}
 			if missed++; unrelatedReceiver(r.engine.workspace.Status().Latest, m.ID, caller) {
@@ -81,8 +87,8 @@ func TestCallersIncludeThoseOfTheCallHierarchy(t *testing.T) {
 			break
 		}
 	}
-	t.Logf("for %d methods, JDT.LS finds %d callers, of which we lack %d", sampled, theirs, missed)
-	if theirs < size/2 || missed*50 >= theirs {
+	t.Logf("for %d methods, JDT.LS finds %d callers, of which we lack %d, or %d with no option", sampled, theirs, missed, missedByDefault)
+	if theirs < size/2 || fixture.Long() && missed*50 >= theirs { // a slice is too small for a share
 		t.Errorf("we lack %d of %d callers", missed, theirs)
 	}
 }

@@ -34,24 +34,32 @@ func overridden(m graph.Method) (ids []string) {
 	return ids
 }
 
-// overriding returns the methods that take m's place in subtypes of t, among
-// them those that a subtype inherits from a class that is not below t.
+// overriding names m's overriders.
 func overriding(t graph.Type, m graph.Method) (ids []string) {
+	for _, below := range overriders(t, m) {
+		ids = append(ids, below.ID())
+	}
+	return ids
+}
+
+// overriders returns the methods that take m's place in subtypes of t, among
+// them those that a subtype inherits from a class that is not below t.
+func overriders(t graph.Type, m graph.Method) (methods []graph.Method) {
 	if !overridable(m) {
 		return nil
 	}
 	for _, sub := range subtypesOf([]graph.Type{t}) {
 		for below := range sub.Methods() {
 			if below != m && overrides(below, m) {
-				ids = append(ids, below.ID())
+				methods = append(methods, below)
 			}
 		}
 		if runs, ok := sub.Runs(m); ok && runs != m && overridable(runs) && !runs.Is(segment.Abstract) &&
 			!runs.Type.Extends(t.Name()) && !t.Extends(runs.Type.Name()) {
-			ids = append(ids, runs.ID())
+			methods = append(methods, runs)
 		}
 	}
-	return ids
+	return methods
 }
 
 func overridable(m graph.Method) bool {

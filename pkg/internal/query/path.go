@@ -66,11 +66,11 @@ func (q Path) answer(ctx context.Context, s *session) (Answer, error) {
 	if err := s.compiled(ctx); err != nil {
 		return nil, err
 	}
-	from, err := s.resolveMethods(q.From)
+	from, err := q.resolve(s, q.From)
 	if err != nil {
 		return nil, err
 	}
-	to, err := s.resolveMethods(q.To)
+	to, err := q.resolve(s, q.To)
 	if err != nil {
 		return nil, err
 	}

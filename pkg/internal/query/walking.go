@@ -10,8 +10,6 @@ import (
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/segment"
-	"jatlas/pkg/internal/symbol"
-	"jatlas/pkg/internal/workspace"
 )
 
 // maxCounted is how many rows beyond a page a walk goes on to count.
@@ -21,6 +19,30 @@ var countCapped = notice.Notef("count-capped",
 	"The walk stopped counting %d rows past this page, so there are more than omitted says. Lower the depth or narrow the scope.", maxCounted)
 
 func (d Direction) walk() graph.Direction { return graph.Direction(d == Callers) }
+
+// resolve returns the methods that a name means in this walk.
+func (w Walk) resolve(s *session, name string) (target, error) {
+	found, err := s.resolveMethods(name)
+	if err != nil || !w.Overrides {
+		return found, err
+	}
+	known := map[graph.Node]bool{}
+	for _, n := range found.nodes {
+		known[n] = true
+	}
+	for _, n := range found.nodes {
+		if !n.Method.Valid() {
+			continue
+		}
+		for _, m := range overriders(n.Type(), n.Method) {
+			if m.Type.Origin() == graph.Project && !known[m.Node()] {
+				known[m.Node()] = true
+				found.nodes = append(found.nodes, m.Node())
+			}
+		}
+	}
+	return found, nil
+}
 
 // options returns the graph's form of a walk that is about the asked nodes.
 func (s *session) options(w Walk, asked ...[]graph.Node) graph.Options {
@@ -49,44 +71,6 @@ func (w Walk) skips(n graph.Node) bool {
 		return ok && (rest == "" || strings.ContainsAny(rest[:1], ".$#"))
 	}
 	return slices.ContainsFunc(w.Exclude, within) || len(w.Include) > 0 && !slices.ContainsFunc(w.Include, within)
-}
-
-// unverifiedCallers returns an edge for each place where code that did not
-// compile seems to call a method of n's name.
-func (s *session) unverifiedCallers(n graph.Node) (edges []graph.Edge) {
-	uncompiled := s.state.Uncompiled()
-	if len(uncompiled) == 0 {
-		return nil
-	}
-	owner, name, _ := symbol.Split(n.ID())
-	constructor := name == symbol.Constructor
-	if constructor {
-		name = symbol.SimpleName(owner)
-	}
-	for _, u := range uncompiled {
-		if u.Decl == nil {
-			continue
-		}
-		for mention := range u.Outline.Mentions(u.Decl) {
-			edge := graph.Edge{From: u.Node, To: n, Declared: n, Kind: graph.Unverified}
-			if mention.Call && (mention.Name == name || constructor && chainsTo(u, mention.Name, owner)) {
-				if edge.Line = u.Outline.Line(mention.Offset); !slices.Contains(edges, edge) {
-					edges = append(edges, edge)
-				}
-			}
-		}
-	}
-	return edges
-}
-
-// chainsTo reports whether a word in u is the this or super with which a
-// constructor calls one of owner's.
-func chainsTo(u workspace.Uncompiled, word, owner string) bool {
-	if _, member, _ := symbol.Split(u.Node.ID()); member != symbol.Constructor {
-		return false
-	}
-	t := u.Node.Type()
-	return word == "this" && u.Decl.Binary == owner || word == "super" && t.Valid() && t.Class().Super() == owner
 }
 
 // compileErrors returns the note for code that did not compile, if any did not.
