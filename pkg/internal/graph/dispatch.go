@@ -130,7 +130,7 @@ func (v *View) dispatch(key dispatchKey, declared Node, busy map[dispatchKey]boo
 		case !t.concrete():
 		case inScope || v.guests[t]:
 			m, ok := key.runsOn(t)
-			if ok && (inScope && !(jdk && m.Type.Origin() == JDK) || v.asked[m.Node()]) {
+			if ok && (inScope && (!jdk || m.Type.Origin() != JDK) || v.asked[m.Node()]) {
 				nodes = append(nodes, m.Node())
 			} else if !inScope {
 				beyond = true

@@ -3,6 +3,7 @@ package panel
 import (
 	"encoding/json"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -164,7 +165,7 @@ transitive = true`)
 		var texts []string
 		for decoder := xml.NewDecoder(strings.NewReader(svg)); ; {
 			part, err := decoder.Token()
-			if err == io.EOF {
+			if errors.Is(err, io.EOF) {
 				break
 			}
 			fixture.Check(t, err)
