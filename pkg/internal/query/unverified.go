@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/outline"
 	"jatlas/pkg/internal/symbol"
 	"jatlas/pkg/internal/workspace"
 )
@@ -61,7 +62,7 @@ func constructions(u workspace.Uncompiled, owner string) []int {
 		member := referenceTo().FindStringSubmatch(text[min(offset+len(simple), len(text)):])
 		return member != nil && member[1] != "new"
 	})
-	if u.Decl.Name != symbol.Constructor {
+	if u.Decl.Name != symbol.Constructor || u.Decl.Kind == outline.Initializer {
 		return offsets
 	}
 	chained := u.Decl.Binary
