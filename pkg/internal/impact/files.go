@@ -57,11 +57,11 @@ func (a *Analysis) isInert(file string) bool {
 	if !filepath.IsLocal(file) {
 		return !a.isOuterBuildFile(file)
 	}
+	if a.isOutput(file) {
+		return true
+	}
 	if strings.Contains("/"+file, "/src/") || a.rootOf(file) != "" && a.rootOf(file) != "." {
 		return false
-	}
-	if _, listed := a.state.Tree.Lookup(file); !listed && checkout.StampOf(a.state.Tree.Abs(file)).Regular && !isBuildFile(file) {
-		return true // a cache that lies in the checkout
 	}
 	first, _, _ := strings.Cut(file, "/")
 	name := strings.ToLower(path.Base(file))
@@ -71,6 +71,21 @@ func (a *Analysis) isInert(file string) bool {
 		slices.Contains([]string{".gitignore", ".editorconfig", ".gitlab-ci.yml", "jenkinsfile", "codeowners", config.FileName}, name) ||
 		slices.ContainsFunc([]string{"license", "licence", "notice", "readme", "changelog", "jatlas-baseline", "jatlas.baseline"},
 			func(prefix string) bool { return strings.HasPrefix(name, prefix) && !symbol.IsSourceFile(name) })
+}
+
+// isOutput reports whether a file that git does not ignore is a build's output,
+// or in jatlas's own cache, which CI may keep in the checkout.
+func (a *Analysis) isOutput(file string) bool {
+	tree := a.state.Tree
+	has := func(name string) bool { _, ok := tree.Lookup(name); return ok }
+	if !has(file) && checkout.StampOf(tree.Abs(file)).Regular {
+		return true
+	}
+	dir := a.state.Sources.ModuleOf(file).Dir
+	below := func(folder string) bool { return within(file, path.Join(dir, folder)) }
+	return path.Ext(file) == ".class" && !strings.Contains("/"+file, "/src/") ||
+		below("target") && has(path.Join(dir, "pom.xml")) ||
+		(below("build") || below(".gradle")) && (has(path.Join(dir, "build.gradle")) || has(path.Join(dir, "build.gradle.kts")))
 }
 
 // isOuterBuildFile reports whether a file outside the project is a parent's pom

@@ -8,9 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/impact"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/workspace"
 )
 
 // checkShopSelections checks that selections are small, and explained. That they
@@ -96,6 +98,18 @@ func TestHistories(t *testing.T) {
 	}
 	if p.read(".git/index") != index {
 		t.Error("git's index was rewritten")
+	}
+
+	// Neither build output nor a cache in the checkout is a change.
+	fixture.Write(t, dir, "out/app/A.class", "")
+	cached, err := workspace.Open(dir, workspace.Options{Home: config.Home(filepath.Join(dir, ".cache"))})
+	fixture.Check(t, err)
+	defer cached.Close()
+	fixture.Write(t, dir, ".cache/mirror/pom.xml", "<project/>")
+	state, err := cached.Compiled(t.Context(), p.request)
+	fixture.Check(t, err)
+	if result, _ := p.impact(state); len(result.Notes) > 0 {
+		t.Errorf("output and a cache gave %v", result.Notes)
 	}
 
 	refuses := func(revision, code, advice string) {
