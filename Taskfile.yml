@@ -7,7 +7,7 @@ tasks:
 
   test:
     desc: Run the tests, with slow checks cut to a seeded slice
-    cmd: go test -timeout 20m ./... {{.CLI_ARGS}}
+    cmd: go test -timeout 30m ./... {{.CLI_ARGS}}
 
   test:long:
     desc: Run the tests, with slow checks whole

@@ -69,21 +69,29 @@ func (s *Server) barrier(ctx context.Context, events []protocol.FileEvent) error
 // publishes the diagnostics that it has. Nothing follows those, so their end is
 // known by a lull in which the server still answers.
 func (s *Server) settle() {
-	const lull, lullRounds, finishRounds = 100 * time.Millisecond, 3, 300
 	ctx := context.Background()
-	if s.await(ctx, s.imported.done) != nil {
-		return
+	if s.await(ctx, s.imported.done) == nil && s.lullAfter(ctx, s.finished) == nil {
+		s.settled.fire()
 	}
-	for seen, quiet := int64(-1), 0; quiet < lullRounds || !closed(s.finished.done) && quiet < finishRounds; quiet++ {
-		wasFinished := closed(s.finished.done)
-		if s.pause(ctx, lull) != nil || s.barrier(ctx, nil) != nil {
-			return
+}
+
+// lullAfter waits for an event and then until no diagnostics have come for a
+// while. It gives the event up after half a minute of quiet.
+func (s *Server) lullAfter(ctx context.Context, e *event) error {
+	const lull, lullRounds, eventRounds = 100 * time.Millisecond, 3, 300
+	for seen, quiet := int64(-1), 0; quiet < lullRounds || !closed(e.done) && quiet < eventRounds; quiet++ {
+		hadHappened := closed(e.done)
+		if err := s.pause(ctx, lull); err != nil {
+			return err
 		}
-		if now := s.published.Load(); now != seen || wasFinished != closed(s.finished.done) {
+		if err := s.barrier(ctx, nil); err != nil {
+			return err
+		}
+		if now := s.published.Load(); now != seen || hadHappened != closed(e.done) {
 			seen, quiet = now, 0
 		}
 	}
-	s.settled.fire()
+	return nil
 }
 
 // Build compiles what has changed, or everything if full is set. It reports
@@ -97,6 +105,7 @@ func (s *Server) Build(ctx context.Context, full bool) (clean bool, err error) {
 	}
 	switch status {
 	case succeeded, withErrors:
+		s.unclean.Store(status == withErrors)
 		return status == succeeded, nil
 	case cancelled:
 		return false, errors.New("JDT.LS cancelled the build")
@@ -129,6 +138,14 @@ type Diagnostic struct {
 func (s *Server) Diagnostics(ctx context.Context) (map[string][]Diagnostic, error) {
 	if err := s.Changed(ctx, Changes{}); err != nil {
 		return nil, err
+	}
+	// On a busy machine the lull of start-up can come before its diagnostics.
+	// A build with errors proves that some are still to come.
+	if s.unclean.Load() && !closed(s.objected.done) {
+		if err := s.lullAfter(ctx, s.objected); err != nil {
+			return nil, err
+		}
+		s.objected.fire()
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -164,6 +181,9 @@ func (s *Server) receiveDiagnostics(params []byte) {
 		return
 	}
 	s.published.Add(1)
+	if slices.ContainsFunc(list, func(d Diagnostic) bool { return d.Severity == Error }) {
+		s.objected.fire()
+	}
 	if name := pathOf(report.URI); len(list) == 0 {
 		delete(s.diagnostics, name)
 	} else if name != "" {

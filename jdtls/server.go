@@ -31,6 +31,7 @@ type Server struct {
 	imported *event // the projects are known
 	finished *event // the server's start-up job has all but ended
 	settled  *event // and has published the diagnostics that it began with
+	objected *event // it has published an error
 	done     chan struct{}
 	exit     *ExitError // set before done is closed
 	exitTime time.Time  // likewise
@@ -40,6 +41,7 @@ type Server struct {
 	heard     atomic.Int64 // signs of work, counted
 	published atomic.Int64 // reports of diagnostics, counted
 	barriers  atomic.Int64
+	unclean   atomic.Bool   // the last build had errors
 	updating  chan struct{} // holds a token during UpdateProjects
 
 	mu          sync.Mutex
@@ -98,7 +100,7 @@ func launch(options Options) (*Server, error) {
 	}
 	s := &Server{
 		options: options, log: &logTail{out: options.Log},
-		imported: newEvent(), finished: newEvent(), settled: newEvent(), updated: newEvent(),
+		imported: newEvent(), finished: newEvent(), settled: newEvent(), objected: newEvent(), updated: newEvent(),
 		done: make(chan struct{}), updating: make(chan struct{}, 1),
 		diagnostics: map[string][]Diagnostic{}, awaited: map[string]*event{},
 	}
