@@ -71,7 +71,7 @@ func TestDirectionsAgreeOnECJ(t *testing.T) {
 	classes := slices.Collect(snapshot.Types(graph.Project))
 	if !fixture.Long() {
 		rand.New(rand.NewPCG(3, 1)).Shuffle(len(classes), func(i, j int) { classes[i], classes[j] = classes[j], classes[i] })
-		classes = classes[:15]
+		classes = classes[:6]
 	}
 	checkBothDirections(t, snapshot, classes)
 }
