@@ -140,6 +140,9 @@ func (b *Builder) readModel(ctx context.Context, server *jdtls.Server, s *survey
 		if err != nil {
 			return nil, err
 		}
+		if err := raiseOldLevel(ctx, server, abs, b.state.Import.JDK, project); err != nil {
+			return nil, err
+		}
 		name, _ := readProjectFile(abs)
 		open := &openProject{r.module(dir, name, project), project.Classpath}
 		r.projects[name], ordered = open, append(ordered, open)
@@ -159,6 +162,24 @@ func (b *Builder) readModel(ctx context.Context, server *jdtls.Server, s *survey
 		r.model.Modules = append(r.model.Modules, project.storedModule)
 	}
 	return r.model, nil
+}
+
+// raiseOldLevel has a module compiled as Java 8 if its build asks for less,
+// which the compiler refuses. Knowing no such level, the import also gave it the
+// newest JDK in place of the project's.
+func raiseOldLevel(ctx context.Context, server *jdtls.Server, dir, jdk string, project *jdtls.Project) error {
+	const oldest = "1.8"
+	if level := project.Options[sourceOption]; !strings.HasPrefix(level, "1.") || level >= oldest {
+		return nil
+	}
+	project.Options[sourceOption], project.JDK = oldest, jdk
+	var ignored any
+	if err := server.Execute(ctx, &ignored, "java.project.updateJdk", jdtls.URI(dir), jdk); err != nil {
+		return err
+	}
+	return server.Execute(ctx, &ignored, "java.project.updateSettings", jdtls.URI(dir), map[string]string{
+		sourceOption: oldest, "org.eclipse.jdt.core.compiler.compliance": oldest, "org.eclipse.jdt.core.compiler.codegen.targetPlatform": oldest,
+	})
 }
 
 func (r *modelReader) module(dir, eclipseName string, project *jdtls.Project) storedModule {
