@@ -20,6 +20,7 @@ tasks:
     cmds:
       - go vet ./...
       - golangci-lint run
+      - cd pkg/internal/noschema && golangci-lint run
       - task: lint:js
 
   lint:js:

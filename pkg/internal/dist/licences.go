@@ -15,10 +15,10 @@ var licenceName = regexp.MustCompile(`(?i)^(licen[sc]e|copying|notice|patents)([
 
 // licences returns the licence texts of Go and of every module in the binary,
 // with those that a module keeps beside a linked package. A module with no
-// licence is an error.
+// licence is an error. One that a folder of jatlas replaces is jatlas's own.
 func (p platform) licences() ([]byte, error) {
 	listed, err := p.goTool("list", "-deps", "-f",
-		"{{if and .Module (not .Module.Main)}}{{.Module.Path}} {{.Module.Version}}\t{{.Module.Dir}}\t{{.Dir}}{{end}}", mainPackage)
+		"{{if and .Module (not .Module.Main) (not (and .Module.Replace (not .Module.Replace.Version)))}}{{.Module.Path}} {{.Module.Version}}\t{{.Module.Dir}}\t{{.Dir}}{{end}}", mainPackage)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v5"
 
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/notice"
@@ -57,11 +57,9 @@ func sarifSchema(t *testing.T) *jsonschema.Schema {
 	fixture.Check(t, json.Unmarshal(out, &module))
 	source, err := os.ReadFile(filepath.Join(module.Dir, "pkg", "report", "v210", "sarif", "schema.go"))
 	fixture.Check(t, err)
-	document, err := jsonschema.UnmarshalJSON(strings.NewReader(strings.Split(string(source), "`")[1]))
-	fixture.Check(t, err)
 	compiler := jsonschema.NewCompiler()
-	compiler.AssertFormat()
-	fixture.Check(t, compiler.AddResource("sarif.json", document))
+	compiler.AssertFormat = true
+	fixture.Check(t, compiler.AddResource("sarif.json", strings.NewReader(strings.Split(string(source), "`")[1])))
 	schema, err := compiler.Compile("sarif.json")
 	fixture.Check(t, err)
 	return schema
@@ -71,8 +69,8 @@ func TestSARIF(t *testing.T) {
 	t.Parallel()
 	schema := sarifSchema(t)
 	validate := func(text string) error {
-		document, err := jsonschema.UnmarshalJSON(strings.NewReader(text))
-		fixture.Check(t, err)
+		var document any
+		fixture.Check(t, json.Unmarshal([]byte(text), &document))
 		return schema.Validate(document)
 	}
 	type location struct {
