@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"jatlas/jdtls"
 	"jatlas/pkg/internal/build"
@@ -224,8 +225,8 @@ func (s *session) modulesSeeing(t graph.Type) (names []string) {
 }
 
 var (
-	afterNew  = regexp.MustCompile(`\bnew\s+[\pL\pN_$.]*$`)
-	beforeNew = regexp.MustCompile(`^[\pL\pN_$.]+(<[^;(){}]*>)?\s*::\s*new\b`)
+	afterNew  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bnew\s+[\pL\pN_$.]*$`) })
+	beforeNew = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_$.]+(<[^;(){}]*>)?\s*::\s*new\b`) })
 )
 
 // instantiates reports whether the mention of a class at a place makes an object of it.
@@ -240,7 +241,7 @@ func (s *session) instantiates(at build.Place) bool {
 	}
 	const reach = 400 // bytes, for a qualified name and its type arguments
 	offset := parsed.Offset(at.Line, at.Column)
-	return afterNew.MatchString(parsed.Text[max(0, offset-reach):offset]) || beforeNew.MatchString(parsed.Text[offset:])
+	return afterNew().MatchString(parsed.Text[max(0, offset-reach):offset]) || beforeNew().MatchString(parsed.Text[offset:])
 }
 
 // wordPattern matches any of the words as a whole identifier.

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"jatlas/jdtls"
 	"jatlas/pkg/internal/charset"
@@ -45,7 +46,7 @@ func (a *RenameAnswer) lists() []list { return []list{lineRows{&a.Diff}} }
 // Text implements [Answer].
 func (a *RenameAnswer) Text() string { return cmp.Or(a.Diff, a.nothing("Nothing would change")) }
 
-var identifier = regexp.MustCompile(`^[\pL_$][\pL\pN\pM_$]*$`)
+var identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_$][\pL\pN\pM_$]*$`) })
 
 // reserved holds the words that look like identifiers and are not (JLS 3.9).
 const reserved = " _ abstract assert boolean break byte case catch char class const continue default do double else enum " +
@@ -54,7 +55,7 @@ const reserved = " _ abstract assert boolean break byte case catch char class co
 	"void volatile while "
 
 func (q Rename) answer(ctx context.Context, s *session) (Answer, error) {
-	if !identifier.MatchString(q.NewName) || strings.Contains(reserved, " "+q.NewName+" ") {
+	if !identifier().MatchString(q.NewName) || strings.Contains(reserved, " "+q.NewName+" ") {
 		return nil, notice.Bad("bad-name", fmt.Sprintf("%q is not a Java identifier", q.NewName), "Give the new simple name alone, such as submit.")
 	}
 	subjects, notes, err := s.subjects(ctx, "rename", q.Symbol)

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/notice"
@@ -25,8 +26,8 @@ const (
 )
 
 var (
-	classNumber      = regexp.MustCompile(`\$\d+`)
-	localConstructor = regexp.MustCompile(`(\$_[^#]*#<init>)\(.*\)`)
+	classNumber      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\d+`) })
+	localConstructor = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\$_[^#]*#<init>)\(.*\)`) })
 )
 
 // Key names a finding in a way that outlasts moved lines, renumbered lambdas and
@@ -36,7 +37,7 @@ func Key(rule, from, to string) string {
 	for i, part := range parts {
 		if i > 0 {
 			// What a local class captures, and in what order, is the compiler's choice.
-			part = localConstructor.ReplaceAllString(classNumber.ReplaceAllLiteralString(part, "$_"), "$1")
+			part = localConstructor().ReplaceAllString(classNumber().ReplaceAllLiteralString(part, "$_"), "$1")
 		}
 		parts[i] = strings.Join(strings.Fields(part), " ")
 	}

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/graph"
@@ -36,7 +37,7 @@ func (g sliceGraph) weight(from, to string) int {
 	return 0
 }
 
-var capture = regexp.MustCompile(`\([^)]*\)`)
+var capture = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\([^)]*\)`) })
 
 // slicer returns what gives a class's slice, or "" if it is in none. A slice is
 // named by the pattern with its captures filled in. With no capture, each package
@@ -53,7 +54,7 @@ func slicer(pattern string) (func(class string) string, error) {
 		if captured := expression.FindStringSubmatch(pkg); len(captured) == 1 {
 			slice = pkg
 		} else if captured != nil {
-			slice = capture.ReplaceAllStringFunc(strings.TrimSuffix(pattern, ".."), func(string) string {
+			slice = capture().ReplaceAllStringFunc(strings.TrimSuffix(pattern, ".."), func(string) string {
 				captured = captured[1:]
 				return captured[0]
 			})

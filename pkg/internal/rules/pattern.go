@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/segment"
@@ -23,7 +24,7 @@ type pattern struct {
 }
 
 // dottedMethod is a method written as Java calls it, "Type.name(parameters)".
-var dottedMethod = regexp.MustCompile(`^([^#(]*\w)\.([\w$<>]+\([^*|]*\))$`)
+var dottedMethod = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([^#(]*\w)\.([\w$<>]+\([^*|]*\))$`) })
 
 func parsePattern(text string) (p *pattern, err error) {
 	p = &pattern{owner: text, verdicts: map[string]bool{}}
@@ -32,7 +33,7 @@ func parsePattern(text string) (p *pattern, err error) {
 		return p, nil
 	}
 	text = strings.Replace(strings.Replace(text, "::", "#", 1), ":", "#", 1)
-	if owner, member, ok := strings.Cut(dottedMethod.ReplaceAllString(text, "$1#$2"), "#"); ok {
+	if owner, member, ok := strings.Cut(dottedMethod().ReplaceAllString(text, "$1#$2"), "#"); ok {
 		readings, err := symbol.Parse("T#" + member)
 		if err != nil {
 			return nil, fmt.Errorf("%q is not a method or a field", member)
@@ -47,20 +48,20 @@ func parsePattern(text string) (p *pattern, err error) {
 }
 
 var (
-	patternToken = regexp.MustCompile(`\.\.|\(\*\*\)|\(\*\)|.`)
+	patternToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.\.|\(\*\*\)|\(\*\)|.`) })
 	// wellFormed admits brackets that are closed and not nested, and "|" only in them.
-	wellFormed = regexp.MustCompile(`^(?:[^()\[\]|]|\([^()\[\]]+\)|\[[^()\[\]]+\])+$`)
+	wellFormed = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[^()\[\]|]|\([^()\[\]]+\)|\[[^()\[\]]+\])+$`) })
 )
 
 // packageExpression translates ArchUnit's syntax: ".." is any number of
 // packages, "*" part of one name, "(*)" and "(**)" capture one name or several,
 // "[a|b]" is either, and "(a|b)" captures either.
 func packageExpression(text, suffix string) (*regexp.Regexp, error) {
-	if !wellFormed.MatchString(text) {
+	if !wellFormed().MatchString(text) {
 		return nil, errors.New(`brackets must be closed and not nested, with any "|" inside them`)
 	}
 	var b strings.Builder
-	tokens := patternToken.FindAllString(text, -1)
+	tokens := patternToken().FindAllString(text, -1)
 	for i, token := range tokens {
 		switch {
 		case token == ".." && len(tokens) == 1:
