@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -23,14 +22,14 @@ import (
 	"jatlas/pkg/internal/notice"
 )
 
-var coordinatesPattern = regexp.MustCompile(`^\w[\w.-]*:\w[\w.-]*:\w[\w.+-]*$`)
+var coordinatesPattern = lazyRegexp(`^\w[\w.-]*:\w[\w.-]*:\w[\w.+-]*$`)
 
 // ResolveArtifact returns the jar of "group:artifact:version", fetched if need
 // be with the project's repositories and the user's settings. With no Tree in
 // the input, or before an import, nothing of the project is run and only the
 // settings apply.
 func (b *Builder) ResolveArtifact(ctx context.Context, in Input, coordinates string) (string, error) {
-	if !coordinatesPattern.MatchString(coordinates) {
+	if !coordinatesPattern().MatchString(coordinates) {
 		return "", notice.Bad("bad-coordinates", fmt.Sprintf("%q is neither a jar nor Maven coordinates", coordinates),
 			"Write them as group:artifact:version.")
 	}
@@ -40,7 +39,7 @@ func (b *Builder) ResolveArtifact(ctx context.Context, in Input, coordinates str
 // SourcesJar returns a library's sources jar, fetched if need be as
 // ResolveArtifact does. It returns "" if none can be had.
 func (b *Builder) SourcesJar(ctx context.Context, in Input, library Entry) string {
-	if found := SourcesOnDisk(library.Path); found != "" || !coordinatesPattern.MatchString(library.Coordinates) {
+	if found := SourcesOnDisk(library.Path); found != "" || !coordinatesPattern().MatchString(library.Coordinates) {
 		return found
 	}
 	dir := b.artifactDir(library.Coordinates, "sources")

@@ -4,7 +4,6 @@ import (
 	"encoding/xml"
 	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -89,10 +88,10 @@ func (s *survey) isEclipseSetting(file string) bool {
 }
 
 var (
-	jreContainer = regexp.MustCompile(`(org\.eclipse\.jdt\.launching\.JRE_CONTAINER)/[^"]*`)
-	oldLevel     = regexp.MustCompile(`(?m)^(org\.eclipse\.jdt\.core\.compiler\.(?:source|compliance|codegen\.targetPlatform))=1\.[1-7]\b`)
-	builderPrefs = regexp.MustCompile(`(?m)^org\.eclipse\.jdt\.core\.(?:builder\.|incompleteClasspath|circularClasspath|compiler\.problem\.\w+=error).*$`)
-	linkedOutput = regexp.MustCompile(`(?s)<link>(?:[^<]|<name>|</name>|<type>|</type>)*<location(?:URI)?>(?:file:|/|[A-Za-z]:).*?</link>`)
+	jreContainer = lazyRegexp(`(org\.eclipse\.jdt\.launching\.JRE_CONTAINER)/[^"]*`)
+	oldLevel     = lazyRegexp(`(?m)^(org\.eclipse\.jdt\.core\.compiler\.(?:source|compliance|codegen\.targetPlatform))=1\.[1-7]\b`)
+	builderPrefs = lazyRegexp(`(?m)^org\.eclipse\.jdt\.core\.(?:builder\.|incompleteClasspath|circularClasspath|compiler\.problem\.\w+=error).*$`)
+	linkedOutput = lazyRegexp(`(?s)<link>(?:[^<]|<name>|</name>|<type>|</type>)*<location(?:URI)?>(?:file:|/|[A-Za-z]:).*?</link>`)
 )
 
 // adaptEclipseSetting frees a project from the machine that it was made on: a
@@ -102,11 +101,11 @@ var (
 func adaptEclipseSetting(file string, content []byte) []byte {
 	switch path.Base(file) {
 	case ".classpath":
-		return jreContainer.ReplaceAll(content, []byte("$1"))
+		return jreContainer().ReplaceAll(content, []byte("$1"))
 	case ".project":
-		return linkedOutput.ReplaceAll(content, nil)
+		return linkedOutput().ReplaceAll(content, nil)
 	case "org.eclipse.jdt.core.prefs":
-		return builderPrefs.ReplaceAll(oldLevel.ReplaceAll(content, []byte("$1=1.8")), nil)
+		return builderPrefs().ReplaceAll(oldLevel().ReplaceAll(content, []byte("$1=1.8")), nil)
 	}
 	return content
 }

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -163,13 +162,13 @@ func (b *Builder) importFailures(ctx context.Context, server *jdtls.Server, s *s
 	return []notice.Note{b.importFailed(s, causes[0])}, nil
 }
 
-var exceptionName = regexp.MustCompile(`(Caused by: )?\b[a-z][\w.]+\.\w+(Exception|Error): `)
+var exceptionName = lazyRegexp(`(Caused by: )?\b[a-z][\w.]+\.\w+(Exception|Error): `)
 
 // rootCauses returns the messages in a logged stack trace.
 func rootCauses(trace string) string {
 	var messages []string
 	for line := range strings.Lines(trace) {
-		line = strings.TrimSpace(exceptionName.ReplaceAllString(line, ""))
+		line = strings.TrimSpace(exceptionName().ReplaceAllString(line, ""))
 		if line != "" && !strings.HasPrefix(line, "at ") && !strings.HasPrefix(line, "...") && !slices.Contains(messages, line) {
 			messages = append(messages, line)
 		}

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -20,11 +19,11 @@ type gradleSurvey struct {
 }
 
 var (
-	gradleIncluded = regexp.MustCompile(`\bincludeBuild[\s(]*["']([^"'$]+)["']`)
-	gradleProject  = regexp.MustCompile(`\bprojectDir\s*=.*?["'](?:\$\{?(?:rootDir|settingsDir)\}?/)?([^"'$]+)["']`)
-	gradleFlat     = regexp.MustCompile(`\bincludeFlat[\s(]*["']([^"'$]+)["']`)
-	gradleNamed    = regexp.MustCompile(`(?:\b(?:fileTree|dirs?)[\s(:=]+["'](\$\{?\w+\}?/)?([^"'$*:]+)["'])|["'](\$\{?\w+\}?/)?([^"'$*:\s]+\.(?:jar|gradle|kts|toml|properties))["']`)
-	gradlePlugin   = regexp.MustCompile("gradle-plugin|kotlin-dsl|gradleApi")
+	gradleIncluded = lazyRegexp(`\bincludeBuild[\s(]*["']([^"'$]+)["']`)
+	gradleProject  = lazyRegexp(`\bprojectDir\s*=.*?["'](?:\$\{?(?:rootDir|settingsDir)\}?/)?([^"'$]+)["']`)
+	gradleFlat     = lazyRegexp(`\bincludeFlat[\s(]*["']([^"'$]+)["']`)
+	gradleNamed    = lazyRegexp(`(?:\b(?:fileTree|dirs?)[\s(:=]+["'](\$\{?\w+\}?/)?([^"'$*:]+)["'])|["'](\$\{?\w+\}?/)?([^"'$*:\s]+\.(?:jar|gradle|kts|toml|properties))["']`)
+	gradlePlugin   = lazyRegexp("gradle-plugin|kotlin-dsl|gradleApi")
 )
 
 func (s *survey) surveyGradle(v *surveyor) {
@@ -46,19 +45,19 @@ func (s *survey) surveyGradle(v *surveyor) {
 	for i := 0; i < len(g.dirs); i++ {
 		dir, settings := g.dirs[i], script(g.dirs[i], "settings")
 		g.logic = append(g.logic, path.Join(dir, "buildSrc"))
-		for _, match := range gradleIncluded.FindAllStringSubmatch(settings, -1) {
+		for _, match := range gradleIncluded().FindAllStringSubmatch(settings, -1) {
 			if included := path.Join(dir, match[1]); !slices.Contains(g.dirs, included) && !filepath.IsAbs(match[1]) {
 				g.dirs = append(g.dirs, included)
 				reach(included)
-				if gradlePlugin.MatchString(script(included, "build")) {
+				if gradlePlugin().MatchString(script(included, "build")) {
 					g.logic = append(g.logic, included)
 				}
 			}
 		}
-		for _, match := range gradleProject.FindAllStringSubmatch(settings, -1) {
+		for _, match := range gradleProject().FindAllStringSubmatch(settings, -1) {
 			reach(path.Join(dir, match[1]))
 		}
-		for _, match := range gradleFlat.FindAllStringSubmatch(settings, -1) {
+		for _, match := range gradleFlat().FindAllStringSubmatch(settings, -1) {
 			reach(path.Join(dir, "..", match[1]))
 		}
 	}
@@ -71,7 +70,7 @@ func (s *survey) surveyGradle(v *surveyor) {
 		if !strings.HasSuffix(file.Path, ".gradle") && !strings.HasSuffix(file.Path, ".gradle.kts") {
 			continue
 		}
-		parse := func() [][]string { return gradleNamed.FindAllStringSubmatch(readText(s.Tree.Abs(file.Path)), -1) }
+		parse := func() [][]string { return gradleNamed().FindAllStringSubmatch(readText(s.Tree.Abs(file.Path)), -1) }
 		for _, match := range v.scripts.get(file.Hash, parse) {
 			switch variable, named := match[1]+match[3], match[2]+match[4]; {
 			case path.IsAbs(named) || hasSegment(named, "build"):
@@ -113,11 +112,11 @@ func gradleUserHome() string {
 // installedGradle returns the home of the user's own Gradle, or "".
 func installedGradle() string { return installOf("gradle", "lib/gradle-launcher-*.jar", "GRADLE_HOME") }
 
-var wrapperDistribution = regexp.MustCompile(`(?m)^distributionUrl\s*=.*/([^/]+)\.zip`)
+var wrapperDistribution = lazyRegexp(`(?m)^distributionUrl\s*=.*/([^/]+)\.zip`)
 
 // wrapperVersion returns the name of the Gradle that the wrapper asks for, or "".
 func (s *survey) wrapperVersion() string {
-	match := wrapperDistribution.FindStringSubmatch(readText(s.Tree.Abs(path.Join(s.gradle.dirs[0], "gradle/wrapper/gradle-wrapper.properties"))))
+	match := wrapperDistribution().FindStringSubmatch(readText(s.Tree.Abs(path.Join(s.gradle.dirs[0], "gradle/wrapper/gradle-wrapper.properties"))))
 	if match == nil {
 		return ""
 	}

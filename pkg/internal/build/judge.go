@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,11 +18,11 @@ var otherLanguages = map[string]string{".kt": "Kotlin", ".scala": "Scala", ".gro
 
 var (
 	// m2e reports these too, and the model's list of missing libraries says them better.
-	repeatedProblem = regexp.MustCompile(`references non existing library|is missing required library`)
-	missingArtifact = regexp.MustCompile(`(?:Missing artifact|Unresolved dependency:) (\S+)|could not be resolved|Could not (find|transfer) artifact|Failed to read artifact descriptor`)
-	brokenClasspath = regexp.MustCompile(`Unbound classpath|is missing required Java project|cannot be built|was not built|Archive for required library|Illegal type of archive`)
+	repeatedProblem = lazyRegexp(`references non existing library|is missing required library`)
+	missingArtifact = lazyRegexp(`(?:Missing artifact|Unresolved dependency:) (\S+)|could not be resolved|Could not (find|transfer) artifact|Failed to read artifact descriptor`)
+	brokenClasspath = lazyRegexp(`Unbound classpath|is missing required Java project|cannot be built|was not built|Archive for required library|Illegal type of archive`)
 	// These concern an editor, and not what is compiled.
-	harmlessProblem = regexp.MustCompile(`not covered by lifecycle configuration|is not up-to-date with pom.xml|Build path specifies execution environment|compiler compliance specified|has no explicit encoding set|is missing required source folder`)
+	harmlessProblem = lazyRegexp(`not covered by lifecycle configuration|is not up-to-date with pom.xml|Build path specifies execution environment|compiler compliance specified|has no explicit encoding set|is missing required source folder`)
 )
 
 // judge turns the server's diagnostics and the survey into what users are told.
@@ -41,7 +40,7 @@ func (b *Builder) judge(s *survey, problems map[string][]jdtls.Diagnostic) outco
 		for _, problem := range problems[abs] {
 			failed := problem.Severity == jdtls.Error
 			switch message := problem.Message; {
-			case problem.Severity > jdtls.Warning || !isSource && (harmlessProblem.MatchString(message) || repeatedProblem.MatchString(message)):
+			case problem.Severity > jdtls.Warning || !isSource && (harmlessProblem().MatchString(message) || repeatedProblem().MatchString(message)):
 				continue
 			case isSource:
 				if failed && strings.Contains(message, "cannot be resolved") {
@@ -49,9 +48,9 @@ func (b *Builder) judge(s *survey, problems map[string][]jdtls.Diagnostic) outco
 						unresolved[module.Dir] = true
 					}
 				}
-			case missingArtifact.MatchString(message):
+			case missingArtifact().MatchString(message):
 				unresolvedCauses = append(unresolvedCauses, message)
-			case failed || brokenClasspath.MatchString(message):
+			case failed || brokenClasspath().MatchString(message):
 				buildErrors = append(buildErrors, file+": "+b.brief(message))
 			}
 			if isFolder {
@@ -110,7 +109,7 @@ func (b *Builder) dependencyGap(s *survey, causes []string) (notice.Note, bool) 
 	}
 	var reason string
 	for _, cause := range causes {
-		if match := missingArtifact.FindStringSubmatch(cause); match[1] == "" {
+		if match := missingArtifact().FindStringSubmatch(cause); match[1] == "" {
 			reason = cmp.Or(reason, " ("+b.brief(cause)+")")
 		} else if len(s.model.Missing) == 0 {
 			names = append(names, match[1])

@@ -191,7 +191,7 @@ func (b *Builder) overlays(s *survey) map[string]func() string {
 	}
 	if m := &s.maven; len(m.projects) > 0 {
 		files[path.Join(m.dotMvn, "maven.config")] = func() string {
-			flags := settingsFlag.ReplaceAllString(m.flags, "") // they are passed as settings
+			flags := settingsFlag().ReplaceAllString(m.flags, "") // they are passed as settings
 			for _, profile := range s.Settings.MavenProfiles {
 				flags += "\n-P" + profile
 			}

@@ -3,7 +3,6 @@ package build
 import (
 	"context"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,12 +15,12 @@ import (
 // is not much older. This is the oldest that is tested with the pinned JDT.LS.
 const oldestLombok = "1.18.42"
 
-var lombokJar = regexp.MustCompile(`^lombok(-[\d.]+)?\.jar$`)
+var lombokJar = lazyRegexp(`^lombok(-[\d.]+)?\.jar$`)
 
 // lombok returns the newest Lombok on any classpath, and its version.
 func (m *model) lombok() (jar, version string) {
 	for _, entry := range m.Entries {
-		if lombokJar.MatchString(filepath.Base(entry.Path)) {
+		if lombokJar().MatchString(filepath.Base(entry.Path)) {
 			if found := lombokVersion(entry.Path); jar == "" || olderThan(version, found) {
 				jar, version = entry.Path, found
 			}

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -105,7 +104,7 @@ func (s *survey) lineage(v *surveyor, file string) []*pom.Project {
 	return line
 }
 
-var mavenProperty = regexp.MustCompile(`\$\{[^}]*\}`)
+var mavenProperty = lazyRegexp(`\$\{[^}]*\}`)
 
 func (s *survey) addMavenModule(dir string, lineage []*pom.Project) {
 	m := &s.maven
@@ -127,10 +126,10 @@ func (s *survey) addMavenModule(dir string, lineage []*pom.Project) {
 			return ""
 		}
 		for range 5 {
-			value = mavenProperty.ReplaceAllStringFunc(value, func(name string) string { return cmp.Or(values[name[2:len(name)-1]], name) })
+			value = mavenProperty().ReplaceAllStringFunc(value, func(name string) string { return cmp.Or(values[name[2:len(name)-1]], name) })
 		}
 		switch {
-		case mavenProperty.MatchString(value):
+		case mavenProperty().MatchString(value):
 			return ""
 		case filepath.IsAbs(value):
 			return relativeTo(s.Tree.Root(), value)

@@ -5,7 +5,6 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -18,8 +17,8 @@ type mavenSettings struct {
 }
 
 var (
-	settingsFlag   = regexp.MustCompile(`(?:^|\s)(-s|--settings|-gs|--global-settings)[\s=]*("[^"]*"|\S+)`)
-	systemProperty = regexp.MustCompile(`(?:^|[\s"'])-D([\w.-]+)=("[^"]*"|'[^']*'|[^\s"']*)`)
+	settingsFlag   = lazyRegexp(`(?:^|\s)(-s|--settings|-gs|--global-settings)[\s=]*("[^"]*"|\S+)`)
+	systemProperty = lazyRegexp(`(?:^|[\s"'])-D([\w.-]+)=("[^"]*"|'[^']*'|[^\s"']*)`)
 )
 
 func (s *survey) surveyMavenSettings(dir string) {
@@ -63,7 +62,7 @@ func findMavenSettings(dir, flags, jvmOptions, named string) mavenSettings {
 		}
 		return filepath.Join(dir, file)
 	}
-	for _, flag := range settingsFlag.FindAllStringSubmatch(flags+" "+os.Getenv("MAVEN_ARGS"), -1) {
+	for _, flag := range settingsFlag().FindAllStringSubmatch(flags+" "+os.Getenv("MAVEN_ARGS"), -1) {
 		if file := locate(strings.Trim(flag[2], `"`)); flag[1] == "-s" || flag[1] == "--settings" {
 			found.userSettings = file
 		} else {
@@ -86,7 +85,7 @@ func withoutComments(text string) string {
 // trust stores are named by those.
 func systemProperties(commandLines ...string) map[string]string {
 	properties := map[string]string{}
-	for _, match := range systemProperty.FindAllStringSubmatch(withoutComments(strings.Join(commandLines, "\n")), -1) {
+	for _, match := range systemProperty().FindAllStringSubmatch(withoutComments(strings.Join(commandLines, "\n")), -1) {
 		properties[match[1]] = strings.Trim(match[2], `"'`)
 	}
 	return properties

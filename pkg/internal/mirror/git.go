@@ -11,8 +11,6 @@ import (
 	"jatlas/pkg/internal/checkout"
 )
 
-var gitFormat = regexp.MustCompile(`(?mi)^\s*(objectformat|refstorage)\s*=.*$`)
-
 // CopyGit gives the mirror a git folder of its own, for builds that ask git for
 // a version. It has the checkout's HEAD, refs and index as they are now, and
 // borrows its objects. It has none of its settings, which may hold credentials
@@ -44,6 +42,7 @@ func (m *Mirror) CopyGit() error {
 	}
 	settings := "[core]\n\tbare = false\n"
 	original, _ := os.ReadFile(filepath.Join(commonDir, "config"))
+	gitFormat := regexp.MustCompile(`(?mi)^\s*(objectformat|refstorage)\s*=.*$`)
 	if format := gitFormat.FindAllString(string(original), -1); format != nil {
 		settings += "\trepositoryformatversion = 1\n[extensions]\n" + strings.Join(format, "\n") + "\n"
 	}
