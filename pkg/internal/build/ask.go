@@ -12,6 +12,7 @@ import (
 	"unicode/utf16"
 
 	"jatlas/jdtls"
+	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/notice"
 )
 
@@ -168,7 +169,7 @@ func (b *Builder) Rename(ctx context.Context, in Input, at Place, newName string
 		own := func(abs string) (string, bool) {
 			file, ok := b.mirror.Rel(abs)
 			module := b.state.Import.Model.moduleOf(file)
-			return file, ok && module != nil && !slices.ContainsFunc(module.Roots, func(r Root) bool { return r.Generated && under(r.Dir, file) })
+			return file, ok && module != nil && !slices.ContainsFunc(module.Roots, func(r Root) bool { return r.Generated && checkout.Holds(r.Dir, file) })
 		}
 		for abs, edits := range refactoring.Edits {
 			if file, ok := own(abs); ok {

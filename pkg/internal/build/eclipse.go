@@ -68,7 +68,7 @@ func (s *survey) surveyEclipse() {
 	}
 }
 
-func (s *survey) isEclipseLibrary(file string) bool { return underAny(s.eclipseLibraries, file) }
+func (s *survey) isEclipseLibrary(file string) bool { return anyHolds(s.eclipseLibraries, file) }
 
 // eclipseOwner returns the folder of the project that a file of Eclipse's own
 // describes, and "" for any other file.

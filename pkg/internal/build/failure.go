@@ -107,7 +107,7 @@ func (b *Builder) unimported(s *survey, read *model) (dirs []string) {
 		candidates[module.dir] = true
 	}
 	for _, file := range s.files {
-		if len(s.gradle.dirs) > 0 && strings.HasPrefix(path.Base(file.Path), "build.gradle") && !underAny(s.gradle.logic, file.Path) &&
+		if len(s.gradle.dirs) > 0 && strings.HasPrefix(path.Base(file.Path), "build.gradle") && !anyHolds(s.gradle.logic, file.Path) &&
 			isFile(b.mirror.Path(path.Join(path.Dir(file.Path), ".project"))) {
 			candidates[path.Dir(file.Path)] = true
 		}

@@ -11,6 +11,7 @@ import (
 
 	"jatlas/jdtls"
 	"jatlas/pkg/internal/charset"
+	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/mirror"
 	"jatlas/pkg/internal/notice"
 )
@@ -130,8 +131,8 @@ func (b *Builder) addGeneratedRoots(s *survey) (added bool, err error) {
 	for _, module := range s.model.Modules {
 		var entries string
 		for _, dir := range s.userRoots {
-			overlaps := func(root Root) bool { return under(root.Dir, dir) || under(dir, root.Dir) }
-			if module.Kind != Maven || !under(module.BuildDir, dir) || slices.ContainsFunc(module.Roots, overlaps) {
+			overlaps := func(root Root) bool { return checkout.Holds(root.Dir, dir) || checkout.Holds(dir, root.Dir) }
+			if module.Kind != Maven || !checkout.Holds(module.BuildDir, dir) || slices.ContainsFunc(module.Roots, overlaps) {
 				continue
 			}
 			test := strings.Contains(relativeTo(module.BuildDir, dir), "-test-") || strings.Contains(dir, "/src/test/")

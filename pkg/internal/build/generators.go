@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/pom"
 )
@@ -74,7 +75,7 @@ func generatorsOf(lineage []*pom.Project, locate func(string) string) []generato
 func (m *mavenSurvey) feedsGenerator(file string) bool {
 	for _, module := range m.modules {
 		for _, g := range module.generators {
-			if g.inputs != nil && under(module.dir, file) && g.inputs.MatchString(file) {
+			if g.inputs != nil && checkout.Holds(module.dir, file) && g.inputs.MatchString(file) {
 				return true
 			}
 		}
@@ -128,14 +129,14 @@ func (s *survey) mavenGeneratedGaps(module Module, unresolved bool) []notice.Not
 		var input string
 		var edited int64
 		if g.inputs != nil {
-			input, edited = newest(module.Dir, func(file string) bool { return g.inputs.MatchString(file) && !under(declared.buildDir, file) })
+			input, edited = newest(module.Dir, func(file string) bool { return g.inputs.MatchString(file) && !checkout.Holds(declared.buildDir, file) })
 		}
 		output, made := newest(cmp.Or(g.output, declared.buildDir), isJava)
 		switch {
 		case output == "" && (unresolved || input != "" && g.output == ""):
 			gaps = append(gaps, notice.Notef("generated-sources-missing",
 				"The sources that %s generates for module %s are missing. Run %q, then ask again.", g.name, module.Name, s.command("mvn", goal)))
-		case output != "" && under(declared.buildDir, output) && edited > made:
+		case output != "" && checkout.Holds(declared.buildDir, output) && edited > made:
 			gaps = append(gaps, notice.Notef("generated-sources-stale",
 				"%s is newer than the sources that %s generated from it. Run %q, then ask again.", input, g.name, s.command("mvn", goal)))
 		}

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"jatlas/pkg/internal/checkout"
 )
 
 // gradleSurvey is what the text of Gradle's scripts says. They are programs, so
@@ -38,7 +40,7 @@ func (s *survey) surveyGradle(v *surveyor) {
 		return readText(s.Tree.Abs(path.Join(dir, name+".gradle"))) + readText(s.Tree.Abs(path.Join(dir, name+".gradle.kts")))
 	}
 	reach := func(dir string) {
-		if isOutside(dir) && path.Base(dir) != ".." && !underAny(s.beside, dir) {
+		if checkout.IsOutside(dir) && path.Base(dir) != ".." && !anyHolds(s.beside, dir) {
 			s.beside = append(s.beside, dir)
 		}
 	}
@@ -101,7 +103,7 @@ func (g *gradleSurvey) defines(file string) bool {
 }
 
 func (g *gradleSurvey) isBuildLogic(file string) bool {
-	return underAny(g.logic, file) && hasSegment(file, "src")
+	return anyHolds(g.logic, file) && hasSegment(file, "src")
 }
 
 func gradleUserHome() string {

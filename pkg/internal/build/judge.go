@@ -10,6 +10,7 @@ import (
 
 	"jatlas/jdtls"
 	"jatlas/pkg/internal/archive"
+	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/notice"
 )
 
@@ -139,8 +140,8 @@ func (s *survey) languageGaps() []notice.Note {
 			continue
 		}
 		module := s.model.moduleOf(file.Path)
-		if module != nil && (under(path.Join(module.Dir, "src"), file.Path) ||
-			slices.ContainsFunc(module.Roots, func(root Root) bool { return under(root.Dir, file.Path) })) {
+		if module != nil && (checkout.Holds(path.Join(module.Dir, "src"), file.Path) ||
+			slices.ContainsFunc(module.Roots, func(root Root) bool { return checkout.Holds(root.Dir, file.Path) })) {
 			files[language] = append(files[language], file.Path)
 		}
 	}

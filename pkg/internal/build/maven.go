@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/pom"
 )
 
@@ -52,7 +53,7 @@ func (s *survey) surveyMaven(v *surveyor) {
 		if project == nil {
 			continue
 		}
-		if isOutside(dir) && path.Base(dir) != ".." && !underAny(s.beside, dir) {
+		if checkout.IsOutside(dir) && path.Base(dir) != ".." && !anyHolds(s.beside, dir) {
 			s.beside = append(s.beside, dir)
 		}
 		for _, module := range project.ModulePoms() {
@@ -138,7 +139,7 @@ func (s *survey) addMavenModule(dir string, lineage []*pom.Project) {
 	}
 
 	module := mavenModule{dir: dir, name: strings.TrimSpace(lineage[0].ArtifactID), buildDir: locate("${project.build.directory}")}
-	if module.buildDir == "" || !under(dir, module.buildDir) || module.buildDir == dir {
+	if module.buildDir == "" || !checkout.Holds(dir, module.buildDir) || module.buildDir == dir {
 		module.buildDir = path.Join(dir, "target")
 	}
 	for _, section := range sections {
@@ -164,7 +165,7 @@ func (s *survey) addMavenModule(dir string, lineage []*pom.Project) {
 		s.generated = append(s.generated, path.Join(module.buildDir, name))
 	}
 	for _, g := range module.generators {
-		if under(module.buildDir, g.output) && g.output != module.buildDir {
+		if checkout.Holds(module.buildDir, g.output) && g.output != module.buildDir {
 			s.generated = append(s.generated, g.output)
 		}
 	}
@@ -242,7 +243,7 @@ func (m *mavenSurvey) jdkProfiles(version, named string) []string {
 }
 
 func (m *mavenSurvey) defines(file string) bool {
-	return m.dotMvn != "" && under(m.dotMvn, file) && !under(path.Join(m.dotMvn, "wrapper"), file)
+	return m.dotMvn != "" && checkout.Holds(m.dotMvn, file) && !checkout.Holds(path.Join(m.dotMvn, "wrapper"), file)
 }
 
 func (m *mavenSurvey) module(dir string) mavenModule {

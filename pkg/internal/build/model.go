@@ -12,6 +12,7 @@ import (
 	"jatlas/jdtls"
 	"jatlas/pkg/internal/archive"
 	"jatlas/pkg/internal/charset"
+	"jatlas/pkg/internal/checkout"
 )
 
 // A model is the build as JDT.LS imported it, in the form in which it is stored.
@@ -86,7 +87,7 @@ func (m *model) moduleOf(file string) *storedModule {
 	var found *storedModule
 	longest := -1
 	consider := func(module *storedModule, dir string) {
-		if length := len(strings.TrimPrefix(dir, ".")); length > longest && under(dir, file) {
+		if length := len(strings.TrimPrefix(dir, ".")); length > longest && checkout.Holds(dir, file) {
 			found, longest = module, length
 		}
 	}
@@ -133,7 +134,7 @@ func (b *Builder) readModel(ctx context.Context, server *jdtls.Server, s *survey
 	names := map[string]int{}
 	for _, abs := range dirs {
 		dir, ok := b.mirror.Rel(abs)
-		if !ok || underAny(s.gradle.logic, dir) {
+		if !ok || anyHolds(s.gradle.logic, dir) {
 			continue
 		}
 		project, err := server.Project(ctx, abs, sourceOption, encodingOption)
@@ -223,11 +224,11 @@ func (r *modelReader) module(dir, eclipseName string, project *jdtls.Project) st
 		}
 		root := Root{
 			Dir: rootDir, Path: r.survey.Tree.Abs(rootDir), Output: cmp.Or(entry.Output, project.Output), Test: isTest(entry),
-			Generated: m.BuildDir != "" && under(m.BuildDir, rootDir),
+			Generated: m.BuildDir != "" && checkout.Holds(m.BuildDir, rootDir),
 			Resources: slices.Contains(gradle.Resources, entry.Path) && !slices.Contains(gradle.Java, entry.Path) ||
 				slices.ContainsFunc(raw, func(e classpathEntry) bool { return path.Join(dir, e.Path) == rootDir && e.Excluding == "**" }),
 		}
-		if entry.Attributes["m2e-apt"] == "true" || underAny(r.survey.maven.processorOutputs, rootDir) || isProcessorFolder(abs, relativeTo(dir, rootDir)) {
+		if entry.Attributes["m2e-apt"] == "true" || anyHolds(r.survey.maven.processorOutputs, rootDir) || isProcessorFolder(abs, relativeTo(dir, rootDir)) {
 			root.Generated, root.Path = true, entry.Path
 			r.model.ProcessorOutputs = append(r.model.ProcessorOutputs, rootDir)
 		}

@@ -11,20 +11,9 @@ import (
 	"jatlas/pkg/internal/checkout"
 )
 
-// under reports whether a slash path is dir or lies below it.
-func under(dir, file string) bool {
-	if dir == "." {
-		return !isOutside(file)
-	}
-	return strings.HasPrefix(file, dir) && (len(file) == len(dir) || file[len(dir)] == '/')
+func anyHolds(dirs []string, file string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return checkout.Holds(dir, file) })
 }
-
-func underAny(dirs []string, file string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return under(dir, file) })
-}
-
-// isOutside reports whether a path relative to the project leaves it.
-func isOutside(rel string) bool { return rel == ".." || strings.HasPrefix(rel, "../") }
 
 // relativeTo returns the slash path that leads from dir to file.
 func relativeTo(dir, file string) string {
@@ -32,7 +21,7 @@ func relativeTo(dir, file string) string {
 	return filepath.ToSlash(rel)
 }
 
-// A folderSet is underAny for many folders and many files.
+// A folderSet is anyHolds for many folders and many files.
 type folderSet map[string]bool
 
 func newFolderSet(dirs []string) folderSet {
@@ -50,7 +39,7 @@ func (s folderSet) nearest(file string) string {
 			return file[:end]
 		}
 	}
-	if s["."] && !isOutside(file) {
+	if s["."] && !checkout.IsOutside(file) {
 		return "."
 	}
 	return ""

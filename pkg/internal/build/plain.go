@@ -39,14 +39,14 @@ func (s *survey) surveyPlain(v *surveyor) {
 		owned[path.Dir(build.file)] = true
 	}
 	if !owned["."] {
-		s.plain = s.layOut(v, func(file string) bool { return !owned.holds(file) && !isOutside(file) })
+		s.plain = s.layOut(v, func(file string) bool { return !owned.holds(file) && !checkout.IsOutside(file) })
 	}
 	if s.plain != nil {
 		s.plain.builds = slices.Sorted(maps.Keys(owned))
 	}
 	if s.mode == asPlain {
 		s.fallback = s.layOut(v, func(file string) bool {
-			return !isOutside(file) && !hasSegment(file, "resources", "buildSrc") && !strings.Contains(file, "src/it/")
+			return !checkout.IsOutside(file) && !hasSegment(file, "resources", "buildSrc") && !strings.Contains(file, "src/it/")
 		})
 	}
 }
@@ -62,7 +62,7 @@ func (s *survey) layout() *plainLayout {
 func (s *survey) layOut(v *surveyor, counts func(file string) bool) *plainLayout {
 	p := &plainLayout{roots: s.Settings.Sources, testRoots: s.Settings.TestSources}
 	if len(p.roots) == 0 {
-		for _, root := range s.sourceRoots(v, func(file string) bool { return counts(file) && !underAny(s.Settings.TestSources, file) }) {
+		for _, root := range s.sourceRoots(v, func(file string) bool { return counts(file) && !anyHolds(s.Settings.TestSources, file) }) {
 			if len(s.Settings.TestSources) == 0 && hasSegment(root, "test", "tests") {
 				p.testRoots = append(p.testRoots, root)
 			} else {
@@ -75,7 +75,7 @@ func (s *survey) layOut(v *surveyor, counts func(file string) bool) *plainLayout
 	}
 	for _, root := range slices.Concat(p.roots, p.testRoots) {
 		sibling := path.Join(path.Dir(root), "resources")
-		if root != "." && len(filesUnder(s.files, sibling)) > 0 && !underAny(p.roots, sibling) && !slices.Contains(p.resources, sibling) {
+		if root != "." && len(filesUnder(s.files, sibling)) > 0 && !anyHolds(p.roots, sibling) && !slices.Contains(p.resources, sibling) {
 			p.resources = append(p.resources, sibling)
 		}
 	}
@@ -136,7 +136,7 @@ func (p *plainLayout) projectFiles(release int, salvage []Entry) map[string]stri
 	for i, root := range all {
 		var excluded []string
 		for _, inner := range slices.Concat(all, p.builds, []string{plainOutput}) {
-			if inner != root && under(root, inner) {
+			if inner != root && checkout.Holds(root, inner) {
 				excluded = append(excluded, relativeTo(root, inner)+"/")
 			}
 		}

@@ -204,7 +204,7 @@ func (s *survey) findBuilds() {
 	for _, build := range all {
 		dir := path.Dir(build.file)
 		nested := slices.ContainsFunc(s.builds, func(outer declaredBuild) bool {
-			return outer.kind != Eclipse && under(path.Dir(outer.file), dir)
+			return outer.kind != Eclipse && checkout.Holds(path.Dir(outer.file), dir)
 		})
 		if !nested && (build.kind != Eclipse || s.isEclipseProject(dir)) {
 			s.builds = append(s.builds, build)
@@ -228,9 +228,9 @@ func (s *survey) need(rel string) {
 		return
 	}
 	ignored := s.Tree.Ignored()
-	for above := rel; !isOutside(rel); above = path.Dir(above) {
+	for above := rel; !checkout.IsOutside(rel); above = path.Dir(above) {
 		if above == "." {
-			for i, _ := slices.BinarySearch(ignored, rel+"/"); i < len(ignored) && under(rel, ignored[i]); i++ {
+			for i, _ := slices.BinarySearch(ignored, rel+"/"); i < len(ignored) && checkout.Holds(rel, ignored[i]); i++ {
 				if path.Base(ignored[i]) != "node_modules" {
 					s.needs = append(s.needs, strings.TrimSuffix(ignored[i], "/"))
 				}
@@ -295,7 +295,7 @@ func (s *survey) choose(all []checkout.File) {
 // isUserGenerated reports whether the user's own build generated a file, and
 // the annotation processors that JDT.LS runs will not do so again.
 func (s *survey) isUserGenerated(file string) bool {
-	return s.generatedSet.holds(file) && !underAny(s.maven.processorOutputs, file)
+	return s.generatedSet.holds(file) && !anyHolds(s.maven.processorOutputs, file)
 }
 
 func (s *survey) makeKeys(v *surveyor) {

@@ -133,11 +133,11 @@ func (w *walker) visitChild(here *place, name os.DirEntry) {
 	if linked {
 		child.real = resolve(child.real)
 		for above := here; above != nil; above = above.parent {
-			if within(child.real, above.real) {
+			if HoldsAbs(child.real, above.real) {
 				return
 			}
 		}
-		if slices.ContainsFunc(w.exclude, func(dir string) bool { return within(dir, child.real) }) {
+		if slices.ContainsFunc(w.exclude, func(dir string) bool { return HoldsAbs(dir, child.real) }) {
 			return
 		}
 	}
@@ -168,10 +168,4 @@ func resolve(abs string) string {
 		return filepath.Join(resolve(parent), filepath.Base(abs))
 	}
 	return abs
-}
-
-// within reports whether abs is dir or lies below it.
-func within(dir, abs string) bool {
-	rel, err := filepath.Rel(dir, abs)
-	return err == nil && filepath.IsLocal(rel)
 }

@@ -82,7 +82,7 @@ func (a *Analysis) isOutput(file string) bool {
 		return true
 	}
 	dir := a.state.Sources.ModuleOf(file).Dir
-	below := func(folder string) bool { return within(file, path.Join(dir, folder)) }
+	below := func(folder string) bool { return checkout.Holds(path.Join(dir, folder), file) }
 	return path.Ext(file) == ".class" && !strings.Contains("/"+file, "/src/") ||
 		below("target") && has(path.Join(dir, "pom.xml")) ||
 		(below("build") || below(".gradle")) && (has(path.Join(dir, "build.gradle")) || has(path.Join(dir, "build.gradle.kts")))
@@ -110,17 +110,13 @@ func (a *Analysis) rootOf(file string) string {
 	if a.state.Build != nil {
 		for _, module := range a.state.Build.Modules {
 			for _, root := range module.Roots {
-				if within(file, root.Dir) {
+				if checkout.Holds(root.Dir, file) {
 					return root.Dir
 				}
 			}
 		}
 	}
 	return ""
-}
-
-func within(file, dir string) bool {
-	return dir == "." || file == dir || strings.HasPrefix(file, dir+"/")
 }
 
 // addOther widens the selection for a file whose effect no call explains.
@@ -130,7 +126,7 @@ func (a *Analysis) addOther(file string) {
 	case isBuildFile(file) && (!filepath.IsLocal(file) || module.Dir == "." || module.Dir == "" || path.Ext(file) == ".jar"):
 		a.RunAll("the build file %s changed", file)
 	case isBuildFile(file):
-		a.widen(file+" changed", func(root *graph.Root) bool { return within(root.Dir, module.Dir) })
+		a.widen(file+" changed", func(root *graph.Root) bool { return checkout.Holds(module.Dir, root.Dir) })
 	default:
 		a.widenAround(file, file+" changed")
 	}
@@ -143,7 +139,7 @@ func (a *Analysis) widenAround(file, cause string) {
 	ofTests := strings.Contains("/"+file, "/src/test/")
 	hasCode := slices.ContainsFunc(a.state.Graph.Roots(), func(root *graph.Root) bool { return root.Dir == dir })
 	a.widen(cause, func(root *graph.Root) bool {
-		return root.Dir == dir && (root.Test || !ofTests) || !hasCode && within(root.Dir, dir)
+		return root.Dir == dir && (root.Test || !ofTests) || !hasCode && (dir == "." || checkout.Holds(dir, root.Dir))
 	})
 }
 

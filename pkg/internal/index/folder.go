@@ -166,11 +166,5 @@ func mayFollow(link string, followed map[string]bool) bool {
 	}
 	followed[target] = true
 	parent, err := filepath.EvalSymlinks(filepath.Dir(link))
-	return err == nil && !within(parent, target)
-}
-
-// within reports whether path is folder or lies below it.
-func within(path, folder string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
+	return err == nil && !checkout.HoldsAbs(target, parent)
 }

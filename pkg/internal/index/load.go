@@ -154,7 +154,7 @@ func (l *loader) visitJar(o origin, jar *lazyJar) {
 func (l *loader) visitListed(path, by string) {
 	stamp := checkout.StampOf(path)
 	// Many manifests list ".", which would make a library of all around the jar.
-	if l.ownPaths[path] || within(by, path) || !stamp.Regular && !stamp.Folder {
+	if l.ownPaths[path] || checkout.HoldsAbs(path, by) || !stamp.Regular && !stamp.Folder {
 		return
 	}
 	l.found++

@@ -61,7 +61,7 @@ func (m *Mirror) place(abs string) string {
 
 // Rel is the inverse of Path. It reports false for a path outside the mirror.
 func (m *Mirror) Rel(abs string) (string, bool) {
-	if inside, err := filepath.Rel(m.base, abs); err != nil || !filepath.IsLocal(inside) {
+	if !checkout.HoldsAbs(m.base, abs) {
 		return "", false
 	}
 	rel, err := filepath.Rel(m.Path("."), abs)

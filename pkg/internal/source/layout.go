@@ -61,7 +61,7 @@ func (x *Index) scanBeyond(ctx context.Context, previous map[string]*checkout.Tr
 	return nil
 }
 
-func isBuildFile(base string) bool {
+func declaresModule(base string) bool {
 	return base == "pom.xml" || base == "build.gradle" || base == "build.gradle.kts"
 }
 
@@ -76,7 +76,7 @@ func (x *Index) findModules(previous *Index) {
 	x.modules["."] = Module{filepath.Base(x.tree.Root()), "."}
 	for _, file := range x.tree.Files() {
 		base := path.Base(file.Path)
-		if !isBuildFile(base) {
+		if !declaresModule(base) {
 			continue
 		}
 		dir := path.Dir(file.Path)
@@ -209,9 +209,9 @@ func (x *Index) guessWithin(module Module, file string) guessedRoot {
 		guess.Resources = strings.HasPrefix(rest, "resources/") && (has("pom.xml") || gradle())
 	}
 	if settings := x.layout.Settings; len(settings.Sources) > 0 && !has("pom.xml") && !gradle() {
-		under := func(dir string) bool { return dir == "." || strings.HasPrefix(file, dir+"/") }
-		guess.Test = slices.ContainsFunc(settings.TestSources, under)
-		guess.Resources = !guess.Test && !slices.ContainsFunc(settings.Sources, under)
+		holds := func(dir string) bool { return checkout.Holds(dir, file) }
+		guess.Test = slices.ContainsFunc(settings.TestSources, holds)
+		guess.Resources = !guess.Test && !slices.ContainsFunc(settings.Sources, holds)
 	}
 	return guess
 }
