@@ -184,16 +184,17 @@ func refresh(ctx context.Context, root string, entries []entry, began time.Time)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for b := range updates {
 		group.Go(func() error {
+			files := stamper{root: root}
+			defer files.close()
 			for i := b * batch; i < min((b+1)*batch, len(entries)); i++ {
-				abs := locate(root, entries[i].Path)
-				now := StampOf(abs)
+				now := files.stamp(entries[i].Path)
 				if now.VouchesFor(entries[i].stamp) {
 					continue
 				}
 				if err := ctx.Err(); err != nil {
 					return err
 				}
-				if e := read(abs, entries[i].Path, now.SettledBy(began)); e != entries[i] {
+				if e := read(root, entries[i].Path, now.SettledBy(began)); e != entries[i] {
 					updates[b] = append(updates[b], update{i, e})
 				}
 			}
@@ -213,7 +214,7 @@ func refresh(ctx context.Context, root string, entries []entry, began time.Time)
 	return entries, len(all) > 0, nil
 }
 
-func read(abs, rel string, now Stamp) entry {
+func read(root, rel string, now Stamp) entry {
 	e := entry{File: File{Path: rel}, stamp: now}
 	if !now.Regular {
 		return e
@@ -224,7 +225,7 @@ func read(abs, rel string, now Stamp) entry {
 		return e
 	}
 	var err error
-	switch e.Hash, e.Size, err = hashFile(abs); {
+	switch e.Hash, e.Size, err = hashFile(locate(root, rel)); {
 	case err == nil:
 		e.state = present
 	case !os.IsNotExist(err):

@@ -125,6 +125,18 @@ func TestEditsThatHide(t *testing.T) {
 	}
 }
 
+// The files of a folder that is swapped for another have not been written since the last scan.
+func TestSwappedFolder(t *testing.T) {
+	root := fixture.Unpack(t, "-- a/A.java --\na\n-- a/B.java --\na\n-- a/C.java --\na\n-- b/A.java --\nb\n-- b/B.java --\nb\n-- b/C.java --\nb\n")
+	tree := settled(t, root, nil, Options{})
+	for _, move := range [][2]string{{"a", "c"}, {"b", "a"}, {"c", "b"}} {
+		fixture.Check(t, os.Rename(tree.Abs(move[0]), tree.Abs(move[1])))
+	}
+	if changes := Diff(tree, scan(t, root, tree, Options{})); len(changes.Modified) != 6 {
+		t.Errorf("changes are %v", changes)
+	}
+}
+
 func TestUnchangedIsTheSameTree(t *testing.T) {
 	root := fixture.Sample(t, "plain")
 	git(t, root, "init", "-q")
@@ -214,7 +226,7 @@ func TestOnly(t *testing.T) {
 func BenchmarkWarmScan(b *testing.B) {
 	root := b.TempDir()
 	for i := range 5000 {
-		fixture.Write(b, root, fmt.Sprintf("src/main/java/p%d/C%d.java", i/20, i), "class C {}")
+		fixture.Write(b, root, fmt.Sprintf("core/src/main/java/org/example/p%d/C%d.java", i/20, i), "class C {}")
 	}
 	opts := Options{Cache: filepath.Join(b.TempDir(), "tree")}
 	tree := settled(b, root, nil, opts)
