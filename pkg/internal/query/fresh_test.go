@@ -183,6 +183,13 @@ func TestClassesThatKeepChanging(t *testing.T) {
 	expect("with that edit committed", true, true)
 	touch(class, 2*time.Minute)
 	expect("after a build that wrote the same bytes", false, true)
+	fixture.Check(t, os.Remove(source))
+	expect("with the source deleted", true, false)
+	expect("asked again", true, false)
+	fixture.Check(t, os.Remove(class))
+	if a := read(e.reader, allWork); noted(a.Outcome, "stale-classes") {
+		t.Errorf("with its class deleted too: %+v", a.Outcome)
+	}
 
 	if a := read(e.reader, Restart{}); a.JDTLS.PID != 0 || !noted(a.Outcome, "no-jvm-needed") {
 		t.Errorf("restart gave %+v", a)

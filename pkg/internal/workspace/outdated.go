@@ -62,10 +62,45 @@ func (s *State) findOutdated() (paths []string) {
 	return paths
 }
 
+// findDeleted returns the sources whose deletion is not committed yet and whose
+// classes are still there. Only git can tell such a class from a generated one.
+func (s *State) findDeleted(ctx context.Context) (paths []string) {
+	if s.Tree == nil {
+		return nil
+	}
+	if top, _, _ := checkout.GitFolders(s.Tree.Root()); top == "" {
+		return nil
+	}
+	orphans := map[string][]string{} // the folders of packages, by the name of a file
+	for t := range s.Graph.Types(graph.Project) {
+		if _, ok := s.FileOf(t); !ok {
+			name := t.Class().SourceFile()
+			orphans[name] = append(orphans[name], strings.ReplaceAll(t.Package(), ".", "/"))
+		}
+	}
+	if len(orphans) == 0 {
+		return nil
+	}
+	uncommitted, _ := checkout.Uncommitted(ctx, s.Tree.Root())
+	for _, name := range uncommitted {
+		_, exists := s.Tree.Lookup(name)
+		if !exists && !strings.HasPrefix(name, "../") && slices.ContainsFunc(orphans[path.Base(name)], func(folder string) bool {
+			return strings.HasSuffix("/"+name, path.Join("/", folder, path.Base(name)))
+		}) {
+			paths = append(paths, name)
+		}
+	}
+	return paths
+}
+
 // noteOutdated makes the state incomplete if an outdated source has uncommitted
 // changes. A committed one may only have been checked out after its classes
 // were restored from a cache.
 func (s *State) noteOutdated(ctx context.Context) {
+	if len(s.deleted) > 0 {
+		s.Gaps = append(s.Gaps, notice.Notef("stale-classes",
+			"Sources were deleted, but their classes are still there: %s. Run a clean build of the project.", notice.Some(s.deleted)))
+	}
 	if len(s.outdated) == 0 {
 		return
 	}

@@ -52,7 +52,9 @@ func (w *Workspace) refresh(ctx context.Context, r Request, e extent, previous *
 	unchanged := previous != nil && previous.Graph == state.Graph && previous.Sources == state.Sources && previous.Build == state.Build
 	state.uncompiled = sync.OnceValue(state.findUncompiled)
 	if unchanged {
-		state.uncompiled = previous.uncompiled
+		state.uncompiled, state.deleted = previous.uncompiled, previous.deleted
+	} else if !importing {
+		state.deleted = state.findDeleted(ctx)
 	}
 	// A build that writes the same bytes again leaves the graph as it is.
 	if !importing && (!unchanged || len(previous.outdated) > 0) {

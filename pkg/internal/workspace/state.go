@@ -31,6 +31,7 @@ type State struct {
 	*linked
 	uncompiled func() []Uncompiled
 	outdated   []string // sources that are newer than their classes
+	deleted    []string // sources that only their classes are left of
 }
 
 // linked is what a graph was made from, and is shared for as long as it is.
