@@ -2,14 +2,15 @@ package panel
 
 import (
 	"html/template"
-	"io"
 	"io/fs"
+	"slices"
 	"strings"
 
-	"github.com/gomarkdown/markdown"
-	"github.com/gomarkdown/markdown/ast"
-	"github.com/gomarkdown/markdown/html"
-	"github.com/gomarkdown/markdown/parser"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/renderer/html"
+	"github.com/yuin/goldmark/v2/text"
 
 	"jatlas/docs"
 )
@@ -32,7 +33,8 @@ func loadGuide(v *visit) any {
 	page := guidePage{visit: v, Kinds: append(languageKinds(), "event", "sql")}
 	names := docs.GuidePages()
 	for _, name := range names {
-		c := readChapter(v, name, names)
+		source, _ := fs.ReadFile(docs.Guide, name+".md")
+		c := newChapter(v, name, source)
 		page.Chapters = append(page.Chapters, c)
 		if name == v.choice("page", names...) {
 			page.Chapter = c
@@ -41,38 +43,43 @@ func loadGuide(v *visit) any {
 	return page
 }
 
-// readChapter renders a page of the manual. A link to a page that the binary
+// newChapter renders a page of the manual. A link to a page that the binary
 // does not hold becomes plain text, so that nothing leads outside.
-func readChapter(v *visit, name string, embedded []string) chapter {
-	text, _ := fs.ReadFile(docs.Guide, name+".md")
-	document := parser.NewWithExtensions(parser.NoIntraEmphasis | parser.Tables | parser.FencedCode | parser.AutoHeadingIDs | parser.SpaceHeadings).Parse(text)
+func newChapter(v *visit, name string, source []byte) chapter {
+	document := parser.New(parser.WithAutoHeadingID(), parser.WithExtensions(extension.TableParser)).Parse(source)
 	c := chapter{Name: name, Title: name}
-	hook := func(_ io.Writer, node ast.Node, entering bool) (ast.WalkStatus, bool) {
+	for _, node := range descendants(document) {
 		switch node := node.(type) {
 		case *ast.Heading:
-			if entering && node.Level == 1 {
-				c.Title = textOf(node)
-			} else if entering && node.Level == 2 {
-				c.Sections = append(c.Sections, link{textOf(node), v.Go("guide", "page", name).String() + "#" + node.HeadingID})
+			switch node.Level {
+			case 1:
+				c.Title = textOf(node, source)
+			case 2:
+				id, _ := node.Attribute("id")
+				c.Sections = append(c.Sections, link{textOf(node, source), guideLink(v, name, "#"+id.Value(source))})
 			}
-		case *ast.TableCell:
-			node.Align = 0
 		case *ast.Link:
-			if entering {
-				node.Destination = []byte(guideLink(v, name, string(node.Destination), embedded))
+			if to := guideLink(v, name, node.Destination.Value(source)); to != "" {
+				node.Destination = text.NewSingleLineValue(to, text.IdentityDecoder)
+			} else {
+				unwrap(node)
 			}
-			return ast.GoToNext, len(node.Destination) == 0
+		case *ast.Image:
+			node.Parent().RemoveChild(node)
 		}
-		return ast.GoToNext, false
 	}
-	renderer := html.NewRenderer(html.RendererOptions{Flags: html.SkipHTML | html.SkipImages, RenderNodeHook: hook})
-	c.HTML = template.HTML(markdown.Render(document, renderer))
+	// The security policy forbids the inline styles that would align a column.
+	tables := extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignNone))
+	var out strings.Builder
+	_ = html.New(html.WithExtensions(tables)).Render(&out, source, document) // a builder does not fail
+	c.HTML = template.HTML(out.String())
 	return c
 }
 
-func guideLink(v *visit, from, target string, embedded []string) string {
+// guideLink returns the address of a link's target, or "" if the guide lacks it.
+func guideLink(v *visit, from, target string) string {
 	file, section, _ := strings.Cut(target, "#")
-	for _, name := range embedded {
+	for _, name := range docs.GuidePages() {
 		if file == name+".md" || file == "" && name == from {
 			return strings.TrimSuffix(v.Go("guide", "page", name).String()+"#"+section, "#")
 		}
@@ -80,13 +87,32 @@ func guideLink(v *visit, from, target string, embedded []string) string {
 	return ""
 }
 
-func textOf(heading ast.Node) string {
+// descendants lists all below a node in reading order. The tree may then be changed.
+func descendants(node ast.Node) (all []ast.Node) {
+	for child := range node.Children() {
+		all = append(append(all, child), descendants(child)...)
+	}
+	return all
+}
+
+// unwrap puts a node's children in its place.
+func unwrap(node ast.Node) {
+	parent := node.Parent()
+	for _, child := range slices.Collect(node.Children()) {
+		parent.InsertBefore(node, child)
+	}
+	parent.RemoveChild(node)
+}
+
+func textOf(heading ast.Node, source []byte) string {
 	var b strings.Builder
-	ast.WalkFunc(heading, func(node ast.Node, _ bool) ast.WalkStatus {
-		if leaf := node.AsLeaf(); leaf != nil {
-			b.Write(leaf.Literal)
+	for _, node := range descendants(heading) {
+		switch node := node.(type) {
+		case *ast.Text:
+			b.WriteString(node.Value.Value(source))
+		case *ast.CodeSpan:
+			b.WriteString(node.Value.Value(source))
 		}
-		return ast.GoToNext
-	})
+	}
 	return b.String()
 }
