@@ -109,6 +109,32 @@ func TestArgumentsBecomeQuestions(t *testing.T) {
 	}
 }
 
+func TestABaselineStaysInTheProject(t *testing.T) {
+	var asked string
+	s := newTestServer(t, func(_ context.Context, req query.Request, _ notice.Reporter) (query.Answer, error) {
+		asked = req.Question.(query.Check).Baseline
+		return emptyAnswer(req)
+	})
+	root, outside := s.config.Projects[0].Root, fixture.Unpack(t, "-- b.txt --\n-- inner/b.txt --\n")
+	fixture.Check(t, os.Symlink(filepath.Join(outside, "b.txt"), filepath.Join(root, "file")))
+	fixture.Check(t, os.Symlink(filepath.Join(outside, "inner"), filepath.Join(root, "folder")))
+	for name, want := range map[string]string{
+		"new/b.txt":                     filepath.Join(root, "new", "b.txt"),
+		root + "/folder/../b.txt":       filepath.Join(root, "b.txt"),
+		"../b.txt":                      "",
+		filepath.Join(outside, "b.txt"): "",
+		"file":                          "",
+		"folder/b.txt":                  "",
+		"folder/new/b.txt":              "",
+	} {
+		asked = ""
+		result := s.Run(t.Context(), "checkProject", map[string]any{"baseline": name, "updateBaseline": true})
+		if asked != want || result.IsError != (want == "") {
+			t.Errorf("%s: asked for %q, want %q; got %+v", name, asked, want, result)
+		}
+	}
+}
+
 func TestOutcomesReadDifferently(t *testing.T) {
 	s := newTestServer(t, func(_ context.Context, req query.Request, _ notice.Reporter) (query.Answer, error) {
 		switch req.Question.(query.Search).Name {

@@ -9,10 +9,7 @@ package mcpserver
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
-	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -39,12 +36,6 @@ const instructions = `jatlas gives exact answers about this Java project, its li
 Name things; there are no cursor positions. OrderService, shop.OrderService#place, OrderService#place(Order) and path/File.java:31 all work, as does any name in an answer.
 
 An answer that says "Incomplete" may lack rows, so do not act on the absence of one. A long answer ends with the offset of its next page. "still-running" means that the first import is under way: repeat the call.`
-
-// A Project is one project that a server answers for.
-type Project struct {
-	Root    string // absolute
-	Service query.Service
-}
 
 // Config is what a server starts from.
 type Config struct {
@@ -141,65 +132,6 @@ func (s *Server) warm() {
 			}
 		}
 	})
-}
-
-func (s *Server) roots() []string {
-	roots := make([]string, len(s.config.Projects))
-	for i, p := range s.config.Projects {
-		roots[i] = p.Root
-	}
-	return roots
-}
-
-func (s *Server) projectList() string {
-	roots := s.roots()
-	if len(roots) == 1 {
-		return "\n\nPaths are relative to the project, " + roots[0] + "."
-	}
-	return "\n\nGive every call the argument project, one of: " + strings.Join(roots, ", ") + ". Paths are relative to it."
-}
-
-// project finds a served project by its folder's name, its root or a path in it.
-func (s *Server) project(name string) (Project, error) {
-	projects := s.config.Projects
-	if name == "" && len(projects) == 1 {
-		return projects[0], nil
-	}
-	var found []Project
-	for _, p := range projects {
-		switch {
-		case filepath.IsAbs(name) && within(p.Root, name):
-			if found == nil || len(p.Root) > len(found[0].Root) {
-				found = []Project{p}
-			}
-		case name == filepath.Base(p.Root):
-			found = append(found, p)
-		}
-	}
-	if len(found) == 1 {
-		return found[0], nil
-	}
-	message := fmt.Sprintf("%q does not name exactly one project that is served", name)
-	if name == "" {
-		message = "several projects are served, and the call names none"
-	}
-	err := notice.Bad("no-project", message, `Give the argument "project" one of the candidates.`)
-	err.Candidates = s.roots()
-	return Project{}, err
-}
-
-// within reports whether the absolute path is root or lies under it, once the
-// links in as much of it as exists are followed.
-func within(root, path string) bool {
-	for path = filepath.Clean(path); ; path = filepath.Dir(path) {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			rel, err := filepath.Rel(root, resolved)
-			return err == nil && filepath.IsLocal(rel)
-		}
-		if filepath.Dir(path) == path {
-			return false
-		}
-	}
 }
 
 // handle serves tools/call. A failure is a result, since a Go error would reach

@@ -1,12 +1,6 @@
 package mcpserver
 
-import (
-	"fmt"
-	"path/filepath"
-
-	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/query"
-)
+import "jatlas/pkg/internal/query"
 
 // The tools that judge a change.
 
@@ -42,12 +36,9 @@ func checkProject() Tool {
 		Writes:  true,
 		Example: `{}`,
 		run: func(c *call) (reply, error) {
-			baseline := c.text("baseline")
-			if baseline != "" && !filepath.IsAbs(baseline) {
-				baseline = filepath.Join(c.project.Root, baseline)
-			}
-			if baseline != "" && !within(c.project.Root, baseline) {
-				return reply{}, notice.Bad("usage", fmt.Sprintf("the baseline %s is outside the project", baseline), "Give a path inside the project.")
+			baseline, err := c.project.Baseline(c.text("baseline"))
+			if err != nil {
+				return reply{}, err
 			}
 			return c.reply(query.Check{Baseline: baseline, UpdateBaseline: c.flag("updateBaseline")})
 		},

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -251,7 +252,9 @@ Promise.allSettled([...frames,
 
 func TestOnlyThePanelsScriptCanAsk(t *testing.T) {
 	service := new(refusing)
-	server := mcpserver.New(mcpserver.Config{Projects: []mcpserver.Project{{Root: t.TempDir(), Service: service}}})
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	fixture.Check(t, err)
+	server := mcpserver.New(mcpserver.Config{Projects: []mcpserver.Project{{Root: dir, Service: service}}})
 	defer server.Close()
 	handler := New(server, Options{})
 	for _, c := range []struct {
@@ -276,6 +279,8 @@ func TestOnlyThePanelsScriptCanAsk(t *testing.T) {
 		{"GET", "/ui/graph", true, 200, true},
 		{"GET", "/ui/impact", true, 200, true},
 		{"GET", "/ui/impact?show=findings", true, 200, true},
+		{"GET", "/ui/impact?show=findings&baseline=jatlas.baseline", true, 200, true},
+		{"GET", "/ui/impact?show=findings&baseline=../jatlas.baseline", true, 200, false},
 	} {
 		r := httptest.NewRequest(c.method, c.target, strings.NewReader("action=clean"))
 		r.Header.Set("Content-Type", "application/x-www-form-urlencoded")

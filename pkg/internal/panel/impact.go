@@ -28,7 +28,12 @@ type ruleFindings struct {
 func loadImpact(v *visit) any {
 	page := impactPage{visit: v, Show: v.choice("show", "change", "findings")}
 	if page.Show == "findings" {
-		page.Check = ask(v, query.Check{Baseline: strings.TrimSpace(v.Here.Get("baseline"))}, v.Here.number("offset", 0), rowsPerList, "")
+		baseline, err := v.Project.Baseline(strings.TrimSpace(v.Here.Get("baseline")))
+		if err != nil {
+			page.Check.Problem = v.Problem(err, "")
+			return page
+		}
+		page.Check = ask(v, query.Check{Baseline: baseline}, v.Here.number("offset", 0), rowsPerList, "")
 		if check := page.Check.Answer; check != nil {
 			page.Rules, page.Pager = byRule(check.Findings), v.pager("offset", rowsPerList, check.Failing)
 		}
