@@ -24,7 +24,7 @@ import (
 // addFiles sorts the changed files into Java, which is compared declaration by
 // declaration, and the rest, which widens the selection or cannot matter.
 func (a *Analysis) addFiles(ctx context.Context, past *checkout.Past) error {
-	var java, others, readable []string
+	var java, others, poms []string
 	for _, file := range past.Changed {
 		switch {
 		case a.isInert(file):
@@ -33,21 +33,30 @@ func (a *Analysis) addFiles(ctx context.Context, past *checkout.Past) error {
 		default:
 			others = append(others, file)
 			if path.Base(file) == "pom.xml" {
-				readable = append(readable, file)
+				poms = append(poms, file)
 			}
 		}
 	}
-	before, err := past.Read(ctx, append(readable, java...))
+	before, err := past.Read(ctx, append(poms, java...))
 	if err != nil {
 		return err
 	}
 	for _, file := range others {
-		now, _ := os.ReadFile(a.state.Tree.Abs(file))
-		if old, ok := before[file]; !ok || !sameXML(old, now) {
+		if old, isPom := before[file]; !isPom || !a.isSamePom(file, old) {
 			a.addOther(file)
 		}
 	}
 	return a.addJava(ctx, java, before)
+}
+
+// isSamePom reports whether only a pom's comments and layout have changed.
+func (a *Analysis) isSamePom(file string, old []byte) bool {
+	abs := a.state.Tree.Abs(file)
+	if !checkout.StampOf(abs).Regular {
+		return false
+	}
+	now, err := os.ReadFile(abs)
+	return err == nil && sameXML(old, now)
 }
 
 // isInert reports whether no build or test reads a file: what lies beside the

@@ -112,6 +112,15 @@ func TestHistories(t *testing.T) {
 		t.Errorf("output and a cache gave %v", result.Notes)
 	}
 
+	// A changed file that is not compared is not read: this link leads to a terabyte.
+	huge := filepath.Join(t.TempDir(), "huge")
+	fixture.Check(t, os.WriteFile(huge, nil, 0o600))
+	fixture.Check(t, os.Truncate(huge, 1<<40))
+	fixture.Check(t, os.Symlink(huge, filepath.Join(dir, "data.bin")))
+	if result, _ := p.impact(p.state()); !slices.ContainsFunc(result.Notes, func(n notice.Note) bool { return strings.Contains(n.Message, "data.bin changed") }) {
+		t.Errorf("a new data file gave %v", result.Notes)
+	}
+
 	refuses := func(revision, code, advice string) {
 		t.Helper()
 		err := impact.New(p.state()).AddDiff(t.Context(), revision)
