@@ -153,7 +153,12 @@ func TestAskingTheCompiler(t *testing.T) {
 		if a := read(r, References{Symbol: "Limits#CURRENCY"}); a.Complete || a.Notes[0].Code != "compile-errors" {
 			r.Errorf("notes are %v", a.Notes)
 		}
-		r.refuses(Diagnostics{Files: []string{"Absent.java"}}, "unknown-file")
+		outside := filepath.Join(fixture.Unpack(t, "-- Outside.java --\nclass {\n"), "Outside.java")
+		relative, err := filepath.Rel(dir, outside)
+		fixture.Check(t, err)
+		for _, file := range []string{"Absent.java", outside, relative, ".."} {
+			r.refuses(Diagnostics{Files: []string{file}}, "unknown-file")
+		}
 		replace(core+"Inventory.java", "void take(", "void reserve(")
 		replace(core+"Money.java", "+ fifty", "+ 50")
 		want(r, errors(r))

@@ -75,6 +75,11 @@ func (s *session) placeOf(t catalog.Type) Location {
 // textOf returns the source of a type, fetching a library's through the build if
 // need be, or nil. Why a library's is not to be had becomes a note.
 func (s *session) textOf(ctx context.Context, c *catalog.Catalog, t catalog.Type, o *Outcome) (*catalog.Text, error) {
+	if t.File != nil {
+		if err := s.refuseDisguised(t.File); err != nil {
+			return nil, err
+		}
+	}
 	text, err := c.Text(t)
 	if text != nil || t.File != nil {
 		return text, err
