@@ -178,6 +178,7 @@ func (b *Builder) Close() {
 func (b *Builder) stop(ctx context.Context) {
 	b.supervisor.Stop(ctx)
 	b.session = nil
+	_ = b.mirror.Flush() // a failure costs only a few copies
 }
 
 // ended returns a context that tells a server to leave without delay.

@@ -8,9 +8,7 @@
 package mirror
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -33,6 +31,7 @@ type Mirror struct {
 	base     string // stands for the top of the file system
 	manifest string
 	copies   map[string]record // by path; nil until loaded
+	unsaved  bool              // copies were replaced since the manifest was written
 }
 
 // A record describes one copy. Hash is that of the original.
@@ -82,7 +81,7 @@ func (m *Mirror) Scrub(message string) string {
 
 // Reset empties the mirror.
 func (m *Mirror) Reset() error {
-	m.copies = map[string]record{}
+	m.copies, m.unsaved = map[string]record{}, false
 	if err := errors.Join(os.RemoveAll(m.manifest), os.RemoveAll(m.base)); err != nil {
 		return err
 	}
@@ -177,7 +176,21 @@ func (m *Mirror) Sync(ctx context.Context, files []checkout.File, convert func(p
 			changes.Overtaken = append(changes.Overtaken, file.Path)
 		}
 	}
+	// An edit need not rewrite the whole manifest: a replaced copy has a later
+	// mtime than its old record, which load therefore does not believe.
+	if err == nil && !added && len(changes.Removed)+len(changes.Overtaken) == 0 {
+		m.unsaved = true
+		return changes, nil
+	}
 	return changes, errors.Join(err, m.save())
+}
+
+// Flush spares the next process from copying the latest edits again.
+func (m *Mirror) Flush() error {
+	if !m.unsaved {
+		return nil
+	}
+	return m.save()
 }
 
 func (m *Mirror) copy(rel string, convert func(string, []byte) []byte) (record, error) {
@@ -252,25 +265,7 @@ func (m *Mirror) load() bool {
 	return true
 }
 
-func (m *Mirror) save() error { return Save(m.manifest, m.copies) }
-
-// Save stores a value with a checksum, replacing the file atomically.
-func Save(file string, value any) error {
-	var out bytes.Buffer
-	if err := gob.NewEncoder(&out).Encode(value); err != nil {
-		return err
-	}
-	sum := checkout.Sum(out.Bytes())
-	if err := os.WriteFile(file+".new", append(out.Bytes(), sum[:]...), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(file+".new", file)
-}
-
-// Load reads what Save stored. It reports false if the file is missing or damaged.
-func Load(file string, value any) bool {
-	data, _ := os.ReadFile(file)
-	end := len(data) - len(checkout.Hash{})
-	return end > 0 && checkout.Sum(data[:end]) == checkout.Hash(data[end:]) &&
-		gob.NewDecoder(bytes.NewReader(data[:end])).Decode(value) == nil
+func (m *Mirror) save() error {
+	m.unsaved = false
+	return Save(m.manifest, m.copies)
 }

@@ -70,6 +70,30 @@ func TestSync(t *testing.T) {
 	}
 }
 
+func TestEditThatWasNotFlushed(t *testing.T) {
+	root, dir := fixture.Unpack(t, "-- A.java --\none\n"), t.TempDir()
+	m := New(root, dir)
+	fixture.Check(t, m.Reset())
+	sync(t, m, nil)
+	fixture.Write(t, root, "A.java", "two\n")
+	sync(t, m, nil)
+
+	// After a crash the edit is undone, so the manifest fits the checkout again.
+	fixture.Write(t, root, "A.java", "one\n")
+	m = New(root, dir)
+	sync(t, m, nil)
+	if copied, _ := os.ReadFile(m.Path("A.java")); string(copied) != "one\n" {
+		t.Errorf("the mirror holds %q", copied)
+	}
+
+	fixture.Write(t, root, "A.java", "six\n")
+	sync(t, m, nil)
+	fixture.Check(t, m.Flush())
+	if changes := sync(t, New(root, dir), nil); len(changes.Written) > 0 {
+		t.Errorf("%v was copied again", changes.Written)
+	}
+}
+
 func TestPathsMapBack(t *testing.T) {
 	m := New(filepath.FromSlash("/home/a b/shop"), filepath.FromSlash("/cache"))
 	for _, rel := range []string{".", "src/A.java", "../pom.xml"} {

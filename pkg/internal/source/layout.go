@@ -160,14 +160,15 @@ func (x *Index) listFiles() {
 	x.files = slices.CompactFunc(x.files, func(a, b *File) bool { return a.Path == b.Path })
 }
 
+// rootAbove returns the innermost root that holds a file, whose path is clean.
 func rootAbove(byDir map[string]Root, file string) (Root, bool) {
-	for len(byDir) > 0 && file != "." && file != "/" {
-		file = path.Dir(file)
-		if root, ok := byDir[file]; ok {
+	for end := strings.LastIndexByte(file, '/'); end > 0 && len(byDir) > 0; end = strings.LastIndexByte(file[:end], '/') {
+		if root, ok := byDir[file[:end]]; ok {
 			return root, true
 		}
 	}
-	return Root{}, false
+	root, ok := byDir["."]
+	return root, ok
 }
 
 type guessedRoot struct {
