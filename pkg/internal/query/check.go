@@ -97,7 +97,11 @@ func (q Check) answer(ctx context.Context, s *session) (Answer, error) {
 	a.gap(s.compileErrors()...)
 	found, err := rules.Check(ctx, s.state)
 	if err != nil {
-		return nil, a.excuse(err)
+		// What is unread may hold a match for a pattern, but cannot mend a malformed one.
+		if notice.AsError(err).Code == "empty-rule" {
+			err = a.excuse(err)
+		}
+		return nil, err
 	}
 	for _, gaps := range found.Gaps {
 		s.report(&a.Outcome, gaps, graph.ToCallees, walked{})

@@ -59,6 +59,7 @@ func (a *DescribeAnswer) show(d description) {
 
 func (d *describer) describeType(ctx context.Context, a *DescribeAnswer, types []graph.Type) {
 	t := types[0]
+	types = slices.DeleteFunc(types, func(other graph.Type) bool { return other.Name() != t.Name() })
 	a.show(d.typ(ctx, t))
 	shown := func(flags segment.Flags) bool {
 		return !flags.Has(segment.Synthetic) && (t.Origin() == graph.Project || flags.Has(segment.Public|segment.Protected) || !t.Is(segment.Public) && !flags.Has(segment.Private))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -16,7 +17,8 @@ import (
 
 // A target is what a user's name means in the compiled state.
 type target struct {
-	// types holds the named type: one for each module that has its own.
+	// types holds the named type: one for each module that has its own. For a
+	// whole file it holds all of its classes, the principal one first.
 	types []graph.Type
 	// whole says that the name had no member. Its nodes are all the methods.
 	whole  bool
@@ -74,7 +76,7 @@ func (s *session) resolve(name string) (target, error) {
 	if explain != nil {
 		return target{}, explain()
 	}
-	return target{}, s.unknownType(name, readings)
+	return target{}, s.unknownType(name, readings, s.nearestTypes)
 }
 
 // undeclared returns the methods that are known only by what names them: call
@@ -315,7 +317,7 @@ func (s *session) resolvePlace(r symbol.Reading) (target, error) {
 		for i, file := range files {
 			places[i] = Location{File: file.Path, Line: r.Line}.Place()
 		}
-		return target{}, ambiguous(r.File, places)
+		return target{}, ambiguous(Location{File: r.File, Line: r.Line}.Place(), places)
 	}
 	file, place := files[0], Location{File: files[0].Path, Line: r.Line}.Place()
 	parsed, err := s.state.Sources.Outline(file)
@@ -329,7 +331,8 @@ func (s *session) resolvePlace(r symbol.Reading) (target, error) {
 	var found target
 	switch decl := parsed.At(r.Line); {
 	case r.Line == 0:
-		return s.members(classes, symbol.Reading{}), nil
+		found = s.members(classes, symbol.Reading{})
+		found.types = principalFirst(file.Path, classes)
 	case !file.IsJava():
 		found.nodes = methodsAtLine(classes, r.Line)
 	case decl == nil:
@@ -353,6 +356,21 @@ func (s *session) resolvePlace(r symbol.Reading) (target, error) {
 		return target{}, notice.Bad("unknown-name", "nothing is declared at "+place, "Give a line inside a method or a type.")
 	}
 	return found, nil
+}
+
+// principalFirst sorts a file's classes so that the one it is named for, or else
+// a top-level one, comes first.
+func principalFirst(file string, classes []graph.Type) []graph.Type {
+	base := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	rank := func(t graph.Type) int {
+		if symbol.ClassPart(t.Name()) == base {
+			return 0
+		}
+		return 1
+	}
+	return slices.SortedStableFunc(slices.Values(classes), func(a, b graph.Type) int {
+		return cmp.Or(rank(a)-rank(b), strings.Compare(a.Name(), b.Name()))
+	})
 }
 
 func firstLine(t graph.Type) (line int) {

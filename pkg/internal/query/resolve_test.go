@@ -2,6 +2,7 @@ package query
 
 import (
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -79,6 +80,43 @@ func TestForgivingNames(t *testing.T) {
 	r.View.Classpath = append(r.View.Classpath, filepath.Join(junk, "junk.jar"))
 	r.fails(callersOf("Keepr#day"), "unknown-name", ExitCannotAnswer)
 	r.fails(callersOf("Till#ring"), "ambiguous-name", ExitBadRequest)
+	rule := func(forbid string) {
+		fixture.Write(t, r.engine.workspace.Root(), "jatlas.toml", "[[rule]]\nname = 'r'\nfrom = 'zoo..'\nforbid = '"+forbid+"'\n")
+	}
+	rule("absent..")
+	r.fails(Check{}, "empty-rule", ExitCannotAnswer)
+	rule("zoo.[shop")
+	r.fails(Check{}, "bad-pattern", ExitBadRequest)
+}
+
+// Source goes by the catalog, so that it need not wait for the compiler, and
+// Describe goes by the compiled code.
+func TestSourceAndDescribeReadANameAlike(t *testing.T) {
+	r := newZoo(t)
+	for want, spellings := range map[string][]string{
+		"zoo.Cage":      {"Cage", "zoo/Cage", "Cage.java", "Cage.java:14", "Cage.put", "Cage<T>#put(T)", "#put", "Cage::new", "Cage(int)", "Cage#size"},
+		"zoo.Cage$Door": {"Door", "Cage.Door", "zoo/Cage$Door#open", "new Door(String)", "Door(Cage,String)", "#open(long[][])"},
+		"zoo.Cage$1":    {"Cage$1", "Cage$1#run"},
+		"zoo.Keeper":    {"at zoo.Keeper.day(Keeper.java:5)"},
+		"zoo.List":      {"List"},
+	} {
+		for _, name := range spellings {
+			described, _, _ := symbol.Split(read(r, Describe{Symbol: name}).ID)
+			if source := read(r, Source{Type: name}).Type; source != want || described != want {
+				t.Errorf("%q is %s to source and %s to describe, want %s", name, source, described, want)
+			}
+		}
+	}
+	r.shows(read(r, Source{Type: "#day"}).Code, "void day()", "!void feed()")
+	r.refuses(Source{Type: "#ring"}, "ambiguous-name", "zoo.cafe.Till#ring()", "zoo.shop.Till#ring()")
+
+	for _, name := range []string{"Till", "Till.java:4", "Keepr", "Keepr#day", "other.Keeper", "wash", "#wsh", "Xyzzyplugh", "Nowhere.java:1"} {
+		_, source := Ask(t.Context(), r.engine, Source{Type: name}, r.Options, nil)
+		_, described := Ask(t.Context(), r.engine, Describe{Symbol: name}, r.Options, nil)
+		if source == nil || !reflect.DeepEqual(source, described) {
+			t.Errorf("%q fails in source with %v, and in describe with %v", name, source, described)
+		}
+	}
 }
 
 func TestEveryPrintedNameIsAcceptedBack(t *testing.T) {

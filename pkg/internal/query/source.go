@@ -3,7 +3,6 @@ package query
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -32,6 +31,11 @@ func (q Source) answer(ctx context.Context, s *session) (Answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	if r := &readings[0]; r.Type == "" && r.Member != "" {
+		if r.Type, err = s.soleOwner(ctx, q.Type); err != nil {
+			return nil, err
+		}
+	}
 	var found []catalog.Type
 	var reading symbol.Reading
 	types, err := s.lookUp(ctx, q.Type, func(c *catalog.Catalog) bool {
@@ -46,7 +50,7 @@ func (q Source) answer(ctx context.Context, s *session) (Answer, error) {
 		return nil, err
 	}
 	if len(found) == 0 {
-		return nil, s.noSuchType(types, q.Type, readings)
+		return nil, s.unknownType(q.Type, readings, types.Nearest)
 	}
 	if names := distinctNames(found, reading); len(names) > 1 {
 		return nil, ambiguous(q.Type, names)
@@ -90,6 +94,22 @@ func (q Source) answer(ctx context.Context, s *session) (Answer, error) {
 	return a, nil
 }
 
+// soleOwner returns the one type that has the methods of a name like "#total".
+func (s *session) soleOwner(ctx context.Context, name string) (string, error) {
+	if err := s.compiled(ctx); err != nil {
+		return "", err
+	}
+	found, err := s.resolveMethods(name)
+	if err != nil {
+		return "", err
+	}
+	owner := found.nodes[0].Type().Name()
+	if slices.ContainsFunc(found.nodes, func(n graph.Node) bool { return n.Type().Name() != owner }) {
+		return "", ambiguous(name, ids(found.nodes))
+	}
+	return owner, nil
+}
+
 // typesRead returns the types that one reading of a name means.
 func (s *session) typesRead(c *catalog.Catalog, r symbol.Reading) (types []catalog.Type) {
 	if r.File == "" {
@@ -122,18 +142,6 @@ func memberAsWritten(r symbol.Reading) string {
 		return r.Member
 	}
 	return r.Member + "(" + strings.Join(r.Params, ",") + ")"
-}
-
-func (s *session) noSuchType(c *catalog.Catalog, name string, readings []symbol.Reading) error {
-	if file := readings[0].File; file != "" {
-		return s.unknown(fmt.Sprintf("no source file %q in the project", file), nil)
-	}
-	for _, r := range readings {
-		if nearest := c.Nearest(r.Type, nearestShown); len(nearest) > 0 {
-			return s.unknown(fmt.Sprintf("no type %q", r.Type), nearest)
-		}
-	}
-	return s.unknown(fmt.Sprintf("no type %q", name), nil)
 }
 
 func (s *session) decompile(ctx context.Context, c *catalog.Catalog, t catalog.Type, a *SourceAnswer) (*catalog.Text, error) {

@@ -50,17 +50,31 @@ func (o *Outcome) excuse(err error) error {
 	return err
 }
 
-func (s *session) unknownType(name string, readings []symbol.Reading) error {
+// unknownType returns the error for a name in which no reading finds a type.
+func (s *session) unknownType(name string, readings []symbol.Reading, nearest func(name string, limit int) []string) error {
 	if file := readings[0].File; file != "" {
 		return s.unknown(fmt.Sprintf("no source file %q in the project", file), nil)
 	}
 	// A bare word reads as a type, but may be a method with its type left out.
-	if word := readings[0]; word.Member == "" && word.Type != "" {
+	if word := readings[0]; word.Member == "" && word.Type != "" && s.state.Graph != nil {
 		if methods := ids(s.membersAnywhere(symbol.Reading{Member: word.Type}).nodes); len(methods) > 0 {
 			return s.unknown(fmt.Sprintf("no type %q", word.Type), methods[:min(len(methods), nearestShown)])
 		}
 	}
-	all := func(yield func(string) bool) {
+	for _, r := range readings {
+		if r.Type == "" {
+			continue
+		}
+		if names := nearest(r.Type, nearestShown); len(names) > 0 {
+			return s.unknown(fmt.Sprintf("no type %q", r.Type), names)
+		}
+	}
+	return s.unknown(fmt.Sprintf("no type or method is called %q", name), nil)
+}
+
+// nearestTypes returns the names of compiled types that are like a name.
+func (s *session) nearestTypes(name string, limit int) []string {
+	return symbol.Nearest(name, func(yield func(string) bool) {
 		for _, origin := range []graph.Origin{graph.Project, graph.Library, graph.JDK} {
 			for t := range s.state.Graph.Types(origin) {
 				if (origin == graph.Project || s.usable(t)) && !yield(t.Name()) {
@@ -68,23 +82,10 @@ func (s *session) unknownType(name string, readings []symbol.Reading) error {
 				}
 			}
 		}
-	}
-	for _, r := range readings {
-		if r.Type == "" {
-			continue
-		}
-		if nearest := symbol.Nearest(r.Type, all, nearestShown); len(nearest) > 0 {
-			return s.unknown(fmt.Sprintf("no type %q", r.Type), nearest)
-		}
-	}
-	return s.unknown(fmt.Sprintf("no type or method is called %q", name), nil)
+	}, limit)
 }
 
 func (s *session) unknownMember(types []graph.Type, r symbol.Reading) error {
-	member := r.Member
-	if r.Params != nil {
-		member += "(" + strings.Join(r.Params, ",") + ")"
-	}
 	t := types[0]
 	var ids []string
 	for _, super := range t.Ancestors() {
@@ -94,7 +95,7 @@ func (s *session) unknownMember(types []graph.Type, r symbol.Reading) error {
 			}
 		}
 	}
-	return s.unknown(fmt.Sprintf("no method or field %q in %s", member, t.Name()), symbol.Nearest(r.Member, slices.Values(ids), nearestShown))
+	return s.unknown(fmt.Sprintf("no method or field %q in %s", memberAsWritten(r), t.Name()), symbol.Nearest(r.Member, slices.Values(ids), nearestShown))
 }
 
 // uncompiledType refuses a name that the project's source declares and no class
