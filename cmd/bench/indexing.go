@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,16 +29,6 @@ func (p project) scanAfresh(cores int) (scan answer, diskBytes float64) {
 	p.prefix = onCores(cores)
 	scan = p.askWhole("scan", "--no-daemon")
 	return scan, diskUse(p.home) - before
-}
-
-func diskUse(dir string) (total float64) {
-	check(filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			total += float64(must(entry.Info()).Size())
-		}
-		return err
-	}))
-	return total
 }
 
 func (b *bench) indexRows() {

@@ -32,6 +32,7 @@ var groups = []group{
 	{"scale10", func(b *bench) { b.scaleRows(10) }},
 	{"scale40", func(b *bench) { b.scaleRows(40) }},
 	{"modules", (*bench).moduleRows},
+	{"growth", (*bench).growthRows},
 }
 
 const defaultGroups = "index,cold,warm,calls,edit"

@@ -2,10 +2,14 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -76,6 +80,27 @@ func memoryMB(pid int, kind string) float64 {
 		failf("process %d ended before its memory was read", pid)
 	}
 	return megabytes
+}
+
+// diskUse adds up the files below dir, but for some folders. A running process
+// may be deleting files there.
+func diskUse(dir string, except ...string) (total float64) {
+	check(filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if slices.Contains(except, path) {
+			return fs.SkipDir
+		}
+		if err == nil && entry.Type().IsRegular() {
+			var info fs.FileInfo
+			if info, err = entry.Info(); err == nil {
+				total += float64(info.Size())
+			}
+		}
+		if path != dir && errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	}))
+	return total
 }
 
 // onCores returns the words that confine a command to n of this process's cores.

@@ -33,6 +33,10 @@ type answer struct {
 	Methods            json.RawMessage // a count from scan, a list from methods
 	OwnerPID           int
 	JDTLS              struct{ PID int }
+	Index              struct {
+		Dir       string
+		SizeBytes float64
+	}
 }
 
 func (p *project) prepare(cmd *exec.Cmd) *exec.Cmd {
