@@ -223,3 +223,14 @@ var builtIn = sync.OnceValue(func() map[string]*meaning {
 	}
 	return known
 })
+
+// builtInFor gives, for an annotation, the built-in ones that directly stand for it.
+var builtInFor = sync.OnceValue(func() map[string][]string {
+	composed := map[string][]string{}
+	for name, m := range builtIn() {
+		for _, meta := range m.metas {
+			composed[meta.name] = append(composed[meta.name], name)
+		}
+	}
+	return composed
+})

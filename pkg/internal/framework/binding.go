@@ -28,7 +28,7 @@ func isBinder(name string) bool {
 // payloads adds the types that entry points take and give, those with a
 // binder's annotations, and those at hand where code calls a binder.
 func (r *registry) payloads(types []graph.Type) {
-	for _, entry := range r.Model().EntryPoints {
+	for _, entry := range r.Model().EntryPoints() {
 		if m := entry.Method; slices.Contains([]string{KindHTTP, KindHandler, KindKafka, KindJMS, KindRabbit, KindMessage}, entry.Kind) {
 			r.bindSignature(m.Type, cmp.Or(m.Code().Signature(), m.Descriptor()))
 			r.bindSignature(entry.Class, entry.Class.Class().Signature()) // what a generic parent handles

@@ -21,7 +21,7 @@ import (
 // with its kind.
 func facts(s *graph.Snapshot) []string {
 	var lines []string
-	for _, entry := range s.Model().EntryPoints {
+	for _, entry := range s.Model().EntryPoints() {
 		lines = append(lines, entry.Kind+" "+entry.Method.ID()+" "+entry.Label)
 	}
 	view := s.View(graph.Options{})
@@ -119,6 +119,29 @@ func TestCases(t *testing.T) {
 	})
 }
 
+// Each package of a class folder is a unit of its own, and these name no known annotation.
+func TestAnnotationsAreFoundFromAfar(t *testing.T) {
+	t.Parallel()
+	classes := fixture.Javac(t, fixture.Unpack(t, `-- marks/Hourly.java --
+package marks;
+@java.lang.annotation.Retention(java.lang.annotation.RetentionPolicy.RUNTIME)
+@org.springframework.scheduling.annotation.Scheduled(cron = "@hourly") public @interface Hourly {}
+-- jobs/Job.java --
+package jobs;
+class Job { @marks.Hourly void run() {} @Deprecated void nearMiss() {} }
+-- kit/Contract.java --
+package kit;
+public abstract class Contract { @org.junit.Test public void holds() {} }
+-- heir/ListTest.java --
+package heir;
+public class ListTest extends kit.Contract {}
+`), "-proc:none", "-cp", joinPaths(frameworkJars(t)...))
+	library := t.TempDir()
+	fixture.Check(t, os.Rename(filepath.Join(classes, "kit"), filepath.Join(library, "kit")))
+	expectSame(t, []string{"runs heir.ListTest#holds", "scheduled jobs.Job#run() cron @hourly"},
+		only(facts(newLoader(t).snapshot(t, []string{classes}, []string{library})), "scheduled", "runs"))
+}
+
 func TestMainsAreWhatJava25Launches(t *testing.T) {
 	t.Parallel()
 	bin, classes := filepath.Join(fixture.JDK(t, "25"), "bin"), t.TempDir()
@@ -155,7 +178,7 @@ abstract class Node { @Path("next") public Node next() { return null; } }
 	fmt.Fprintf(&source, "class Outer { @A%d void test() {} %s }\n", n, inner)
 	classes := fixture.Javac(t, fixture.Unpack(t, source.String()), "-proc:none", "-cp", joinPaths(frameworkJars(t)...))
 	methods := map[string]int{}
-	for _, entry := range newLoader(t).snapshot(t, []string{classes}, nil).Model().EntryPoints {
+	for _, entry := range newLoader(t).snapshot(t, []string{classes}, nil).Model().EntryPoints() {
 		methods[entry.Method.ID()]++
 	}
 	if len(methods) != n+2 || methods["Outer#test()"] != n+1 {

@@ -66,8 +66,8 @@ type Known struct{}
 
 // Describe implements [graph.Framework].
 func (Known) Describe(s *graph.Snapshot, model *graph.Model) {
-	d := &description{project: readProject(s), model: model, entered: map[entryKey]bool{}}
-	d.mains()
+	d := &description{project: newProject(s), model: model, entered: map[entryKey]bool{}}
+	model.Defer("main", func() []graph.EntryPoint { return mains(s) })
 	d.springRoutes()
 	d.jaxrsRoutes()
 	d.servlets()

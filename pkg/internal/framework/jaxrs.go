@@ -42,7 +42,7 @@ func (d *description) jaxrsRoutes() {
 // since they say in code which resources are theirs.
 func (d *description) applicationPrefix(resource graph.Type) string {
 	var paths []string
-	for _, u := range d.byName[applicationPath] {
+	for _, u := range d.usesOf(applicationPath) {
 		if u.owner.Home().Holds(resource) && usesJavax(u.owner) == usesJavax(resource) {
 			paths = appendNew(paths, strings.TrimSuffix(u.text("value"), "*"))
 		}

@@ -8,14 +8,21 @@ import (
 
 // mains follows the launch protocol of Java 25 (JLS 12.1.4), which includes
 // the classic one. A class that only inherits a static main is left out.
-func (d *description) mains() {
-	for t := range d.mentioning("main") {
+func mains(s *graph.Snapshot) (entries []graph.EntryPoint) {
+	entered := map[entryKey]bool{}
+	enter := func(class graph.Type, m graph.Method) {
+		if key := (entryKey{KindMain, class.Name(), m}); !entered[key] {
+			entered[key] = true
+			entries = append(entries, graph.EntryPoint{Kind: KindMain, Label: class.Name(), Method: m, Class: class})
+		}
+	}
+	for _, t := range onlyOwn(s.Tagged(segment.TagMain, "")) {
 		declared, ok := mainOf(t.Declared)
 		if !ok {
 			continue
 		}
 		if declared.Is(segment.Static) {
-			d.enter(KindMain, t.Name(), t, declared)
+			enter(t, declared)
 			continue
 		}
 		for _, class := range classesUnder([]graph.Type{t}) {
@@ -24,10 +31,11 @@ func (d *description) mains() {
 				return class.Home().Resolve(class, name, descriptor)
 			})
 			if ok && creatable && !create.Is(segment.Private) {
-				d.enter(KindMain, class.Name(), class, m)
+				enter(class, m)
 			}
 		}
 	}
+	return entries
 }
 
 func mainOf(find func(name, descriptor string) (graph.Method, bool)) (graph.Method, bool) {

@@ -38,7 +38,7 @@ type Managed struct {
 
 // ManagedTypes returns the project's managed types. It errs on the side of more.
 func ManagedTypes(s *graph.Snapshot) []Managed {
-	r := &registry{project: readProject(s), index: map[graph.Type]int{}}
+	r := &registry{project: newProject(s), index: map[graph.Type]int{}}
 	types := slices.Collect(s.Types(graph.Project))
 	r.listed()
 	r.containers(types)
@@ -146,7 +146,7 @@ func (r *registry) containers(types []graph.Type) {
 			}
 		}
 	}
-	for _, entry := range r.Model().EntryPoints {
+	for _, entry := range r.Model().EntryPoints() {
 		if entry.Kind == KindHTTP || entry.Kind == KindLocator || entry.Kind == KindMain && !entry.Method.Is(segment.Static) {
 			r.construct(Component, entry.Class)
 		}
@@ -177,7 +177,7 @@ func (r *registry) persistence() {
 	const jpa = "jakarta.persistence."
 	entities := []string{jpa + "Entity", jpa + "Embeddable", jpa + "MappedSuperclass", springData + "mongodb.core.mapping.Document",
 		springData + "relational.core.mapping.Table", "com.baomidou.mybatisplus.annotation.TableName"}
-	for t := range r.mentioning(append(entities, jpa+"Converter")...) {
+	for _, t := range onlyOwn(r.mayBear(append(entities, jpa+"Converter")...)) {
 		if r.has(t, entities...) {
 			r.bind(Entity, t)
 		} else if r.has(t, jpa+"Converter") {

@@ -9,14 +9,13 @@ import (
 	"jatlas/pkg/internal/segment"
 )
 
-// A project is a snapshot with an index of its own code's annotations. It is
-// not safe for concurrent use.
+// A project is a snapshot with the annotations that have been asked for so far.
+// It is not safe for concurrent use.
 type project struct {
 	*graph.Snapshot
-	annotated []graph.Type // the types of the units that may hold a known annotation
-	byName    map[string][]use
-	byType    map[graph.Type][]use
-	meanings  map[meaningKey]*meaning
+	byName   map[string][]use
+	byType   map[graph.Type][]use
+	meanings map[meaningKey]*meaning
 }
 
 // A use is an annotation on a type, or on one of its methods. It may be there
@@ -27,19 +26,8 @@ type use struct {
 	method graph.Method // not valid when the annotation is on the type
 }
 
-func readProject(s *graph.Snapshot) *project {
-	p := &project{Snapshot: s, byName: map[string][]use{}, byType: map[graph.Type][]use{}, meanings: map[meaningKey]*meaning{}}
-	if p.librariesCanCompose() {
-		p.annotated = slices.Collect(s.Types(graph.Project))
-	} else {
-		p.annotated = slices.Collect(p.mentioning(knownAnnotations()...))
-	}
-	for _, t := range p.annotated {
-		for _, u := range p.usesIn(t) {
-			p.byName[u.name] = append(p.byName[u.name], u)
-		}
-	}
-	return p
+func newProject(s *graph.Snapshot) *project {
+	return &project{Snapshot: s, byName: map[string][]use{}, byType: map[graph.Type][]use{}, meanings: map[meaningKey]*meaning{}}
 }
 
 // Missing returns, sorted, the absent types that could make more of the
@@ -65,59 +53,46 @@ func Missing(s *graph.Snapshot) []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
-// librariesCanCompose reports whether an annotation of any name may stand for
-// a known one. Otherwise only the units that name a known one need reading.
-func (p *project) librariesCanCompose() bool {
-	return slices.ContainsFunc([]string{component, testable, httpMethod, spellings(httpMethod)[1]}, func(name string) bool {
-		return slices.ContainsFunc(p.Named(name), func(t graph.Type) bool { return !own(t) })
-	})
-}
-
-// knownAnnotations lists the annotations that can make something of a type.
-func knownAnnotations() []string {
-	names := []string{component, requestMapping, httpExchange, jaxrsPath, jaxrsProvider, applicationPath, webServlet, webFilter,
-		webListener, bean, eventListener, mybatisMapper, testable, nested, junit4Test, junit4Theory, testNGTest, springDataQuery}
-	for name := range builtIn() {
-		names = append(names, name)
-	}
-	for _, callback := range annotationCallbacks() {
-		names = append(names, callback.annotation)
-	}
-	return slices.Concat(names, statementAnnotations(), providerAnnotations(), testNGFixtures())
-}
-
-// units yields the project's units whose filter may hold one of the words.
-func (p *project) units(words ...string) iter.Seq2[*graph.Root, *segment.Segment] {
-	var hashes []uint64
-	for _, word := range words {
-		for _, spelling := range spellings(word) {
-			hashes = append(hashes, segment.Hash(spelling))
+// mayBear returns the types, a library's too, that may have one of the annotations
+// or one that stands for it, on themselves or on a member. It loads nothing.
+func (p *project) mayBear(names ...string) []graph.Type {
+	var written []string
+	seen := map[string]bool{}
+	var add func(name string)
+	add = func(name string) {
+		if seen[name] {
+			return
 		}
-	}
-	return func(yield func(*graph.Root, *segment.Segment) bool) {
-		for _, root := range p.Roots() {
-			for _, unit := range root.Units {
-				if root.Origin == graph.Project && slices.ContainsFunc(hashes, unit.MayName) && !yield(root, unit) {
-					return
-				}
+		seen[name], written = true, append(written, spellings(name)...)
+		for _, composed := range builtInFor()[name] {
+			add(composed)
+		}
+		for _, t := range p.Tagged(segment.TagAnnotation, spellings(name)...) {
+			if t.Is(segment.AnnotationType) {
+				add(standard(t.Name()))
 			}
 		}
 	}
+	for _, name := range names {
+		add(name)
+	}
+	return p.Tagged(segment.TagAnnotation, written...)
 }
 
-// mentioning yields the types of those units.
-func (p *project) mentioning(words ...string) iter.Seq[graph.Type] {
-	return func(yield func(graph.Type) bool) {
-		for root, unit := range p.units(words...) {
-			for i := range unit.NumClasses() {
-				for _, t := range p.Named(unit.Class(i).Name()) {
-					if t.Root() == root && !yield(t) {
-						return
-					}
+// usesOf returns the uses of an annotation in the project's types.
+func (p *project) usesOf(name string) []use {
+	uses, ok := p.byName[name]
+	if !ok {
+		for _, t := range onlyOwn(p.mayBear(name)) {
+			for _, u := range p.usesIn(t) {
+				if u.name == name {
+					uses = append(uses, u)
 				}
 			}
 		}
+		p.byName[name] = uses
 	}
+	return uses
 }
 
 // usesIn returns the annotations of t, which may be a library's, and then those
@@ -145,7 +120,7 @@ func (p *project) usesIn(t graph.Type) []use {
 func (p *project) onMethods(names ...string) iter.Seq[use] {
 	return func(yield func(use) bool) {
 		for _, name := range names {
-			for _, u := range p.byName[name] {
+			for _, u := range p.usesOf(name) {
 				if u.method.Valid() && !yield(u) {
 					return
 				}
@@ -159,7 +134,7 @@ func (p *project) onMethods(names ...string) iter.Seq[use] {
 func (p *project) bearers(names ...string) []graph.Type {
 	var types typeSet
 	for _, name := range names {
-		for _, u := range p.byName[name] {
+		for _, u := range p.usesOf(name) {
 			if !u.owner.Is(segment.AnnotationType) {
 				types.add(u.owner)
 			}
@@ -236,8 +211,10 @@ func classesUnder(types []graph.Type) []graph.Type {
 }
 
 // ownTypes returns the project's types of that name.
-func (p *project) ownTypes(name string) []graph.Type {
-	return slices.DeleteFunc(p.Named(name), func(t graph.Type) bool { return !own(t) })
+func (p *project) ownTypes(name string) []graph.Type { return onlyOwn(p.Named(name)) }
+
+func onlyOwn(types []graph.Type) []graph.Type {
+	return slices.DeleteFunc(types, func(t graph.Type) bool { return !own(t) })
 }
 
 // isA reports whether name, as the code of from sees it, is super or a subtype of it.

@@ -48,7 +48,7 @@ func (d *description) servlets() {
 func (p *project) webParts(descriptors []document) []webPart {
 	var parts []webPart
 	for _, marked := range [][2]string{{webServlet, "servlet"}, {webFilter, "filter"}, {webListener, "listener"}} {
-		for _, u := range p.byName[marked[0]] {
+		for _, u := range p.usesOf(marked[0]) {
 			parts = append(parts, webPart{marked[1], u.owner, u.texts("urlPatterns", "value")})
 		}
 	}

@@ -9,10 +9,7 @@ import (
 	"jatlas/pkg/internal/symbol"
 )
 
-const (
-	springData      = "org.springframework.data."
-	springDataQuery = springData + "jpa.repository.Query"
-)
+const springData = "org.springframework.data."
 
 // springData links each method to its @Query, of whichever store. Overloads
 // that both have one are told apart by their parameters.

@@ -29,7 +29,7 @@ func (p *project) testNGSuites(heirs []graph.Type) []suite {
 			global = append(append(global, testFixture{u.mark(), t, m}), p.dataProviders(t, u)...)
 		})
 	}
-	for _, u := range p.byName[testNG+"Listeners"] {
+	for _, u := range p.usesOf(testNG + "Listeners") {
 		global = append(global, plugIns(u, "value")...)
 	}
 	var suites []suite

@@ -28,7 +28,7 @@ type Test struct {
 
 // Tests returns the project's tests, by class.
 func Tests(s *graph.Snapshot) []Test {
-	p := readProject(s)
+	p := newProject(s)
 	var tests []Test
 	for _, suite := range p.suites() {
 		var shared []graph.Method
@@ -79,13 +79,11 @@ func appendFixtures(methods []graph.Method, fixtures []testFixture) []graph.Meth
 
 func (p *project) suites() []suite {
 	// A class can inherit all its tests from a library, and then has no annotation.
-	var heirs []graph.Type
-	for _, t := range p.annotated {
-		if name := simpleName(t); concrete(t) && (t.Root().Test || strings.Contains(name, "Test") || strings.HasSuffix(name, "IT")) &&
-			slices.ContainsFunc(t.Ancestors(), func(super graph.Type) bool { return super.Origin() == graph.Library }) {
-			heirs = append(heirs, t)
-		}
-	}
+	inLibraries := slices.DeleteFunc(p.mayBear(testable, junit4Test, junit4Theory, testNGTest), own)
+	heirs := slices.DeleteFunc(classesUnder(inLibraries), func(t graph.Type) bool {
+		name := simpleName(t)
+		return !t.Root().Test && !strings.Contains(name, "Test") && !strings.HasSuffix(name, "IT")
+	})
 	suites := slices.Concat(p.jupiterSuites(heirs), p.junit4Suites(heirs), p.junit3Suites(), p.testNGSuites(heirs))
 	return slices.DeleteFunc(suites, func(s suite) bool { return len(s.tests) == 0 })
 }

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/segment"
 )
 
 // maxXMLDepth is far beyond any mapper or descriptor.
@@ -35,7 +35,10 @@ type element struct {
 // documents yields the project's XML resources with such a root element.
 func (p *project) documents(rootNames ...string) iter.Seq[document] {
 	return func(yield func(document) bool) {
-		for root, unit := range p.units(".xml") {
+		for root, unit := range p.TaggedUnits(segment.TagXML, rootNames...) {
+			if root.Origin != graph.Project {
+				return
+			}
 			for path, data := range unit.Resources() {
 				if !strings.HasSuffix(path, ".xml") {
 					continue
@@ -61,10 +64,9 @@ func (d *description) read(rootNames ...string) []document {
 }
 
 // parseXML returns as much of the document as it can read, or nil if its root
-// has another name. It never reads a DTD, and leaves entities as they are written.
+// has another name.
 func parseXML(data []byte, rootNames []string) (*element, error) {
-	decoder := xml.NewDecoder(strings.NewReader(xmlText(data)))
-	decoder.Strict = false
+	decoder := segment.NewXMLDecoder(data)
 	var top *element
 	var open []*element
 	for {
@@ -101,24 +103,6 @@ func parseXML(data []byte, rootNames []string) (*element, error) {
 			}
 		}
 	}
-}
-
-// xmlText decodes a document and drops its declaration, which the decoder
-// would refuse for any encoding but UTF-8. Lines keep their numbers.
-func xmlText(data []byte) string {
-	declared := ""
-	if head, _, ok := strings.Cut(string(data[:min(len(data), 200)]), "?>"); ok {
-		if _, rest, ok := strings.Cut(head, "encoding"); ok {
-			if quoted := strings.FieldsFunc(rest, func(r rune) bool { return strings.ContainsRune("= \t\r\n\"'", r) }); len(quoted) > 0 {
-				declared = quoted[0]
-			}
-		}
-	}
-	text := charset.Decode(data, declared)
-	if head, rest, ok := strings.Cut(text, "?>"); ok && strings.HasPrefix(strings.TrimSpace(head), "<?xml") {
-		return strings.Repeat("\n", strings.Count(head, "\n")) + rest
-	}
-	return text
 }
 
 func (e *element) attribute(name string) string {

@@ -25,11 +25,9 @@ func (v *View) Callers(n Node) []Edge {
 			}
 		}
 	case n.Method.Valid():
+		s.target = n
 		s.method(n.Method)
 		v.noteMissing(n.Method, n.Method.Type.Name())
-		for _, holder := range v.snapshot.reflectors[min(v.options.Scope, Libraries)]()[n] {
-			s.reflector(holder)
-		}
 	default:
 		s.missing(n.name)
 	}
@@ -59,6 +57,7 @@ func (v *View) Callers(n Node) []Edge {
 // hold them. It may find too much: an expansion has the last word.
 type search struct {
 	view       *View
+	target     Node // the node, if reflection can reach it
 	refs       map[unitRef]bool
 	holders    map[Node]bool
 	sought     map[Method]bool
@@ -86,6 +85,11 @@ func (s *search) method(m Method) {
 	}
 	s.sought[m] = true
 	v, name := s.view, m.Name()
+	if s.target.Method.Valid() {
+		for _, holder := range v.reflectors(s.target, m) {
+			s.reflector(holder)
+		}
+	}
 	family := []Type{m.Type}
 	if name != constructor && !m.Is(segment.Private) && m.Type.Name() != objectName {
 		family = v.descendantsOf(m.Type)

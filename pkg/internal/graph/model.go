@@ -1,6 +1,11 @@
 package graph
 
-import "jatlas/pkg/internal/notice"
+import (
+	"slices"
+	"sync"
+
+	"jatlas/pkg/internal/notice"
+)
 
 // A Framework knows what one library does behind the bytecode's back.
 type Framework interface {
@@ -41,17 +46,23 @@ type Place struct {
 
 // A Model is what the frameworks add to a snapshot. Only Describe changes it.
 type Model struct {
-	// EntryPoints are in the order in which they were added.
-	EntryPoints []EntryPoint
 	// Places holds every node with only a name that a framework adds, by ID.
 	Places map[string]Place
 	// Notes say what a framework could not read.
 	Notes []notice.Note
 
-	entries map[Method][]EntryPoint
-	from    map[Node][]Link
-	to      map[Node][]Node
-	proxied map[Type]bool
+	added    []EntryPoint
+	entries  map[Method][]EntryPoint
+	deferred []deferred
+	from     map[Node][]Link
+	to       map[Node][]Node
+	proxied  map[Type]bool
+}
+
+// A deferred holds entry points whose methods all have one name.
+type deferred struct {
+	name string
+	find func() []EntryPoint
 }
 
 // Model returns what the frameworks add, working it out on first use.
@@ -73,12 +84,34 @@ func (s *Snapshot) buildModel() *Model {
 
 // AddEntryPoint records an entry point.
 func (m *Model) AddEntryPoint(entry EntryPoint) {
-	m.EntryPoints = append(m.EntryPoints, entry)
+	m.added = append(m.added, entry)
 	m.entries[entry.Method] = append(m.entries[entry.Method], entry)
 }
 
+// Defer records entry points whose methods all have one name. Find is called once,
+// on any goroutine, and not before a question needs them.
+func (m *Model) Defer(name string, find func() []EntryPoint) {
+	m.deferred = append(m.deferred, deferred{name, sync.OnceValue(find)})
+}
+
+// EntryPoints returns a new list of the deferred entry points and then the others,
+// in the order in which they were recorded.
+func (m *Model) EntryPoints() (all []EntryPoint) {
+	for _, d := range m.deferred {
+		all = append(all, d.find()...)
+	}
+	return append(all, m.added...)
+}
+
 // EntryPointsOf returns the ways in which method is entered from outside.
-func (m *Model) EntryPointsOf(method Method) []EntryPoint { return m.entries[method] }
+func (m *Model) EntryPointsOf(method Method) (entries []EntryPoint) {
+	for _, d := range m.deferred {
+		if method.Valid() && method.Name() == d.name {
+			entries = append(entries, slices.DeleteFunc(slices.Clone(d.find()), func(e EntryPoint) bool { return e.Method != method })...)
+		}
+	}
+	return append(entries, m.entries[method]...)
+}
 
 // AddLink records a call that no instruction makes.
 func (m *Model) AddLink(link Link) {

@@ -238,7 +238,7 @@ func (r reflectiveCall) services() bool {
 	}
 	services, known := r.classes(class)
 	for _, service := range services {
-		for _, name := range r.view.snapshot.services()[service.Name()] {
+		for _, name := range r.view.snapshot.providersOf(service.Name()) {
 			for _, provider := range r.view.snapshot.Named(name) {
 				factories := methodsNamed(provider, "provider", false)
 				if len(factories) == 1 && factories[0].Is(segment.Static) {
@@ -251,33 +251,6 @@ func (r reflectiveCall) services() bool {
 		}
 	}
 	return known
-}
-
-// Providers returns the names of the classes that provide each service, under
-// META-INF/services or in a module's declaration.
-func (s *Snapshot) Providers() map[string][]string { return s.services() }
-
-func (s *Snapshot) indexServices() map[string][]string {
-	providers := map[string][]string{}
-	add := func(service, provider string) {
-		if provider != "" && !slices.Contains(providers[service], provider) {
-			providers[service] = append(providers[service], provider)
-		}
-	}
-	for _, u := range slices.Concat(s.units[Project], s.units[Library]) {
-		for service, provider := range u.Provides() {
-			add(service, provider)
-		}
-		for name, data := range u.Resources() {
-			if service, ok := strings.CutPrefix(name, "META-INF/services/"); ok {
-				for line := range strings.Lines(strings.TrimPrefix(string(data), "\uFEFF")) {
-					provider, _, _ := strings.Cut(line, "#")
-					add(service, strings.TrimSpace(provider))
-				}
-			}
-		}
-	}
-	return providers
 }
 
 // serialize adds the hooks of the object written, or of the classes that the
@@ -327,21 +300,4 @@ func (s *Snapshot) Reflective() (methods []Method) {
 		methods = append(methods, n.Method)
 	}
 	return methods
-}
-
-// indexReflectors finds, for each node, the methods in scope that reach it by
-// reflection. Their sites do not name it, so no filter can find them.
-func (s *Snapshot) indexReflectors(scope Scope) map[Node][]Method {
-	v := s.View(Options{Scope: scope})
-	holders := map[Node][]Method{}
-	for _, name := range reflectiveNames {
-		for holder, site := range sites(v.units, name, (*segment.Segment).RefsNamed) {
-			x := expansion{view: v, from: holder.Node()}
-			x.reflect(holder, site, cause{})
-			for _, edge := range x.edges {
-				holders[edge.To] = append(holders[edge.To], holder)
-			}
-		}
-	}
-	return holders
 }

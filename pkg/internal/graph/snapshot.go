@@ -76,10 +76,10 @@ type Snapshot struct {
 	owners []*unit
 	names  hashIndex
 
-	subtypes   func() *hashIndex
-	model      func() *Model
-	services   func() map[string][]string
-	reflectors [Libraries + 1]func() map[Node][]Method
+	subtypes func() *hashIndex
+	model    func() *Model
+	services func() map[string][]string
+	tags     func() *tagIndex
 }
 
 // New builds a snapshot. With no orders, all roots form one classpath.
@@ -109,9 +109,7 @@ func New(roots []*Root, orders []Order, frameworks ...Framework) *Snapshot {
 	s.subtypes = sync.OnceValue(s.indexSubtypes)
 	s.model = sync.OnceValue(s.buildModel)
 	s.services = sync.OnceValue(s.indexServices)
-	for scope := range s.reflectors {
-		s.reflectors[scope] = sync.OnceValue(func() map[Node][]Method { return s.indexReflectors(Scope(scope)) })
-	}
+	s.tags = sync.OnceValue(s.indexTags)
 	return s
 }
 

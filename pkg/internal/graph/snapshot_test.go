@@ -38,8 +38,12 @@ func jdkRoot(t *testing.T) *graph.Root {
 	return javaBase.root
 }
 
-// rootOf indexes a class folder or a jar.
 func rootOf(t *testing.T, path string, origin graph.Origin) *graph.Root {
+	return &graph.Root{Path: path, Origin: origin, Units: []*segment.Segment{segment.FromParts(partsOf(t, path))}}
+}
+
+// partsOf indexes a class folder or a jar.
+func partsOf(t *testing.T, path string) [segment.NumParts][]byte {
 	dir := path
 	if archive.IsJar(path) {
 		dir = fixture.Unzip(t, path)
@@ -50,12 +54,12 @@ func rootOf(t *testing.T, path string, origin graph.Origin) *graph.Root {
 		fixture.Check(t, err)
 		if name := filepath.ToSlash(file[len(dir)+1:]); archive.IsClass(name) {
 			fixture.Check(t, builder.AddClass(data))
-		} else if segment.WantsResource(name, false) {
+		} else if segment.WantsResource(name, true) {
 			builder.AddResource(name, data)
 		}
 	}
 	parts, _ := builder.Finish()
-	return &graph.Root{Path: path, Origin: origin, Units: []*segment.Segment{segment.FromParts(parts)}}
+	return parts
 }
 
 func snapshotOf(t *testing.T, project string, libraries ...string) *graph.Snapshot {

@@ -56,6 +56,7 @@ type View struct {
 	lambdas     map[Type]map[int32][]Node
 	implemented map[Type][]lambdaSite
 	taken       map[step][]Edge
+	reflection  *reflectorIndex // nil until needed
 }
 
 // Gaps is what a view has met that its edges do not show.

@@ -149,7 +149,7 @@ func (a *Analysis) Result(ctx context.Context) (*Result, error) {
 // an object whose mapping to JSON or the like does.
 func (a *Analysis) entryPoints(reach graph.Reach) (affected []EntryPoint) {
 	mapped := a.affectedProperties(reach)
-	for _, entry := range a.state.Graph.Model().EntryPoints {
+	for _, entry := range a.state.Graph.Model().EntryPoints() {
 		if reach.Has(entry.Method.Node()) && !isOfTests(entry) {
 			affected = append(affected, EntryPoint{entry, reach.Chain(entry.Method.Node())})
 			continue

@@ -59,7 +59,7 @@ func (a *Analysis) newSelection(ctx context.Context, cp *graph.Classpath, seeds 
 		return nil, err
 	}
 	var called []graph.Method
-	for _, entry := range a.state.Graph.Model().EntryPoints {
+	for _, entry := range a.state.Graph.Model().EntryPoints() {
 		if !isOfTests(entry) && entry.Kind != framework.KindMain {
 			called = append(called, entry.Method)
 		}

@@ -44,7 +44,7 @@ func (q EntryPoints) answer(ctx context.Context, s *session) (Answer, error) {
 		a.gap(notice.Notef("missing-types", "These types are not on the classpath, and may hide more entry points: %s. "+
 			"Check the build's dependencies, or with --classes name their jars with --classpath.", notice.Some(missing)))
 	}
-	entries := slices.DeleteFunc(slices.Clone(model.EntryPoints), func(e graph.EntryPoint) bool { return !q.keeps(s, e) })
+	entries := slices.DeleteFunc(model.EntryPoints(), func(e graph.EntryPoint) bool { return !q.keeps(s, e) })
 	sortEntryPoints(entries)
 	end := s.pageEnd(len(entries))
 	for _, entry := range entries[:end] {

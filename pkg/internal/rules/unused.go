@@ -17,7 +17,7 @@ import (
 // their class when none of its code is reached.
 func (c *checker) unused(ctx context.Context) error {
 	g := c.state.Graph
-	if len(g.Model().EntryPoints) == 0 {
+	if len(g.Model().EntryPoints()) == 0 {
 		return notice.Bad("empty-rule", "unused = true, and the project has no entry point, so all of it would be unused",
 			"Include its tests, or turn the check off in "+config.FileName+".")
 	}
@@ -55,7 +55,7 @@ func (c *checker) unused(ctx context.Context) error {
 }
 
 func calledFromOutside(g *graph.Snapshot, view *graph.View) (methods []graph.Method) {
-	for _, entry := range g.Model().EntryPoints {
+	for _, entry := range g.Model().EntryPoints() {
 		methods = append(methods, entry.Method)
 	}
 	for _, managed := range framework.ManagedTypes(g) {

@@ -3,7 +3,6 @@ package segment
 import (
 	"bytes"
 	"errors"
-	"path"
 	"slices"
 	"strings"
 
@@ -22,8 +21,8 @@ type Builder struct {
 	types, members, details interner // the strings of those parts
 	refs                    interner // a ref's row is its number less one
 	refStates               []refState
-	uses, lambdas           pairs    // a ref's row, or a functional method's name, and a method that has it
-	annotationTypes         []uint32 // strings of details
+	uses, lambdas           pairs // a ref's row, or a functional method's name, and a method that has it
+	tags                    []Tag // of the file being added
 	callSites               int
 
 	// The class being added.
@@ -69,13 +68,13 @@ func (b *Builder) interners() [4]*interner {
 
 // A state is how much a Builder holds, so that it can return there.
 type state struct {
-	columns                                   draftMark
-	strings                                   [4]uint32
-	uses, lambdas, annotationTypes, callSites int
+	columns                  draftMark
+	strings                  [4]uint32
+	uses, lambdas, callSites int
 }
 
 func (b *Builder) state() state {
-	s := state{columns: b.mark(), uses: len(b.uses.keys), lambdas: len(b.lambdas.keys), annotationTypes: len(b.annotationTypes), callSites: b.callSites}
+	s := state{columns: b.mark(), uses: len(b.uses.keys), lambdas: len(b.lambdas.keys), callSites: b.callSites}
 	for i, t := range b.interners() {
 		s.strings[i] = t.size()
 	}
@@ -90,7 +89,7 @@ func (b *Builder) restore(s state) {
 	b.refStates = b.refStates[:b.size(refOwner)]
 	b.uses.truncate(s.uses)
 	b.lambdas.truncate(s.lambdas)
-	b.annotationTypes, b.callSites = b.annotationTypes[:s.annotationTypes], s.callSites
+	b.callSites = s.callSites
 }
 
 // A small file can name one long constant a great many times. So the text read
@@ -130,10 +129,10 @@ func (b *Builder) AddClass(data []byte) error {
 func (b *Builder) addProviders() {
 	for service, list := range b.file.Provides() {
 		for i := range list.Len() {
-			b.add(providers, b.detailClass(service))
-			b.add(providers, b.detailClass(list.At(i)))
+			b.addProvider(b.detailClass(service), b.detailClass(list.At(i)))
 		}
 	}
+	b.writeTags(NoClass)
 }
 
 func (b *Builder) addClass() {
@@ -158,13 +157,18 @@ func (b *Builder) addClass() {
 		m := &f.Methods[i]
 		broken := b.addBody(m)
 		flags |= broken
-		b.add(methodName, b.memberText(m.Name))
+		name := b.memberText(m.Name)
+		if string(b.members.at(name)) == "main" {
+			b.tag(TagMain, "")
+		}
+		b.add(methodName, name)
 		b.add(methodDescriptor, b.memberText(m.Descriptor))
 		b.add(methodFlags, uint32(Flags(m.Flags)|broken|b.addDetails(1+len(f.Fields)+i, &m.Declaration, m)))
 	}
 	b.add(classFieldsEnd, b.size(fieldName))
 	b.add(classMethodsEnd, b.size(methodName))
 	b.endRun(detailKeys)
+	b.writeTags(int(b.size(className)))
 
 	b.add(className, b.types.intern(b.dottedClass(f.This)))
 	b.add(classFlags, uint32(flags))
@@ -282,25 +286,6 @@ func (b *Builder) memberClass(i classfile.Index) uint32 {
 		c.member = b.members.intern(b.dottedClass(i))
 	}
 	return c.member
-}
-
-// WantsResource reports whether a file of a jar or an output folder tells the
-// graph something. Own is true for the project's files.
-func WantsResource(name string, own bool) bool {
-	switch dir, file := path.Split(name); {
-	case dir == "META-INF/services/":
-		return file != ""
-	case dir == "META-INF/spring/" && strings.HasSuffix(file, ".imports"), name == "META-INF/spring.factories":
-		return true
-	}
-	return own && strings.HasSuffix(name, ".xml")
-}
-
-// AddResource adds a copy of a file.
-func (b *Builder) AddResource(name string, data []byte) {
-	b.add(resourceName, b.details.intern([]byte(name)))
-	b.bytes[resourceBytes] = append(b.bytes[resourceBytes], data...)
-	b.endRun(resourceBytes)
 }
 
 // Finish returns the segment and empties the Builder. The same files in the same

@@ -23,6 +23,8 @@ func readAll(s *Segment) {
 	}
 	for range s.Provides() {
 	}
+	for range s.Tags() {
+	}
 	const enough = 50 // a hostile part can make every run as long as its whole column
 	for i := range min(s.NumClasses(), enough) {
 		c := s.Class(i)

@@ -90,7 +90,7 @@ func (b *Builder) putAnnotation(descriptor classfile.Index, elements []classfile
 	case "kotlin.Metadata", "scala.reflect.ScalaSignature", "scala.reflect.ScalaLongSignature":
 		elements = nil // a compiler's own encoding of the whole class
 	}
-	b.annotationTypes = append(b.annotationTypes, name)
+	b.tag(TagAnnotation, asString(b.details.at(name)))
 	b.put(detailBytes, name, uint32(len(elements)))
 	for _, e := range elements {
 		b.put(detailBytes, b.detailText(e.Name))

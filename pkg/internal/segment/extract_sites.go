@@ -364,6 +364,7 @@ func (b *Builder) putArguments(call classfile.Instruction) {
 	if b.body.flow == nil {
 		b.body.flow = analyze(b)
 	}
+	b.tag(TagArgument, "")
 	b.putExtra(b.size(extraBytes))
 	b.putValues(b.body.flow.argumentsOf(call))
 }
@@ -375,6 +376,7 @@ func (b *Builder) putValues(values []Value) {
 	b.put(extraBytes, uint32(len(values)))
 	for _, v := range values {
 		b.work -= 1 + len(v.Text)
+		b.tag(TagArgument, v.Text)
 		b.put(extraBytes, uint32(v.Kind), b.members.intern([]byte(v.Text)))
 		b.putValues(v.Items)
 	}

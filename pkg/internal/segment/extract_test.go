@@ -133,7 +133,7 @@ func checkClasses(t *testing.T, s *Segment) {
 			t.Errorf("%s has flags %x, want %x", name, got, want)
 		}
 	}
-	expect(t, "true false", s.MayName(Hash("main")), s.MayName(Hash(".xml")))
+	expect(t, "[d.Task] [] [(unit)]", tagged(s, TagMain, ""), tagged(s, TagXML, ""), tagged(s, TagService, "d.Task"))
 	anonymous, member := classes["d.Task$1"], classes["d.Task$Member"]
 	expect(t, "true", member.LinkFlags() == Public|Final)
 	name, descriptor := anonymous.EnclosingMethod()
@@ -156,7 +156,7 @@ func checkDetails(t *testing.T, s *Segment) {
 		t.Error(diff)
 	}
 	expect(t, "true [java.io.IOException java.lang.InterruptedException] [[] [{d.Mark map[]}]] true",
-		marked.Flags().Has(Deprecated), marked.Exceptions(), marked.ParameterAnnotations(), s.MayName(Hash("d.Mark")))
+		marked.Flags().Has(Deprecated), marked.Exceptions(), marked.ParameterAnnotations(), slices.Contains(tagged(s, TagAnnotation, "d.Mark"), "d.Task"))
 	names, _ := methods["d.Mark#names"].Default()
 	class, _ := methods["d.Mark#type"].Default()
 	none, ok := marked.Default()
@@ -236,7 +236,30 @@ func TestResources(t *testing.T) {
 		}
 	}
 	parts, _ := b.Finish()
-	expect(t, "true false", FromParts(parts).MayName(Hash(".xml")), FromParts(parts).MayName(Hash("main")))
 	expect(t, "map[META-INF/services/a.B:true META-INF/spring.factories:true META-INF/spring/a.imports:true m/Mapper.xml:false]",
 		fmt.Sprintf("%s", maps.Collect(FromParts(parts).Resources())))
+}
+
+// tagged returns the names of what has a tag.
+func tagged(s *Segment, kind TagKind, name string) (names []string) {
+	for tag, class := range s.Tags() {
+		switch {
+		case tag != kind.Of(name):
+		case class == NoClass:
+			names = append(names, "(unit)")
+		default:
+			names = append(names, s.Class(class).Name())
+		}
+	}
+	return names
+}
+
+func TestResourcesAreTagged(t *testing.T) {
+	b := NewBuilder(true)
+	b.AddResource("META-INF/services/a.B", []byte("\uFEFFa.C # a.D\r\n\n"))
+	b.AddResource("m.xml", []byte(`<?xml version="1.0" encoding="GBK"?><!-- <beans> --><m:mapper><select/></m:mapper>`))
+	parts, _ := b.Finish()
+	s := FromParts(parts)
+	expect(t, "map[a.B:a.C] [(unit)] [(unit)] []", maps.Collect(s.Provides()), tagged(s, TagService, "a.B"), tagged(s, TagService, "a.C"), tagged(s, TagService, "a.D"))
+	expect(t, "[(unit)] [] [] []", tagged(s, TagXML, "mapper"), tagged(s, TagXML, "beans"), tagged(s, TagXML, "select"), tagged(s, TagService, "mapper"))
 }

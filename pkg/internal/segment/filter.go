@@ -1,7 +1,6 @@
 package segment
 
 import (
-	"bytes"
 	"encoding/binary"
 	"slices"
 
@@ -12,9 +11,8 @@ import (
 func Hash(name string) uint64 { return xxh3.HashString(name) }
 
 // MayName reports whether the segment may use the name with this hash: as the
-// member or owner of a Ref, the functional method of a lambda, or the type of an
-// annotation. It also passes "main" if a method has that name, and ".xml" if a
-// resource's name ends so. False is certain; true is wrong about once in 200 times.
+// member or owner of a Ref, or the functional method of a lambda. False is
+// certain; true is wrong about once in 200 times.
 func (s *Segment) MayName(hash uint64) bool {
 	words := s.part(filterPart).columns[filterWords].data
 	if len(words) < 8 {
@@ -33,14 +31,7 @@ func filterBits(hash uint64, filterSize int) (offset int, mask uint64) {
 }
 
 func (b *Builder) writeFilter() {
-	hashes := b.members.distinctHashes(nil, b.numbers[refOwner], b.numbers[refName], b.lambdas.keys)
-	hashes = b.details.distinctHashes(hashes, b.annotationTypes)
-	if main := Hash("main"); slices.ContainsFunc(b.numbers[methodName], func(id uint32) bool { return b.members.hashes[id] == main }) {
-		hashes = append(hashes, main)
-	}
-	if slices.ContainsFunc(b.numbers[resourceName], func(id uint32) bool { return bytes.HasSuffix(b.details.at(id), []byte(".xml")) }) {
-		hashes = append(hashes, Hash(".xml"))
-	}
+	hashes := b.members.distinctHashes(b.numbers[refOwner], b.numbers[refName], b.lambdas.keys)
 	size := 8 * (len(hashes)/namesPerFilterWord + 1)
 	words := slices.Grow(b.bytes[filterWords], size)[:size]
 	clear(words)
@@ -51,7 +42,7 @@ func (b *Builder) writeFilter() {
 	b.bytes[filterWords] = words
 }
 
-func (t *interner) distinctHashes(hashes []uint64, lists ...[]uint32) []uint64 {
+func (t *interner) distinctHashes(lists ...[]uint32) (hashes []uint64) {
 	seen := make([]bool, t.size())
 	seen[0] = true
 	for _, ids := range lists {

@@ -13,13 +13,13 @@ import (
 
 // Version changes whenever the format does, or what is extracted from a class.
 // It belongs in every key that a segment is stored under.
-const Version = 2
+const Version = 3
 
 // A Part is one of the values that a segment is stored as.
 type Part uint8
 
 const (
-	typesPart   Part = iota // names, flags and supertypes of classes
+	typesPart   Part = iota // names, flags and supertypes of classes; tags
 	filterPart              // a Bloom filter of the names in use
 	membersPart             // members, refs and sites
 	detailsPart             // signatures, constants, annotations and resources
@@ -43,6 +43,8 @@ const (
 	classLinkFlags
 	supertypes // for each class its superclass, then its interfaces
 	supertypesEnd
+	tagHash
+	tagClass // one more than its row; 0 for the segment as a whole
 
 	filterWords
 

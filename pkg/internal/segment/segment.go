@@ -112,7 +112,8 @@ func (s *Segment) Resources() iter.Seq2[string, []byte] {
 	}
 }
 
-// Provides yields a service and a provider for each that a module-info file declares.
+// Provides yields a service and a provider for each that a module-info file
+// declares, or a file under META-INF/services lists.
 func (s *Segment) Provides() iter.Seq2[string, string] {
 	return func(yield func(service, provider string) bool) {
 		v := s.part(detailsPart)

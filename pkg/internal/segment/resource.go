@@ -1,0 +1,88 @@
+package segment
+
+import (
+	"encoding/xml"
+	"path"
+	"strings"
+
+	"jatlas/pkg/internal/charset"
+)
+
+const servicesFolder = "META-INF/services/"
+
+// WantsResource reports whether a file of a jar or an output folder tells the
+// graph something. Own is true for the project's files.
+func WantsResource(name string, own bool) bool {
+	switch dir, file := path.Split(name); {
+	case dir == servicesFolder:
+		return file != ""
+	case dir == "META-INF/spring/" && strings.HasSuffix(file, ".imports"), name == "META-INF/spring.factories":
+		return true
+	}
+	return own && strings.HasSuffix(name, ".xml")
+}
+
+// AddResource adds a copy of a file.
+func (b *Builder) AddResource(name string, data []byte) {
+	b.add(resourceName, b.details.intern([]byte(name)))
+	b.bytes[resourceBytes] = append(b.bytes[resourceBytes], data...)
+	b.endRun(resourceBytes)
+	if service, ok := strings.CutPrefix(name, servicesFolder); ok {
+		for line := range strings.Lines(strings.TrimPrefix(string(data), "\uFEFF")) {
+			provider, _, _ := strings.Cut(line, "#")
+			if provider = strings.TrimSpace(provider); provider != "" {
+				b.addProvider(b.details.intern([]byte(service)), b.details.intern([]byte(provider)))
+			}
+		}
+	}
+	if strings.HasSuffix(name, ".xml") {
+		b.tag(TagXML, rootElement(data))
+	}
+	b.writeTags(NoClass)
+}
+
+// addProvider takes two strings of the details part.
+func (b *Builder) addProvider(service, provider uint32) {
+	for _, name := range [...]uint32{service, provider} {
+		b.add(providers, name)
+		b.tag(TagService, asString(b.details.at(name)))
+	}
+}
+
+func rootElement(data []byte) string {
+	for decoder := NewXMLDecoder(data); ; {
+		token, err := decoder.Token()
+		if err != nil {
+			return ""
+		}
+		if start, ok := token.(xml.StartElement); ok {
+			return start.Name.Local
+		}
+	}
+}
+
+// NewXMLDecoder returns a lenient decoder for a resource in any encoding. It
+// never reads a DTD, and leaves entities as they are written.
+func NewXMLDecoder(data []byte) *xml.Decoder {
+	decoder := xml.NewDecoder(strings.NewReader(xmlText(data)))
+	decoder.Strict = false
+	return decoder
+}
+
+// xmlText decodes a document and drops its declaration, which the decoder
+// would refuse for any encoding but UTF-8. Lines keep their numbers.
+func xmlText(data []byte) string {
+	declared := ""
+	if head, _, ok := strings.Cut(string(data[:min(len(data), 200)]), "?>"); ok {
+		if _, rest, ok := strings.Cut(head, "encoding"); ok {
+			if quoted := strings.FieldsFunc(rest, func(r rune) bool { return strings.ContainsRune("= \t\r\n\"'", r) }); len(quoted) > 0 {
+				declared = quoted[0]
+			}
+		}
+	}
+	text := charset.Decode(data, declared)
+	if head, rest, ok := strings.Cut(text, "?>"); ok && strings.HasPrefix(strings.TrimSpace(head), "<?xml") {
+		return strings.Repeat("\n", strings.Count(head, "\n")) + rest
+	}
+	return text
+}
