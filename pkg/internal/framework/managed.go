@@ -51,7 +51,7 @@ func ManagedTypes(s *graph.Snapshot) []Managed {
 	r.payloads(types)
 	for _, t := range types {
 		for _, a := range everyAnnotation(t) {
-			for _, class := range ownAmong(t, classesIn(nil, a)) {
+			for _, class := range ownAmong(t, a.AppendTypes(nil)) {
 				if concrete(class) {
 					r.add(class, Named, constructors(class)...)
 				}
@@ -75,7 +75,7 @@ func (r *registry) add(t graph.Type, role Role, methods ...graph.Method) {
 		i, r.index[t] = len(r.managed), len(r.managed)
 		managed := Managed{Type: t, Role: role}
 		for _, m := range members(t) {
-			if m.Name() != symbol.Constructor && slices.ContainsFunc(m.Code().Annotations(), isHook) {
+			if m.Name() != symbol.Constructor && (slices.ContainsFunc(m.Code().Annotations(), isHook) || takesFromCDI(m)) {
 				if running, ok := runs(t, m); ok {
 					managed.Methods = appendNew(managed.Methods, running)
 				}
@@ -95,6 +95,14 @@ func isHook(a segment.Annotation) bool {
 		"jakarta.annotation.Resource", "jakarta.persistence.", "jakarta.validation.", "jakarta.enterprise.", "jakarta.ejb.", "jakarta.interceptor.",
 		springData+"annotation.", springData+"domain.", "org.springframework.jmx.export.annotation.", "org.springframework.retry.annotation.Recover",
 		"org.springframework.boot.actuate.endpoint.annotation.", "org.aspectj.lang.annotation.Pointcut")
+}
+
+// takesFromCDI reports whether m observes an event or disposes of a bean, which
+// only a parameter's annotation says.
+func takesFromCDI(m graph.Method) bool {
+	return slices.ContainsFunc(slices.Concat(m.Code().ParameterAnnotations()...), func(a segment.Annotation) bool {
+		return hasAnyPrefix(standard(a.Type), "jakarta.enterprise.event.Observes", "jakarta.enterprise.inject.Disposes")
+	})
 }
 
 // listed adds the classes that Spring Boot's lists under META-INF name.
@@ -219,20 +227,4 @@ func everyAnnotation(t graph.Type) []segment.Annotation {
 		all = append(all, slices.Concat(m.Code().ParameterAnnotations()...)...)
 	}
 	return all
-}
-
-// classesIn appends the classes that a names, at any depth, in order of attribute.
-func classesIn(names []string, a segment.Annotation) []string {
-	start := len(names)
-	for _, value := range a.Elements {
-		for _, item := range append([]segment.Element{value}, value.Array...) {
-			if item.Kind == segment.ElementClass {
-				names = append(names, item.Text)
-			} else if item.Annotation != nil {
-				names = classesIn(names, *item.Annotation)
-			}
-		}
-	}
-	slices.Sort(names[start:])
-	return names
 }
