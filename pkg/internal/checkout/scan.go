@@ -11,10 +11,11 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/zeebo/xxh3"
-	"golang.org/x/sync/errgroup"
 
 	"jatlas/pkg/internal/notice"
 )
@@ -84,8 +85,12 @@ func Scan(ctx context.Context, root string, previous *Tree, opts Options) (*Tree
 	began := time.Now()
 	scope := fmt.Sprintf("%q %q %t %q", root, opts.Exclude, opts.Only == nil, opts.Only)
 	next, holds := *old, old.scope == scope
+	var suspects []suspect
 	if holds {
-		next.watches, holds = recheck(old.watches, began)
+		var rechecked sync.WaitGroup
+		rechecked.Go(func() { next.watches, holds = recheck(old.watches, began) })
+		suspects = findSuspects(root, old.entries)
+		rechecked.Wait()
 	}
 	if !holds {
 		if next, err = walk(ctx, root, opts, began); err != nil {
@@ -95,8 +100,9 @@ func Scan(ctx context.Context, root string, previous *Tree, opts Options) (*Tree
 		if strings.HasPrefix(old.scope, fmt.Sprintf("%q", root)) {
 			inherit(next.entries, old.entries)
 		}
+		suspects = findSuspects(root, next.entries)
 	}
-	entries, moved, err := refresh(ctx, root, next.entries, began)
+	entries, moved, err := reread(ctx, root, next.entries, suspects, began)
 	if err != nil {
 		return nil, err
 	}
@@ -171,47 +177,58 @@ func inherit(entries, old []entry) {
 	}
 }
 
-// refresh stats every entry, reads those whose stamps do not vouch for them,
-// and reports whether any differs. It leaves its argument as it was.
-func refresh(ctx context.Context, root string, entries []entry, began time.Time) ([]entry, bool, error) {
-	const batch = 256
-	type update struct {
-		at int
-		to entry
-	}
-	updates := make([][]update, (len(entries)+batch-1)/batch)
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for b := range updates {
-		group.Go(func() error {
-			files := stamper{root: root}
-			defer files.close()
-			for i := b * batch; i < min((b+1)*batch, len(entries)); i++ {
-				now := files.stamp(entries[i].Path)
-				if now.VouchesFor(entries[i].stamp) {
-					continue
-				}
-				if err := ctx.Err(); err != nil {
-					return err
-				}
-				if e := read(root, entries[i].Path, now.SettledBy(began)); e != entries[i] {
-					updates[b] = append(updates[b], update{i, e})
-				}
+// A suspect is an entry whose stamp does not vouch for it.
+type suspect struct {
+	at  int
+	now Stamp
+}
+
+// findSuspects stats every entry, which is most of the time of a small question.
+func findSuspects(root string, entries []entry) []suspect {
+	const batch = 128
+	found := make([][]suspect, (len(entries)+batch-1)/batch)
+	inParallel(len(found), func(b int) {
+		files := stamper{root: root}
+		defer files.close()
+		for i := b * batch; i < min((b+1)*batch, len(entries)); i++ {
+			if now := files.stamp(entries[i].Path); !now.VouchesFor(entries[i].stamp) {
+				found[b] = append(found[b], suspect{i, now})
 			}
-			return nil
-		})
+		}
+	})
+	return slices.Concat(found...)
+}
+
+// reread reads the suspects, and reports whether any differs from its entry. It
+// leaves its arguments as they were.
+func reread(ctx context.Context, root string, entries []entry, suspects []suspect, began time.Time) ([]entry, bool, error) {
+	if len(suspects) == 0 {
+		return entries, false, nil
 	}
-	if err := group.Wait(); err != nil {
-		return nil, false, err
+	next := slices.Clone(entries)
+	inParallel(len(suspects), func(i int) {
+		if s := suspects[i]; ctx.Err() == nil {
+			next[s.at] = read(root, entries[s.at].Path, s.now.SettledBy(began))
+		}
+	})
+	return next, slices.ContainsFunc(suspects, func(s suspect) bool { return next[s.at] != entries[s.at] }), ctx.Err()
+}
+
+// inParallel does jobs 0 to n-1 on every core. The caller takes part, since
+// waking a core can take as long as many stats.
+func inParallel(n int, do func(job int)) {
+	var taken atomic.Int64
+	work := func() {
+		for job := int(taken.Add(1)); job <= n; job = int(taken.Add(1)) {
+			do(job - 1)
+		}
 	}
-	all := slices.Concat(updates...)
-	if len(all) > 0 {
-		entries = slices.Clone(entries)
+	var others sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+		others.Go(work)
 	}
-	for _, u := range all {
-		entries[u.at] = u.to
-	}
-	return entries, len(all) > 0, nil
+	work()
+	others.Wait()
 }
 
 func read(root, rel string, now Stamp) entry {
