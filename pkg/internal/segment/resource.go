@@ -13,11 +13,13 @@ const servicesFolder = "META-INF/services/"
 // WantsResource reports whether a file of a jar or an output folder tells the
 // graph something. Own is true for the project's files.
 func WantsResource(name string, own bool) bool {
-	switch dir, file := path.Split(name); {
-	case dir == servicesFolder:
-		return file != ""
-	case dir == "META-INF/spring/" && strings.HasSuffix(file, ".imports"), name == "META-INF/spring.factories":
-		return true
+	if strings.HasPrefix(name, "META-INF/") {
+		switch dir, file := path.Split(name); {
+		case dir == servicesFolder:
+			return file != ""
+		case dir == "META-INF/spring/" && strings.HasSuffix(file, ".imports"), name == "META-INF/spring.factories":
+			return true
+		}
 	}
 	return own && strings.HasSuffix(name, ".xml")
 }

@@ -34,8 +34,9 @@ func readResources(tree *checkout.Tree, p *plan, known resourceSet) resourceSet 
 	for _, entry := range p.entries {
 		var files []resourceFile
 		for _, dir := range entry.resources {
+			prefix := dir + "/"
 			for _, file := range tree.Under(dir) {
-				if name := strings.TrimPrefix(file.Path, dir+"/"); !file.Opaque && segment.WantsResource(name, true) {
+				if name := strings.TrimPrefix(file.Path, prefix); !file.Opaque && segment.WantsResource(name, true) {
 					files = append(files, resourceFile{file, name})
 				}
 			}
