@@ -36,7 +36,10 @@ func (b *bench) open() {
 	b.server, b.java = must(installer.InstallServer(b.ctx)), must(installer.InstallJava(b.ctx))
 	if b.binary == "" {
 		b.binary = filepath.Join(b.work, "jatlas")
-		timed(b.command("go", "build", "-o", b.binary, "./cmd/jatlas"))
+		// As in a release: with cgo, every start would also load the C library.
+		build := b.command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", b.binary, "./cmd/jatlas")
+		build.Env = append(os.Environ(), "CGO_ENABLED=0")
+		timed(build)
 	}
 	b.binary = must(filepath.Abs(b.binary))
 }
