@@ -46,7 +46,7 @@ func loadGuide(v *visit) any {
 // newChapter renders a page of the manual. A link to a page that the binary
 // does not hold becomes plain text, so that nothing leads outside.
 func newChapter(v *visit, name string, source []byte) chapter {
-	document := parser.New(parser.WithAutoHeadingID(), parser.WithExtensions(extension.TableParser)).Parse(source)
+	document := parser.New(parser.WithAutoHeadingID(), parser.WithExtensions(extension.NewTableParser())).Parse(source)
 	c := chapter{Name: name, Title: name}
 	for _, node := range descendants(document) {
 		switch node := node.(type) {
