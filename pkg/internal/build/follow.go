@@ -154,6 +154,27 @@ func (b *Builder) addGeneratedRoots(s *survey) (added bool, err error) {
 	return added, nil
 }
 
+// buildGenerated compiles what Maven's plugins wrote during the last build, in
+// which they ran after the compiler. Only a plugin that a parent from a
+// repository binds can have run: the others are skipped.
+func (b *Builder) buildGenerated(ctx context.Context, server *jdtls.Server, wasClean bool) (clean bool, err error) {
+	known, session := b.state.Import.Model, b.session
+	for _, module := range known.Modules {
+		for _, root := range module.Roots {
+			if module.Kind == Maven && root.Generated && !known.isProcessorOutput(root.Dir) {
+				session.unsent = append(session.unsent, root.Dir)
+			}
+		}
+	}
+	if clean = wasClean; len(session.unsent) > 0 {
+		if err = b.tell(ctx, server, false); err == nil {
+			clean, err = server.Build(ctx, false)
+		}
+	}
+	session.inputsChanged = err != nil
+	return clean, err
+}
+
 // tell reports the unsent changes to the server. With all set, or after many
 // changes, it has every source root searched instead.
 func (b *Builder) tell(ctx context.Context, server *jdtls.Server, all bool) error {

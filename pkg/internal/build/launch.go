@@ -3,6 +3,7 @@ package build
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -100,6 +101,7 @@ func (b *Builder) prepare(ctx context.Context, s *survey) (*session, error) {
 		if len(s.maven.projects) > 0 {
 			private["lifecycle-mapping.xml"] = []byte(s.maven.lifecycleMapping())
 			b.configureMaven(s, &options)
+			b.spareRefreshes(&options, private)
 		}
 		if len(s.gradle.dirs) > 0 {
 			private["init.gradle"] = gradleInitScript
@@ -110,7 +112,8 @@ func (b *Builder) prepare(ctx context.Context, s *survey) (*session, error) {
 		options.Folders = nil
 	}
 	for name, content := range private {
-		if err := os.WriteFile(filepath.Join(b.dir, name), content, 0o600); err != nil {
+		file := filepath.Join(b.dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, content, 0o600)); err != nil {
 			return nil, err
 		}
 	}
@@ -146,6 +149,18 @@ func (b *Builder) configureMaven(s *survey, options *jdtls.Options) {
 			options.Settings["java.configuration.maven."+name] = file
 		}
 	}
+}
+
+// spareRefreshes keeps m2e from searching a whole module for changes after each
+// build, which takes ten times as long as compiling an edit. It leaves that out
+// if Eclipse's automatic refresh is on, but then Eclipse polls. So the default,
+// which m2e reads, says on, and the configuration, which only Eclipse reads,
+// says off. What plugins write is told by [Builder.buildGenerated].
+func (b *Builder) spareRefreshes(options *jdtls.Options, private map[string][]byte) {
+	const plugin = "org.eclipse.core.resources"
+	options.Properties["eclipse.pluginCustomization"] = filepath.Join(b.dir, "defaults.ini")
+	private["defaults.ini"] = []byte(plugin + "/refresh.enabled=true\n")
+	private[path.Join(relativeTo(b.dir, options.Data), "configuration/.settings", plugin+".prefs")] = []byte("refresh.enabled=false\n")
 }
 
 func (b *Builder) configureGradle(s *survey, options *jdtls.Options) {

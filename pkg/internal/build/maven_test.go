@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"jatlas/jdtls"
 	"jatlas/pkg/internal/archive"
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/notice"
@@ -129,6 +130,28 @@ func TestGeneratedCode(t *testing.T) {
 
 	p.replace("src/main/antlr4/sum/Sum.g4", "'+'", "'-'")
 	wantNotes(t, p.build().Gaps, "generated-sources-stale", "Sum.g4")
+}
+
+func TestInheritedGenerator(t *testing.T) {
+	top := unpack(t, "inherited")
+	p := open(t, filepath.Join(top, "project"))
+	p.replace("pom.xml", "REPOSITORY", jdtls.URI(filepath.Join(top, "repository")))
+	p.write("src/main/java/a/b/Told.java", "package a.b; class Told {}")
+	p.run(p.whole(), "heir", "Main", "[FIRST]")
+
+	t.Log("one build compiles what the generator writes during it")
+	p.replace("src/main/antlr4/words/Words.g4", "'a';", "'a'; SECOND: 'b';")
+	p.replace("src/main/java/Main.java", "words.Words.ruleNames", "words.Words.SECOND")
+	p.run(p.whole(), "heir", "Main", "[2]")
+
+	t.Log("the server does not search the module for changes that it is not told of")
+	fixture.Write(t, p.mirror.Path("src/main/java"), "a/b/Untold.java", "package a.b; class Untold {}")
+	for range 2 {
+		p.replace("src/main/java/Main.java", "class Main", "class Main ")
+		if classFile(p.whole().Modules[0], "a.b.Untold") != "" {
+			t.Error("it found one")
+		}
+	}
 }
 
 func TestBadCoordinates(t *testing.T) {

@@ -29,6 +29,9 @@ type session struct {
 	attached *jdtls.Server // the server whose model has been read
 	told     *jdtls.Server // the server that has taken in file events
 	unsent   []string      // files that changed since the server was last told
+	// inputsChanged says that a file that a Maven plugin might read has changed
+	// since the last build.
+	inputsChanged bool
 	// overtaken says that a file changed between the scan and its copying, so
 	// that the keys of the survey do not describe what is compiled.
 	overtaken bool
@@ -208,6 +211,7 @@ func (b *Builder) sync(ctx context.Context, s *survey) error {
 	})
 	if !session.fresh || session.launched {
 		session.unsent = slices.Concat(session.unsent, changes.Removed, changes.Written)
+		session.inputsChanged = session.inputsChanged || slices.ContainsFunc(session.unsent, func(file string) bool { return !isJava(file) })
 	}
 	session.overtaken = len(changes.Overtaken) > 0
 	if slices.ContainsFunc(changes.Overtaken, func(file string) bool { return s.defines(file) || s.maven.projects[file] != nil }) {
@@ -220,6 +224,9 @@ func (b *Builder) sync(ctx context.Context, s *survey) error {
 func (b *Builder) build(ctx context.Context, server *jdtls.Server, s *survey, patient bool) error {
 	b.report(notice.Progress{Stage: "compile", Message: "Compiling"})
 	clean, err := server.Build(ctx, false)
+	if err == nil && b.session.inputsChanged {
+		clean, err = b.buildGenerated(ctx, server, clean)
+	}
 	if err != nil {
 		return err
 	}
