@@ -83,7 +83,7 @@ func (p *project) seededMethods() (chosen []declared) {
 	return nil
 }
 
-func (b *bench) callsRow() {
+func (b *bench) callsRows() {
 	p := b.largeProject()
 	methods, dir := p.seededMethods(), b.copyOf(p.dir)
 	options := b.tuned(dir)
@@ -93,7 +93,10 @@ func (b *bench) callsRow() {
 	b.awaitSymbol(server, "org.apache.commons.lang3", "CharUtils")
 	must(server.Build(b.ctx, false))
 
-	pass := func(methods []declared) (ours, theirs float64) {
+	agent := p.agent()
+	defer agent.Close()
+
+	pass := func(methods []declared) (commands, tools, theirs float64) {
 		ourSites, theirSites := 0, 0
 		began := time.Now()
 		for _, m := range methods {
@@ -102,24 +105,31 @@ func (b *bench) callsRow() {
 			}
 		}
 		theirs = time.Since(began).Seconds()
+		var answers []answer
 		for _, m := range methods {
 			a := p.askWhole("callers", m.ID)
-			ours, ourSites = ours+a.wall, ourSites+len(a.Calls)
+			commands, ourSites, answers = commands+a.wall, ourSites+len(a.Calls), append(answers, a)
 		}
-		log.Printf("%d methods: jatlas lists %d calls in %.1f s, and JDT.LS %d in %.1f s", len(methods), ourSites, ours, theirSites, theirs)
+		for i, m := range methods {
+			tools += agent.timeCallers(m.ID, answers[i])
+		}
+		log.Printf("%d methods: jatlas lists %d calls in %.1f s, and JDT.LS %d in %.1f s", len(methods), ourSites, commands, theirSites, theirs)
 		if ourSites == 0 || theirSites == 0 {
 			failf("one side found no caller at all")
 		}
-		return ours, theirs
+		return commands, tools, theirs
 	}
 	pass(methods[:seededMethods/4]) // to warm both up
-	var ours, theirs series
+	var commands, tools, theirs series
 	for range b.runs {
-		our, their := pass(methods)
-		ours.add(our)
+		command, tool, their := pass(methods)
+		commands.add(command)
+		tools.add(tool)
 		theirs.add(their)
 	}
-	b.report("`callers` of 200 methods through the daemon, on 500,000 lines", "s", ours, "JDT.LS's incoming calls, warm", theirs, atMost(1, 10))
+	const work, against = "`callers` of 200 methods through the daemon, on 500,000 lines, ", "JDT.LS's incoming calls, warm"
+	b.report(work+"over MCP", "s", tools, against, theirs, atMost(1, 10))
+	b.report(work+"from 200 new processes", "s", commands, against, theirs, atMost(1, 10))
 }
 
 // An edit adds one more call of a method each time it is made.

@@ -26,7 +26,7 @@ var groups = []group{
 	{"index", (*bench).indexRows},
 	{"cold", (*bench).coldRows},
 	{"warm", (*bench).warmRow},
-	{"calls", (*bench).callsRow},
+	{"calls", (*bench).callsRows},
 	{"edit", (*bench).editRow},
 	{"callgraph2", (*bench).callgraph2Rows},
 	{"scale10", func(b *bench) { b.scaleRows(10) }},
