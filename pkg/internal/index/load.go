@@ -19,9 +19,12 @@ import (
 // What cannot be read becomes a root's note. An error is a cancellation, or a
 // cache that cannot be written; the units built until then are not lost.
 func (ix *Index) Load(ctx context.Context, entries []Entry, options Options) ([][]*Root, Stats, error) {
+	ix.mu.Lock()
+	expected := max(len(entries), len(ix.records)) // one folder may hold thousands of jars
+	ix.mu.Unlock()
 	l := &loader{
 		Index: ix, options: options, began: time.Now(), crew: newCrew(ctx, options.Threads, true),
-		current: make(map[origin]*record, len(entries)), ownPaths: map[string]bool{},
+		current: make(map[origin]*record, expected), ownPaths: map[string]bool{},
 		rebuilt: map[string]int{}, found: len(entries),
 	}
 	defer func() {

@@ -127,51 +127,56 @@ func givenClasses(path string, state *State) plannedEntry {
 // link gives the state the graph of the roots that each entry expanded to, and
 // returns what could not be read. The previous graph stands if its inputs do.
 func (s *State) link(p *plan, expanded [][]*index.Root, previous *State) (gaps []notice.Note) {
-	l := &linked{origins: map[*graph.Root]Origin{}}
-	var known resourceSet
+	before := &linked{}
 	if previous != nil && previous.Graph != nil {
-		known = previous.resources
+		before = previous.linked
 	}
-	l.resources = readResources(s.Tree, p, known)
+	l := &linked{resources: readResources(s.Tree, p, before.resources), inputs: make([]*index.Root, 0, len(before.inputs))}
 
-	var roots []*graph.Root
-	positions := map[*index.Root]int{}
-	add := func(input *index.Root, root *graph.Root, entry build.Entry) {
-		positions[input] = len(roots)
-		roots = append(roots, root)
-		l.inputs = append(l.inputs, input)
-		l.origins[root] = Origin{input, entry}
-		gaps = append(gaps, input.Notes...)
-	}
-	for i, entry := range p.entries {
+	positions := make(map[*index.Root]int, len(before.inputs))
+	leaders := make([]int, 0, len(before.inputs)) // by position: the first entry that leads there
+	for i := range p.entries {
 		for _, input := range expanded[i] {
-			if _, seen := positions[input]; seen {
-				continue
+			if _, seen := positions[input]; !seen {
+				positions[input] = len(l.inputs)
+				l.inputs, leaders = append(l.inputs, input), append(leaders, i)
 			}
-			root := &graph.Root{Path: input.Path, Units: input.Units}
-			built := entry.built
-			if input.Path != entry.Path {
-				built = build.Entry{Path: input.Path, Coordinates: input.Coordinates}
-			}
-			if input.Own {
-				root.Module, root.Dir, root.Test = entry.module, entry.dir, entry.test
-				if unit := l.resources[entry.Path].unit; unit != nil {
-					root.Units = append(slices.Clip(root.Units), unit)
-				}
-			} else {
-				root.Origin, root.Library = graph.Library, cmp.Or(built.Coordinates, input.Label)
-			}
-			add(input, root, built)
 		}
 	}
 	if s.JDK != nil {
-		add(s.JDK.Root, &graph.Root{Path: s.JDKHome, Origin: graph.JDK, Units: s.JDK.Root.Units}, build.Entry{})
+		l.inputs = append(l.inputs, s.JDK.Root)
+	}
+	for _, input := range l.inputs {
+		gaps = append(gaps, input.Notes...)
+	}
+	if before.resources != nil && slices.Equal(l.inputs, before.inputs) && l.resources.equal(before.resources) &&
+		(s.Build == nil || s.Build.Generation == previous.Build.Generation) {
+		s.Graph, s.linked = previous.Graph, before
+		return gaps
 	}
 
-	if known != nil && slices.Equal(l.inputs, previous.inputs) && l.resources.equal(known) &&
-		(s.Build == nil || s.Build.Generation == previous.Build.Generation) {
-		s.Graph, s.linked = previous.Graph, previous.linked
-		return gaps
+	var roots []*graph.Root
+	l.origins = make(map[*graph.Root]Origin, len(l.inputs))
+	for position, i := range leaders {
+		input, entry := l.inputs[position], p.entries[i]
+		root := &graph.Root{Path: input.Path, Units: input.Units}
+		built := entry.built
+		if input.Path != entry.Path {
+			built = build.Entry{Path: input.Path, Coordinates: input.Coordinates}
+		}
+		if input.Own {
+			root.Module, root.Dir, root.Test = entry.module, entry.dir, entry.test
+			if unit := l.resources[entry.Path].unit; unit != nil {
+				root.Units = append(slices.Clip(root.Units), unit)
+			}
+		} else {
+			root.Origin, root.Library = graph.Library, cmp.Or(built.Coordinates, input.Label)
+		}
+		roots, l.origins[root] = append(roots, root), Origin{input, built}
+	}
+	if s.JDK != nil {
+		root := &graph.Root{Path: s.JDKHome, Origin: graph.JDK, Units: s.JDK.Root.Units}
+		roots, l.origins[root] = append(roots, root), Origin{s.JDK.Root, build.Entry{}}
 	}
 	orders := make([]graph.Order, len(p.orders))
 	for o, order := range p.orders {
