@@ -21,8 +21,13 @@ type queryTimes struct{ callers, freshness, noDaemon series }
 func (q *queryTimes) add(p *project, callee, caller string) (peak float64) {
 	defer p.stop()
 	p.callers(callee, caller, 1)
-	q.callers.add(typical(func() answer { return p.callers(callee, caller, 1) }))
-	q.freshness.add(typical(func() answer { return p.askWhole("scan") }))
+	// The two take turns, since a new daemon gets quicker as its heap settles.
+	var scans series
+	q.callers.add(typical(func() answer {
+		scans.add(1000 * p.askWhole("scan").wall)
+		return p.callers(callee, caller, 1)
+	}))
+	q.freshness.add(scans.median())
 	peak = p.peak()
 	p.stop()
 	q.noDaemon.add(typical(func() answer { return p.callers(callee, caller, 1, "--no-daemon") }))
