@@ -14,8 +14,10 @@ import (
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"jatlas/pkg/internal/fixture"
 )
@@ -177,9 +179,22 @@ func (b *tab) click(selector, text string) {
 	b.do(chromedp.MouseClickXY(at.X, at.Y))
 }
 
+// press types as a keyboard does: a key's text comes with its keydown, so a page
+// that cancels the key cancels the text. chromedp.KeyEvent sends the text
+// afterwards regardless, into whatever has the focus by then.
 func (b *tab) press(keys ...string) {
 	b.t.Helper()
-	b.do(chromedp.KeyEvent(strings.Join(keys, "")))
+	for _, key := range strings.Join(keys, "") {
+		events := kb.Encode(key)
+		down, up := *events[0], *events[len(events)-1]
+		if next := events[1]; next.Type == kb.KeyChar {
+			down.Text, down.UnmodifiedText = next.Text, next.UnmodifiedText
+		}
+		for _, event := range []input.DispatchKeyEventParams{down, up} {
+			_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, event)
+			fixture.Check(b.t, err)
+		}
+	}
 }
 
 // download returns the file that a click saves.

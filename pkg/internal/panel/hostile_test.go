@@ -168,7 +168,10 @@ func TestAwkwardProjectsInABrowser(t *testing.T) {
 		b.see(".explorer", "app.p9")
 		b.press("/")
 		b.until("document.activeElement.name === 'symbol'")
-		b.press(kb.Backspace, "Log#write", kb.Enter) // chromedp types a key even if the page has handled it
+		if typed := evaluate[string](b, "document.activeElement.value"); typed != "" {
+			t.Fatalf("the shortcut left %q in the field", typed)
+		}
+		b.press("Log#write", kb.Enter)
 		b.see(".node.more", "4,988 more")
 		if nodes := b.count(".node"); nodes != drawnBranches+2 {
 			t.Errorf("the picture has %d nodes", nodes)
