@@ -8,9 +8,7 @@ package config
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,7 +17,8 @@ import (
 )
 
 // A Home is the absolute path of the cache. Its methods only compute paths,
-// unless they say otherwise.
+// unless they say otherwise. It may hold other things, so a new kind of folder
+// in it is made with owned.Claim, which also lets "clean" delete it.
 //
 //	installs/       JDT.LS and JDKs, which "clean" keeps
 //	shared/jdk/     the index of each JDK
@@ -77,27 +76,6 @@ func (h Home) Project(root string) ProjectCache {
 	return ProjectCache{ID: id, Root: root, Dir: filepath.Join(h.projects(), id)}
 }
 
-// Projects reads the list of all project caches. Root is empty in one whose
-// record of it is lost.
-func (h Home) Projects() ([]ProjectCache, error) {
-	entries, err := os.ReadDir(h.projects())
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	var caches []ProjectCache
-	for _, entry := range entries {
-		if !entry.IsDir() {
-			continue
-		}
-		cache := ProjectCache{ID: entry.Name(), Dir: filepath.Join(h.projects(), entry.Name())}
-		if root, err := os.ReadFile(cache.rootRecord()); err == nil && projectID(string(root)) == cache.ID {
-			cache.Root = string(root)
-		}
-		caches = append(caches, cache)
-	}
-	return caches, nil
-}
-
 // projectID is short and plain ASCII, because it ends up in socket paths and
 // in the JVM's arguments.
 func projectID(root string) string {
@@ -134,18 +112,3 @@ func (p ProjectCache) Logs() string { return filepath.Join(p.Dir, "logs") }
 func (p ProjectCache) Run() string { return filepath.Join(p.Dir, "run") }
 
 func (p ProjectCache) rootRecord() string { return filepath.Join(p.Dir, "root") }
-
-// Create makes the folder, private to the user, and records whose it is.
-func (p ProjectCache) Create() error {
-	if root, err := os.ReadFile(p.rootRecord()); err == nil && string(root) == p.Root {
-		return nil
-	}
-	err := os.MkdirAll(p.Dir, 0o700)
-	if err == nil {
-		err = os.WriteFile(p.rootRecord(), []byte(p.Root), 0o600)
-	}
-	if err != nil {
-		return notice.Failed("cache-unwritable", "cannot write the cache: "+err.Error(), "Set JATLAS_HOME to a writable folder with free space.")
-	}
-	return nil
-}

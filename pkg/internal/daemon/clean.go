@@ -2,13 +2,12 @@ package daemon
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
+	"slices"
 	"time"
 
+	"jatlas/internal/owned"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
@@ -35,6 +34,10 @@ func (c *Client) clean(ctx context.Context, all bool) (query.Answer, error) {
 	if err != nil {
 		return nil, undeletable(err)
 	}
+	isThis := func(cache config.ProjectCache) bool { return cache.ID == c.site.ID }
+	if !slices.ContainsFunc(caches, isThis) && owned.IsFolder(c.site.Dir) {
+		caches = append(caches, c.site.ProjectCache) // Its name is proof enough.
+	}
 	answer := &query.CleanAnswer{}
 	var vacancies []*vacancy
 	defer func() {
@@ -43,7 +46,7 @@ func (c *Client) clean(ctx context.Context, all bool) (query.Answer, error) {
 		}
 	}()
 	for _, cache := range caches {
-		if !all && cache.ID != c.site.ID {
+		if !all && !isThis(cache) {
 			continue
 		}
 		v, err := c.vacate(ctx, site{cache}, leaveParams{})
@@ -51,13 +54,13 @@ func (c *Client) clean(ctx context.Context, all bool) (query.Answer, error) {
 			return nil, err
 		}
 		vacancies = append(vacancies, v)
-		freed, err := v.empty()
+		freed, err := cache.Empty()
 		if answer.FreedBytes += freed; err != nil {
 			return nil, undeletable(err)
 		}
 	}
 	if all {
-		freed, err := removeTree(c.options.Home.Shared())
+		freed, err := c.options.Home.EmptyShared()
 		if answer.FreedBytes += freed; err != nil {
 			return nil, undeletable(err)
 		}
@@ -78,6 +81,9 @@ type vacancy struct {
 
 // vacate makes a project's owner leave, if it has one.
 func (c *Client) vacate(ctx context.Context, s site, params leaveParams) (*vacancy, error) {
+	if err := s.checkRun(); err != nil {
+		return nil, err
+	}
 	start, err := waitLock(ctx, s.startLock())
 	if err != nil {
 		return nil, err
@@ -120,43 +126,15 @@ func (v *vacancy) release() {
 	v.start.release()
 }
 
-// empty deletes all of the cache but the locks.
-func (v *vacancy) empty() (freed int64, err error) {
-	entries, err := os.ReadDir(v.site.Dir)
-	for _, entry := range entries {
-		if path := filepath.Join(v.site.Dir, entry.Name()); path != v.site.Run() {
-			size, removeErr := removeTree(path)
-			freed, err = freed+size, errors.Join(err, removeErr)
-		}
-	}
-	return freed, err
-}
-
 // vanish releases the locks, and removes the last traces of an empty cache. A
 // new owner may move in once the start lock has gone, so nothing is removed
 // recursively. Windows keeps files that are locked, and what stays is harmless.
 func (v *vacancy) vanish() {
-	socket, _ := v.site.socket()
-	for _, path := range []string{socket, v.site.ownerLock(), v.site.startLock(), v.site.Run(), v.site.Dir} {
+	v.site.removeSocket()
+	for _, path := range []string{v.site.ownerLock(), v.site.startLock(), v.site.Run(), v.site.Dir} {
 		_ = os.Remove(path)
 	}
 	v.release()
-}
-
-// removeTree returns the size of the files that it removes. It follows no link.
-func removeTree(path string) (size int64, err error) {
-	_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return nil // RemoveAll reports it.
-		}
-		if entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // Build tools make read-only folders.
-		} else if info, err := entry.Info(); err == nil {
-			size += info.Size()
-		}
-		return nil
-	})
-	return size, os.RemoveAll(path)
 }
 
 // collect deletes the caches of projects that no longer exist.
@@ -173,13 +151,16 @@ func (s site) orphaned() bool {
 	if s.Root != "" {
 		return missing(s.Root) && !missing(s.Dir)
 	}
-	// A cache that is just being made does not yet say whose it is.
+	// A cache that is just being made has its mark, but does not yet say whose it is.
 	info, err := os.Stat(s.Dir)
 	return err == nil && time.Since(info.ModTime()) > time.Hour
 }
 
 // discard deletes a cache unless it is in use. Its owner will do so on leaving.
 func (s site) discard() {
+	if s.checkRun() != nil {
+		return
+	}
 	v := &vacancy{site: s}
 	if v.start, _ = tryLock(s.startLock()); v.start == nil {
 		return
@@ -188,6 +169,6 @@ func (s site) discard() {
 		v.start.release()
 		return
 	}
-	_, _ = v.empty() // The next collection tries again.
+	_, _ = s.Empty() // The next collection tries again.
 	v.vanish()
 }

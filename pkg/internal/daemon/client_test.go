@@ -237,7 +237,7 @@ func TestClean(t *testing.T) {
 	held := neighbour.hold(t.Context(), neighbour.client(Options{}))
 	const size = 100_000
 	for _, dir := range []string{p.site().Store(), neighbour.site().Store(), p.home.JDKIndex(), p.home.Installs()} {
-		fixture.Write(t, dir, "data", strings.Repeat("x", size))
+		fixture.Write(t, dir, strings.Repeat("0", 32)+"-1.jdk", strings.Repeat("x", size))
 	}
 	fixture.Check(t, os.Symlink(p.root, filepath.Join(p.site().Store(), "link")))
 	clean := func(all bool) int64 {

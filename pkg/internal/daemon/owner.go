@@ -199,8 +199,8 @@ func (o *owner) loss() string {
 
 func (o *owner) release() {
 	if o.listener != nil {
-		if socket, moved := o.site.socket(); o.held.intact() || moved && missing(o.site.Dir) {
-			_ = os.Remove(socket) // The next owner would remove it.
+		if _, moved := o.site.socket(); o.held.intact() || moved && missing(o.site.Dir) {
+			o.site.removeSocket() // The next owner would remove it.
 		}
 		_ = o.listener.Close()
 	}

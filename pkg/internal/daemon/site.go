@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"jatlas/internal/owned"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/store"
@@ -46,7 +47,7 @@ func (s site) listen() (net.Listener, error) {
 	if err := checkPrivate(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
-	_ = os.Remove(path) // Listen reports what matters.
+	s.removeSocket() // Listen reports what matters.
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: path, Net: "unix"})
 	if err != nil {
 		return nil, err
@@ -54,6 +55,24 @@ func (s site) listen() (net.Listener, error) {
 	// By the time it closes, the name may be a successor's.
 	listener.SetUnlinkOnClose(false)
 	return listener, nil
+}
+
+// removeSocket leaves whatever else has the socket's name outside the cache.
+func (s site) removeSocket() {
+	path, moved := s.socket()
+	if info, err := os.Lstat(path); err == nil && (!moved || info.Mode().Type() == fs.ModeSocket && owned.IsFolder(filepath.Dir(path))) {
+		_ = os.Remove(path)
+	}
+}
+
+// checkRun refuses locks that a link would put outside the cache.
+func (s site) checkRun() error {
+	for _, path := range []string{s.Dir, s.Run(), s.startLock(), s.ownerLock()} {
+		if _, err := os.Readlink(path); err == nil {
+			return s.Check()
+		}
+	}
+	return nil
 }
 
 func (s site) dial(ctx context.Context) (net.Conn, error) {
@@ -76,6 +95,9 @@ func (s site) unreachable(cause error) error {
 func (s site) whenVacant(ctx context.Context, act func(owner *lock) error) error {
 	if _, err := os.Stat(s.Root); err != nil {
 		return notice.Bad("no-project", "cannot open the project: "+err.Error(), "Name a folder that exists, with --project.")
+	}
+	if err := s.Check(); err != nil {
+		return err
 	}
 	start, err := waitLock(ctx, s.startLock())
 	if err != nil {

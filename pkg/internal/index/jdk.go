@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -160,7 +161,7 @@ func buildJDKFile(ctx context.Context, home, path string, options Options) (*jdk
 		return nil, unreadableJDK(err)
 	}
 	defer library.Close()
-	aside := filepath.Join(dir, "build.aside")
+	aside := path + ".aside"
 	out, err := createJDKFile(aside)
 	if err != nil {
 		return nil, store.Unwritable(dir, err)
@@ -207,10 +208,12 @@ func extractJDK(ctx context.Context, library *archive.JDK, out *jdkFile, options
 	return crew.wait()
 }
 
+// removeOldJDKFiles knows an index by the hash in its name, since the folder may hold other things.
 func removeOldJDKFiles(dir string) {
+	indexName := regexp.MustCompile(`^[0-9a-f]{32}-[0-9a-f]+\.jdk(\.aside)?$`)
 	entries, _ := os.ReadDir(dir) // what stays only wastes room
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasSuffix(entry.Name(), jdkSuffix) && time.Since(info.ModTime()) > jdkMaxAge {
+		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && indexName.MatchString(entry.Name()) && time.Since(info.ModTime()) > jdkMaxAge {
 			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}

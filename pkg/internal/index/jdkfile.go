@@ -37,7 +37,8 @@ type extent [3]uint64
 const trailerBytes = 16
 
 func createJDKFile(path string) (*jdkFile, error) {
-	file, err := os.Create(path)
+	_ = os.Remove(path) // left by a crash; if it stays, the next call fails
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o644)
 	return &jdkFile{File: file}, err
 }
 

@@ -94,6 +94,9 @@ func (m *Mirror) Intact() bool { return m.load() }
 // Write saves a file that exists only in the mirror, or that differs from its
 // original. Its path must not be passed to Sync.
 func (m *Mirror) Write(rel string, content []byte) error {
+	if err := m.cutLinks(rel); err != nil {
+		return err
+	}
 	_, err := write(m.Path(rel), content, 0o600)
 	return err
 }
@@ -159,6 +162,11 @@ func (m *Mirror) Sync(ctx context.Context, files []checkout.File, convert func(p
 	if len(due)+len(changes.Removed) == 0 {
 		return changes, nil
 	}
+	for _, file := range due {
+		if err := m.cutLinks(file.Path); err != nil {
+			return changes, err
+		}
+	}
 	records := make([]record, len(due))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -208,15 +216,30 @@ func (m *Mirror) copy(rel string, convert func(string, []byte) []byte) (record, 
 	return record{Hash: hash, Size: info.Size(), Mtime: info.ModTime().UnixNano()}, nil
 }
 
+// cutLinks removes a link that a tool has left in place of a file's folder, or of
+// one above it. Through it, a write or a removal could leave the mirror.
+func (m *Mirror) cutLinks(rel string) error {
+	path := filepath.Dir(m.base)
+	for name := range strings.SplitSeq(strings.TrimPrefix(filepath.Dir(m.Path(rel)), path), string(filepath.Separator)) {
+		if name == "" {
+			continue
+		}
+		path = filepath.Join(path, name)
+		if _, err := os.Readlink(path); err == nil {
+			return os.Remove(path)
+		}
+	}
+	return nil
+}
+
 // write gives a file that it replaces a clearly different mtime, since that is
 // all that Eclipse compares, and on some systems only to the second.
 func write(path string, content []byte, mode fs.FileMode) (fs.FileInfo, error) {
-	old, err := os.Stat(path)
-	switch {
-	case err != nil:
+	old, err := os.Lstat(path)
+	if err != nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
-	case old.IsDir():
-		err = os.RemoveAll(path)
+	} else {
+		err = os.RemoveAll(path) // A tool may have made it a link, soft or hard, to a file outside.
 	}
 	if err != nil {
 		return nil, err
@@ -236,6 +259,9 @@ func write(path string, content []byte, mode fs.FileMode) (fs.FileInfo, error) {
 
 // remove also takes the folders that it empties, which would count as packages.
 func (m *Mirror) remove(rel string) error {
+	if err := m.cutLinks(rel); err != nil {
+		return err
+	}
 	path := m.Path(rel)
 	if err := os.RemoveAll(path); err != nil {
 		return err
