@@ -28,6 +28,9 @@ const (
 
 	// stallTimeout ends a download that makes no progress.
 	stallTimeout = 2 * time.Minute
+
+	downloadTries = 4
+	firstPause    = 250 * time.Millisecond
 )
 
 // An archive is a tar.gz or zip file to download.
@@ -112,33 +115,67 @@ func (in *Installer) fromPublisher(ctx context.Context, r recipe, dir string) er
 	return nil
 }
 
+// retry calls attempt until it succeeds, fails for good, or has had its tries.
+// The pause between them doubles.
+func retry(ctx context.Context, tries int, attempt func() (transient bool, err error)) error {
+	for pause := firstPause; ; pause *= 2 {
+		transient, err := attempt()
+		if tries--; err == nil || !transient || tries == 0 {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pause):
+		}
+	}
+}
+
+// download tries again after a lost connection or a server's passing fault.
 func download(ctx context.Context, url string, to io.Writer, progress func(done, total int64)) error {
+	var done int64
+	return retry(ctx, downloadTries, func() (bool, error) { return downloadRest(ctx, url, to, &done, progress) })
+}
+
+// downloadRest writes what follows the first done bytes, and adds to that count.
+// It skips those bytes itself, since not every proxy serves a range.
+func downloadRest(ctx context.Context, url string, to io.Writer, done *int64, progress func(done, total int64)) (transient bool, err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	stall := time.AfterFunc(stallTimeout, func() { cancel(errors.New("the server sends nothing")) })
 	defer stall.Stop()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
-		return err
+		return false, err
 	}
 	request.Close = true
+	request.Header.Set("User-Agent", "jatlas") // Some servers turn Go's default away.
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return err
+		return ctx.Err() == nil, err // Silence is not waited out twice.
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s answered %s", url, response.Status)
+	if status := response.StatusCode; status != http.StatusOK {
+		transient = status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
+		return transient, fmt.Errorf("%s answered %s", url, response.Status)
 	}
-	for done := int64(0); ; {
-		n, err := io.CopyN(to, response.Body, 256<<10)
-		done += n
+	const chunk = 256 << 10
+	for read := int64(0); ; {
+		var n int64
+		if read < *done {
+			n, err = io.CopyN(io.Discard, response.Body, min(chunk, *done-read))
+		} else {
+			n, err = io.CopyN(to, response.Body, chunk)
+			*done += n
+			progress(*done, max(0, response.ContentLength))
+		}
+		read += n
 		stall.Reset(stallTimeout)
-		progress(done, max(0, response.ContentLength))
 		if errors.Is(err, io.EOF) {
-			return nil
+			return false, nil
 		} else if err != nil {
-			return fmt.Errorf("downloading %s: %w", url, err)
+			_, isDiskFault := errors.AsType[*fs.PathError](err)
+			return !isDiskFault, fmt.Errorf("downloading %s: %w", url, err)
 		}
 	}
 }

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"jatlas/internal/owned"
 )
 
 const (
@@ -139,8 +141,10 @@ func (in *Installer) InstallJava(ctx context.Context) (JDK, error) {
 		conda:   []string{fmt.Sprint("openjdk=", MinJava)},
 		archive: in.origins.java,
 		content: func(dir string) (string, error) {
-			// The publisher's archive has one top folder.
-			if entries, _ := os.ReadDir(dir); len(entries) == 1 {
+			// The publisher's archive has one top folder, and macOS may add a "._" file.
+			entries, _ := os.ReadDir(dir)
+			entries = slices.DeleteFunc(entries, func(entry os.DirEntry) bool { return strings.HasPrefix(entry.Name(), ".") })
+			if len(entries) == 1 {
 				dir = filepath.Join(dir, entries[0].Name())
 			}
 			_, err := ReadJDK(dir)
@@ -186,20 +190,30 @@ func install[T any](ctx context.Context, in *Installer, find func() (T, error), 
 }
 
 // fetch makes an install aside and renames it into place. The lock is held, so
-// whatever is in the way was left by a crash or has been damaged.
+// whatever of ours is in the way was left by a crash or has been damaged.
 func (in *Installer) fetch(ctx context.Context, r recipe) error {
-	stage := filepath.Join(in.Dir, "."+filepath.Base(r.dir)+".partial")
-	defer os.RemoveAll(stage)
+	// Claim takes an empty folder too.
+	if _, err := os.Lstat(r.dir); err == nil {
+		if err := owned.Claim(r.dir); err != nil {
+			return fmt.Errorf("%w; move it away", err)
+		}
+	}
+	removeStages(r.dir)
+	defer removeStages(r.dir)
 	var failures []error
 	for _, route := range []func(context.Context, recipe, string) error{in.fromConda, in.fromPublisher} {
-		if err := errors.Join(os.RemoveAll(stage), os.Mkdir(stage, 0o755)); err != nil {
+		stage, err := os.MkdirTemp(in.Dir, stagePrefix(r.dir))
+		if err == nil {
+			err = owned.Claim(stage)
+		}
+		if err != nil {
 			return err
 		}
 		unpacked := filepath.Join(stage, "content")
-		err := route(ctx, r, unpacked)
+		err = route(ctx, r, unpacked)
 		if err == nil {
 			if unpacked, err = r.content(unpacked); err == nil {
-				return errors.Join(os.RemoveAll(r.dir), os.Rename(unpacked, r.dir))
+				return publish(ctx, unpacked, r.dir)
 			}
 		}
 		if ctx.Err() != nil {
@@ -210,6 +224,30 @@ func (in *Installer) fetch(ctx context.Context, r recipe) error {
 		}
 	}
 	return errors.Join(failures...)
+}
+
+func stagePrefix(dir string) string { return "." + filepath.Base(dir) + ".partial" }
+
+// removeStages deletes the folders in which the install at dir was being made.
+func removeStages(dir string) {
+	entries, _ := os.ReadDir(filepath.Dir(dir))
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), stagePrefix(dir)) {
+			_, _ = owned.Remove(filepath.Join(filepath.Dir(dir), entry.Name())) // What stays only wastes room.
+		}
+	}
+}
+
+// publish moves an install into place. On Windows, a virus scanner that has one
+// of the new files open makes the rename fail for a while.
+func publish(ctx context.Context, unpacked, dir string) error {
+	if err := owned.Mark(unpacked); err != nil {
+		return err
+	}
+	if _, err := owned.Remove(dir); err != nil {
+		return err
+	}
+	return retry(ctx, 8, func() (bool, error) { return true, os.Rename(unpacked, dir) })
 }
 
 func (in *Installer) fromConda(ctx context.Context, r recipe, dir string) error {

@@ -22,6 +22,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"jatlas/internal/owned"
 )
 
 var serverFiles = map[string]string{"plugins/org.eclipse.equinox.launcher_1.jar": "jar", configFolder() + "/config.ini": "ini"}
@@ -91,6 +93,7 @@ func publisher(t *testing.T, name string, content []byte) (*Installer, *atomic.I
 func TestServerIsInstalledOnce(t *testing.T) {
 	content := tarball(t, serverFiles)
 	in, downloads := publisher(t, "server.tar.gz", content)
+	check(t, errors.Join(owned.Claim(in.serverDir()), owned.Claim(filepath.Join(in.Dir, ".jdtls-"+Version+".partial"))))
 	write(t, filepath.Join(in.Dir, ".jdtls-"+Version+".partial", "content", "litter"), "from a crash")
 	write(t, filepath.Join(in.serverDir(), "plugins", "damaged"), "")
 	var received atomic.Int64
@@ -107,7 +110,44 @@ func TestServerIsInstalledOnce(t *testing.T) {
 	equal(t, downloads.Load(), 1)
 	equal(t, received.Load(), int64(len(content)))
 	equal(t, names(t, in.Dir), []string{"jdtls-" + Version, "jdtls-" + Version + ".lock"})
-	equal(t, names(t, in.serverDir()), []string{configFolder(), "plugins"})
+	equal(t, names(t, in.serverDir()), []string{owned.MarkName, configFolder(), "plugins"})
+}
+
+func TestInstallLeavesForeignFolders(t *testing.T) {
+	in, _ := publisher(t, "server.tar.gz", tarball(t, serverFiles))
+	stage := filepath.Join(in.Dir, ".jdtls-"+Version+".partial")
+	write(t, filepath.Join(stage, "notes"), "mine")
+	write(t, filepath.Join(in.serverDir(), "notes"), "mine")
+	_, err := in.InstallServer(t.Context())
+	contains(t, fmt.Sprint(err), in.serverDir(), "not made by jatlas", "move it away")
+	equal(t, names(t, in.serverDir()), []string{"notes"})
+	check(t, os.Rename(in.serverDir(), in.serverDir()+"-mine"))
+	_, err = in.InstallServer(t.Context())
+	check(t, err)
+	equal(t, names(t, stage), []string{"notes"})
+}
+
+func TestDownloadOutlastsPassingFaults(t *testing.T) {
+	const content = "0123456789"
+	var requests atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch n := requests.Add(1); {
+		case r.UserAgent() != "jatlas":
+			w.WriteHeader(http.StatusForbidden)
+		case n == 1:
+			w.WriteHeader(http.StatusServiceUnavailable)
+		case n == 2:
+			w.Header().Set("Content-Length", fmt.Sprint(len(content)))
+			fmt.Fprint(w, content[:4])
+		default:
+			fmt.Fprint(w, content)
+		}
+	}))
+	defer server.Close()
+	var body strings.Builder
+	check(t, download(t.Context(), server.URL, &body, func(int64, int64) {}))
+	equal(t, body.String(), content)
+	equal(t, requests.Load(), 3)
 }
 
 func names(t *testing.T, dir string) []string {
@@ -193,7 +233,7 @@ func TestDownloadUsesTheProxy(t *testing.T) {
 
 func TestJavaIsInstalled(t *testing.T) {
 	linux := map[string]string{"jdk-21.0.5/bin/java": "", "jdk-21.0.5/release": `JAVA_VERSION="21.0.5"`}
-	mac := map[string]string{"jdk/Contents/Home/bin/java": "", "jdk/Contents/Home/release": `JAVA_VERSION="21.0.5"`, "jdk/link": "->Contents"}
+	mac := map[string]string{"jdk/Contents/Home/bin/java": "", "jdk/Contents/Home/release": `JAVA_VERSION="21.0.5"`, "jdk/link": "->Contents", "._jdk": ""}
 	for name, content := range map[string][]byte{"linux.tar.gz": tarball(t, linux), "mac.tar.gz": tarball(t, mac), "windows.zip": zipped(t, linux)} {
 		t.Run(name, func(t *testing.T) {
 			in, downloads := publisher(t, name, content)
