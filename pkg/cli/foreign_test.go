@@ -224,7 +224,7 @@ func TestEveryCommandLeavesForeignFiles(t *testing.T) {
 				}
 				check(fmt.Sprint(args))
 			}
-			commands := regexp.MustCompile(`(?m)^  ([a-z]+) +[A-Z][a-z]`).FindAllStringSubmatch(fixture.Output(t, d.command("--help")), -1)
+			commands := regexp.MustCompile(`(?m)^  ([a-z]+) +[A-Z][a-z]`).FindAllStringSubmatch(fixture.Output(t, d.command("help")), -1)
 			if len(commands) < len(arguments) {
 				t.Fatalf("the help lists only %v", commands)
 			}
