@@ -7,6 +7,7 @@ import (
 
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/daemon"
+	"jatlas/pkg/internal/workspace"
 )
 
 func (a *app) ownerOptions(resident bool) (daemon.Options, error) {
@@ -21,6 +22,17 @@ func (a *app) connect(root string, resident bool) (*daemon.Client, error) {
 		return nil, err
 	}
 	return daemon.Open(root, options), nil
+}
+
+// trustHere returns the test of whether the user has ever let the build of the
+// project around the working directory run.
+func (a *app) trustHere() (func() bool, error) {
+	p, err := a.locate("", false)
+	if err != nil {
+		return nil, err
+	}
+	home, err := config.FindHome()
+	return func() bool { return workspace.Trusted(home.Project(p.root)) }, err
 }
 
 // disconnect only warns of a failure, which cannot spoil an answer already given.

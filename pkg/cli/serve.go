@@ -25,7 +25,7 @@ around here or for each DIR. This client entry works as it stands:
 
   {"mcpServers": {"jatlas": {"url": "http://localhost:38765/mcp"}}}
 
---timeout bounds the work of each call.`,
+With no token, it answers only you and root. --timeout bounds the work of each call.`,
 		Example: `  jatlas serve
   jatlas serve --port 40000 ~/src/shop ~/src/billing
   JATLAS_TOKEN=$(openssl rand -hex 32) jatlas serve --host 0.0.0.0`,
@@ -73,13 +73,22 @@ func (a *app) mcpCommand() *cobra.Command {
 		Use:   "mcp [DIR]...",
 		Short: "Serve MCP over stdio",
 		Long: `Serve MCP on stdin and stdout, for the project around here or for each DIR.
-An MCP client starts this command. --timeout bounds the work of each call.`,
-		Example: `  claude mcp add jatlas -- jatlas mcp
+An MCP client starts this command. --timeout bounds the work of each call.
+
+Naming a DIR lets its build run. With none, the build runs only once you have
+agreed in the client, or have run "jatlas scan" in the project.`,
+		Example: `  claude mcp add jatlas -- jatlas mcp "$PWD"
   jatlas mcp ~/src/shop ~/src/billing`,
 	}
 	config := serverFlags(cmd)
 	return a.command(cmd, func(ctx context.Context, dirs []string) error {
 		a.json = false // stdout is the protocol's
+		if len(dirs) == 0 && a.project == "" {
+			var err error
+			if config.Trusted, err = a.trustHere(); err != nil {
+				return err
+			}
+		}
 		return a.withServer(*config, dirs, func(server *mcpserver.Server) error { return server.ServeStdio(ctx, a.stdin, a.stdout) })
 	})
 }

@@ -163,7 +163,11 @@ func (b *Builder) mavenFetch(ctx context.Context, s *survey, known *imported, ar
 	if roots := s.buildsOf(Maven); s.model != nil && s.mode != asPlain && roots != nil {
 		dir, top = b.mirror.Path(path.Dir(roots[0])), b.mirror.Path(path.Dir(s.maven.dotMvn))
 	} else {
-		settings = findMavenSettings(b.root, "", "", s.Settings.MavenSettings)
+		base := b.root
+		if s.Tree == nil {
+			base = dir // a relative path in MAVEN_ARGS must not lead into the checkout
+		}
+		settings = findMavenSettings(base, "", "", s.Settings.MavenSettings)
 		empty := filepath.Join(dir, "empty.xml") // or Maven would look around for a project
 		project = []string{"--file", empty}
 		err := os.WriteFile(empty, []byte("<project><modelVersion>4.0.0</modelVersion><groupId>jatlas</groupId>"+

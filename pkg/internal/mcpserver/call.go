@@ -25,6 +25,8 @@ const (
 type Result struct {
 	Text    string
 	IsError bool
+	// untrusted says that the build, had it been allowed, might have given more.
+	untrusted bool
 }
 
 // A call is one run of a tool.
@@ -85,11 +87,11 @@ func (j *job) isDone() bool {
 // Run runs a tool for the panel and returns what an agent would get. Any
 // argument may be given as a string, and "" is one that is not given.
 func (s *Server) Run(ctx context.Context, tool string, arguments map[string]any) Result {
-	return s.run(ctx, caller{name: "panel"}, tool, arguments, nil)
+	return s.run(ctx, caller{name: "panel"}, tool, arguments, nil, s.replyWithin)
 }
 
 // run calls progress only from its own goroutine, and never after it returns.
-func (s *Server) run(ctx context.Context, from caller, name string, arguments map[string]any, progress notice.Reporter) (result Result) {
+func (s *Server) run(ctx context.Context, from caller, name string, arguments map[string]any, progress notice.Reporter, within time.Duration) (result Result) {
 	started := time.Now()
 	defer func() { s.activity.record(from, name, arguments, started, result) }()
 
@@ -102,13 +104,15 @@ func (s *Server) run(ctx context.Context, from caller, name string, arguments ma
 	if err != nil {
 		return failure(err, tool.inJSON)
 	}
-	r, err := s.await(ctx, tool, c, progress)
+	r, err := s.await(ctx, tool, c, progress, within)
+	r, untrusted, err := excuseUntrusted(r, err, tool.inJSON)
 	if err == nil {
 		result.Text, err = r.fit(c.number("limit") > 0)
 	}
 	if err != nil {
-		return failure(err, tool.inJSON)
+		result = failure(err, tool.inJSON)
 	}
+	result.untrusted = untrusted
 	return result
 }
 
@@ -127,6 +131,7 @@ func (s *Server) newCall(tool Tool, from caller, arguments map[string]any) (*cal
 		c.options.Limit = rowsToFit
 	}
 	c.options.Wait = c.options.Wait || parsed.flag("wait")
+	c.options.NoBuild = !s.mayBuild()
 	return c, nil
 }
 
@@ -137,10 +142,10 @@ func (c *call) key(tool Tool) string {
 }
 
 // await runs the tool until it ends, the client gives up, or a reply is due.
-func (s *Server) await(ctx context.Context, tool Tool, c *call, progress notice.Reporter) (reply, error) {
+func (s *Server) await(ctx context.Context, tool Tool, c *call, progress notice.Reporter, within time.Duration) (reply, error) {
 	key := c.key(tool)
 	j := s.begin(tool, c)
-	due := time.NewTimer(s.replyWithin)
+	due := time.NewTimer(within)
 	defer due.Stop()
 	tick := time.NewTicker(progressEvery)
 	defer tick.Stop()
@@ -225,5 +230,5 @@ func (s *Server) late(tool Tool, key string, j *job) (reply, error) {
 	if p := j.progress.Load(); p != nil {
 		doing = " (" + p.String() + ")"
 	}
-	return stillRunning(notice.Notef("still-running", "No answer yet after %s%s. The work goes on: repeat this call.", age, doing), tool.inJSON), nil
+	return unanswered(notice.Notef(stillRunning, "No answer yet after %s%s. The work goes on: repeat this call.", age, doing), tool.inJSON), nil
 }

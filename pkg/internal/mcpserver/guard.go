@@ -15,8 +15,8 @@ import (
 
 const healthPath = "/health"
 
-// A guard keeps web pages of other sites, and callers without the token, away
-// from a server.
+// A guard keeps web pages of other sites away from a server, and callers without
+// the token. Where there is no token, it keeps the machine's other users away.
 type guard struct {
 	// names are the host names, beside loopback, that mean this server.
 	names []string
@@ -62,17 +62,24 @@ func (g guard) protect(next http.Handler) http.Handler {
 			http.Error(w, "Foreign Host header. Use localhost, or start jatlas serve with --allow-host.", http.StatusForbidden)
 		case !g.isOwnOrigin(r.Header.Get("Origin"), host):
 			http.Error(w, "Foreign Origin header. Pages of other sites may not use jatlas.", http.StatusForbidden)
-		case g.secret == "" || r.URL.Path == healthPath || g.hasBearer(r):
+		case r.URL.Path == healthPath || g.secret == "" && isFromOwnUser(r) || g.hasBearer(r):
 			next.ServeHTTP(w, r)
+		case g.secret == "":
+			demandToken(w, "This server answers only the user who started it, and the system does not say that you are. "+
+				"To let others in, start jatlas serve with JATLAS_TOKEN, and give them the token.")
 		case forBrowser && r.Method == http.MethodGet && g.matches(digest(r.URL.Query().Get("token"))):
 			g.signIn(w, r)
 		case forBrowser && g.hasCookie(r):
 			next.ServeHTTP(w, r)
 		default:
-			w.Header().Set("WWW-Authenticate", `Bearer realm="jatlas"`)
-			http.Error(w, `Send "Authorization: Bearer TOKEN", or open /ui/?token=TOKEN in a browser.`, http.StatusUnauthorized)
+			demandToken(w, `Send "Authorization: Bearer TOKEN", or open /ui/?token=TOKEN in a browser.`)
 		}
 	})
+}
+
+func demandToken(w http.ResponseWriter, advice string) {
+	w.Header().Set("WWW-Authenticate", `Bearer realm="jatlas"`)
+	http.Error(w, advice, http.StatusUnauthorized)
 }
 
 func (g guard) isOurs(host string) bool {

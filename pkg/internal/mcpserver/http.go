@@ -29,7 +29,8 @@ const (
 type HTTPOptions struct {
 	Host string
 	Port int // 0 picks a free one
-	// Token, if not empty, is the bearer token that requests must carry.
+	// Token, if not empty, is the bearer token that requests must carry. With
+	// none, only this process's user and root are let in.
 	Token string
 	// AllowHosts are further names by which clients reach this machine.
 	AllowHosts []string
@@ -96,6 +97,7 @@ func (s *Server) Serve(ctx context.Context, l *Listener, panel http.Handler) err
 		ReadHeaderTimeout: 30 * time.Second,
 		IdleTimeout:       10 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn),
+		ConnContext:       withPeer,
 		// Event streams end with their requests, and so with ctx.
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}

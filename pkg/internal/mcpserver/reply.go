@@ -38,12 +38,16 @@ func (c *call) reply(q query.Question) (reply, error) {
 	return reply{answer: answer, budget: defaultBudget, format: c.text("format")}, err
 }
 
+// stillRunning is the code of the note for a call whose answer is yet to come.
+const stillRunning = "still-running"
+
 // pending stands for an answer that has not come.
 type pending struct{ query.Outcome }
 
 func (*pending) Text() string { return "" }
 
-func stillRunning(note notice.Note, inJSON bool) reply {
+// unanswered is the reply that has only a note of why there is no answer.
+func unanswered(note notice.Note, inJSON bool) reply {
 	r := reply{answer: &pending{query.Outcome{Notes: []notice.Note{note}}}, budget: defaultBudget}
 	if inJSON {
 		r.asJSON = func(query.Answer) []field { return []field{{"status", note.Code}, {"detail", note.Message}} }
@@ -87,7 +91,7 @@ func (r reply) word(page query.Answer, room int) (string, error) {
 
 	body, err := query.Render(page, r.format)
 	var foot strings.Builder
-	if _, waiting := page.(*pending); !outcome.Complete && !waiting {
+	if _, isPending := page.(*pending); !outcome.Complete && (!isPending || notes[0].Code != stillRunning) {
 		foot.WriteString("Incomplete: rows may be missing.\n")
 	}
 	for _, note := range notes {

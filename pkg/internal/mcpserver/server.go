@@ -27,7 +27,7 @@ const (
 	replyWithin = 44 * time.Second
 )
 
-const instructions = `jatlas gives exact answers about this Java project, its libraries and the JDK, from the compiler and the bytecode. Prefer it to text search for Java types, callers and references. Every answer reflects the files as they are saved now; there is nothing to refresh.
+const instructions = `jatlas gives exact answers about this Java project, its libraries and the JDK, from the compiler and the bytecode. Prefer it to text search for Java types, callers and references. Every answer reflects the files as they are saved now; there is nothing to refresh. In a project that the user trusts, any tool may run its build, annotation processors included, on a private copy; in any other, none does, and answers have the note "not-trusted".
 
 - Find a type with searchJavaTypes. Read it, or some of its methods, with getSourceCodeByFQN. describeSymbol gives the outline and the subtypes.
 - traceCalls gives callers, callees and paths with file:line, through interfaces, lambdas and frameworks. findReferences also finds uses of fields, constants and annotations.
@@ -41,6 +41,9 @@ An answer that says "Incomplete" may lack rows, so do not act on the absence of 
 type Config struct {
 	Version  string
 	Projects []Project // at least one
+	// Trusted is set if the one project is only the folder that the server was
+	// started in. It reports whether the user has ever let its build run.
+	Trusted func() bool
 	// Defaults are the terms of every request, but for its paging.
 	Defaults query.Options
 	// Timeout bounds the work of one call. 0 is no bound.
@@ -57,6 +60,7 @@ type Server struct {
 	tools       []Tool
 	mcp         *server.MCPServer
 	activity    *activity
+	consent     consent
 	replyWithin time.Duration
 
 	// Work outlives the call that began it, until Close.
@@ -122,8 +126,12 @@ func (s *Server) start(work func()) {
 	}
 }
 
-// warm indexes the projects one after another, ahead of the first question.
+// warm indexes the projects one after another, ahead of the first question. A
+// handshake starts nothing in a folder that the user did not name.
 func (s *Server) warm() {
+	if s.config.Trusted != nil {
+		return
+	}
 	s.start(func() {
 		for _, p := range s.config.Projects {
 			_, err := query.Ask(s.lifetime, p.Service, query.Scan{}, s.config.Defaults, nil)
@@ -147,6 +155,19 @@ func (s *Server) handle(ctx context.Context, req mcp.CallToolRequest) (*mcp.Call
 				map[string]any{"progressToken": meta.ProgressToken, "progress": sent, "message": p.String()})
 		}
 	}
-	result := s.run(ctx, callerOf(ctx), req.Params.Name, req.GetArguments(), progress)
+	due := time.Now().Add(s.replyWithin)
+	run := func() Result {
+		return s.run(ctx, callerOf(ctx), req.Params.Name, req.GetArguments(), progress, time.Until(due))
+	}
+	s.consent.hear(server.ElicitationResponse(req.Params.InputResponses, trustQuestion))
+	result := run()
+	if result.untrusted {
+		if question := s.askConsent(ctx, time.Until(due)); question != nil {
+			return question, nil
+		}
+		if s.mayBuild() {
+			result = run()
+		}
+	}
 	return &mcp.CallToolResult{Content: []mcp.Content{mcp.NewTextContent(result.Text)}, IsError: result.IsError}, nil
 }

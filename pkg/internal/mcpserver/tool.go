@@ -20,9 +20,10 @@ type Tool struct {
 	Title       string
 	Description string
 	Args        []Arg
-	// Writes is set if a call can change a file, be it only in the cache.
+	// Writes is set if a call can replace or delete something: a file, or the cache.
 	Writes bool
-	// Downloads is set if a call can fetch something that the project does not use.
+	// Downloads is set if a call can ask for a download: of a library, its sources or
+	// the project's dependencies.
 	Downloads bool
 	// Example is the JSON of a typical call's arguments.
 	Example string
@@ -97,7 +98,7 @@ func (t Tool) wire() mcp.Tool {
 	return mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: schema, Annotations: mcp.ToolAnnotation{
 		Title:           t.Title,
 		ReadOnlyHint:    new(!t.Writes),
-		DestructiveHint: new(false),
+		DestructiveHint: new(t.Writes),
 		IdempotentHint:  new(true),
 		OpenWorldHint:   new(t.Downloads),
 	}}

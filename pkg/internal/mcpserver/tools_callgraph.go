@@ -28,7 +28,9 @@ func analyzeCallGraph(config Config) Tool {
 		Name:  "analyzeCallGraph",
 		Title: "Query or manage the call graph",
 		Description: "Query the call graph as JSON, or manage its index. callers and callees give each matching method with all of its " +
-			"transitive callers or callees, nearest first; list gives the matching methods. scan is optional, since the others scan when they must. " +
+			"transitive callers or callees, nearest first; list gives the matching methods. " +
+			"scan without inputDir runs the project's build, and lets every tool do so from then on: use it only if the user trusts the project. " +
+			"In a trusted project it is optional. " +
 			"clean and clean-all delete only jatlas's cache. For a tree with file:line, use traceCalls.",
 		Args: []Arg{
 			{Name: "command", Type: String, Required: true, Enum: []string{"scan", "callers", "callees", "list", "status", "clean", "clean-all"}, Description: "What to do."},
@@ -41,10 +43,11 @@ func analyzeCallGraph(config Config) Tool {
 			{Name: "threads", Type: Integer, Description: "Threads that index; 0 is one for each core."},
 			{Name: "queryTimeout", Type: Integer, Default: seconds(config.QueryTimeout), Description: "Seconds allowed for the query after the scan; 0 is no limit."},
 		},
-		Writes:  true,
-		Example: `{"command": "callers", "className": "shop.OrderService", "methodName": "place"}`,
-		run:     runAnalyzeCallGraph,
-		inJSON:  true,
+		Writes:    true,
+		Downloads: true,
+		Example:   `{"command": "callers", "className": "shop.OrderService", "methodName": "place"}`,
+		run:       runAnalyzeCallGraph,
+		inJSON:    true,
 	}
 }
 
@@ -89,6 +92,7 @@ func runAnalyzeCallGraph(c *call) (reply, error) {
 func (c *call) scanAndHold() (query.Answer, error) {
 	if !c.has("inputDir") {
 		c.activity.holdClasses(c.caller, c.project.Root, nil)
+		c.options.NoBuild = false // a scan is the request to run it
 	}
 	answer, err := c.askWithin("scanTimeout", query.Scan{})
 	if err != nil || !c.has("inputDir") {

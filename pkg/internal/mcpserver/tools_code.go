@@ -47,7 +47,8 @@ func getSourceCodeByFQN() Tool {
 			{Name: "methodNames", Type: Array, Description: "Only every overload of exactly these names, with Javadoc, annotations and line ranges."},
 			waitArg(),
 		},
-		Example: `{"fullyQualifiedName": "java.util.ArrayList", "methodNames": ["add"]}`,
+		Downloads: true,
+		Example:   `{"fullyQualifiedName": "java.util.ArrayList", "methodNames": ["add"]}`,
 		run: func(c *call) (reply, error) {
 			r, err := c.reply(query.Source{Type: c.text("fullyQualifiedName"), Methods: c.texts("methodNames")})
 			r.budget = sourceBudget

@@ -1,6 +1,9 @@
 package mcpserver
 
-import "jatlas/pkg/internal/query"
+import (
+	"jatlas/pkg/internal/query"
+	"jatlas/pkg/internal/rules"
+)
 
 // The tools that judge a change.
 
@@ -27,9 +30,9 @@ func checkProject() Tool {
 		Name:  "checkProject",
 		Title: "Check the project's rules",
 		Description: "Check the rules in jatlas.toml (forbidden uses, package cycles, unused code), and find uses that would not link " +
-			"on the real classpath. It writes nothing unless updateBaseline is set.",
+			"on the real classpath. It writes nothing unless updateBaseline is set, which replaces the baseline.",
 		Args: []Arg{
-			{Name: "baseline", Type: String, Description: "A file of accepted findings, inside the project. Only new findings are listed."},
+			{Name: "baseline", Type: String, Description: "A file of accepted findings, inside the project, such as jatlas.baseline. Only new findings are listed."},
 			{Name: "updateBaseline", Type: Boolean, Description: "Accept the present findings by writing the baseline. Set it only if the user asks."},
 			formatArg(query.GateFormats, "text, or a report for a CI system."),
 		},
@@ -40,7 +43,14 @@ func checkProject() Tool {
 			if err != nil {
 				return reply{}, err
 			}
-			return c.reply(query.Check{Baseline: baseline, UpdateBaseline: c.flag("updateBaseline")})
+			update := c.flag("updateBaseline")
+			if update && baseline != "" {
+				// What can be refused without the build is refused before it.
+				if err := rules.CheckBaselineTarget(c.project.Root, baseline, nil); err != nil {
+					return reply{}, err
+				}
+			}
+			return c.reply(query.Check{Baseline: baseline, UpdateBaseline: update, ByClient: update})
 		},
 	}
 }

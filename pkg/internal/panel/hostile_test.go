@@ -157,7 +157,7 @@ func TestAwkwardProjectsInABrowser(t *testing.T) {
 	b.run("other files are not given out", func(t *testing.T) {
 		for _, file := range []string{"src/main/resources/secret.properties", "../" + busy.Root + "/app/Log.java", busy.Root + "/app/Log.java"} {
 			b.open(ui + "search?file=" + url.QueryEscape(file))
-			b.see("[role=alert]", "No source file or XML resource")
+			b.see("[role=alert]", "neither a source file of the project nor a resource")
 		}
 	})
 

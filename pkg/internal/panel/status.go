@@ -36,7 +36,7 @@ type actionResult struct {
 }
 
 func loadStatus(v *visit) any {
-	page := statusPage{visit: v, Version: v.panel.server.Config().Version, Entries: clientEntries(v.panel.options, v.Project.Root)}
+	page := statusPage{visit: v, Version: v.panel.server.Config().Version, Entries: clientEntries(v.panel.options, v.Project.Root, v.panel.server.Config().Defaults)}
 	if v.request.Method == http.MethodPost {
 		page.Done = act(v, v.request.PostFormValue("action"))
 	}
@@ -144,7 +144,7 @@ type clientEntry struct {
 }
 
 // clientEntries never holds the token itself, which a page should not show.
-func clientEntries(options Options, project string) []clientEntry {
+func clientEntries(options Options, project string, defaults query.Options) []clientEntry {
 	url := options.URL + "/mcp"
 	claude := "claude mcp add --transport http jatlas " + url
 	codex := fmt.Sprintf("[mcp_servers.jatlas]\nurl = %q", url)
@@ -167,6 +167,22 @@ func clientEntries(options Options, project string) []clientEntry {
 		{"Cursor", ".cursor/mcp.json", inJSON("mcpServers", server(map[string]any{"url": url}))},
 		{"VS Code", ".vscode/mcp.json", inJSON("servers", server(map[string]any{"type": "http", "url": url}))},
 		{"Codex", "~/.codex/config.toml", codex},
-		{"Claude Desktop", "claude_desktop_config.json", inJSON("mcpServers", map[string]any{"command": "jatlas", "args": []string{"mcp", project}})},
+		{"Claude Desktop", "claude_desktop_config.json", inJSON("mcpServers", map[string]any{"command": "jatlas", "args": stdioArgs(project, defaults)})},
 	}
+}
+
+// stdioArgs start a server of the same code as this one, and so one that runs
+// no build if this one runs none.
+func stdioArgs(project string, defaults query.Options) []string {
+	args := []string{"mcp", project}
+	for _, path := range defaults.View.Classes {
+		args = append(args, "--classes", path)
+	}
+	for _, path := range defaults.View.Classpath {
+		args = append(args, "--classpath", path)
+	}
+	if defaults.Offline {
+		args = append(args, "--offline")
+	}
+	return args
 }

@@ -30,17 +30,20 @@ package shared; class Linked {}
 	fixture.Write(t, root, ".env", "hunter2")
 	for link, target := range map[string]string{
 		"Key.java": filepath.Join(outside, "key"), "key.xml": filepath.Join(outside, "key"), "Env.java": ".env",
-		"shared": filepath.Join(outside, "shared"), "alias.xml": "own.xml",
+		"shared": filepath.Join(outside, "shared"), "Own.java": "own.xml",
 	} {
 		fixture.Check(t, os.Symlink(target, filepath.Join(root, link)))
 	}
 
 	r.shows(read(r, Source{Type: "Linked"}).Code, "class Linked")
-	r.shows(read(r, File{Path: "alias.xml"}).Code, "<own/>")
 	for _, q := range []Question{
-		Source{Type: "Key.java"}, Source{Type: "Env.java:1"}, File{Path: "Key.java"}, File{Path: "key.xml"}, File{Path: "shared/settings.xml"},
+		Source{Type: "Key.java"}, Source{Type: "Env.java:1"}, File{Path: "Key.java"}, Source{Type: "Own.java"},
 	} {
 		r.refuses(q, "foreign-file")
+	}
+
+	for _, name := range []string{"own.xml", "key.xml", "shared/settings.xml"} {
+		r.refuses(File{Path: name}, "unknown-file")
 	}
 
 	private := filepath.Join(outside, "Private.java")

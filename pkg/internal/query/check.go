@@ -17,6 +17,9 @@ type Check struct {
 	Baseline string `json:"baseline"`
 	// UpdateBaseline writes the present findings to the baseline.
 	UpdateBaseline bool `json:"updateBaseline"`
+	// ByClient says that the baseline to update was not named by the user, so
+	// that it must be no file that a build would read.
+	ByClient bool `json:"byClient"`
 }
 
 func (Check) name() string        { return "check" }
@@ -93,6 +96,11 @@ func (q Check) answer(ctx context.Context, s *session) (Answer, error) {
 	if err := s.compiled(ctx); err != nil {
 		return nil, err
 	}
+	if q.ByClient {
+		if err := rules.CheckBaselineTarget(s.workspace.Root(), q.Baseline, s.sourceDirs()); err != nil {
+			return nil, err
+		}
+	}
 	a := &CheckAnswer{Gate: s.gate()}
 	a.gap(s.compileErrors()...)
 	found, err := rules.Check(ctx, s.state)
@@ -122,6 +130,22 @@ func (q Check) answer(ctx context.Context, s *session) (Answer, error) {
 		a.Findings = append(a.Findings, Finding{Rule: f.Rule, Message: f.Message, From: f.From, To: f.To, Location: s.locateFinding(f), Chain: s.chain(f.Chain), Key: f.Key()})
 	}
 	return a, nil
+}
+
+// sourceDirs lists the build's source and resource folders, but for those that
+// are a whole module, where a baseline would have no place left.
+func (s *session) sourceDirs() (dirs []string) {
+	if s.state.Build == nil {
+		return nil
+	}
+	for _, module := range s.state.Build.Modules {
+		for _, root := range module.Roots {
+			if root.Dir != module.Dir {
+				dirs = append(dirs, root.Dir)
+			}
+		}
+	}
+	return dirs
 }
 
 func (s *session) locateFinding(f rules.Finding) Location {

@@ -86,6 +86,7 @@ func (e *Engine) Ask(ctx context.Context, req Request, progress notice.Reporter)
 	for attempt := 0; ; attempt++ {
 		s := &session{workspace: e.workspace, Options: req.Options, progress: progress}
 		answer, err := q.answer(ctx, s)
+		s.sayUntrusted(answer, err)
 		damage := s.damage()
 		switch {
 		case damage == nil && err != nil:

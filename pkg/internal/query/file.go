@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/notice"
@@ -14,8 +13,8 @@ import (
 )
 
 // File asks for the text of a file that an answer can point into: a source
-// file or an XML resource. Where no build names the resource folders, any XML
-// file of the project counts as one. No other file is given out.
+// file, or a resource that declares something in the graph, such as a mapper.
+// Any other may be settings with a password, and is not given out.
 type File struct {
 	// Path is relative to the project, with "/", as answers spell it.
 	Path string `json:"path"`
@@ -30,11 +29,14 @@ func (q File) answer(ctx context.Context, s *session) (Answer, error) {
 		return nil, err
 	}
 	file, found := s.state.Sources.File(q.Path)
-	if !found {
-		file, found = xmlResource(s.state.Sources, q.Path)
+	if !found && path.Ext(q.Path) == ".xml" {
+		if err := s.compiled(ctx); err != nil {
+			return nil, err
+		}
+		file, found = s.citedResource(q.Path)
 	}
 	if !found {
-		return nil, notice.Bad("unknown-file", fmt.Sprintf("no source file or XML resource %q in the project", q.Path), "Give a path as an answer spells it.")
+		return nil, notice.Bad("unknown-file", fmt.Sprintf("%q is neither a source file of the project nor a resource that an answer cites", q.Path), "Give a path as an answer spells it.")
 	}
 	if err := s.refuseDisguised(file); err != nil {
 		return nil, err
@@ -46,11 +48,13 @@ func (q File) answer(ctx context.Context, s *session) (Answer, error) {
 	return &SourceAnswer{Origin: OriginSource, File: file.Path, Module: file.Module.Name, Line: 1, Code: text.Text, Outcome: Outcome{Complete: true}}, nil
 }
 
-// xmlResource finds a resource by its path in the project, which ends in its
-// name on the classpath.
-func xmlResource(sources *source.Index, file string) (*source.File, bool) {
-	for name, more := file, path.Ext(file) == ".xml"; more; _, name, more = strings.Cut(name, "/") {
-		if resource, found := sources.Resource(name, file); found && resource.Path == file {
+// citedResource returns the resource at a path, if the graph places something in it.
+func (s *session) citedResource(file string) (*source.File, bool) {
+	for _, place := range s.state.Graph.Model().Places {
+		if place.Resource == "" || path.Base(place.Resource) != path.Base(file) {
+			continue
+		}
+		if resource, found := s.state.Sources.Resource(place.Resource, place.Root.Dir); found && resource.Path == file {
 			return resource, true
 		}
 	}
@@ -59,8 +63,8 @@ func xmlResource(sources *source.Index, file string) (*source.File, bool) {
 
 // refuseDisguised keeps a symbolic link in the checkout from giving out a file
 // that is not the project's. Source may be linked from anywhere, since the build
-// compiles it, but must be source by its real name too. XML outside the project
-// is as likely to be settings with a password, and is never given out.
+// compiles it, but must be source by its real name too. A resource must be one
+// of the project's, under the same name.
 func (s *session) refuseDisguised(file *source.File) error {
 	root := s.workspace.Root()
 	real, err := filepath.EvalSymlinks(filepath.Join(root, filepath.FromSlash(file.Path)))
@@ -70,9 +74,9 @@ func (s *session) refuseDisguised(file *source.File) error {
 	if realRoot, err := filepath.EvalSymlinks(root); err == nil {
 		root = realRoot
 	}
-	if symbol.IsSourceFile(filepath.ToSlash(real)) || filepath.Ext(real) == ".xml" && checkout.HoldsAbs(root, real) {
+	if symbol.IsSourceFile(filepath.ToSlash(real)) || path.Ext(file.Path) == ".xml" && filepath.Base(real) == path.Base(file.Path) && checkout.HoldsAbs(root, real) {
 		return nil
 	}
-	return notice.Bad("foreign-file", file.Path+" is a link to a file that is neither source nor the project's XML",
+	return notice.Bad("foreign-file", file.Path+" is a link to a file that is neither source nor one of the project's resources",
 		"Replace the link with the file, if it belongs to the project.")
 }

@@ -18,7 +18,7 @@ func (s *session) lookUp(ctx context.Context, name string, find func(*catalog.Ca
 		return nil, err
 	}
 	c, err := s.catalog()
-	if err != nil || find(c) || len(s.View.Classes) > 0 || s.state.Graph != nil && !s.mayBeGenerated(name) {
+	if err != nil || find(c) || len(s.View.Classes) > 0 || s.untrusted() || s.state.Graph != nil && !s.mayBeGenerated(name) {
 		return c, err
 	}
 	if err := s.compiled(ctx); err != nil {
@@ -84,7 +84,7 @@ func (s *session) textOf(ctx context.Context, c *catalog.Catalog, t catalog.Type
 	if text != nil || t.File != nil {
 		return text, err
 	}
-	if t.Origin == graph.Library && t.Root.Entry.Coordinates != "" && s.state.Build != nil && err == nil {
+	if t.Origin == graph.Library && t.Root.Entry.Coordinates != "" && s.state.Build != nil && !s.NoBuild && err == nil {
 		if jar := s.workspace.Builder().SourcesJar(ctx, s.input(), t.Root.Entry); jar != "" {
 			text, err = c.TextIn(jar, t)
 		}

@@ -9,6 +9,7 @@ import (
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/symbol"
+	"jatlas/pkg/internal/workspace"
 )
 
 // Search asks which types have a name.
@@ -37,7 +38,7 @@ func (q Search) answer(ctx context.Context, s *session) (Answer, error) {
 	}
 	a := &SearchAnswer{Query: q.Name, Outcome: s.outcome()}
 	if s.state.Graph == nil {
-		a.gap(classpathPending())
+		a.gap(s.classpathPending())
 	}
 	if len(found) == 0 {
 		a.Nearest = types.Nearest(q.Name, nearestShown)
@@ -56,7 +57,10 @@ func (q Search) answer(ctx context.Context, s *session) (Answer, error) {
 	return a, nil
 }
 
-func classpathPending() notice.Note {
+func (s *session) classpathPending() notice.Note {
+	if s.untrusted() {
+		return workspace.NotTrustedNote()
+	}
 	return notice.Notef("classpath-pending", "The project is not imported yet, so its libraries were not searched. Ask again with --wait (wait: true) to include them.")
 }
 

@@ -38,6 +38,9 @@ type Options struct {
 	Offset  int  `json:"offset"`
 	Wait    bool `json:"wait"` // wait for the import instead of answering early
 	Offline bool `json:"offline"`
+	// NoBuild forbids running the project's build. A question that cannot do
+	// without it fails with the code "not-trusted".
+	NoBuild bool `json:"noBuild"`
 }
 
 // A View says which compiled code a request is about. Its paths are absolute.

@@ -27,7 +27,7 @@ type session struct {
 func (s *session) request() workspace.Request {
 	return workspace.Request{
 		Classes: s.View.Classes, Classpath: s.View.Classpath, NoProject: s.View.NoProject,
-		MaxJars: s.View.MaxJars, Threads: s.View.Threads, Offline: s.Offline, Progress: s.progress,
+		MaxJars: s.View.MaxJars, Threads: s.View.Threads, Offline: s.Offline, NoBuild: s.NoBuild, Progress: s.progress,
 	}
 }
 

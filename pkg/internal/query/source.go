@@ -61,7 +61,7 @@ func (q Source) answer(ctx context.Context, s *session) (Answer, error) {
 	// project, but it could hold another type of a simple name.
 	if a.Complete = true; t.Origin != graph.Project && symbol.FitType(reading.Type, t.Name) < symbol.Qualified {
 		if a.Outcome = s.outcome(); s.state.Graph == nil {
-			a.gap(classpathPending())
+			a.gap(s.classpathPending())
 		}
 	}
 	for _, other := range found[1:] {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/archive"
+	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index"
 	"jatlas/pkg/internal/linkage"
@@ -160,7 +161,8 @@ func (s *session) loadVersion(ctx context.Context, name string, o *Outcome) (lin
 	if err == nil && path == "" {
 		in := s.input()
 		if len(s.View.Classes) > 0 {
-			in.Tree = nil // so that nothing of the project runs
+			// The checkout's settings could name a repository, and so the plugin that fetches.
+			in.Tree, in.Settings = nil, config.Import{}
 		}
 		path, err = s.workspace.Builder().ResolveArtifact(ctx, in, name)
 	}

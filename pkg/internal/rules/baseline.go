@@ -93,7 +93,7 @@ func (r *Report) WriteBaseline(path string) (Baseline, error) {
 			return nil, notice.Bad("bad-baseline", path+" is not a baseline: it is not an ordinary file", "Name a file.")
 		}
 		mode = info.Mode().Perm()
-		if _, err := ReadBaseline(path); err != nil && info.Size() > 0 && notice.AsError(err).Code == "bad-baseline" {
+		if err := refuseOtherFile(path); err != nil && info.Size() > 0 {
 			return nil, err
 		}
 	}
@@ -106,6 +106,14 @@ func (r *Report) WriteBaseline(path string) (Baseline, error) {
 		return nil, notice.Failed("baseline-unwritable", fmt.Sprintf("the baseline could not be written: %v", err), "Name a file in a folder that may be written.")
 	}
 	return b, nil
+}
+
+// refuseOtherFile refuses a file that is no baseline. One with a bad entry still is.
+func refuseOtherFile(path string) error {
+	if _, err := ReadBaseline(path); err != nil && notice.AsError(err).Code == "bad-baseline" {
+		return err
+	}
+	return nil
 }
 
 func replaceFile(path, text string, mode fs.FileMode) error {

@@ -49,6 +49,7 @@ type Request struct {
 	NoProject          bool     // the root is no project, so its files are not sources
 	MaxJars, Threads   int
 	Offline            bool
+	NoBuild            bool // nothing of the project may run
 	Progress           notice.Reporter
 }
 
@@ -69,7 +70,8 @@ type Workspace struct {
 	files    files
 	jdkNames catalog.JDKs
 	// compiling keeps a build from rewriting class files that are being indexed.
-	compiling sync.Mutex
+	compiling   sync.Mutex
+	recordTrust sync.Once
 
 	mu      sync.Mutex
 	views   map[string]*view
@@ -155,20 +157,24 @@ func (w *Workspace) rest() {
 
 // Compiled returns the project as it is now, compiled and indexed.
 func (w *Workspace) Compiled(ctx context.Context, r Request) (*State, error) {
+	if err := w.admit(r); err != nil {
+		return nil, err
+	}
 	return w.join(r, withClasses).wait(ctx, r.Progress)
 }
 
 // Declared returns the project's sources and libraries as they are now, without
 // waiting for a compile: unless the request names Classes, the graph may lack
-// the project's own types. If the classpath is not known and wait is false, the
-// state has no graph at all.
+// the project's own types. If the classpath is not known and wait is false, or
+// the build may not run, the state has no graph at all.
 func (w *Workspace) Declared(ctx context.Context, r Request, wait bool) (*State, error) {
 	if len(r.Classes) > 0 {
 		return w.Compiled(ctx, r)
 	}
+	mayBuild := w.admit(r) == nil
 	state, err := w.join(r, librariesOnly).wait(ctx, r.Progress)
 	switch {
-	case err != nil || state.Graph != nil:
+	case err != nil || state.Graph != nil || !mayBuild:
 		return state, err
 	case wait:
 		return w.Compiled(ctx, r)

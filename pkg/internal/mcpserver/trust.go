@@ -1,0 +1,103 @@
+package mcpserver
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/query"
+	"jatlas/pkg/internal/workspace"
+)
+
+// trustQuestion names the elicitation among a call's input requests.
+const trustQuestion = "trust"
+
+// consent is the user's word on the build of a project that they did not name.
+// They are asked once in a server's life.
+type consent struct{ asked, given atomic.Bool }
+
+func (c *consent) hear(answer *mcp.ElicitationResult) {
+	if answer != nil && answer.Action == mcp.ElicitationResponseActionAccept && c.asked.Load() {
+		c.given.Store(true)
+	}
+}
+
+// mayBuild stays true once it is, so that cleaning the cache asks nothing anew.
+func (s *Server) mayBuild() bool {
+	if s.config.Trusted == nil || s.consent.given.Load() {
+		return true
+	}
+	if s.config.Trusted() {
+		s.consent.given.Store(true)
+	}
+	return s.consent.given.Load()
+}
+
+// excuseUntrusted turns the refusal to run the build into an incomplete answer,
+// and reports whether the reply lacks anything for that reason.
+func excuseUntrusted(r reply, err error, inJSON bool) (_ reply, untrusted bool, _ error) {
+	if err == nil {
+		return r, slices.Contains(r.answer.Summary().Notes, workspace.NotTrustedNote()), nil
+	}
+	if notice.AsError(err).Code == workspace.NotTrusted {
+		return unanswered(workspace.NotTrustedNote(), inJSON), true, nil
+	}
+	return r, query.LacksBuild(err), err
+}
+
+// askConsent asks the user to let the build run, if the client can. A client of
+// the 2026-07-28 revision gets the question as the call's result, and repeats
+// the call with the answer. Any other is waited for, but no longer than within:
+// a later answer counts for later calls.
+func (s *Server) askConsent(ctx context.Context, within time.Duration) (question *mcp.CallToolResult) {
+	modern, can := canElicit(ctx)
+	if !can || s.consent.asked.Swap(true) {
+		return nil
+	}
+	params := mcp.ElicitationParams{
+		Message: fmt.Sprintf("Let jatlas run the build of %s, now and later? That runs the project's code, as mvn or gradle would. "+
+			"Accept only if you trust the project. Without it, jatlas knows only the source and the JDK.", s.config.Projects[0].Root),
+		RequestedSchema: map[string]any{"type": "object", "properties": map[string]any{}},
+	}
+	if modern {
+		return server.NewInputRequestBuilder("").Elicit(trustQuestion, params).ToolResult()
+	}
+	heard := make(chan struct{})
+	s.start(func() {
+		defer close(heard)
+		asking, cancel := context.WithCancel(context.WithoutCancel(ctx))
+		defer cancel()
+		defer context.AfterFunc(s.lifetime, cancel)()
+		answer, err := s.mcp.RequestElicitation(asking, mcp.ElicitationRequest{Params: params})
+		if err != nil && asking.Err() == nil {
+			s.config.Log.Warn("cannot ask the user to trust the project", "error", err)
+		}
+		s.consent.hear(answer)
+	})
+	select {
+	case <-heard:
+	case <-ctx.Done():
+	case <-time.After(within):
+	}
+	return nil
+}
+
+// canElicit reports whether the client speaks the 2026-07-28 revision, and
+// whether it can put a form to its user.
+func canElicit(ctx context.Context) (modern, can bool) {
+	var offered *mcp.ElicitationCapability
+	if info := server.RequestProtocolInfoFromContext(ctx); info != nil && info.Modern {
+		if modern = true; info.ClientCapabilities != nil {
+			offered = info.ClientCapabilities.Elicitation
+		}
+	} else if session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo); ok {
+		offered = session.GetClientCapabilities().Elicitation
+	}
+	return modern, offered != nil && (offered.Form != nil || offered.URL == nil)
+}
