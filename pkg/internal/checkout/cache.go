@@ -9,7 +9,7 @@ import (
 
 // The cache file is this line, the evidence's fields in order, and a Hash of
 // all that. Numbers take eight bytes, and a count precedes each string and list.
-const cacheFormat = "jatlas tree 1\n"
+const cacheFormat = "jatlas tree 2\n"
 
 func (e *evidence) save(file string) {
 	if file == "" {
@@ -20,6 +20,8 @@ func (e *evidence) save(file string) {
 	out.text(e.scope)
 	out.text(strings.Join(e.ignored, "\x00"))
 	out.text(strings.Join(e.unlisted, "\x00"))
+	out.text(strings.Join(e.absent, "\x00"))
+	out.text(e.refusal)
 	out.number(int64(len(e.watches)))
 	for _, w := range e.watches {
 		out.text(w.path)
@@ -48,7 +50,7 @@ func loadEvidence(file string) *evidence {
 		return new(evidence)
 	}
 	in := decoder{rest: string(data[len(cacheFormat):end])}
-	e := &evidence{scope: in.text(), ignored: in.list(), unlisted: in.list()}
+	e := &evidence{scope: in.text(), ignored: in.list(), unlisted: in.list(), absent: in.list(), refusal: in.text()}
 	e.watches = make([]watch, in.count())
 	for i := range e.watches {
 		e.watches[i] = watch{path: in.text(), stamp: in.stamp(), digest: in.hash()}

@@ -5,24 +5,28 @@ import (
 	"context"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// Git returns a git command for the repository around dir that takes no
-// optional lock, so that reading does not rewrite the index, and that starts no
-// file-system monitor. The variables by which a git hook's environment points
-// at some other repository are dropped.
+// Git returns a git command for the repository around dir. It takes no optional
+// lock, starts no monitor or hook, fetches nothing that a partial clone lacks,
+// and sees commits as they are, without replacements or grafts. The variables by
+// which a git hook's environment points at some other repository are dropped.
+//
+// A command that reads the content of work-tree files, as status and diff do,
+// still runs the repository's filters. Use Compare or Uncommitted instead.
 func Git(ctx context.Context, dir string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull,
+		"-c", "core.untrackedCache=false", "-c", "core.useReplaceRefs=false"}, args...)...)
 	cmd.Dir = dir
 	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
 		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE" || name == "GIT_COMMON_DIR"
 	})
-	cmd.Env = append(cmd.Env, "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
+	cmd.Env = append(cmd.Env, "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0",
+		"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "GIT_NO_REPLACE_OBJECTS=1", "GIT_GRAFT_FILE=")
 	return cmd
 }
 
@@ -38,9 +42,8 @@ func GitFolders(dir string) (top, gitDir, commonDir string) {
 
 type repository struct {
 	gitDir, commonDir string
-	dir, rel          string // where its files are listed from: on disk, and in the tree
-	tracked           []string
-	listed            bool
+	dir, rel          string   // where its files are listed from: on disk, and in the tree
+	tracked           []string // sorted, as the tree spells them
 }
 
 func repositoryAround(dir string) *repository {
@@ -85,21 +88,32 @@ func (r *repository) globalIgnoreFile(ctx context.Context) string {
 
 // tracks reports whether git tracks a path or, for a folder, anything in it.
 // Where git is missing or refuses the repository, nothing is tracked.
-func (r *repository) tracks(ctx context.Context, rel string, folder bool) bool {
+func (r *repository) tracks(rel string, folder bool) bool {
 	if r == nil {
 		return false
-	}
-	if !r.listed {
-		out, _ := Git(ctx, r.dir, "ls-files", "-z", "--cached").Output()
-		for name := range strings.SplitSeq(string(out), "\x00") {
-			r.tracked = append(r.tracked, path.Join(r.rel, name))
-		}
-		slices.Sort(r.tracked)
-		r.listed = true
 	}
 	if _, found := slices.BinarySearch(r.tracked, rel); found || !folder {
 		return found
 	}
 	i, _ := slices.BinarySearch(r.tracked, rel+"/")
 	return i < len(r.tracked) && strings.HasPrefix(r.tracked[i], rel+"/")
+}
+
+// An indexEntry is a path that git tracks.
+type indexEntry struct {
+	name      string
+	submodule bool
+	skipped   bool // git does not expect it on disk, as in a sparse checkout
+}
+
+// readIndex lists what git tracks below dir, relative to it.
+func readIndex(ctx context.Context, dir string) (entries []indexEntry, err error) {
+	top, _, _ := GitFolders(dir)
+	out, err := Git(ctx, dir, "--work-tree="+top, "ls-files", "-z", "-t", "--stage").Output()
+	for record := range strings.SplitSeq(string(out), "\x00") {
+		if facts, name, ok := strings.Cut(record, "\t"); ok {
+			entries = append(entries, indexEntry{name, strings.HasPrefix(facts[2:], submoduleMode), facts[0] == 'S'})
+		}
+	}
+	return entries, err
 }

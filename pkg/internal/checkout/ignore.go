@@ -109,5 +109,6 @@ func (w *walker) inheritRules(root *place) {
 		}
 	}
 	repo.dir = root.real
+	w.listTracked(repo)
 	root.rules, root.repo = rules, repo
 }

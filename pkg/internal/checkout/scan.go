@@ -41,6 +41,8 @@ type evidence struct {
 	entries  []entry // sorted by path
 	ignored  []string
 	unlisted []string // folders that could not be read
+	absent   []string
+	refusal  string
 }
 
 // A watch is a folder, an ignore file or git's index.
@@ -84,7 +86,7 @@ func Scan(ctx context.Context, root string, previous *Tree, opts Options) (*Tree
 	}
 	began := time.Now()
 	scope := fmt.Sprintf("%q %q %t %q", root, opts.Exclude, opts.Only == nil, opts.Only)
-	next, holds := *old, old.scope == scope
+	next, holds := *old, old.scope == scope && old.refusal == "" // no watch would see a refusal end
 	var suspects []suspect
 	if holds {
 		var rechecked sync.WaitGroup
@@ -111,12 +113,13 @@ func Scan(ctx context.Context, root string, previous *Tree, opts Options) (*Tree
 		if previous != nil {
 			return previous, nil
 		}
-		return newTree(root, old), nil
+		return newTree(root, opts.Exclude, old), nil
 	}
 	next.save(opts.Cache)
-	tree := newTree(root, &next)
+	tree := newTree(root, opts.Exclude, &next)
 	if previous != nil && tree.fingerprint == previous.fingerprint &&
-		slices.Equal(tree.ignored, previous.ignored) && slices.Equal(tree.unreadable, previous.unreadable) {
+		slices.Equal(tree.ignored, previous.ignored) && slices.Equal(tree.unreadable, previous.unreadable) &&
+		slices.Equal(tree.absent, previous.absent) && tree.refusal == previous.refusal {
 		previous.evidence.Store(&next)
 		return previous, nil
 	}

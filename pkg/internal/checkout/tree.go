@@ -44,17 +44,20 @@ type File struct {
 // for concurrent use. The slices that its methods return must not be changed.
 type Tree struct {
 	root        string
+	excluded    []string
 	files       []File
 	ignored     []string
 	unreadable  []string
+	absent      []string
+	refusal     string
 	fingerprint Hash
 	// evidence is no part of the tree's value: it is replaced when stamps move
 	// and content does not.
 	evidence atomic.Pointer[evidence]
 }
 
-func newTree(root string, e *evidence) *Tree {
-	t := &Tree{root: root, ignored: e.ignored, unreadable: slices.Clone(e.unlisted), files: make([]File, 0, len(e.entries))}
+func newTree(root string, excluded []string, e *evidence) *Tree {
+	t := &Tree{root: root, excluded: excluded, ignored: e.ignored, absent: e.absent, refusal: e.refusal, unreadable: slices.Clone(e.unlisted), files: make([]File, 0, len(e.entries))}
 	sum := xxh3.New()
 	for i := range e.entries {
 		switch entry := &e.entries[i]; entry.state {
@@ -111,6 +114,15 @@ func (t *Tree) search(path string) (int, bool) {
 // Ignored returns the sorted paths at which ignore rules stopped the scan. A
 // folder ends in a slash, and its contents are not listed.
 func (t *Tree) Ignored() []string { return t.ignored }
+
+// Excludes reports whether a path lies in a folder that the scan was told not
+// to enter, other than one that holds the root.
+func (t *Tree) Excludes(path string) bool {
+	return slices.ContainsFunc(t.excluded, func(dir string) bool {
+		dir = resolve(dir)
+		return HoldsAbs(dir, t.Abs(path)) && !HoldsAbs(dir, t.root)
+	})
+}
 
 // Unreadable returns the files and folders that exist but could not be read.
 func (t *Tree) Unreadable() []string { return t.unreadable }

@@ -48,6 +48,7 @@ func walk(ctx context.Context, root string, opts Options, began time.Time) (evid
 	slices.SortFunc(w.entries, func(a, b entry) int { return strings.Compare(a.Path, b.Path) })
 	w.entries = slices.Compact(w.entries)
 	slices.Sort(w.ignored)
+	slices.Sort(w.absent)
 	return w.evidence, ctx.Err()
 }
 
@@ -93,6 +94,7 @@ func (w *walker) visit(here *place) {
 		if repo != nil {
 			here.repo, here.rules, here.hidden = repo, w.repositoryRules(repo, here.rel), false
 			repo.dir, repo.rel = abs, here.rel
+			w.listTracked(repo)
 		}
 	}
 	if !w.all && holds(".gitignore") {
@@ -118,7 +120,7 @@ func (w *walker) visitChild(here *place, name os.DirEntry) {
 		}
 	}
 	hidden := !w.all && (here.hidden || ignores(here.rules, rel, folder)) && !isJavaSource(here, rel, folder)
-	if hidden && !here.repo.tracks(w.ctx, rel, folder && !linked) {
+	if hidden && !here.repo.tracks(rel, folder && !linked) {
 		if folder {
 			rel += "/"
 		}

@@ -21,32 +21,57 @@ import (
 	"jatlas/pkg/internal/symbol"
 )
 
-// addFiles sorts the changed files into Java, which is compared declaration by
-// declaration, and the rest, which widens the selection or cannot matter.
-func (a *Analysis) addFiles(ctx context.Context, past *checkout.Past) error {
-	var java, others, poms []string
-	for _, file := range past.Changed {
-		switch {
-		case a.isInert(file):
-		case path.Ext(file) == ".java" && filepath.IsLocal(file) && !isBuildFile(file) && !strings.Contains(file, "/resources/"):
-			java = append(java, file)
-		default:
-			others = append(others, file)
-			if path.Base(file) == "pom.xml" {
-				poms = append(poms, file)
+// AddChange adds what differs from a base revision. Java is compared declaration
+// by declaration. Any other file widens the selection, unless nothing reads it.
+func (a *Analysis) AddChange(ctx context.Context, change *checkout.Change) error {
+	var java []string
+	before := map[string][]byte{}
+	readers := newReaders(a.state)
+	for _, file := range change.Files {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		switch name := file.Path; {
+		case a.isOutput(name):
+		case a.isAside(name):
+			for _, reader := range readers.of(name) {
+				a.addOther(reader, name+" changed, which "+reader+" names")
+			}
+		case a.isJava(name) && (file.Added || file.Before != nil):
+			if java = append(java, name); !file.Added {
+				before[name] = file.Before
+			}
+		case path.Ext(name) == ".java" && file.Linked && a.state.Build != nil && a.rootOf(name) == "" && !strings.Contains("/"+name, "/src/"):
+			// It is compiled, and compared, under the name that a link gives it.
+		case path.Base(name) != "pom.xml" || !a.isSamePom(name, file.Before):
+			a.addOther(name, name+" changed")
+			for _, reader := range readers.inOtherModules(name) {
+				a.addOther(reader, name+" changed, which "+reader+" names")
 			}
 		}
 	}
-	before, err := past.Read(ctx, append(poms, java...))
-	if err != nil {
-		return err
-	}
-	for _, file := range others {
-		if old, isPom := before[file]; !isPom || !a.isSamePom(file, old) {
-			a.addOther(file)
-		}
-	}
+	a.addUnknown(change, readers)
 	return a.addJava(ctx, java, before)
+}
+
+// addUnknown gives up on a selection if something that is read could not be compared.
+func (a *Analysis) addUnknown(change *checkout.Change, readers *readers) {
+	unknown := slices.DeleteFunc(slices.Clone(change.Unknown), func(name string) bool {
+		return a.state.Settings.Import.Excludes(name) || a.isAside(name) && len(readers.of(name)) == 0
+	})
+	if len(unknown) > 0 {
+		a.gaps = append(a.gaps, notice.Notef("unknown-change", "These could not be compared with the base: %s. "+
+			"Each must be checked out, in a git repository that has the base. Or name the changed symbols instead.", notice.Some(unknown)))
+		a.RunAll("part of the change is unknown")
+	}
+}
+
+// NeedsBefore reports whether AddChange can use what a file held at the base.
+func NeedsBefore(file string) bool { return path.Ext(file) == ".java" || path.Base(file) == "pom.xml" }
+
+// isJava reports whether a file is, or was, Java that the build compiles.
+func (a *Analysis) isJava(file string) bool {
+	return path.Ext(file) == ".java" && !isBuildFile(file) && a.state.Sources.IsCompiled(file)
 }
 
 // isSamePom reports whether only a pom's comments and layout have changed.
@@ -56,30 +81,36 @@ func (a *Analysis) isSamePom(file string, old []byte) bool {
 		return false
 	}
 	now, err := os.ReadFile(abs)
-	return err == nil && sameXML(old, now)
+	return err == nil && old != nil && sameXML(old, now)
 }
 
-// isInert reports whether no build or test reads a file: what lies beside the
-// project, documents, and the settings of editors and CI. Below a src folder
-// anything can be a resource.
-func (a *Analysis) isInert(file string) bool {
-	if !filepath.IsLocal(file) {
-		return !a.isOuterBuildFile(file)
+// isAside reports whether a file is one that a build or a test reads only if
+// told to: what lies beside the project and its modules, or looks like a document.
+func (a *Analysis) isAside(file string) bool {
+	if root := a.rootOf(file); root != "" && root != "." {
+		return false
 	}
-	if a.isOutput(file) {
-		return true
+	if checkout.IsOutside(file) {
+		return a.state.Sources.ModuleOf(file).Dir == "" && !a.isOuterBuildFile(file)
 	}
-	if strings.Contains("/"+file, "/src/") || a.rootOf(file) != "" && a.rootOf(file) != "." {
+	return looksLikeDocument(file)
+}
+
+// looksLikeDocument reports whether a file is named like a document, a stray
+// class, or the settings of an editor or of CI. Below a src folder anything can
+// be a resource.
+func looksLikeDocument(file string) bool {
+	if strings.Contains("/"+file, "/src/") || symbol.IsSourceFile(file) {
 		return false
 	}
 	first, _, _ := strings.Cut(file, "/")
 	name := strings.ToLower(path.Base(file))
 	return slices.Contains([]string{".github", ".gitlab", ".circleci", ".idea", ".vscode"}, first) ||
-		slices.Contains([]string{"docs", "doc"}, first) && !symbol.IsSourceFile(file) && !isBuildFile(file) ||
-		slices.Contains([]string{".md", ".adoc", ".rst", ".iml", ".sarif"}, path.Ext(name)) ||
+		slices.Contains([]string{"docs", "doc"}, first) && !isBuildFile(file) ||
+		slices.Contains([]string{".md", ".adoc", ".rst", ".iml", ".sarif", ".class"}, path.Ext(name)) ||
 		slices.Contains([]string{".gitignore", ".editorconfig", ".gitlab-ci.yml", "jenkinsfile", "codeowners", config.FileName}, name) ||
-		slices.ContainsFunc([]string{"license", "licence", "notice", "readme", "changelog", "jatlas-baseline", "jatlas.baseline"},
-			func(prefix string) bool { return strings.HasPrefix(name, prefix) && !symbol.IsSourceFile(name) })
+		slices.Contains([]string{"license", "licence", "notice", "readme", "changelog"}, strings.TrimSuffix(name, ".txt")) ||
+		strings.HasPrefix(name, "jatlas-baseline") || strings.HasPrefix(name, "jatlas.baseline")
 }
 
 // isOutput reports whether a file that git does not ignore is a build's output,
@@ -87,23 +118,28 @@ func (a *Analysis) isInert(file string) bool {
 func (a *Analysis) isOutput(file string) bool {
 	tree := a.state.Tree
 	has := func(name string) bool { _, ok := tree.Lookup(name); return ok }
-	if !has(file) && checkout.StampOf(tree.Abs(file)).Regular {
+	if tree.Excludes(file) {
 		return true
 	}
 	dir := a.state.Sources.ModuleOf(file).Dir
 	below := func(folder string) bool { return checkout.Holds(path.Join(dir, folder), file) }
-	return path.Ext(file) == ".class" && !strings.Contains("/"+file, "/src/") ||
-		below("target") && has(path.Join(dir, "pom.xml")) ||
-		(below("build") || below(".gradle")) && (has(path.Join(dir, "build.gradle")) || has(path.Join(dir, "build.gradle.kts")))
+	return path.Ext(file) == ".class" && a.isInClasses(file) ||
+		a.rootOf(file) == "" && (below("target") && has(path.Join(dir, "pom.xml")) ||
+			(below("build") || below(".gradle")) && (has(path.Join(dir, "build.gradle")) || has(path.Join(dir, "build.gradle.kts"))))
+}
+
+// isInClasses reports whether a file lies in the project's own compiled code.
+func (a *Analysis) isInClasses(file string) bool {
+	abs := a.state.Tree.Abs(file)
+	return slices.ContainsFunc(a.state.Graph.Roots(), func(root *graph.Root) bool {
+		return root.Origin == graph.Project && checkout.HoldsAbs(root.Path, abs)
+	})
 }
 
 // isOuterBuildFile reports whether a file outside the project is a parent's pom
 // or the like: a build file in a folder above it.
 func (a *Analysis) isOuterBuildFile(file string) bool {
-	rest := file
-	for strings.HasPrefix(rest, "../") {
-		rest = rest[3:]
-	}
+	rest := withoutParents(file)
 	return isBuildFile(rest) && (!strings.Contains(rest, "/") || strings.HasPrefix(rest, ".mvn/") || strings.Contains(rest, "parent"))
 }
 
@@ -129,15 +165,15 @@ func (a *Analysis) rootOf(file string) string {
 }
 
 // addOther widens the selection for a file whose effect no call explains.
-func (a *Analysis) addOther(file string) {
+func (a *Analysis) addOther(file, cause string) {
 	module := a.state.Sources.ModuleOf(file)
 	switch {
 	case isBuildFile(file) && (!filepath.IsLocal(file) || module.Dir == "." || module.Dir == "" || path.Ext(file) == ".jar"):
-		a.RunAll("the build file %s changed", file)
+		a.RunAll("%s, and it is part of the build", cause)
 	case isBuildFile(file):
-		a.widen(file+" changed", func(root *graph.Root) bool { return checkout.Holds(module.Dir, root.Dir) })
+		a.widen(cause, func(root *graph.Root) bool { return checkout.Holds(module.Dir, root.Dir) })
 	default:
-		a.widenAround(file, file+" changed")
+		a.widenAround(file, cause)
 	}
 }
 
@@ -147,9 +183,26 @@ func (a *Analysis) widenAround(file, cause string) {
 	dir := a.state.Sources.ModuleOf(file).Dir
 	ofTests := strings.Contains("/"+file, "/src/test/")
 	hasCode := slices.ContainsFunc(a.state.Graph.Roots(), func(root *graph.Root) bool { return root.Dir == dir })
+	users := a.modulesWithRootAround(file)
 	a.widen(cause, func(root *graph.Root) bool {
-		return root.Dir == dir && (root.Test || !ofTests) || !hasCode && (dir == "." || checkout.Holds(dir, root.Dir))
+		return root.Dir == dir && (root.Test || !ofTests) || !hasCode && (dir == "." || checkout.Holds(dir, root.Dir)) ||
+			root.Dir != dir && slices.Contains(users, root.Dir)
 	})
+}
+
+// modulesWithRootAround returns the folders of the modules that take sources or
+// resources from where a file is, which may be in another module.
+func (a *Analysis) modulesWithRootAround(file string) (dirs []string) {
+	if a.state.Build != nil {
+		for _, module := range a.state.Build.Modules {
+			for _, root := range module.Roots {
+				if checkout.Holds(root.Dir, file) {
+					dirs = append(dirs, module.Dir)
+				}
+			}
+		}
+	}
+	return dirs
 }
 
 // widen selects the tests that can see one of the project's roots.

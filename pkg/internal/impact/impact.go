@@ -17,7 +17,6 @@ import (
 	"maps"
 	"slices"
 
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
@@ -35,7 +34,8 @@ type Result struct {
 	EntryPoints []EntryPoint
 	// RunAll says that no selection is safe. Tests then holds every test.
 	RunAll bool
-	Notes  []notice.Note
+	// Gaps make the answer incomplete; Notes do not.
+	Gaps, Notes []notice.Note
 	// Known is every test of the project, selected or not.
 	Known []framework.Test
 }
@@ -81,6 +81,7 @@ type Analysis struct {
 	widened map[*graph.Root]bool
 	runAll  bool
 	notes   []notice.Note
+	gaps    []notice.Note
 
 	managed map[graph.Type]framework.Managed
 	files   map[*source.File]*compiledFile
@@ -101,16 +102,6 @@ func New(state *workspace.State) *Analysis {
 		a.managed[managed.Type] = managed
 	}
 	return a
-}
-
-// AddDiff adds all that differs between the working tree and its merge base
-// with a revision.
-func (a *Analysis) AddDiff(ctx context.Context, revision string) error {
-	past, err := checkout.Since(ctx, a.state.Tree.Root(), revision)
-	if err != nil {
-		return err
-	}
-	return a.addFiles(ctx, past)
 }
 
 // AddNode adds a method, or a statement, whose code is taken to have changed.
@@ -141,7 +132,7 @@ func (a *Analysis) Result(ctx context.Context) (*Result, error) {
 	if r.Tests, err = a.selectTests(ctx, r.Known, seeds); err != nil {
 		return nil, err
 	}
-	r.RunAll, r.Notes = a.runAll, a.notes
+	r.RunAll, r.Gaps, r.Notes = a.runAll, a.gaps, a.notes
 	return r, nil
 }
 

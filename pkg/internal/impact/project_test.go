@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"jatlas/pkg/internal/build"
+	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/impact"
@@ -68,10 +69,16 @@ func (p *project) state() *workspace.State {
 	return state
 }
 
+func (p *project) since(state *workspace.State, revision string) (*checkout.Change, error) {
+	return checkout.Compare(p.Context(), state.Tree, revision, impact.Inputs(state), impact.NeedsBefore)
+}
+
 // impact returns the effect of the uncommitted changes, and the tests selected.
 func (p *project) impact(state *workspace.State) (*impact.Result, map[string]bool) {
 	analysis := impact.New(state)
-	fixture.Check(p, analysis.AddDiff(p.Context(), "HEAD"))
+	change, err := p.since(state, "HEAD")
+	fixture.Check(p, err)
+	fixture.Check(p, analysis.AddChange(p.Context(), change))
 	result, err := analysis.Result(p.Context())
 	fixture.Check(p, err)
 	selected := map[string]bool{}

@@ -90,7 +90,9 @@ func TestHistories(t *testing.T) {
 
 	index := p.read(".git/index")
 	analysis := impact.New(p.state())
-	fixture.Check(t, analysis.AddDiff(t.Context(), "main"))
+	change, err := p.since(p.state(), "main")
+	fixture.Check(t, err)
+	fixture.Check(t, analysis.AddChange(t.Context(), change))
 	result, err := analysis.Result(t.Context())
 	fixture.Check(t, err)
 	if !slices.Equal(result.Changed, []string{"app.A#one()"}) {
@@ -123,7 +125,7 @@ func TestHistories(t *testing.T) {
 
 	refuses := func(revision, code, advice string) {
 		t.Helper()
-		err := impact.New(p.state()).AddDiff(t.Context(), revision)
+		_, err := p.since(p.state(), revision)
 		if err == nil || notice.AsError(err).Code != code || !strings.Contains(err.Error(), advice) {
 			t.Errorf("base %s: got %v, want %s with %q", revision, err, code, advice)
 		}

@@ -46,10 +46,18 @@ func (m *Mirror) CopyGit() error {
 	if format := gitFormat.FindAllString(string(original), -1); format != nil {
 		settings += "\trepositoryformatversion = 1\n[extensions]\n" + strings.Join(format, "\n") + "\n"
 	}
+	// A split index keeps most of its entries in a second file.
+	perWorktree := []string{"HEAD", "index"}
+	entries, _ := os.ReadDir(gitDir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), "sharedindex.") {
+			perWorktree = append(perWorktree, entry.Name())
+		}
+	}
 	return errors.Join(
 		os.MkdirAll(filepath.Join(private, "refs"), 0o700),
 		take(commonDir, "refs", "packed-refs", "reftable", "shallow"),
-		take(gitDir, "HEAD", "index"),
+		take(gitDir, perWorktree...),
 		put("config", settings),
 		put("objects/info/alternates", filepath.ToSlash(filepath.Join(commonDir, "objects"))+"\n"))
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/impact"
 	"jatlas/pkg/internal/notice"
 )
@@ -76,6 +77,7 @@ func (q Impact) answer(ctx context.Context, s *session) (Answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	a.gap(result.Gaps...)
 	a.note(result.Notes...)
 	a.Changed, a.RunAll = result.Changed, result.RunAll
 	a.SelectedTests, a.KnownTests = len(result.Tests), len(result.Known)
@@ -117,7 +119,11 @@ func (q Impact) describeChange(ctx context.Context, s *session, analysis *impact
 	case s.state.Tree == nil:
 		return notice.Bad("no-project", "there is no project here whose changes could be read", "Name it with --project, or name the changed symbols.")
 	}
-	return analysis.AddDiff(ctx, cmp.Or(q.Base, "HEAD"))
+	change, err := checkout.Compare(ctx, s.state.Tree, cmp.Or(q.Base, "HEAD"), impact.Inputs(s.state), impact.NeedsBefore)
+	if err != nil {
+		return err
+	}
+	return analysis.AddChange(ctx, change)
 }
 
 func (a *ImpactAnswer) format(name string) (string, error) {

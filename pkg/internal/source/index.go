@@ -239,8 +239,8 @@ func (x *Index) Resource(name, near string) (*File, bool) {
 	return x.nearest(files, near)
 }
 
-// Gaps returns a note for the files and folders that could not be read, whose
-// types are missing from the index.
+// Gaps returns a note for the files and folders that could not be read or are
+// not checked out, whose types are missing from the index.
 func (x *Index) Gaps() []notice.Note {
 	var unread []string
 	for _, f := range x.files {
@@ -256,8 +256,9 @@ func (x *Index) Gaps() []notice.Note {
 			}
 		}
 	}
-	if unread == nil {
-		return nil
+	gaps := x.checkoutGaps()
+	if unread != nil {
+		gaps = append(gaps, notice.Notef("unreadable-source", "Some source could not be read: %s. Make it readable, or exclude it in jatlas.toml.", notice.Some(unread)))
 	}
-	return []notice.Note{notice.Notef("unreadable-source", "Some source could not be read: %s. Make it readable, or exclude it in jatlas.toml.", notice.Some(unread))}
+	return gaps
 }

@@ -109,7 +109,7 @@ func (x *Index) ModuleOf(file string) Module {
 			return module
 		}
 		parent := path.Dir(file)
-		if parent == file {
+		if parent == file || path.Base(file) == ".." {
 			return Module{}
 		}
 		file = parent
@@ -215,4 +215,16 @@ func (x *Index) guessWithin(module Module, file string) guessedRoot {
 		guess.Resources = !guess.Test && !slices.ContainsFunc(settings.Sources, holds)
 	}
 	return guess
+}
+
+// IsCompiled reports whether a source file at a path, which need not exist any
+// more, would be compiled rather than copied or passed over.
+func (x *Index) IsCompiled(file string) bool {
+	if _, ok := x.File(file); ok {
+		return true
+	}
+	if len(x.layout.Roots) == 0 {
+		return !checkout.IsOutside(file) && !x.guessRoot(file).Resources
+	}
+	return slices.ContainsFunc(x.layout.Roots, func(root Root) bool { return !root.Resources && checkout.Holds(root.Dir, file) })
 }
