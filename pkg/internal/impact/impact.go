@@ -7,8 +7,9 @@
 // it starts reaches a seed. To widen is to select every test that can see a
 // module, for a change that no chain of calls explains.
 //
-// Safety comes before size. Not seen: files that git ignores, the environment,
-// and a test that depends on what an unselected test left behind.
+// Safety comes before size. Not seen: files that git ignores, a document whose
+// path nothing spells out, the environment, and a test that depends on what an
+// unselected test left behind.
 package impact
 
 import (

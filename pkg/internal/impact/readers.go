@@ -60,7 +60,8 @@ func Inputs(state *workspace.State) (paths []string) {
 // of returns the files that name a file or a folder above it.
 func (r *readers) of(file string) (found []string) {
 	r.readAll()
-	for dir := file; !isAbove(dir); dir = path.Dir(dir) {
+	// To name a module is not to read the documents in it.
+	for dir, module := file, r.state.Sources.ModuleOf(file); !isAbove(dir) && dir != module.Dir; dir = path.Dir(dir) {
 		found = slices.Concat(found, r.resolved[dir], r.loose[withoutParents(dir)])
 	}
 	if !checkout.IsOutside(file) {

@@ -123,6 +123,7 @@ func TestPrivateGit(t *testing.T) {
 	worktree := filepath.Join(t.TempDir(), "worktree")
 	git(top, "worktree", "add", "-q", "-b", "side", worktree)
 	git(worktree, "commit", "-qm", "More", "--allow-empty")
+	git(worktree, "update-index", "--split-index")
 	before := fixture.Digest(t, top)
 
 	for _, dir := range []string{top, worktree} {
