@@ -52,15 +52,15 @@ func (w *Workspace) refresh(ctx context.Context, r Request, e extent, previous *
 	unchanged := previous != nil && previous.Graph == state.Graph && previous.Sources == state.Sources && previous.Build == state.Build
 	state.uncompiled = sync.OnceValue(state.findUncompiled)
 	if unchanged {
-		state.uncompiled, state.deleted = previous.uncompiled, previous.deleted
-	} else if !importing {
-		state.deleted = state.findDeleted(ctx)
+		state.uncompiled = previous.uncompiled
 	}
 	// A build that writes the same bytes again leaves the graph as it is.
-	if !importing && (!unchanged || len(previous.outdated) > 0) {
-		state.outdated = state.findOutdated()
+	if !importing && (!unchanged || len(previous.stale) > 0) {
+		if state.stale, err = w.findStale(ctx, r, state); err != nil {
+			return nil, err
+		}
+		state.Gaps = append(state.Gaps, state.stale...)
 	}
-	state.noteOutdated(ctx)
 	if e == withClasses {
 		w.keepSummary(state.Summary())
 	}

@@ -30,8 +30,7 @@ type State struct {
 
 	*linked
 	uncompiled func() []Uncompiled
-	outdated   []string // sources that are newer than their classes
-	deleted    []string // sources that only their classes are left of
+	stale      []notice.Note // those of Gaps that say that given classes do not match their sources
 }
 
 // linked is what a graph was made from, and is shared for as long as it is.
