@@ -83,8 +83,8 @@ func TestLayouts(t *testing.T) {
 	for _, root := range roots {
 		name, method, _ := strings.Cut(members(root)[0], "#")
 		data, err := root.ReadClass(name)
-		if _, ok := root.ClassTime(name); err != nil || !ok || string(data) != b.class(strings.ReplaceAll(name, ".", "/"), method) {
-			t.Errorf("%s in %s: error %v, time %t", name, root.Path, err, ok)
+		if _, missing := os.Stat(root.ClassFile(name)); err != nil || missing != nil || string(data) != b.class(strings.ReplaceAll(name, ".", "/"), method) {
+			t.Errorf("%s in %s: error %v, file %v", name, root.Path, err, missing)
 		}
 		if _, err := root.ReadClass("loader.Missing"); !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("a missing class gives %v", err)

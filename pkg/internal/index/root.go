@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"jatlas/pkg/internal/archive"
 	"jatlas/pkg/internal/notice"
@@ -71,18 +70,14 @@ func (r *Root) ReadClass(name string) ([]byte, error) {
 	return nil, fmt.Errorf("%s has no class %s: %w", r.Path, name, fs.ErrNotExist)
 }
 
-// ClassTime returns when the file that holds a class was last written: the
-// class file in a folder, or else the outermost jar.
-func (r *Root) ClassTime(name string) (time.Time, bool) {
+// ClassFile returns the file on disk that holds a class: the class file in a
+// folder, or else the outermost jar.
+func (r *Root) ClassFile(name string) string {
 	path, _ := archive.SplitPath(r.Path)
 	if r.form == formFolder {
 		path, _ = r.classFile(name)
 	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return time.Time{}, false
-	}
-	return info.ModTime(), true
+	return path
 }
 
 func (r *Root) classFile(name string) (string, bool) {

@@ -180,7 +180,7 @@ func TestClassesThatKeepChanging(t *testing.T) {
 	touch(source, time.Minute)
 	expect("with an uncommitted edit", true, false)
 	e.commit()
-	expect("with that edit committed", true, true)
+	expect("with that edit committed", true, false)
 	touch(class, 2*time.Minute)
 	expect("after a build that wrote the same bytes", false, true)
 	fixture.Check(t, os.Remove(source))

@@ -2,7 +2,6 @@ package stale
 
 import (
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -69,7 +68,7 @@ func (j *judge) pair() *pairing {
 		case !found:
 			all.orphans[key.name] = classes[0]
 		case file != nil && all.paired[file] == nil: // a later copy is hidden by the first
-			all.add(&pair{file: file, classes: classes, written: checkout.StampOf(j.Tree.Abs(file.Path)), built: builtStamp(classes[0])})
+			all.add(&pair{file: file, classes: classes, written: checkout.StampOf(j.Tree.Abs(file.Path)), built: j.builtStamp(classes[0])})
 		}
 	}
 	return all
@@ -133,11 +132,4 @@ func folderOf(file *source.File) string {
 	return dir
 }
 
-// builtStamp returns the stamp of a class file, or of the outermost jar around it.
-func builtStamp(t graph.Type) checkout.Stamp {
-	outermost, _, _ := strings.Cut(t.Root().Path, "!/")
-	if stamp := checkout.StampOf(filepath.Join(outermost, filepath.FromSlash(slashed(t.Name()))+".class")); stamp.Regular {
-		return stamp
-	}
-	return checkout.StampOf(outermost)
-}
+func (j *judge) builtStamp(t graph.Type) checkout.Stamp { return checkout.StampOf(j.ClassFile(t)) }

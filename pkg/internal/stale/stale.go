@@ -28,6 +28,8 @@ type Input struct {
 	Graph   *graph.Snapshot
 	// Open returns a reader of a root's class files, by binary name.
 	Open func(*graph.Root) (read func(name string) ([]byte, error), done func())
+	// ClassFile returns the class file or the jar that holds a class.
+	ClassFile func(graph.Type) string
 }
 
 // A Report lists sources by what is wrong with them, each list sorted.

@@ -152,7 +152,7 @@ func (j *judge) deleted() (paths []string) {
 // removedSinceBuild reports whether git or dates show that a source was at a
 // path when its class was built.
 func (j *judge) removedSinceBuild(name string, class graph.Type, f *folder) bool {
-	built := builtStamp(class)
+	built := j.builtStamp(class)
 	if j.history.usable() && (j.history.movedSince(arrival(built))[name] || j.history.elsewhere()[name]) {
 		return true
 	}

@@ -29,6 +29,7 @@ func (w *Workspace) findStale(ctx context.Context, r Request, state *State) ([]n
 		Open: func(root *graph.Root) (func(string) ([]byte, error), func()) {
 			return state.OriginOf(root).OpenClasses()
 		},
+		ClassFile: func(t graph.Type) string { return state.OriginOf(t.Root()).ClassFile(t.Name()) },
 	}, before)
 	if err != nil {
 		return nil, err
