@@ -198,6 +198,7 @@ func TestStaleClasses(t *testing.T) {
 			p.edit()
 			p.backdate("src")
 		}},
+		{"deleted in a fresh clone", staleExtra, func(p *staleProject) { p.nextJob(); p.git("rm", "-q", staleExtra) }},
 		{"deleted, no git", staleExtra, func(p *staleProject) { p.remove(".git"); p.remove(staleExtra) }},
 		{"deleted after a run, all dates old", staleExtra, func(p *staleProject) {
 			p.remove(".git")

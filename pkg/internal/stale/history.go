@@ -15,6 +15,7 @@ import (
 // Where git is absent or refuses, it has no evidence.
 type history struct {
 	git    func(args ...string) string
+	usable func() bool
 	status func() ([]string, error)
 	reflog func() []position
 	// elsewhere lists the files that other branches and the stash add to HEAD's history.
@@ -35,6 +36,7 @@ func newHistory(ctx context.Context, root string) *history {
 		out, _ := checkout.Git(ctx, root, args...).Output()
 		return string(out)
 	}
+	h.usable = sync.OnceValue(func() bool { return h.git("rev-parse", "--git-dir") != "" })
 	h.reflog = sync.OnceValue(func() (newestFirst []position) {
 		for line := range strings.Lines(h.git("log", "--no-show-signature", "--walk-reflogs", "--date=unix", "--format=%H %gd", "HEAD", "--")) {
 			commit, selector, _ := strings.Cut(line, " HEAD@{")
@@ -60,9 +62,9 @@ func (h *history) names(command string, args ...string) map[string]bool {
 	return names
 }
 
-func (h *history) usable() bool {
-	_, err := h.status()
-	return err == nil
+// committed returns the files of HEAD.
+func (h *history) committed() []string {
+	return strings.Split(h.git("ls-tree", "-r", "-z", "--name-only", "HEAD"), "\x00")
 }
 
 func (h *history) uncommitted(name string) bool {

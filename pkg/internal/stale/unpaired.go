@@ -120,7 +120,7 @@ func (j *judge) deleted() (paths []string) {
 	consider := func(name string, evidence func(class graph.Type) bool) {
 		for rest, more := name, true; more; _, rest, more = strings.Cut(rest, "/") {
 			class, ok := j.orphans[rest]
-			if ok && !checkout.StampOf(j.Tree.Abs(name)).Regular && !generated()[path.Base(name)] && evidence(class) {
+			if ok && j.gone(name) && !generated()[path.Base(name)] && evidence(class) {
 				found[name] = true
 			}
 		}
@@ -133,9 +133,8 @@ func (j *judge) deleted() (paths []string) {
 			}
 		}
 	}
-	uncommitted, _ := j.history.status()
-	for _, name := range uncommitted {
-		consider(name, func(graph.Type) bool { return !strings.HasPrefix(name, "../") })
+	for _, name := range j.history.committed() {
+		consider(name, func(graph.Type) bool { return true })
 	}
 	for rest := range j.orphans {
 		for dir, f := range j.folders {
@@ -147,6 +146,12 @@ func (j *judge) deleted() (paths []string) {
 		}
 	}
 	return slices.Sorted(maps.Keys(found))
+}
+
+// gone reports whether a file is missing, and not just left out of a sparse checkout.
+func (j *judge) gone(name string) bool {
+	_, sparse := slices.BinarySearch(j.Tree.Absent(), name)
+	return !sparse && !checkout.StampOf(j.Tree.Abs(name)).Regular
 }
 
 // removedSinceBuild reports whether git or dates show that a source was at a
