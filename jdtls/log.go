@@ -14,7 +14,8 @@ const (
 
 // A logTail passes a server's log on and keeps its last lines.
 type logTail struct {
-	out io.Writer // may be nil
+	out    io.Writer           // may be nil
+	redact func(string) string // likewise
 
 	mu    sync.Mutex
 	lines []string
@@ -29,6 +30,9 @@ func (l *logTail) Write(text []byte) (int, error) {
 	for line := range strings.Lines(string(text)) {
 		// Stack frames would push out the message that explains them.
 		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "at ") {
+			if l.redact != nil {
+				line = l.redact(line)
+			}
 			l.lines = append(l.lines, strings.ToValidUTF8(strings.Clone(line[:min(len(line), keptLineBytes)]), ""))
 		}
 	}

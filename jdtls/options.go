@@ -47,13 +47,15 @@ type Options struct {
 	HeapMB int
 	// Agents are the jars of Java agents, such as Lombok.
 	Agents []string
-	// Properties are system properties for the JVM.
+	// Properties are system properties for the JVM. They are kept off its command line.
 	Properties map[string]string
 	// Env holds KEY=value pairs that are added to this process's environment.
 	Env []string
 
 	// Log receives the server's output and log messages. It may be nil.
 	Log io.Writer
+	// Redact hides credentials in the log lines that errors quote. It may be nil.
+	Redact func(string) string
 	// Progress receives reports of long work. It may be nil and must not block.
 	Progress func(Progress)
 }
@@ -68,7 +70,9 @@ const defaultHeapMB = 1024
 
 func (o *Options) heapMB() int { return cmp.Or(o.HeapMB, defaultHeapMB) }
 
-// arguments returns the JVM's command line.
+func (o *Options) propertiesFile() string { return filepath.Join(o.Data, "properties.args") }
+
+// arguments returns the JVM's command line, and writes the file that it names.
 func (o *Options) arguments() ([]string, error) {
 	launcher, err := launcherJar(o.Home)
 	if err != nil {
@@ -101,14 +105,21 @@ func (o *Options) arguments() ([]string, error) {
 		"apple.awt.UIElement":               "true",
 		// The end of an update of projects is told only in the log.
 		"log.level": "ALL",
+		// Eclipse's own log file would repeat the messages, credentials and all.
+		"eclipse.log.enabled": "false",
 	}
 	if o.SharedIndex != "" {
 		properties["jdt.core.sharedIndexLocation"] = o.SharedIndex
 	}
 	maps.Copy(properties, o.Properties)
-	for _, name := range slices.Sorted(maps.Keys(properties)) {
-		args = append(args, "-D"+name+"="+properties[name])
+	if err := o.prepare(); err != nil {
+		return nil, fmt.Errorf("preparing the folder of JDT.LS: %w", err)
 	}
+	defined, err := PropertyArguments(o.propertiesFile(), properties)
+	if err != nil {
+		return nil, fmt.Errorf("preparing the folder of JDT.LS: %w", err)
+	}
+	args = append(args, defined...)
 	for _, agent := range o.Agents {
 		args = append(args, "-javaagent:"+agent)
 	}

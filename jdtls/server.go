@@ -95,11 +95,8 @@ func launch(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := options.prepare(); err != nil {
-		return nil, fmt.Errorf("preparing the folder of JDT.LS: %w", err)
-	}
 	s := &Server{
-		options: options, log: &logTail{out: options.Log},
+		options: options, log: &logTail{out: options.Log, redact: options.Redact},
 		imported: newEvent(), finished: newEvent(), settled: newEvent(), objected: newEvent(), updated: newEvent(),
 		done: make(chan struct{}), updating: make(chan struct{}, 1),
 		diagnostics: map[string][]Diagnostic{}, awaited: map[string]*event{},
@@ -246,6 +243,7 @@ func (s *Server) kill(reason string) {
 func (s *Server) reap() {
 	<-s.process.done
 	<-s.conn.Done()
+	_ = os.Remove(s.options.propertiesFile())
 	s.mu.Lock()
 	exit := &ExitError{Reason: s.killedFor, Log: s.log.last()}
 	s.mu.Unlock()

@@ -67,6 +67,7 @@ func (b *Builder) fetch(ctx context.Context, in Input, coordinates, classifier s
 			return "", err
 		}
 		known = &last.Import
+		s.learnSecrets()
 	}
 	return b.resolve(ctx, s, known, coordinates, classifier)
 }
@@ -97,6 +98,7 @@ func (b *Builder) resolve(ctx context.Context, s *survey, known *imported, coord
 		return "", b.explain(err)
 	}
 	defer os.RemoveAll(scratch)
+	defer os.Remove(scratch + ".args")
 	s.Progress.Report(notice.Progress{Stage: "download", Message: strings.TrimSpace("Fetching " + coordinates + " " + classifier)})
 	var cmd *exec.Cmd
 	if gradle := s.gradleProgram(); gradle != "" {
@@ -183,10 +185,12 @@ func (b *Builder) mavenFetch(ctx context.Context, s *survey, known *imported, ar
 	if java.Major >= 23 { // keeps warnings about Maven's own libraries out of the message
 		args = append(args, "--sun-misc-unsafe-memory-access=allow", "--enable-native-access=ALL-UNNAMED")
 	}
-	for name, value := range properties {
-		args = append(args, "-D"+name+"="+value)
+	learnFiles(settings.userSettings, settings.globalSettings, settings.rcFile)
+	defined, err := jdtls.PropertyArguments(into+".args", properties)
+	if err != nil {
+		return nil, b.explain(err)
 	}
-	args = slices.Concat(args, []string{"org.apache.maven.cli.MavenCli", "--batch-mode", "--quiet", "--non-recursive",
+	args = slices.Concat(args, defined, []string{"org.apache.maven.cli.MavenCli", "--batch-mode", "--quiet", "--non-recursive",
 		"org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy", "-Dartifact=" + artifact, "-DoutputDirectory=" + into}, project)
 	for flag, file := range map[string]string{"--settings": settings.userSettings, "--global-settings": settings.globalSettings} {
 		if isFile(file) {

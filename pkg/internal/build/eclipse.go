@@ -91,7 +91,9 @@ var (
 	jreContainer = lazyRegexp(`(org\.eclipse\.jdt\.launching\.JRE_CONTAINER)/[^"]*`)
 	oldLevel     = lazyRegexp(`(?m)^(org\.eclipse\.jdt\.core\.compiler\.(?:source|compliance|codegen\.targetPlatform))=1\.[1-7]\b`)
 	builderPrefs = lazyRegexp(`(?m)^org\.eclipse\.jdt\.core\.(?:builder\.|incompleteClasspath|circularClasspath|compiler\.problem\.\w+=error).*$`)
-	linkedOutput = lazyRegexp(`(?s)<link>(?:[^<]|<name>|</name>|<type>|</type>)*<location(?:URI)?>(?:file:|/|[A-Za-z]:).*?</link>`)
+	linkedFolder = lazyRegexp(`(?s)<link>.*?<location(?:URI)?>\s*([^<]*).*?</link>`)
+	pathVariable = lazyRegexp(`<variable>\s*<name>\s*([^<\s]*)\s*</name>\s*<value>\s*([^<]*)`)
+	firstSegment = lazyRegexp(`^(?:\$%7B|\$\{)?(?:PARENT-\d+-)?([\w.-]*:?)`)
 )
 
 // adaptEclipseSetting frees a project from the machine that it was made on: a
@@ -103,11 +105,30 @@ func adaptEclipseSetting(file string, content []byte) []byte {
 	case ".classpath":
 		return jreContainer().ReplaceAll(content, []byte("$1"))
 	case ".project":
-		return linkedOutput().ReplaceAll(content, nil)
+		return dropFixedLinks(content)
 	case "org.eclipse.jdt.core.prefs":
 		return builderPrefs().ReplaceAll(oldLevel().ReplaceAll(content, []byte("$1=1.8")), nil)
 	}
 	return content
+}
+
+// dropFixedLinks keeps only the links of a .project that move with the project.
+func dropFixedLinks(content []byte) []byte {
+	variables := map[string]string{}
+	for _, match := range pathVariable().FindAllStringSubmatch(string(content), -1) {
+		variables[match[1]] = match[2]
+	}
+	return linkedFolder().ReplaceAllFunc(content, func(link []byte) []byte {
+		location := string(linkedFolder().FindSubmatch(link)[1])
+		for range len(variables) + 1 {
+			start := firstSegment().FindStringSubmatch(location)[1]
+			if start == "PROJECT_LOC" || start == "PARENT_LOC" || start == "WORKSPACE_LOC" || start == "virtual:" {
+				return link
+			}
+			location = variables[start]
+		}
+		return nil
+	})
 }
 
 // sourceEntry spells a source folder for a .classpath file.

@@ -15,8 +15,9 @@ import (
 	"jatlas/pkg/internal/notice"
 )
 
-// scrub removes the cache's paths from a tool's message.
+// scrub removes the cache's paths, and credentials, from a tool's message.
 func (b *Builder) scrub(message string) string {
+	message = notice.Redact(message)
 	if !strings.ContainsAny(message, `/\`) {
 		return message
 	}

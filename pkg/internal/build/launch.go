@@ -52,7 +52,7 @@ org.eclipse.jdt.core.compiler.problem.discouragedReference=ignore
 func (b *Builder) baseOptions(ctx context.Context, in Input, data string) (jdtls.Options, error) {
 	home, java, err := Toolchain(ctx, b.home, in.Offline, in.Progress)
 	return jdtls.Options{
-		Home: home, JavaHome: java.Home, Data: data, SharedIndex: b.home.JDTLSShared(), Log: b.log, HeapMB: 512,
+		Home: home, JavaHome: java.Home, Data: data, SharedIndex: b.home.JDTLSShared(), Log: b.log, Redact: notice.Redact, HeapMB: 512,
 		Settings: map[string]any{"java.import.maven.enabled": false, "java.import.gradle.enabled": false},
 		Properties: map[string]string{
 			"file.encoding":                     "UTF-8",

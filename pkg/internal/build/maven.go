@@ -215,7 +215,7 @@ func (m *mavenSurvey) key() string {
 	var poms []string
 	for _, file := range slices.Sorted(maps.Keys(m.projects)) {
 		p := m.projects[file]
-		poms = append(poms, fmt.Sprint(file, p.ArtifactID, p.Packaging, p.ModulePoms()))
+		poms = append(poms, fmt.Sprint(file, p.ArtifactID, p.Packaging, p.ModulePoms(), m.module(path.Dir(file)).buildDir))
 		for _, profile := range p.Profiles {
 			poms = append(poms, profile.ID, profile.Activation["jdk"])
 		}

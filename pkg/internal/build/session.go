@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/mirror"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/pom"
 )
 
 // A session lasts while one launch of the server, restarts included, has the
@@ -63,6 +65,9 @@ func (b *Builder) compile(ctx context.Context, in Input, ask func(*jdtls.Server)
 	}
 	if err := os.MkdirAll(b.dir, 0o700); err != nil {
 		return err
+	}
+	if b.session == nil || b.state.Import.Definition != s.definition || b.state.Import.Poms != s.poms {
+		s.learnSecrets()
 	}
 	if err := b.withdraw(); err != nil {
 		return err
@@ -193,6 +198,10 @@ func (b *Builder) sync(ctx context.Context, s *survey) error {
 		return replaced || eclipseOwner(file.Path) != "" && (s.mode == asPlain || !s.isEclipseSetting(file.Path))
 	})
 	changes, err := b.mirror.Sync(ctx, files, func(file string, content []byte) []byte {
+		if s.maven.projects[file] != nil || path.Base(file) == "pom.xml" {
+			dir := path.Dir(file)
+			return pom.ConfineOutputs(content, relativeTo(dir, s.maven.module(dir).buildDir))
+		}
 		if !isJava(file) {
 			return adaptEclipseSetting(file, content)
 		}

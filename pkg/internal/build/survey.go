@@ -18,7 +18,7 @@ import (
 )
 
 // stateFormat is raised when stored state changes its form or its meaning.
-const stateFormat = 1
+const stateFormat = 2
 
 // A survey is all that can be learned of a build without running it. Its four
 // keys say how much of the last build must be done again.

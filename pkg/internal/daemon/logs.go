@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"jatlas/pkg/internal/notice"
 )
 
 const (
@@ -33,13 +35,13 @@ func (s site) openCrashLog() (*os.File, error) {
 func (s site) lastCrash() string {
 	text, _ := os.ReadFile(s.crashLog())
 	if line, _, _ := strings.Cut(strings.TrimSpace(string(text)), "\n"); line != "" {
-		return fmt.Sprintf(" (%.200s)", line)
+		return fmt.Sprintf(" (%.200s)", notice.Redact(line))
 	}
 	return ""
 }
 
 // A rotatingLog is a file that is renamed to path.1, then path.2, as it fills.
-// Writing never fails: no answer depends on the log.
+// Writing never fails: no answer depends on the log. Credentials are hidden.
 type rotatingLog struct {
 	path  string
 	limit int64
@@ -48,6 +50,7 @@ type rotatingLog struct {
 	file   *os.File
 	size   int64
 	closed bool
+	lines  *notice.Redactor // writes to the file; nil until the first write
 }
 
 func (l *rotatingLog) Write(text []byte) (int, error) {
@@ -56,6 +59,16 @@ func (l *rotatingLog) Write(text []byte) (int, error) {
 	if l.closed {
 		return len(text), nil
 	}
+	if l.lines == nil {
+		l.lines = notice.NewRedactor(logFile{l})
+	}
+	return l.lines.Write(text)
+}
+
+// A logFile takes a rotatingLog's redacted text, while its lock is held.
+type logFile struct{ *rotatingLog }
+
+func (l logFile) Write(text []byte) (int, error) {
 	if l.file == nil {
 		l.open()
 	}
@@ -85,6 +98,9 @@ func (l *rotatingLog) open() {
 func (l *rotatingLog) close() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if l.lines != nil {
+		_ = l.lines.Flush()
+	}
 	_ = l.file.Close()
 	l.closed = true
 }

@@ -1,5 +1,6 @@
 // Package notice holds what every layer may have to tell the user beside an
 // answer: a note, a failure, or progress. Codes are kebab-case words.
+// No credential gets into one: see [Redact].
 package notice
 
 import (
@@ -19,7 +20,7 @@ type Note struct {
 
 // Notef returns a note with a formatted message.
 func Notef(code, format string, args ...any) Note {
-	return Note{Code: code, Message: fmt.Sprintf(format, args...)}
+	return Note{Code: code, Message: Redact(fmt.Sprintf(format, args...))}
 }
 
 // Some lists the first few of many names, for a message.
@@ -68,12 +69,12 @@ func (e *Error) Unmentioned() []string {
 // Bad returns the error for a bad request. The message has no final full
 // stop; the action is a whole sentence.
 func Bad(code, message, action string) *Error {
-	return &Error{Code: code, Message: message, Action: action, Candidates: []string{}, Blame: BadRequest}
+	return &Error{Code: code, Message: Redact(message), Action: Redact(action), Candidates: []string{}, Blame: BadRequest}
 }
 
 // Failed returns the error for a sound request that could not be answered.
 func Failed(code, message, action string) *Error {
-	return &Error{Code: code, Message: message, Action: action, Candidates: []string{}}
+	return &Error{Code: code, Message: Redact(message), Action: Redact(action), Candidates: []string{}}
 }
 
 // Internal returns the error for a fault in jatlas itself.
@@ -117,6 +118,7 @@ type Reporter func(Progress)
 // Report passes p on.
 func (r Reporter) Report(p Progress) {
 	if r != nil {
+		p.Message = Redact(p.Message)
 		r(p)
 	}
 }
