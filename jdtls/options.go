@@ -144,13 +144,19 @@ func (o *Options) environment() []string {
 }
 
 // prepare makes the private folder. A fresh list of Gradle's versions keeps
-// the server from asking the network for one.
+// the server from asking the network for one. It does not start without
+// Eclipse's log file, though nothing is written there.
 func (o *Options) prepare() error {
-	dir := filepath.Join(o.Data, "cache", "tooling", "gradle")
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
+	for name, content := range map[string]string{"cache/tooling/gradle/versions.json": "[]", "workspace/.metadata/.log": ""} {
+		file := filepath.Join(o.Data, filepath.FromSlash(name))
+		if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+			return err
+		}
+		if err := os.WriteFile(file, []byte(content), 0o600); err != nil {
+			return err
+		}
 	}
-	return os.WriteFile(filepath.Join(dir, "versions.json"), []byte("[]"), 0o600)
+	return nil
 }
 
 // settings returns the settings as the tree that the server reads.
