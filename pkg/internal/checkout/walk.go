@@ -34,7 +34,10 @@ type place struct {
 func walk(ctx context.Context, root string, opts Options, began time.Time) (evidence, error) {
 	w := &walker{ctx: ctx, root: root, began: began, all: opts.Only != nil}
 	for _, dir := range opts.Exclude {
-		w.exclude = append(w.exclude, resolve(dir))
+		// A folder that holds the checkout also holds what its links lead to.
+		if dir = resolve(dir); !HoldsAbs(dir, resolve(root)) {
+			w.exclude = append(w.exclude, dir)
+		}
 	}
 	if w.all {
 		for _, rel := range opts.Only {
