@@ -227,7 +227,7 @@ func TestThePanelGivesOutNoSettings(t *testing.T) {
 	if !strings.Contains(page("search?file=src/app/App.java"), "step") {
 		t.Error("source is not given out")
 	}
-	if !strings.Contains(page(""), "--classes") {
+	if !strings.Contains(page("?client=Claude+Desktop"), "--classes") {
 		t.Error("the entry that starts a server of its own lacks --classes")
 	}
 }
