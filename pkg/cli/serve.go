@@ -38,6 +38,7 @@ With no token, it answers only you and root. --timeout bounds the work of each c
 	config := serverFlags(cmd)
 	return a.command(cmd, func(ctx context.Context, dirs []string) error {
 		opts.Token = cmp.Or(opts.Token, os.Getenv("JATLAS_TOKEN"))
+		notice.Learn(opts.Token)
 		return a.withServer(*config, dirs, func(server *mcpserver.Server) error {
 			listener, err := mcpserver.Listen(opts)
 			if err != nil {
@@ -111,7 +112,7 @@ func (a *app) withServer(config mcpserver.Config, dirs []string, serve func(*mcp
 	if min(config.ScanTimeout, config.QueryTimeout) < 0 {
 		return notice.Bad("usage", "a timeout is negative", "Give a duration such as 90s, or 0 for none.")
 	}
-	config.Version, config.Timeout, config.Log = currentVersion(), a.timeout, slog.New(slog.NewTextHandler(a.stderr, nil))
+	config.Version, config.Timeout, config.Log = currentVersion(), a.timeout, slog.New(slog.NewTextHandler(notice.NewRedactor(a.stderr), nil))
 	for _, dir := range dirs {
 		p, err := a.locate(dir, false)
 		if err != nil {
