@@ -202,6 +202,10 @@ func (b *Builder) sync(ctx context.Context, s *survey) error {
 			dir := path.Dir(file)
 			return pom.ConfineOutputs(content, relativeTo(dir, s.maven.module(dir).buildDir))
 		}
+		if name := path.Base(file); (name == "build.gradle" || name == "build.gradle.kts") && anyHolds(s.gradle.logic, file) {
+			// JDT.LS also runs Gradle without the init script, and that compiles the build's logic.
+			return append(content, "\nlayout.buildDirectory.set(layout.projectDirectory.dir(\"build\"))\n"...)
+		}
 		if !isJava(file) {
 			return adaptEclipseSetting(file, content)
 		}
