@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"jatlas/pkg/internal/archive"
 	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
 )

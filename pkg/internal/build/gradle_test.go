@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"jatlas/pkg/internal/archive"
 	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/java/archive"
 )
 
 func openGradle(t *testing.T, root string) *project {

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"jatlas/jdtls"
-	"jatlas/pkg/internal/archive"
 	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/notice"
 )
 

@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"jatlas/jdtls"
-	"jatlas/pkg/internal/archive"
 	"jatlas/pkg/internal/config"
+	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/notice"
 )
 

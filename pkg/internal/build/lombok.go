@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"jatlas/pkg/internal/archive"
+	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/notice"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"jatlas/pkg/internal/archive"
 	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/java/archive"
 )
 
 func onlyWhenLong(t *testing.T) {

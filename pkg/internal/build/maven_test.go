@@ -10,8 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"jatlas/jdtls"
-	"jatlas/pkg/internal/archive"
 	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/notice"
 )
 

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"jatlas/jdtls"
-	"jatlas/pkg/internal/archive"
 	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/java/archive"
 )
 
 // A model is the build as JDT.LS imported it, in the form in which it is stored.

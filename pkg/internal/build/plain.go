@@ -10,7 +10,7 @@ import (
 
 	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/config"
-	"jatlas/pkg/internal/outline"
+	"jatlas/pkg/internal/java/outline"
 )
 
 // A plainLayout stands in for the build file that a folder of sources lacks.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"jatlas/pkg/internal/archive"
 	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/mirror"
 	"jatlas/pkg/internal/notice"
 )

@@ -19,10 +19,10 @@ import (
 	"jatlas/pkg/internal/build"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index"
-	"jatlas/pkg/internal/outline"
+	"jatlas/pkg/internal/java/outline"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/segment"
 	"jatlas/pkg/internal/source"
-	"jatlas/pkg/internal/symbol"
 )
 
 // A Catalog is the types that are known at one moment.

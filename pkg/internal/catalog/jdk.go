@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 
 	"jatlas/pkg/classfile"
-	"jatlas/pkg/internal/archive"
+	"jatlas/pkg/internal/java/archive"
+	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/outline"
 	"jatlas/pkg/internal/segment"
 )
 

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/archive"
 	"jatlas/pkg/internal/build"
 	"jatlas/pkg/internal/charset"
-	"jatlas/pkg/internal/outline"
+	"jatlas/pkg/internal/java/archive"
+	"jatlas/pkg/internal/java/outline"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/source"
-	"jatlas/pkg/internal/symbol"
 )
 
 // A Text is the file that declares a type.

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/segment"
-	"jatlas/pkg/internal/symbol"
 )
 
 const aliasFor = "org.springframework.core.annotation.AliasFor"

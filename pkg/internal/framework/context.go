@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/symbol"
+	"jatlas/pkg/internal/java/symbol"
 )
 
 // startsContext reports whether the runner starts a container for t's tests.

@@ -20,8 +20,8 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/segment"
-	"jatlas/pkg/internal/symbol"
 )
 
 // The kinds of entry point.

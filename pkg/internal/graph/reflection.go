@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/segment"
-	"jatlas/pkg/internal/symbol"
 )
 
 // A reflectiveCall is one site that reaches code with no invoke instruction.

@@ -7,11 +7,11 @@ import (
 	"sync"
 	"testing"
 
-	"jatlas/pkg/internal/archive"
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/java/archive"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/segment"
-	"jatlas/pkg/internal/symbol"
 )
 
 var javaBase struct {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/charset"
-	"jatlas/pkg/internal/outline"
-	"jatlas/pkg/internal/symbol"
+	"jatlas/pkg/internal/java/outline"
+	"jatlas/pkg/internal/java/symbol"
 )
 
 // A declaration is one that is not local, in either revision.

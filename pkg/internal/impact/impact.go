@@ -20,10 +20,10 @@ import (
 
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/java/outline"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/outline"
 	"jatlas/pkg/internal/source"
-	"jatlas/pkg/internal/symbol"
 	"jatlas/pkg/internal/workspace"
 )
 

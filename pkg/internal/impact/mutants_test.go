@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/fixture"
-	"jatlas/pkg/internal/outline"
+	"jatlas/pkg/internal/java/outline"
 )
 
 // A mutant is one change to a project, which may not compile.

@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"jatlas/pkg/internal/checkout"
-	"jatlas/pkg/internal/symbol"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/workspace"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/symbol"
+	"jatlas/pkg/internal/java/symbol"
 )
 
 // A selection judges the tests of one classpath. A class that is not on it

@@ -1,6 +1,6 @@
 package index
 
-import "jatlas/pkg/internal/archive"
+import "jatlas/pkg/internal/java/archive"
 
 // OpenClasses is ReadClass for many classes: it opens a jar once, until done is called.
 func (r *Root) OpenClasses() (read func(name string) ([]byte, error), done func()) {

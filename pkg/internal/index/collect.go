@@ -8,8 +8,8 @@ import (
 	"strings"
 	"weak"
 
-	"jatlas/pkg/internal/archive"
 	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/segment"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"jatlas/pkg/internal/archive"
+	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/segment"
 )
 

@@ -15,8 +15,8 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/zeebo/xxh3"
 
-	"jatlas/pkg/internal/archive"
 	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/segment"
 	"jatlas/pkg/internal/store"

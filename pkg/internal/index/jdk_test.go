@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"jatlas/pkg/internal/archive"
 	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/segment"
 )

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"jatlas/pkg/internal/archive"
 	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/notice"
 )
 

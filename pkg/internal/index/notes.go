@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io/fs"
 
-	"jatlas/pkg/internal/archive"
+	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/notice"
 )
 

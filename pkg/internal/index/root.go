@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"jatlas/pkg/internal/archive"
+	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/segment"
 )

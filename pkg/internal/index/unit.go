@@ -9,7 +9,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"jatlas/pkg/internal/archive"
+	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/segment"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
-	"jatlas/pkg/internal/symbol"
 )
 
 // The timeouts that analyzeCallGraph's users expect.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/query"
-	"jatlas/pkg/internal/symbol"
 )
 
 const (

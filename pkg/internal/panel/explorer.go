@@ -3,8 +3,8 @@ package panel
 import (
 	"slices"
 
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/query"
-	"jatlas/pkg/internal/symbol"
 )
 
 // explorerRows is how many rows each level of the explorer lists at once.

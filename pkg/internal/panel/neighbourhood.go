@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
-	"jatlas/pkg/internal/symbol"
 )
 
 // walkRows bounds the rows of a walk beyond its first level, which is always whole.

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/mcpserver"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
-	"jatlas/pkg/internal/symbol"
 )
 
 // A visit is one request for a view. Every view's data embeds it, so that

@@ -9,9 +9,9 @@ import (
 
 	"jatlas/pkg/internal/catalog"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/segment"
-	"jatlas/pkg/internal/symbol"
 )
 
 // Describe asks what a type, method or field is.

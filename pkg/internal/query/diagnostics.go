@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/symbol"
 )
 
 // Diagnostics asks what the compiler objects to.

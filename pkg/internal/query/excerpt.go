@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/catalog"
+	"jatlas/pkg/internal/java/outline"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/outline"
-	"jatlas/pkg/internal/symbol"
 )
 
 // excerpt fills in the part of a type's file that was asked for: the named

@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 
 	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/source"
-	"jatlas/pkg/internal/symbol"
 )
 
 // File asks for the text of a file that an answer can point into: a source

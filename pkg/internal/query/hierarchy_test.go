@@ -13,7 +13,7 @@ import (
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/symbol"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/workspace"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/symbol"
+	"jatlas/pkg/internal/java/symbol"
 )
 
 // maxCommentRows keeps each list of a comment, and so the comment, within the

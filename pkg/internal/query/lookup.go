@@ -6,8 +6,8 @@ import (
 
 	"jatlas/pkg/internal/catalog"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/symbol"
 )
 
 // lookUp gives find ever fuller catalogs until it is satisfied, and returns the

@@ -12,11 +12,11 @@ import (
 	"jatlas/jdtls"
 	"jatlas/pkg/internal/build"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/java/outline"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/outline"
 	"jatlas/pkg/internal/segment"
 	"jatlas/pkg/internal/source"
-	"jatlas/pkg/internal/symbol"
 	"jatlas/pkg/internal/workspace"
 )
 

@@ -16,10 +16,10 @@ import (
 	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/patch"
 	"jatlas/pkg/internal/segment"
-	"jatlas/pkg/internal/symbol"
 )
 
 // Rename asks for the edits that would rename a symbol. Nothing is written.

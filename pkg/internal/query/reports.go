@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 
 	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/report"
 	"jatlas/pkg/internal/rules"
-	"jatlas/pkg/internal/symbol"
 )
 
 // gate starts a gate's answer.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"jatlas/pkg/internal/fixture"
-	"jatlas/pkg/internal/symbol"
+	"jatlas/pkg/internal/java/symbol"
 )
 
 func callersOf(name string) Calls {

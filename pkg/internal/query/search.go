@@ -7,8 +7,8 @@ import (
 
 	"jatlas/pkg/internal/catalog"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/symbol"
 	"jatlas/pkg/internal/workspace"
 )
 

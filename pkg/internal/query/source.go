@@ -10,9 +10,9 @@ import (
 	"jatlas/pkg/internal/catalog"
 	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/java/outline"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/outline"
-	"jatlas/pkg/internal/symbol"
 )
 
 // Source asks for the source of a type.

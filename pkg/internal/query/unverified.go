@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/outline"
-	"jatlas/pkg/internal/symbol"
+	"jatlas/pkg/internal/java/outline"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/workspace"
 )
 

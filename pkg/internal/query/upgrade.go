@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/archive"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index"
+	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/linkage"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/segment"

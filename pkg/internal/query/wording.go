@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"jatlas/pkg/internal/symbol"
+	"jatlas/pkg/internal/java/symbol"
 )
 
 // counted returns "1 row" or "2 rows".

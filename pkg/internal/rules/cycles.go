@@ -13,7 +13,7 @@ import (
 
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/symbol"
+	"jatlas/pkg/internal/java/symbol"
 )
 
 // maxExactSlices is the largest tangle whose lightest cut is found exactly. The

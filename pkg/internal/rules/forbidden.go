@@ -8,7 +8,7 @@ import (
 
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/symbol"
+	"jatlas/pkg/internal/java/symbol"
 )
 
 // A prohibition is a rule with its patterns parsed.

@@ -8,9 +8,9 @@ import (
 
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
-	"jatlas/pkg/internal/symbol"
 )
 
 // A project is a folder and the compiled code to check in it.

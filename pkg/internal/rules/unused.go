@@ -7,10 +7,10 @@ import (
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/java/outline"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/outline"
 	"jatlas/pkg/internal/segment"
-	"jatlas/pkg/internal/symbol"
 )
 
 // unused reports the methods that no entry point reaches, tests included, or

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/symbol"
 )
 
 // checkoutGaps reports what git keeps from the index.

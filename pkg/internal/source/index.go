@@ -22,10 +22,10 @@ import (
 	"sync"
 
 	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/java/outline"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/outline"
 	"jatlas/pkg/internal/store"
-	"jatlas/pkg/internal/symbol"
 )
 
 // An Index describes the source files of one checkout.Tree. It is immutable and

@@ -13,8 +13,8 @@ import (
 
 	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/config"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/pom"
-	"jatlas/pkg/internal/symbol"
 )
 
 // A Layout says which files are sources. With no Roots, it is guessed.

@@ -15,7 +15,7 @@ import (
 
 	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/checkout"
-	"jatlas/pkg/internal/outline"
+	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/store"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/outline"
 )
 
 // read returns errors without the path, which may be in the mirror.

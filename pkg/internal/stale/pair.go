@@ -7,8 +7,8 @@ import (
 
 	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/source"
-	"jatlas/pkg/internal/symbol"
 )
 
 // A pair is a source and the classes that were compiled from it.

@@ -11,11 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/archive"
 	"jatlas/pkg/internal/build"
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index"
+	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/notice"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"jatlas/pkg/internal/archive"
 	"jatlas/pkg/internal/index"
+	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/notice"
 )
 

@@ -6,10 +6,10 @@ import (
 
 	"jatlas/pkg/internal/build"
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/outline"
+	"jatlas/pkg/internal/java/outline"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/segment"
 	"jatlas/pkg/internal/source"
-	"jatlas/pkg/internal/symbol"
 )
 
 // An Uncompiled is code whose calls are in no class file: ECJ replaced it with a

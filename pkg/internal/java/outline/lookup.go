@@ -3,7 +3,7 @@ package outline
 import (
 	"strings"
 
-	"jatlas/pkg/internal/symbol"
+	"jatlas/pkg/internal/java/symbol"
 )
 
 // Around returns the innermost declaration that holds an offset, or nil.

@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"jatlas/pkg/classfile"
-	"jatlas/pkg/internal/archive"
 	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/fixture"
-	"jatlas/pkg/internal/symbol"
+	"jatlas/pkg/internal/java/archive"
+	"jatlas/pkg/internal/java/symbol"
 )
 
 const synthetic = 0x1000

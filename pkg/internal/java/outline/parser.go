@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"jatlas/pkg/internal/symbol"
+	"jatlas/pkg/internal/java/symbol"
 )
 
 // MaxSize is the size in bytes beyond which a text is not outlined.
