@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/query"
 )
 

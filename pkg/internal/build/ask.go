@@ -12,8 +12,8 @@ import (
 	"unicode/utf16"
 
 	"jatlas/jdtls"
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 // Decompile returns Java source for one top-level class. Classes holds it and

@@ -10,10 +10,10 @@ import (
 	"sync/atomic"
 
 	"jatlas/jdtls"
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/config"
-	"jatlas/pkg/internal/mirror"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project/checkout"
+	"jatlas/pkg/internal/project/mirror"
 )
 
 // An Input is the project as one request finds it.

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"jatlas/jdtls"
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 // scrub removes the cache's paths, and credentials, from a tool's message.

@@ -11,9 +11,9 @@ import (
 
 	"jatlas/jdtls"
 	"jatlas/pkg/internal/charset"
-	"jatlas/pkg/internal/checkout"
-	"jatlas/pkg/internal/mirror"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project/checkout"
+	"jatlas/pkg/internal/project/mirror"
 )
 
 // follow makes the server and the model agree with the mirror, and returns the

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/pom"
+	"jatlas/pkg/internal/project/checkout"
+	"jatlas/pkg/internal/project/pom"
 )
 
 // A generator is a Maven plugin that may write Java sources. JDT.LS runs none,

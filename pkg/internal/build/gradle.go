@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 // gradleSurvey is what the text of Gradle's scripts says. They are programs, so

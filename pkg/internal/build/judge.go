@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"jatlas/jdtls"
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 // otherLanguages names, by extension, the JVM languages that JDT.LS does not compile.

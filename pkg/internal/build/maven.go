@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/checkout"
-	"jatlas/pkg/internal/pom"
+	"jatlas/pkg/internal/project/checkout"
+	"jatlas/pkg/internal/project/pom"
 )
 
 // mavenSurvey is what the poms say before Maven has read them.

@@ -11,8 +11,8 @@ import (
 
 	"jatlas/jdtls"
 	"jatlas/pkg/internal/charset"
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/java/archive"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 // A model is the build as JDT.LS imported it, in the form in which it is stored.

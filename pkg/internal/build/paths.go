@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/charset"
-	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 func anyHolds(dirs []string, file string) bool {

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/java/outline"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 // A plainLayout stands in for the build file that a folder of sources lacks.

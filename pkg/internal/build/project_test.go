@@ -11,10 +11,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 // A project is a checkout with its builder. Every call that builds also checks

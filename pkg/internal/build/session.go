@@ -14,10 +14,10 @@ import (
 
 	"jatlas/jdtls"
 	"jatlas/pkg/internal/charset"
-	"jatlas/pkg/internal/checkout"
-	"jatlas/pkg/internal/mirror"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/pom"
+	"jatlas/pkg/internal/project/checkout"
+	"jatlas/pkg/internal/project/mirror"
+	"jatlas/pkg/internal/project/pom"
 )
 
 // A session lasts while one launch of the server, restarts included, has the

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/java/archive"
-	"jatlas/pkg/internal/mirror"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project/checkout"
+	"jatlas/pkg/internal/project/mirror"
 )
 
 // state is what a builder knows between requests and between processes. A copy

@@ -13,8 +13,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"jatlas/jdtls"
-	"jatlas/pkg/internal/checkout"
-	"jatlas/pkg/internal/pom"
+	"jatlas/pkg/internal/project/checkout"
+	"jatlas/pkg/internal/project/pom"
 )
 
 // stateFormat is raised when stored state changes its form or its meaning.

@@ -13,11 +13,11 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/charset"
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/segment"
 )
 

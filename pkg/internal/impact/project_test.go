@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"jatlas/pkg/internal/build"
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/impact"
+	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/workspace"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/java/symbol"
+	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/workspace"
 )
 

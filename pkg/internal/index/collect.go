@@ -8,8 +8,8 @@ import (
 	"strings"
 	"weak"
 
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/java/archive"
+	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/segment"
 )
 

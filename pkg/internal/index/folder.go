@@ -12,8 +12,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/java/archive"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 // refreshFolder returns a folder's record, or a draft whose units are being

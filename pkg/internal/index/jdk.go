@@ -15,9 +15,9 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/zeebo/xxh3"
 
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/segment"
 	"jatlas/pkg/internal/store"
 )

@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 // Load returns the roots of each entry, in the order that a class loader would

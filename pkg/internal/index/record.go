@@ -13,7 +13,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/segment"
 )
 

@@ -24,7 +24,7 @@ import (
 
 	"jatlas/jdtls"
 	"jatlas/pkg/internal/charset"
-	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 // Apply returns a file's content after edits that do not overlap, saved as it

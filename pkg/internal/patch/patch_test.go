@@ -9,8 +9,8 @@ import (
 
 	"jatlas/jdtls"
 	"jatlas/pkg/internal/charset"
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 func edit(line, column, endLine, endColumn int, text string) jdtls.Edit {

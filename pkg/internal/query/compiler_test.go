@@ -11,8 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"jatlas/pkg/internal/charset"
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 const processedShop = `

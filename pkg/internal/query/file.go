@@ -6,9 +6,9 @@ import (
 	"path"
 	"path/filepath"
 
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/source"
 )
 

@@ -5,8 +5,8 @@ import (
 	"path"
 	"path/filepath"
 
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/java/symbol"
+	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/report"
 	"jatlas/pkg/internal/rules"
 )

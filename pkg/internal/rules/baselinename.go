@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 // CheckBaselineTarget refuses a path in the project at root to which a client

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 // checkoutGaps reports what git keeps from the index.

@@ -21,10 +21,10 @@ import (
 	"strings"
 	"sync"
 
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/store"
 )
 

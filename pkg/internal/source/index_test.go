@@ -11,9 +11,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"jatlas/pkg/internal/charset"
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/store"
 )
 

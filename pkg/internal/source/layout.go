@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/pom"
+	"jatlas/pkg/internal/project/checkout"
+	"jatlas/pkg/internal/project/pom"
 )
 
 // A Layout says which files are sources. With no Roots, it is guessed.

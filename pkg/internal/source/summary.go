@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"jatlas/pkg/internal/charset"
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/java/outline"
+	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/store"
 )
 

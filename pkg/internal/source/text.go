@@ -9,9 +9,9 @@ import (
 	"sync"
 
 	"jatlas/pkg/internal/charset"
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 // read returns errors without the path, which may be in the mirror.

@@ -4,7 +4,7 @@ import (
 	"path"
 	"time"
 
-	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 // inPlace reports whether a file got its date by being written, and not from an

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 // A history asks git each question at most once, and only when it is needed.

@@ -15,9 +15,9 @@ import (
 	"maps"
 	"slices"
 
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/source"
 )
 

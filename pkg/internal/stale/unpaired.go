@@ -11,8 +11,8 @@ import (
 	"strings"
 	"sync"
 
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/source"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"jatlas/jdtls"
 	"jatlas/pkg/internal/build"
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/config"
+	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/source"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/segment"
 )
 

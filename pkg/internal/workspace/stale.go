@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"maps"
 
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/stale"
 )
 

@@ -2,11 +2,11 @@ package workspace
 
 import (
 	"jatlas/pkg/internal/build"
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/source"
 )
 

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 // CopyGit gives the mirror a git folder of its own, for builds that ask git for

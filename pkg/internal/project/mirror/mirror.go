@@ -21,7 +21,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 // A Mirror is the copy of one project. The methods that only map paths are safe

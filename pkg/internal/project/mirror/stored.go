@@ -5,7 +5,7 @@ import (
 	"encoding/gob"
 	"os"
 
-	"jatlas/pkg/internal/checkout"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 // Save stores a value with a checksum, replacing the file atomically.

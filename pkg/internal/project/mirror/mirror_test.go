@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"jatlas/pkg/internal/checkout"
 	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 func sync(t *testing.T, m *Mirror, afterScan func()) Changes {

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/pom"
+	"jatlas/pkg/internal/project/pom"
 )
 
 // RootOf returns the root of the project that the user named as dir: the root
