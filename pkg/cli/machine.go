@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jatlas/jdtls"
-	"jatlas/pkg/internal/build"
+	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"

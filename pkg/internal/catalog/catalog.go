@@ -16,7 +16,7 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/build"
+	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index"
 	"jatlas/pkg/internal/java/outline"

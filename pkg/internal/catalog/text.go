@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/build"
 	"jatlas/pkg/internal/charset"
+	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"jatlas/pkg/internal/build"
+	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/impact"

@@ -14,10 +14,10 @@ import (
 
 	"jatlas/jdtls"
 	"jatlas/pkg/internal/charset"
+	"jatlas/pkg/internal/compiler/patch"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/patch"
 	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/segment"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"jatlas/pkg/internal/build"
+	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/source"

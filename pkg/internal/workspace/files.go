@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"jatlas/jdtls"
-	"jatlas/pkg/internal/build"
+	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/source"

@@ -9,8 +9,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"jatlas/jdtls"
-	"jatlas/pkg/internal/build"
 	"jatlas/pkg/internal/catalog"
+	"jatlas/pkg/internal/compiler/build"
 )
 
 // JDKNames returns the names of the types of the Java at home, which need no

@@ -1,7 +1,7 @@
 package workspace
 
 import (
-	"jatlas/pkg/internal/build"
+	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index"

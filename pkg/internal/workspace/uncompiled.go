@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/build"
+	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"

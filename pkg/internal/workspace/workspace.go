@@ -20,8 +20,8 @@ import (
 	"sync"
 	"time"
 
-	"jatlas/pkg/internal/build"
 	"jatlas/pkg/internal/catalog"
+	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/index"
 	"jatlas/pkg/internal/notice"
