@@ -19,9 +19,9 @@ import (
 	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/segment"
 	"jatlas/pkg/internal/source"
 )
 

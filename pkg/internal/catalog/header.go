@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/segment"
 )
 
 // TypeHeader returns a class's declaration as source would have it, for a

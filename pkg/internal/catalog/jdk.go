@@ -8,10 +8,10 @@ import (
 	"sync/atomic"
 
 	"jatlas/pkg/classfile"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/segment"
 )
 
 // A JDK is the names of a Java installation's types. It holds no file open.

@@ -14,8 +14,8 @@ import (
 
 	"jatlas/internal/owned"
 	"jatlas/pkg/internal/config"
+	"jatlas/pkg/internal/index/store"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/store"
 )
 
 // A site is where the processes of one project meet: its locks and its socket.

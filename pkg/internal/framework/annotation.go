@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/segment"
 )
 
 const aliasFor = "org.springframework.core.annotation.AliasFor"

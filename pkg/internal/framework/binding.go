@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/segment"
 )
 
 func isBinding(a segment.Annotation) bool {

@@ -20,8 +20,8 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/segment"
 )
 
 // The kinds of entry point.

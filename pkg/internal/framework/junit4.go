@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/index/segment"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/index/segment"
 )
 
 // JUnit 5 and 6 have the same annotations.

@@ -2,8 +2,8 @@ package framework
 
 import (
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/segment"
 )
 
 // mains follows the launch protocol of Java 25 (JLS 12.1.4), which includes

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/index/segment"
 )
 
 // A project is a snapshot with the annotations that have been asked for so far.

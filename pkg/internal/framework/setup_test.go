@@ -14,7 +14,7 @@ import (
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index"
-	"jatlas/pkg/internal/store"
+	"jatlas/pkg/internal/index/store"
 )
 
 func joinPaths(paths ...string) string { return strings.Join(paths, string(filepath.ListSeparator)) }

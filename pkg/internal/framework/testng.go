@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/index/segment"
 )
 
 const (

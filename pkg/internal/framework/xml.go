@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/segment"
 )
 
 // maxXMLDepth is far beyond any mapper or descriptor.

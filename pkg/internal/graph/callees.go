@@ -3,7 +3,7 @@ package graph
 import (
 	"slices"
 
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/index/segment"
 )
 
 // Callees returns the edges that leave n, in code order. Those into the JDK are

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/segment"
 )
 
 // Callers returns the edges from code in scope to n, ordered by caller: those

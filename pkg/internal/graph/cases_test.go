@@ -13,7 +13,7 @@ import (
 
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/index/segment"
 )
 
 var compilers = []string{"javac", "ecj"}

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/segment"
 )
 
 // A resolution is what a method reference means. Either part may be missing.

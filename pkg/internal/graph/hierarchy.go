@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/index/segment"
 )
 
 // maxSuperclasses ends the climb through a cyclic hierarchy, which no JVM loads.

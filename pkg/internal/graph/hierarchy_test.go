@@ -11,7 +11,7 @@ import (
 
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/index/segment"
 )
 
 // hierarchy describes a random family of types over two packages, in the form

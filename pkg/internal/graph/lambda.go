@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/index/segment"
 )
 
 // maxLambdaNodes bounds the lambdas of one class, should its bodies be shared

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/index/segment"
 )
 
 // initializers returns the <clinit> methods that initializing t runs, by JVMS

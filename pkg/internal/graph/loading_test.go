@@ -10,7 +10,7 @@ import (
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/index/segment"
 )
 
 // The unit called other has all that a question might be tempted to read, and

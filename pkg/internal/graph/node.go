@@ -5,8 +5,8 @@ import (
 	"iter"
 	"strings"
 
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/segment"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/index/segment"
 )
 
 // TestRecallOnECJ runs a real program, and checks that what it executed is

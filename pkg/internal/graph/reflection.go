@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/segment"
 )
 
 // A reflectiveCall is one site that reaches code with no invoke instruction.

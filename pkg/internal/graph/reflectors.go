@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/index/segment"
 )
 
 // A reflectorIndex finds the methods that reach a node by reflection. Their sites

@@ -3,7 +3,7 @@ package graph
 import (
 	"slices"
 
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/index/segment"
 )
 
 // Resolve returns the method that a reference to owner means, by JVMS 5.4.3.3

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/index/segment"
 )
 
 // Providers returns the names of the classes that provide each service, under

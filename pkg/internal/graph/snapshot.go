@@ -19,7 +19,7 @@ import (
 	"strings"
 	"sync"
 
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/index/segment"
 )
 
 // Origin says whose code a root holds.

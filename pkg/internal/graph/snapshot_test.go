@@ -9,9 +9,9 @@ import (
 
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/segment"
 )
 
 var javaBase struct {

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/index/segment"
 )
 
 // A tagIndex finds what has a tag, in the project and its libraries.

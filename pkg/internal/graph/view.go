@@ -3,7 +3,7 @@ package graph
 import (
 	"slices"
 
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/index/segment"
 )
 
 // Scope says whose code is walked.

@@ -15,10 +15,10 @@ import (
 	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/project/checkout"
-	"jatlas/pkg/internal/segment"
 )
 
 // AddChange adds what differs from a base revision. Java is compared declaration

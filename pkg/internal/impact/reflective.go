@@ -8,8 +8,8 @@ import (
 
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/segment"
 )
 
 // A reflection is one way in which code runs methods that it does not name. It

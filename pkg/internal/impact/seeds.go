@@ -6,9 +6,9 @@ import (
 
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/segment"
 	"jatlas/pkg/internal/source"
 	"jatlas/pkg/internal/workspace"
 )

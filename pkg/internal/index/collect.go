@@ -8,9 +8,9 @@ import (
 	"strings"
 	"weak"
 
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/project/checkout"
-	"jatlas/pkg/internal/segment"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"jatlas/pkg/internal/fixture"
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/index/segment"
 )
 
 const manifestName = "META-INF/MANIFEST.MF"

@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/segment"
 )
 
 func TestNothingChanged(t *testing.T) {

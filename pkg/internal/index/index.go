@@ -17,9 +17,9 @@ import (
 	"sync"
 	"weak"
 
+	"jatlas/pkg/internal/index/segment"
+	"jatlas/pkg/internal/index/store"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/segment"
-	"jatlas/pkg/internal/store"
 )
 
 // cacheBytes bounds the parts of segments that are held in memory.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/archive"
-	"jatlas/pkg/internal/segment"
 )
 
 // A lazyJar is opened only if it, or a jar inside it, has to be read. The file

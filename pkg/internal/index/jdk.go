@@ -15,11 +15,11 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/zeebo/xxh3"
 
+	"jatlas/pkg/internal/index/segment"
+	"jatlas/pkg/internal/index/store"
 	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/project/checkout"
-	"jatlas/pkg/internal/segment"
-	"jatlas/pkg/internal/store"
 )
 
 const (

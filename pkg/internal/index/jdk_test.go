@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/segment"
 )
 
 func (b *bench) jdk(home string) (jdk *JDK, built bool) {

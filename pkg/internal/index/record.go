@@ -13,8 +13,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/project/checkout"
-	"jatlas/pkg/internal/segment"
 )
 
 const (

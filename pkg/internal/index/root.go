@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/segment"
 )
 
 // A Root is one folder or jar of classes, or a JDK. It never changes: while its

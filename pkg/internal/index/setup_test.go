@@ -12,9 +12,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/index/segment"
+	"jatlas/pkg/internal/index/store"
 	"jatlas/pkg/internal/project/checkout"
-	"jatlas/pkg/internal/segment"
-	"jatlas/pkg/internal/store"
 )
 
 // A bench is a cache and a folder of inputs, with the index of one process.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/archive"
-	"jatlas/pkg/internal/segment"
 )
 
 const unitPrefix = keyPrefix + "unit/"

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/segment"
 )
 
 // A certainty says how surely the module's code gets to a method or a use. That of

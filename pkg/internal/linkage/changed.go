@@ -10,7 +10,7 @@ import (
 
 	"jatlas/pkg/classfile"
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/index/segment"
 )
 
 // changedMethods returns the reached methods of either version for which the other

@@ -10,7 +10,7 @@ import (
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index"
-	"jatlas/pkg/internal/store"
+	"jatlas/pkg/internal/index/store"
 )
 
 // A loader indexes classpath entries for one test.

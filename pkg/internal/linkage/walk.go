@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/segment"
 )
 
 // A walk visits the code that one module can run on its classpath, by rapid type

@@ -8,7 +8,7 @@ import (
 
 	"jatlas/pkg/internal/catalog"
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/segment"
+	"jatlas/pkg/internal/index/segment"
 )
 
 // Browse asks for the project's packages, or for the types of one of them.

@@ -9,9 +9,9 @@ import (
 
 	"jatlas/pkg/internal/catalog"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/segment"
 )
 
 // Describe asks what a type, method or field is.

@@ -7,9 +7,9 @@ import (
 
 	"jatlas/pkg/internal/catalog"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/segment"
 )
 
 // A description is one declaration as its source has it, or else as its class

@@ -12,10 +12,10 @@ import (
 	"jatlas/jdtls"
 	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/segment"
 	"jatlas/pkg/internal/source"
 	"jatlas/pkg/internal/workspace"
 )

@@ -16,10 +16,10 @@ import (
 	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/compiler/patch"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/project/checkout"
-	"jatlas/pkg/internal/segment"
 )
 
 // Rename asks for the edits that would rename a symbol. Nothing is written.

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/segment"
 	"jatlas/pkg/internal/workspace"
 )
 

@@ -14,10 +14,10 @@ import (
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/linkage"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/segment"
 )
 
 // Upgrade asks what would break if one version of a library replaced another.

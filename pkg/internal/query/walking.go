@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/segment"
 )
 
 // maxCounted is how many rows beyond a page a walk goes on to count.

@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/segment"
 )
 
 // A pattern is a package pattern, a type, a member, or "@Annotation".

@@ -7,10 +7,10 @@ import (
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/segment"
 )
 
 // unused reports the methods that no entry point reaches, tests included, or

@@ -21,11 +21,11 @@ import (
 	"strings"
 	"sync"
 
+	"jatlas/pkg/internal/index/store"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/project/checkout"
-	"jatlas/pkg/internal/store"
 )
 
 // An Index describes the source files of one checkout.Tree. It is immutable and

@@ -13,8 +13,8 @@ import (
 	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/index/store"
 	"jatlas/pkg/internal/project/checkout"
-	"jatlas/pkg/internal/store"
 )
 
 const project = `

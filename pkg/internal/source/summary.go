@@ -14,9 +14,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"jatlas/pkg/internal/charset"
+	"jatlas/pkg/internal/index/store"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/project/checkout"
-	"jatlas/pkg/internal/store"
 )
 
 // Summaries are cached in shards by path: few enough to load quickly, and small

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"jatlas/pkg/classfile"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/segment"
 )
 
 // A comparison holds a source against the classes that name it as theirs. It

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/project/checkout"
-	"jatlas/pkg/internal/segment"
 )
 
 // A resourceSet holds, by output folder, the resources that the graph reads.

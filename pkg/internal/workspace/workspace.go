@@ -24,8 +24,8 @@ import (
 	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/index"
+	"jatlas/pkg/internal/index/store"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/store"
 )
 
 // maxViews is how many views keep their last state. An older one costs a new
