@@ -9,7 +9,7 @@ import (
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/source"
+	"jatlas/pkg/internal/program/source"
 	"jatlas/pkg/internal/workspace"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/catalog"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
+	"jatlas/pkg/internal/program/catalog"
 )
 
 // Browse asks for the project's packages, or for the types of one of them.

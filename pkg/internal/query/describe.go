@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/catalog"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program/catalog"
 )
 
 // Describe asks what a type, method or field is.

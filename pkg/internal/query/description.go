@@ -5,11 +5,11 @@ import (
 	"context"
 	"strings"
 
-	"jatlas/pkg/internal/catalog"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
+	"jatlas/pkg/internal/program/catalog"
 )
 
 // A description is one declaration as its source has it, or else as its class

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/catalog"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program/catalog"
 )
 
 // excerpt fills in the part of a type's file that was asked for: the named

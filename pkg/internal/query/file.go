@@ -8,8 +8,8 @@ import (
 
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program/source"
 	"jatlas/pkg/internal/project/checkout"
-	"jatlas/pkg/internal/source"
 )
 
 // File asks for the text of a file that an answer can point into: a source

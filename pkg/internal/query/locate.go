@@ -2,7 +2,7 @@ package query
 
 import (
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/source"
+	"jatlas/pkg/internal/program/source"
 )
 
 // fileOf returns the source of one of the project's types, or nil.

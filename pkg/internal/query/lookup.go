@@ -4,10 +4,10 @@ import (
 	"context"
 	"strings"
 
-	"jatlas/pkg/internal/catalog"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program/catalog"
 )
 
 // lookUp gives find ever fuller catalogs until it is satisfied, and returns the

@@ -16,7 +16,7 @@ import (
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/source"
+	"jatlas/pkg/internal/program/source"
 	"jatlas/pkg/internal/workspace"
 )
 

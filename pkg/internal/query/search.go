@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"jatlas/pkg/internal/catalog"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program/catalog"
 	"jatlas/pkg/internal/workspace"
 )
 

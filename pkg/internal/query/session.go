@@ -7,7 +7,7 @@ import (
 	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/source"
+	"jatlas/pkg/internal/program/source"
 	"jatlas/pkg/internal/workspace"
 )
 

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/catalog"
 	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program/catalog"
 )
 
 // Source asks for the source of a type.

@@ -8,8 +8,8 @@ import (
 	"jatlas/jdtls"
 	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/config"
+	"jatlas/pkg/internal/program/source"
 	"jatlas/pkg/internal/project/checkout"
-	"jatlas/pkg/internal/source"
 )
 
 // files is what all views know of the checkout and the machine.

@@ -9,8 +9,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"jatlas/jdtls"
-	"jatlas/pkg/internal/catalog"
 	"jatlas/pkg/internal/compiler/build"
+	"jatlas/pkg/internal/program/catalog"
 )
 
 // JDKNames returns the names of the types of the Java at home, which need no

@@ -9,8 +9,8 @@ import (
 
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program/stale"
 	"jatlas/pkg/internal/project/checkout"
-	"jatlas/pkg/internal/stale"
 )
 
 // findStale returns the gaps of classes that the request names and that do not

@@ -6,8 +6,8 @@ import (
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program/source"
 	"jatlas/pkg/internal/project/checkout"
-	"jatlas/pkg/internal/source"
 )
 
 // A State is one view of the project at one moment. It is immutable.

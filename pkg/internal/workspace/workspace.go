@@ -20,12 +20,12 @@ import (
 	"sync"
 	"time"
 
-	"jatlas/pkg/internal/catalog"
 	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/index"
 	"jatlas/pkg/internal/index/store"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program/catalog"
 )
 
 // maxViews is how many views keep their last state. An older one costs a new

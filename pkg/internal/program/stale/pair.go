@@ -7,8 +7,8 @@ import (
 
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/java/symbol"
+	"jatlas/pkg/internal/program/source"
 	"jatlas/pkg/internal/project/checkout"
-	"jatlas/pkg/internal/source"
 )
 
 // A pair is a source and the classes that were compiled from it.

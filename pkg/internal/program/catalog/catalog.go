@@ -22,7 +22,7 @@ import (
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/source"
+	"jatlas/pkg/internal/program/source"
 )
 
 // A Catalog is the types that are known at one moment.

@@ -12,8 +12,8 @@ import (
 	"sync"
 
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/program/source"
 	"jatlas/pkg/internal/project/checkout"
-	"jatlas/pkg/internal/source"
 )
 
 // uncompiled returns the sources that should have a class and have none.

@@ -17,8 +17,8 @@ import (
 
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program/source"
 	"jatlas/pkg/internal/project/checkout"
-	"jatlas/pkg/internal/source"
 )
 
 // Input is what is judged.

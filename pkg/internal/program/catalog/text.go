@@ -14,7 +14,7 @@ import (
 	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/source"
+	"jatlas/pkg/internal/program/source"
 )
 
 // A Text is the file that declares a type.
