@@ -1,8 +1,8 @@
 package mcpserver
 
 import (
+	"jatlas/pkg/internal/analysis/rules"
 	"jatlas/pkg/internal/query"
-	"jatlas/pkg/internal/rules"
 )
 
 // The tools that judge a change.

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"jatlas/pkg/internal/analysis/rules"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/rules"
 )
 
 // Check asks which of the project's rules are broken.

@@ -5,7 +5,7 @@ import (
 	"context"
 	"strings"
 
-	"jatlas/pkg/internal/impact"
+	"jatlas/pkg/internal/analysis/impact"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/project/checkout"
 )

@@ -5,10 +5,10 @@ import (
 	"path"
 	"path/filepath"
 
+	"jatlas/pkg/internal/analysis/rules"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/report"
-	"jatlas/pkg/internal/rules"
 )
 
 // gate starts a gate's answer.

@@ -11,12 +11,12 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/analysis/linkage"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/archive"
-	"jatlas/pkg/internal/linkage"
 	"jatlas/pkg/internal/notice"
 )
 

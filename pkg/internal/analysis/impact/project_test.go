@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
+	"jatlas/pkg/internal/analysis/impact"
 	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/fixture"
-	"jatlas/pkg/internal/impact"
 	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/workspace"
 )

@@ -13,9 +13,9 @@ import (
 	"fmt"
 	"slices"
 
+	"jatlas/pkg/internal/analysis/linkage"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/linkage"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/workspace"
 )

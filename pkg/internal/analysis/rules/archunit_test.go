@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"jatlas/pkg/internal/analysis/rules"
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/query"
-	"jatlas/pkg/internal/rules"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"jatlas/pkg/internal/analysis/impact"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/fixture"
-	"jatlas/pkg/internal/impact"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/workspace"
 )

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"jatlas/pkg/internal/analysis/impact"
 	"jatlas/pkg/internal/fixture"
-	"jatlas/pkg/internal/impact"
 	"jatlas/pkg/internal/workspace"
 )
 
