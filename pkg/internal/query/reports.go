@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 
 	"jatlas/pkg/internal/analysis/rules"
+	"jatlas/pkg/internal/format/report"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/project/checkout"
-	"jatlas/pkg/internal/report"
 )
 
 // gate starts a gate's answer.
