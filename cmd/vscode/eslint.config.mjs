@@ -10,7 +10,7 @@ export default defineConfig(
   { rules: { eqeqeq: "error", "prefer-const": "error" } },
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
   {
-    files: ["pkg/internal/panel/*/*.js", "cmd/vscode/media/*.js"],
+    files: ["pkg/internal/serve/panel/*/*.js", "cmd/vscode/media/*.js"],
     languageOptions: { globals: { ...globals.browser, acquireVsCodeApi: "readonly" } },
     // A project's text must never become markup.
     rules: { "no-restricted-properties": ["error", { property: "innerHTML" }, { property: "outerHTML" }, { property: "insertAdjacentHTML" }] },

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jatlas/pkg/internal/config"
-	"jatlas/pkg/internal/daemon"
+	"jatlas/pkg/internal/serve/daemon"
 	"jatlas/pkg/internal/workspace"
 )
 

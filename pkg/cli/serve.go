@@ -9,14 +9,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"jatlas/pkg/internal/mcpserver"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/panel"
 	"jatlas/pkg/internal/query"
+	"jatlas/pkg/internal/serve/mcp"
+	"jatlas/pkg/internal/serve/panel"
 )
 
 func (a *app) serveCommand() *cobra.Command {
-	var opts mcpserver.HTTPOptions
+	var opts mcp.HTTPOptions
 	cmd := &cobra.Command{
 		Use:   "serve [DIR]...",
 		Short: "Serve MCP over HTTP, and the panel",
@@ -31,7 +31,7 @@ With no token, it answers only you and root. --timeout bounds the work of each c
   JATLAS_TOKEN=$(openssl rand -hex 32) jatlas serve --host 0.0.0.0`,
 	}
 	flags := cmd.Flags()
-	flags.IntVar(&opts.Port, "port", mcpserver.DefaultPort, "listen on port `N`; 0 picks a free one")
+	flags.IntVar(&opts.Port, "port", mcp.DefaultPort, "listen on port `N`; 0 picks a free one")
 	flags.StringVar(&opts.Host, "host", "127.0.0.1", "listen on this `ADDRESS`; one beyond loopback needs a token")
 	flags.StringVar(&opts.Token, "token", "", "require this bearer `TOKEN` (default: JATLAS_TOKEN, which other users cannot see)")
 	flags.StringSliceVar(&opts.AllowHosts, "allow-host", nil, "also answer requests for this host `NAME` (repeatable)")
@@ -39,8 +39,8 @@ With no token, it answers only you and root. --timeout bounds the work of each c
 	return a.command(cmd, func(ctx context.Context, dirs []string) error {
 		opts.Token = cmp.Or(opts.Token, os.Getenv("JATLAS_TOKEN"))
 		notice.Learn(opts.Token)
-		return a.withServer(*config, dirs, func(server *mcpserver.Server) error {
-			listener, err := mcpserver.Listen(opts)
+		return a.withServer(*config, dirs, func(server *mcp.Server) error {
+			listener, err := mcp.Listen(opts)
 			if err != nil {
 				return err
 			}
@@ -57,7 +57,7 @@ type serving struct {
 	query.Outcome
 }
 
-func (a *app) announce(server *mcpserver.Server, url string) {
+func (a *app) announce(server *mcp.Server, url string) {
 	s := serving{URL: url, Outcome: query.Outcome{Complete: true, Notes: []notice.Note{}}}
 	for _, p := range server.Config().Projects {
 		s.Projects = append(s.Projects, p.Root)
@@ -90,19 +90,19 @@ agreed in the client, or have run "jatlas scan" in the project.`,
 				return err
 			}
 		}
-		return a.withServer(*config, dirs, func(server *mcpserver.Server) error { return server.ServeStdio(ctx, a.stdin, a.stdout) })
+		return a.withServer(*config, dirs, func(server *mcp.Server) error { return server.ServeStdio(ctx, a.stdin, a.stdout) })
 	})
 }
 
-func serverFlags(cmd *cobra.Command) *mcpserver.Config {
-	config := new(mcpserver.Config)
-	cmd.Flags().DurationVar(&config.ScanTimeout, "scan-timeout", mcpserver.DefaultScanTimeout, "the `DURATION` of analyzeCallGraph's scanTimeout, where a call gives none")
-	cmd.Flags().DurationVar(&config.QueryTimeout, "query-timeout", mcpserver.DefaultQueryTimeout, "the `DURATION` of its queryTimeout")
+func serverFlags(cmd *cobra.Command) *mcp.Config {
+	config := new(mcp.Config)
+	cmd.Flags().DurationVar(&config.ScanTimeout, "scan-timeout", mcp.DefaultScanTimeout, "the `DURATION` of analyzeCallGraph's scanTimeout, where a call gives none")
+	cmd.Flags().DurationVar(&config.QueryTimeout, "query-timeout", mcp.DefaultQueryTimeout, "the `DURATION` of its queryTimeout")
 	return config
 }
 
 // withServer runs serve with a server of the projects in dirs and --project.
-func (a *app) withServer(config mcpserver.Config, dirs []string, serve func(*mcpserver.Server) error) error {
+func (a *app) withServer(config mcp.Config, dirs []string, serve func(*mcp.Server) error) error {
 	if a.project != "" || len(dirs) == 0 {
 		dirs = append([]string{a.project}, dirs...)
 	}
@@ -121,7 +121,7 @@ func (a *app) withServer(config mcpserver.Config, dirs []string, serve func(*mcp
 		if err := (query.Request{Options: p.options}).Validate(); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(config.Projects, func(served mcpserver.Project) bool { return served.Root == p.root }) {
+		if slices.ContainsFunc(config.Projects, func(served mcp.Project) bool { return served.Root == p.root }) {
 			continue
 		}
 		service, err := a.connect(p.root, true)
@@ -129,11 +129,11 @@ func (a *app) withServer(config mcpserver.Config, dirs []string, serve func(*mcp
 			return err
 		}
 		defer a.disconnect(service)
-		config.Projects = append(config.Projects, mcpserver.Project{Root: p.root, Service: service})
+		config.Projects = append(config.Projects, mcp.Project{Root: p.root, Service: service})
 		config.Defaults = p.options
 	}
 	config.Defaults.Limit, config.Defaults.Offset = 0, 0
-	server := mcpserver.New(config)
+	server := mcp.New(config)
 	defer server.Close()
 	return serve(server)
 }

@@ -1,6 +1,6 @@
 // Package jsonschema takes the place, through a replace line in jatlas's
 // go.mod, of the library with which mcp-go can validate a tool's arguments and
-// results. jatlas never turns that on: mcpserver reads arguments itself, and
+// results. jatlas never turns that on: mcp reads arguments itself, and
 // accepts numbers sent as strings, which their schemas forbid. But the library
 // compiles five metaschemas as any program that links it starts, and that took
 // longer than all the rest of a question to a daemon.

@@ -1,4 +1,4 @@
-package mcpserver
+package mcp
 
 import (
 	"jatlas/pkg/internal/analysis/rules"

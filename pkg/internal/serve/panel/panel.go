@@ -21,7 +21,7 @@ import (
 	"io/fs"
 	"net/http"
 
-	"jatlas/pkg/internal/mcpserver"
+	"jatlas/pkg/internal/serve/mcp"
 )
 
 //go:embed static templates
@@ -50,14 +50,14 @@ type view struct {
 }
 
 type panel struct {
-	server    *mcpserver.Server
+	server    *mcp.Server
 	options   Options
 	views     []view
 	templates *template.Template
 }
 
 // New returns the handler of every path under /ui/.
-func New(server *mcpserver.Server, options Options) http.Handler {
+func New(server *mcp.Server, options Options) http.Handler {
 	p := &panel{
 		server:    server,
 		options:   options,

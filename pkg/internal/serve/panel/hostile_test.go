@@ -18,9 +18,9 @@ import (
 
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/fixture"
-	"jatlas/pkg/internal/mcpserver"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
+	"jatlas/pkg/internal/serve/mcp"
 )
 
 // markup would leave a trace in any place where it was read as HTML.
@@ -94,18 +94,18 @@ func (c *compiled) Ask(ctx context.Context, req query.Request, progress notice.R
 	return c.engine.Ask(ctx, req, progress)
 }
 
-func compileProject(t *testing.T, archive string) mcpserver.Project {
+func compileProject(t *testing.T, archive string) mcp.Project {
 	dir := fixture.Unpack(t, archive)
 	engine, err := query.NewEngine(dir, query.EngineOptions{Home: config.Home(fixture.SharedHome(t))})
 	fixture.Check(t, err)
 	t.Cleanup(func() { fixture.Check(t, engine.Close()) })
-	return mcpserver.Project{Root: dir, Service: &compiled{engine: engine, classes: fixture.Javac(t, dir)}}
+	return mcp.Project{Root: dir, Service: &compiled{engine: engine, classes: fixture.Javac(t, dir)}}
 }
 
 // serve serves the projects in this process, until stop is called.
-func serve(t *testing.T, projects ...mcpserver.Project) (address string, stop func()) {
-	server := mcpserver.New(mcpserver.Config{Version: "test", Projects: projects})
-	listener, err := mcpserver.Listen(mcpserver.HTTPOptions{Host: "127.0.0.1"})
+func serve(t *testing.T, projects ...mcp.Project) (address string, stop func()) {
+	server := mcp.New(mcp.Config{Version: "test", Projects: projects})
+	listener, err := mcp.Listen(mcp.HTTPOptions{Host: "127.0.0.1"})
 	fixture.Check(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	var serving sync.WaitGroup
@@ -257,7 +257,7 @@ func TestOnlyThePanelsScriptCanAsk(t *testing.T) {
 	service := new(refusing)
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	fixture.Check(t, err)
-	server := mcpserver.New(mcpserver.Config{Projects: []mcpserver.Project{{Root: dir, Service: service}}})
+	server := mcp.New(mcp.Config{Projects: []mcp.Project{{Root: dir, Service: service}}})
 	defer server.Close()
 	handler := New(server, Options{})
 	for _, c := range []struct {

@@ -1,11 +1,11 @@
-// Package mcpserver offers jatlas's questions as MCP tools, over Streamable
+// Package mcp offers jatlas's questions as MCP tools, over Streamable
 // HTTP and over stdio. It is the only importer of MCP types.
 //
 // A tool is declared once, as a [Tool]; the declaration feeds the protocol, the
 // panel and docs/mcp-tools.md. A client is whoever an MCP session identifies.
 // Clients of the 2026-07-28 revision have no session over HTTP, so nothing is
 // remembered between their calls.
-package mcpserver
+package mcp
 
 import (
 	"context"

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"jatlas/pkg/internal/mcpserver"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
+	"jatlas/pkg/internal/serve/mcp"
 )
 
 // recentRows bounds each list of the status view.
@@ -20,8 +20,8 @@ type statusPage struct {
 	*visit
 	Version string
 	Status  reply[*query.StatusAnswer]
-	Clients []mcpserver.Client
-	Calls   []mcpserver.CallRecord
+	Clients []mcp.Client
+	Calls   []mcp.CallRecord
 	Events  []event
 	Entries []clientEntry
 	Entry   clientEntry
@@ -59,7 +59,7 @@ type event struct {
 }
 
 // history lists connections and restarts together, newest first. The status may be nil.
-func history(connections []mcpserver.ConnectionEvent, status *query.StatusAnswer) []event {
+func history(connections []mcp.ConnectionEvent, status *query.StatusAnswer) []event {
 	var events []event
 	for _, c := range connections {
 		if c.Connected {

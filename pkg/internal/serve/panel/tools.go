@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"jatlas/pkg/internal/mcpserver"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/serve/mcp"
 )
 
 // argPrefix keeps a tool's arguments apart from the view's own parameters.
@@ -17,8 +17,8 @@ const argPrefix = "arg."
 
 type toolsPage struct {
 	*visit
-	Tools   []mcpserver.Tool
-	Tool    mcpserver.Tool
+	Tools   []mcp.Tool
+	Tool    mcp.Tool
 	Problem *problem
 	Fields  []toolField
 	Example address
@@ -27,14 +27,14 @@ type toolsPage struct {
 }
 
 type toolField struct {
-	mcpserver.Arg
+	mcp.Arg
 	Parameter, Value, Default string
 	// Choices are the values of an enumeration or a boolean.
 	Choices []string
 }
 
 type toolRun struct {
-	mcpserver.Result
+	mcp.Result
 	Bytes int64
 	Took  time.Duration
 }
@@ -42,7 +42,7 @@ type toolRun struct {
 func loadTools(v *visit) any {
 	page := toolsPage{visit: v, Tools: v.panel.server.Tools()}
 	name := v.Here.Get("tool")
-	i := slices.IndexFunc(page.Tools, func(t mcpserver.Tool) bool { return t.Name == name || name == "" })
+	i := slices.IndexFunc(page.Tools, func(t mcp.Tool) bool { return t.Name == name || name == "" })
 	if i < 0 {
 		page.Problem = v.Problem(notice.Bad("usage", fmt.Sprintf("there is no tool %q", name), "Choose one from the list."), "")
 		return page
@@ -56,7 +56,7 @@ func loadTools(v *visit) any {
 			continue
 		}
 		field := toolField{Arg: arg, Parameter: argPrefix + arg.Name, Value: v.Here.Get(argPrefix + arg.Name), Choices: arg.Enum}
-		if arg.Type == mcpserver.Boolean {
+		if arg.Type == mcp.Boolean {
 			field.Choices = []string{"true", "false"}
 		}
 		if arg.Default != nil {
@@ -76,7 +76,7 @@ func loadTools(v *visit) any {
 }
 
 // exampleOf returns the form as the tool's example fills it in.
-func exampleOf(v *visit, tool mcpserver.Tool) address {
+func exampleOf(v *visit, tool mcp.Tool) address {
 	filled := v.Go("tools", "tool", tool.Name)
 	var arguments map[string]any
 	_ = json.Unmarshal([]byte(tool.Example), &arguments)

@@ -1,4 +1,4 @@
-package mcpserver
+package mcp
 
 import (
 	"flag"
@@ -16,7 +16,7 @@ import (
 var update = flag.Bool("update", false, "rewrite docs/mcp-tools.md from the declarations")
 
 const referenceHead = "# MCP tools\n\n" +
-	"This page is generated from the tools' declarations by `go test ./pkg/internal/mcpserver -run Reference -update`.\n" +
+	"This page is generated from the tools' declarations by `go test ./pkg/internal/serve/mcp -run Reference -update`.\n" +
 	"[mcp.md](mcp.md) has the client entries and the form of results. A read-only tool changes nothing of yours, but\n" +
 	"may run the build of a [trusted](mcp.md#who-may-run-the-build) project on a private copy. The others are marked destructive.\n"
 
