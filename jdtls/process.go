@@ -4,20 +4,21 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"runtime"
-	"time"
+
+	"jatlas/internal/process"
 )
 
-// A process is a child that cannot outlive this one. Reading and writing it
-// use its standard streams.
-type process struct {
+// A jvm is a child that cannot outlive this process. Reading and writing it use
+// its standard streams.
+type jvm struct {
 	io.Reader
 	io.Writer
-	cmd  *exec.Cmd
-	done chan struct{} // closed when it has ended and its stderr has been read
+	cmd   *exec.Cmd
+	child *process.Process
+	done  <-chan struct{} // closed when it has ended and its stderr has been read
 }
 
-func startProcess(cmd *exec.Cmd) (*process, error) {
+func startProcess(cmd *exec.Cmd) (*jvm, error) {
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -26,31 +27,15 @@ func startProcess(cmd *exec.Cmd) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd.WaitDelay = time.Second // A grandchild may keep stderr open.
-	p := &process{Reader: stdout, Writer: stdin, cmd: cmd, done: make(chan struct{})}
-	started := make(chan error)
-	go func() {
-		// Linux signals a child when the thread that started it ends, so that
-		// thread is kept until the child has gone.
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		defer close(p.done)
-		release, err := startTethered(cmd)
-		started <- err
-		if err == nil {
-			_ = cmd.Wait() // The outcome is in ProcessState.
-			release()
-		}
-	}()
-	return p, <-started
+	child, err := process.Start(cmd, nil)
+	return &jvm{Reader: stdout, Writer: stdin, cmd: cmd, child: child, done: child.Done()}, err
 }
 
 // Close kills the process and waits for it.
-func (p *process) Close() error {
-	_ = p.cmd.Process.Kill() // It fails only if the process has ended.
-	<-p.done
+func (p *jvm) Close() error {
+	p.child.Kill()
 	return nil
 }
 
 // outcome says how the process ended. It may be called once done is closed.
-func (p *process) outcome() *os.ProcessState { return p.cmd.ProcessState }
+func (p *jvm) outcome() *os.ProcessState { return p.cmd.ProcessState }

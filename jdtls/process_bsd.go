@@ -6,11 +6,7 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
-	"syscall"
 )
-
-// dieWithParent has no equivalent here, so the guarding shell does all the work.
-func dieWithParent(*syscall.SysProcAttr) {}
 
 func residentBytes(pid int) int64 {
 	out, _ := exec.Command("/bin/ps", "-o", "rss=", "-p", strconv.Itoa(pid)).Output()

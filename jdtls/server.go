@@ -24,7 +24,7 @@ import (
 // and with an [*ExitError] once the server has gone.
 type Server struct {
 	options Options
-	process *process
+	process *jvm
 	conn    jsonrpc2.Conn
 	log     *logTail
 

@@ -1,6 +1,6 @@
 //go:build unix
 
-package jdtls
+package process
 
 import (
 	"os/exec"

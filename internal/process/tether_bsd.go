@@ -1,0 +1,8 @@
+//go:build unix && !linux
+
+package process
+
+import "syscall"
+
+// dieWithParent has no equivalent here, so the guarding shell does all the work.
+func dieWithParent(*syscall.SysProcAttr) {}
