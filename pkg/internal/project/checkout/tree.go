@@ -91,25 +91,14 @@ func (t *Tree) Files() []File {
 
 // Lookup returns the file with the given path.
 func (t *Tree) Lookup(path string) (File, bool) {
-	if i, ok := t.search(path); ok {
+	if i, ok := Search(t.Files(), path); ok {
 		return t.files[i], true
 	}
 	return File{}, false
 }
 
 // Under returns the files below a folder, at any depth. The root is "" or ".".
-func (t *Tree) Under(dir string) []File {
-	if dir == "" || dir == "." {
-		return t.Files()
-	}
-	from, _ := t.search(dir + "/")
-	to, _ := t.search(dir + "0") // the byte after the slash
-	return t.Files()[from:to]
-}
-
-func (t *Tree) search(path string) (int, bool) {
-	return slices.BinarySearchFunc(t.Files(), path, func(f File, path string) int { return strings.Compare(f.Path, path) })
-}
+func (t *Tree) Under(dir string) []File { return Under(t.Files(), dir) }
 
 // Ignored returns the sorted paths at which ignore rules stopped the scan. A
 // folder ends in a slash, and its contents are not listed.

@@ -91,6 +91,25 @@ func (m *Mirror) Reset() error {
 // Intact reports whether the mirror knows what it holds. One that does not must be Reset.
 func (m *Mirror) Intact() bool { return m.load() }
 
+// Recheck is Intact after a tool may have changed copies, which the next Sync then
+// makes again.
+func (m *Mirror) Recheck() bool {
+	if m.copies != nil && m.Flush() == nil {
+		m.copies = nil
+	}
+	return m.load()
+}
+
+// IsCopy reports whether the mirror holds a file as Sync wrote it.
+func (m *Mirror) IsCopy(rel string) bool {
+	was, copied := m.copies[rel]
+	if !copied {
+		return false
+	}
+	info, err := os.Stat(m.Path(rel))
+	return err == nil && info.Size() == was.Size && info.ModTime().UnixNano() == was.Mtime
+}
+
 // Write saves a file that exists only in the mirror, or that differs from its
 // original. Its path must not be passed to Sync.
 func (m *Mirror) Write(rel string, content []byte) error {
@@ -125,7 +144,7 @@ type Changes struct {
 }
 
 // Sync makes the mirror hold these files and no other copy. Each file's content
-// passes through convert, which is called concurrently. The changes are those
+// passes through convert, if any, which is called concurrently. The changes are those
 // that may have been made, even with an error.
 func (m *Mirror) Sync(ctx context.Context, files []checkout.File, convert func(path string, content []byte) []byte) (Changes, error) {
 	if !m.load() {
@@ -175,6 +194,9 @@ func (m *Mirror) Sync(ctx context.Context, files []checkout.File, convert func(p
 			if err = ctx.Err(); err == nil {
 				records[i], err = m.copy(file.Path, convert)
 			}
+			if file.Opaque && records[i].Size == file.Size {
+				records[i].Hash = file.Hash // which covers only its size
+			}
 			return err
 		})
 	}
@@ -209,7 +231,10 @@ func (m *Mirror) copy(rel string, convert func(string, []byte) []byte) (record, 
 		return record{}, os.RemoveAll(m.Path(rel))
 	}
 	hash := checkout.Sum(content)
-	info, err := write(m.Path(rel), convert(rel, content), 0o600|info.Mode()&0o100)
+	if convert != nil {
+		content = convert(rel, content)
+	}
+	info, err := write(m.Path(rel), content, 0o600|info.Mode()&0o100)
 	if err != nil {
 		return record{}, fmt.Errorf("copying %s into the cache: %w", rel, err)
 	}
@@ -282,12 +307,12 @@ func (m *Mirror) load() bool {
 	if !Load(m.manifest, &copies) {
 		return false
 	}
-	for rel, was := range copies {
-		if info, err := os.Stat(m.Path(rel)); err != nil || info.Size() != was.Size || info.ModTime().UnixNano() != was.Mtime {
+	m.copies = copies
+	for rel := range copies {
+		if !m.IsCopy(rel) {
 			copies[rel] = record{}
 		}
 	}
-	m.copies = copies
 	return true
 }
 

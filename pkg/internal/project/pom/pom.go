@@ -8,7 +8,6 @@ package pom
 import (
 	"cmp"
 	"encoding/xml"
-	"io"
 	"os"
 	"path"
 	"slices"
@@ -123,13 +122,8 @@ func Read(file string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Only names and paths are read, which recognition gets right as surely as
-	// a declaration that editors often leave wrong.
-	decoder := xml.NewDecoder(strings.NewReader(charset.Decode(data, "")))
-	decoder.Entity = xml.HTMLEntity // Maven accepts these
-	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	project := new(Project)
-	if err := decoder.Decode(project); err != nil {
+	if err := charset.DecodeXML(data, project); err != nil {
 		return nil, err
 	}
 	return project, nil
