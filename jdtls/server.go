@@ -38,7 +38,7 @@ type Server struct {
 	workers  sync.WaitGroup
 
 	waiting   atomic.Int32 // callers that wait for the server
-	heard     atomic.Int64 // signs of work, counted
+	messages  atomic.Int64 // from the server, counted
 	published atomic.Int64 // reports of diagnostics, counted
 	barriers  atomic.Int64
 	unclean   atomic.Bool   // the last build had errors
@@ -109,7 +109,7 @@ func launch(options Options) (*Server, error) {
 	s.conn = jsonrpc2.NewConn(jsonrpc2.NewHeaderStream(s.process), jsonrpc2.WithCodec(lspCodec{}))
 	s.conn.Go(context.Background(), s.handle)
 	s.workers.Go(s.reap)
-	s.workers.Go(func() { s.watch(patience) })
+	s.workers.Go(func() { s.watch(watchInterval) })
 	s.workers.Go(s.settle)
 	return s, nil
 }
@@ -187,14 +187,6 @@ func (s *Server) logError(message string) {
 // PID returns the JVM's process id.
 func (s *Server) PID() int { return s.process.cmd.Process.Pid }
 
-// Memory returns the JVM's resident memory in bytes, or 0 if it has gone.
-func (s *Server) Memory() int64 {
-	if closed(s.done) {
-		return 0
-	}
-	return residentBytes(s.PID())
-}
-
 const (
 	// indexSaveDelay is how long after indexing the server has saved its
 	// indexes. It does so when idle, and not at shutdown.
@@ -259,47 +251,4 @@ func (s *Server) reap() {
 	}
 	s.exit, s.exitTime = exit, time.Now()
 	close(s.done)
-}
-
-// patience is how long a server may leave a trivial request unanswered. Work
-// that reports nothing at all is given ten times as long.
-const patience = time.Minute
-
-// watch kills a server that hangs while somebody waits for it. It counts ticks
-// and not time, so that a machine's sleep is not taken for a hang.
-func (s *Server) watch(patience time.Duration) {
-	const ticksOfPatience = 10
-	ticker := time.NewTicker(patience / ticksOfPatience)
-	defer ticker.Stop()
-	var (
-		heard              int64
-		silent, unanswered int
-		probing            atomic.Bool
-	)
-	for {
-		select {
-		case <-s.done:
-			return
-		case <-ticker.C:
-		}
-		if now := s.heard.Load(); now != heard || s.waiting.Load() == 0 {
-			heard, silent, unanswered = now, 0, 0
-			continue
-		}
-		silent++
-		unanswered++
-		// Until the import ends, the server reads no request.
-		if !closed(s.imported.done) {
-			unanswered = 0
-		} else if probing.CompareAndSwap(false, true) {
-			unanswered = 0
-			s.workers.Go(func() {
-				defer probing.Store(false)
-				_, _ = s.conn.Call(context.Background(), protocol.MethodWorkspaceExecuteCommand, command{"java.project.getAll", []any{}}, nil)
-			})
-		}
-		if unanswered >= ticksOfPatience || silent >= 10*ticksOfPatience {
-			s.kill(reasonHung)
-		}
-	}
 }

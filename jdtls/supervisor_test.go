@@ -100,8 +100,8 @@ func TestSupervisor(t *testing.T) {
 	t.Run("a hang", func(t *testing.T) {
 		before := s.Status().Restarts
 		check(t, s.Do(ctx, options, fault(syscall.SIGSTOP, func(server *Server) error {
-			// A second watch stands in for a minute's wait.
-			server.workers.Go(func() { server.watch(300 * time.Millisecond) })
+			// A second watch stands in for the wait of two minutes.
+			server.workers.Go(func() { server.watch(10 * time.Millisecond) })
 			return build(server)
 		})))
 		status := s.Status()

@@ -58,7 +58,7 @@ func (s *Server) send(ctx context.Context, exchange func() error) error {
 		return err
 	}
 	if _, refused := errors.AsType[*jsonrpc2.Error](outcome); outcome == nil || refused {
-		s.heard.Add(1)
+		s.messages.Add(1)
 		return outcome
 	}
 	// A broken stream tells nothing, but the server's exit follows it and says why.
@@ -96,7 +96,7 @@ func (s *Server) pause(ctx context.Context, d time.Duration) error {
 // handle receives the server's messages, in order. It never fails, since an
 // error from a notification would end the connection.
 func (s *Server) handle(ctx context.Context, request *jsonrpc2.Request) (any, error) {
-	s.heard.Add(1)
+	s.messages.Add(1)
 	if request.IsCall() {
 		// Writing the reply may block, and reading must go on.
 		jsonrpc2.Async(ctx)
