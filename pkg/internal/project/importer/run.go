@@ -80,7 +80,7 @@ func (m *Importer) run(ctx context.Context, in Input, v *inventory, b *build) (*
 		outcome.Gaps = []project.Gap{{Note: notice.Notef(record.ImportFailed, "The build reported no module. Its log is %s.", logFile)}}
 	}
 	if b.stored != nil {
-		outcome.Modules = b.stored.Modules
+		outcome.Modules, outcome.Inputs = b.stored.Modules, b.stored.Inputs
 	}
 	return outcome, nil
 }
