@@ -29,7 +29,7 @@ const (
 // ErrNotInstalled is wrapped by errors that an install would cure.
 var ErrNotInstalled = errors.New("not installed")
 
-// An Installer finds JDT.LS and a Java to run it, and installs what is missing:
+// An Installer finds JDT.LS, a Java and build tools, and installs what is missing:
 // from conda-forge if micromamba or mamba is on PATH, and otherwise, or if that
 // fails, from its publisher, with a checksum. An install appears whole or not at
 // all, and several processes may attempt one at once. Downloads use the proxy
