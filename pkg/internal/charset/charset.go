@@ -1,23 +1,27 @@
-// Package charset reads text files as people save them.
+// Package charset turns the bytes of a text file into text.
 //
-// A byte-order mark decides the encoding. Next comes the encoding that the
-// build declares. Failing both, a file is recognised as UTF-8, UTF-16, GBK,
-// Shift-JIS or windows-1252, which extends Latin-1. Recognition is a guess from
-// a few bytes of evidence; other encodings, such as Big5 and EUC-KR, must be
-// declared.
+// A byte-order mark decides the encoding. Next comes the one that is declared
+// for the file, and otherwise it is UTF-8. Text is valid UTF-8 with no mark, its
+// lines end in "\n", and they keep their numbers. [Decode] refuses bytes that are
+// not in their encoding, so that nobody is shown garbled text.
 package charset
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/ianaindex"
+	"golang.org/x/text/encoding/unicode"
+
+	"jatlas/pkg/internal/notice"
 )
 
-// UTF8 is the name that Detect gives to UTF-8, and so to ASCII.
+// UTF8 is the encoding of a file for which none is declared.
 const UTF8 = "UTF-8"
 
 // Lookup returns the encoding that Java or IANA calls name, or nil.
@@ -48,10 +52,8 @@ func Lookup(name string) encoding.Encoding {
 	return nil
 }
 
-// Detect returns the name of the encoding in which to read data. The declared
-// name may be empty. A declaration of UTF-8 is not believed against invalid
-// bytes, because tools report it for builds that declare nothing.
-func Detect(data []byte, declared string) string {
+// Name returns the name of data's encoding. The declared name may be empty.
+func Name(data []byte, declared string) string {
 	switch {
 	case bytes.HasPrefix(data, []byte("\xef\xbb\xbf")):
 		return UTF8
@@ -59,33 +61,69 @@ func Detect(data []byte, declared string) string {
 		return "UTF-16LE"
 	case bytes.HasPrefix(data, []byte("\xfe\xff")):
 		return "UTF-16BE"
-	}
-	if declared != "" && !strings.EqualFold(declared, UTF8) && !strings.EqualFold(declared, "utf8") && Lookup(declared) != nil {
-		return declared
-	}
-	if name := unmarkedUTF16(data); name != "" {
-		return name
-	}
-	if utf8.Valid(data) {
+	case Lookup(declared) == unicode.UTF8:
 		return UTF8
 	}
-	return likeliest(data)
+	return cmp.Or(declared, UTF8)
 }
 
-// Decode returns data as valid UTF-8, with no byte-order mark and with every
-// line ended by "\n". Lines keep their numbers.
-func Decode(data []byte, declared string) string {
-	if name := Detect(data, declared); name != UTF8 {
-		if decoded, err := Lookup(name).NewDecoder().Bytes(data); err == nil {
-			data = decoded
+// Decode returns the text of a source file. If data is not in its encoding, the
+// error is a notice that names the file and the setting.
+func Decode(file string, data []byte, declared string) (string, error) {
+	name := Name(data, declared)
+	text, valid := decode(data, name)
+	if valid {
+		return text, nil
+	}
+	problem := fmt.Sprintf("%s is not valid %s", file, name)
+	if Lookup(name) == nil {
+		problem = fmt.Sprintf("%s is declared to be %s, an encoding that jatlas does not know", file, name)
+	} else if before, _, found := strings.Cut(text, "\ufffd"); found {
+		problem += fmt.Sprintf(" (line %d)", strings.Count(before, "\n")+1)
+	}
+	return "", notice.Failed(InvalidCode, problem, Advice)
+}
+
+// InvalidCode is the code of the notice about a file that is not in its
+// encoding, and Advice is its next step.
+const (
+	InvalidCode = "bad-encoding"
+	Advice      = `Save it as UTF-8, or declare its encoding: in the build, or else in jatlas.toml under [import], such as encoding = "GBK".`
+)
+
+// Skim is [Decode] for a reader that looks for names or structure and shows no
+// text. Bytes that are not in the encoding become U+FFFD.
+func Skim(data []byte, declared string) string {
+	text, _ := decode(data, Name(data, declared))
+	return text
+}
+
+// Properties returns the text of a .properties file. As in Java's resource
+// bundles, it is UTF-8, or ISO-8859-1 if it is not valid UTF-8.
+func Properties(data []byte) string {
+	if utf8.Valid(data) {
+		return Skim(data, UTF8)
+	}
+	return Skim(data, "ISO-8859-1")
+}
+
+// decode returns data's text in the named encoding, and whether that is all of it.
+func decode(data []byte, name string) (text string, valid bool) {
+	if codec := Lookup(name); codec == nil || name == UTF8 {
+		text, valid = string(data), codec != nil && utf8.Valid(data)
+		if !valid {
+			text = strings.ToValidUTF8(text, "\ufffd")
+		}
+	} else {
+		// A decoder does not fail: it writes U+FFFD, which a file may also hold.
+		text, _ = codec.NewDecoder().String(string(data))
+		if valid = !strings.Contains(text, "\ufffd"); !valid {
+			again, _ := codec.NewEncoder().String(text)
+			valid = again == string(data)
 		}
 	}
-	text := strings.TrimPrefix(string(data), "\ufeff")
-	if !utf8.ValidString(text) {
-		text = strings.ToValidUTF8(text, "\ufffd")
-	}
-	if strings.IndexByte(text, '\r') >= 0 {
-		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-	}
-	return text
+	// UTF-16 with no mark can be valid in another encoding, but no text starts with NUL.
+	valid = valid && !strings.Contains(text[:min(len(text), 2)], "\x00")
+	text = strings.TrimPrefix(text, "\ufeff")
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"), valid
 }

@@ -14,7 +14,7 @@ func encode(t *testing.T, text, name string) []byte {
 	return data
 }
 
-func TestDecodeRecognisesUndeclaredEncodings(t *testing.T) {
+func TestStoredFilesOpenAsInTheFirstRelease(t *testing.T) {
 	for name, comments := range map[string][]string{
 		"GBK":          {"订单", "计算订单的总价，含税。", "返回id和name", "用户"},
 		"Shift_JIS":    {"注文", "注文の合計を計算する。", "表示", "ソース"},
@@ -28,11 +28,11 @@ func TestDecodeRecognisesUndeclaredEncodings(t *testing.T) {
 			want := "package a;\n// " + comment + "\nclass A {}\n"
 			for _, eol := range []string{"\n", "\r\n", "\r"} {
 				saved := strings.ReplaceAll(want, "\n", eol)
-				if got := Decode(encode(t, saved, name), ""); got != want {
+				if got := Stored(encode(t, saved, name)); got != want {
 					t.Errorf("%s: got %q, want %q", name, got, want)
 				}
 				if strings.HasPrefix(name, "UTF") {
-					if got := Decode(encode(t, "\ufeff"+saved, name), "GBK"); got != want {
+					if got := Stored(encode(t, "\ufeff"+saved, name)); got != want {
 						t.Errorf("%s with a mark: got %q, want %q", name, got, want)
 					}
 				}
@@ -41,19 +41,47 @@ func TestDecodeRecognisesUndeclaredEncodings(t *testing.T) {
 	}
 }
 
-func TestDeclaredEncodingWins(t *testing.T) {
-	for name, text := range map[string]string{"Big5": "訂單", "EUC_KR": "주문", "Cp1251": "заказ", "ISO8859_1": "Ã©", "MS932": "ｱｲｳ"} {
-		if got := Decode(encode(t, text, name), name); got != text {
-			t.Errorf("%s: got %q, want %q", name, got, text)
+func TestDecodeTakesTheMarkOrTheDeclaration(t *testing.T) {
+	for name, text := range map[string]string{"Big5": "訂單", "EUC_KR": "주문", "Cp1251": "заказ", "ISO8859_1": "Ã©", "MS932": "ｱｲｳ",
+		"utf8": "订单 \ufffd", "UTF-8": "😀", "UTF-16LE": "订单 \ufffd", "UTF-16BE": "注文"} {
+		if got, err := Decode("A.java", encode(t, text+"\r\n\r", name), name); got != text+"\n\n" {
+			t.Errorf("%s: got %q, %v", name, got, err)
 		}
-	}
-	if got := Decode(encode(t, "// 订单", "GBK"), "UTF-8"); got != "// 订单" {
-		t.Errorf("a false declaration of UTF-8 gave %q", got)
+		if !strings.HasPrefix(name, "UTF") {
+			continue
+		}
+		if got, err := Decode("A.java", encode(t, "\ufeff"+text, name), "GBK"); got != text {
+			t.Errorf("%s with a mark: got %q, %v", name, got, err)
+		}
 	}
 }
 
-func TestStrayByteLeavesUTF8Readable(t *testing.T) {
-	if got := Decode([]byte("// 计算订单的总价 \xff\n"), ""); got != "// 计算订单的总价 \ufffd\n" {
-		t.Errorf("got %q", got)
+func TestDecodeRefusesAnotherEncoding(t *testing.T) {
+	for _, c := range []struct{ text, saved, declared, want string }{
+		{"\r\n// 订单", "GBK", "", "A.java is not valid UTF-8 (line 2)"},
+		{"// café", "ISO-8859-1", "UTF-8", "A.java is not valid UTF-8 (line 1)"},
+		{"// café\n", "ISO-8859-1", "GBK", "A.java is not valid GBK (line 1)"},
+		{"class A {}", "UTF-16LE", "", "A.java is not valid UTF-8"},
+		{"class A {}", "UTF-16BE", "", "A.java is not valid UTF-8"},
+		{"class A {}", "UTF-8", "x-none", "A.java is declared to be x-none"},
+	} {
+		got, err := Decode("A.java", encode(t, c.text, c.saved), c.declared)
+		if got != "" || err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%+v: got %q, %v", c, got, err)
+		}
+	}
+}
+
+func TestXMLAndPropertiesSayTheirOwnEncoding(t *testing.T) {
+	for name, want := range map[string]string{"UTF-8": "订单", "Big5": "訂單", "ISO-8859-1": "Ã©", "UTF-16LE": "注文", "UTF-16BE": "注文"} {
+		var got string
+		if err := DecodeXML(encode(t, "<?xml version='1.0' encoding='"+name+"'?><a>"+want+"</a>", name), &got); got != want {
+			t.Errorf("XML in %s: got %q, %v", name, got, err)
+		}
+	}
+	for _, name := range []string{"UTF-8", "ISO-8859-1"} {
+		if got := Properties(encode(t, "a=Größe", name)); got != "a=Größe" {
+			t.Errorf("properties in %s: got %q", name, got)
+		}
 	}
 }

@@ -1,16 +1,38 @@
 package charset
 
 import (
+	"bytes"
 	"encoding/xml"
 	"io"
 	"strings"
 )
 
-// DecodeXML reads a build's XML file into a value. It accepts HTML's entities, as
-// Maven does.
-func DecodeXML(data []byte, into any) error {
-	decoder := xml.NewDecoder(strings.NewReader(Decode(data, "")))
+// OfXML returns the encoding that an XML document declares, or "".
+func OfXML(data []byte) (declared string) {
+	// XML 1.0, appendix F: a declaration in UTF-16 shows its own byte order.
+	switch {
+	case bytes.HasPrefix(data, []byte("<\x00?\x00")):
+		return "UTF-16LE"
+	case bytes.HasPrefix(data, []byte("\x00<\x00?")):
+		return "UTF-16BE"
+	}
+	decoder := xml.NewDecoder(bytes.NewReader(bytes.TrimSpace(data)))
+	decoder.CharsetReader = func(name string, rest io.Reader) (io.Reader, error) {
+		declared = name
+		return rest, nil
+	}
+	_, _ = decoder.RawToken() // whoever reads the document finds its faults
+	return declared
+}
+
+// NewXMLDecoder reads a document in the encoding that it declares. Like Maven, it
+// accepts HTML's entities, and bytes that are not in the encoding.
+func NewXMLDecoder(data []byte) *xml.Decoder {
+	decoder := xml.NewDecoder(strings.NewReader(Skim(data, OfXML(data))))
 	decoder.Entity = xml.HTMLEntity
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
-	return decoder.Decode(into)
+	return decoder
 }
+
+// DecodeXML reads a document into a value, with [NewXMLDecoder].
+func DecodeXML(data []byte, into any) error { return NewXMLDecoder(data).Decode(into) }

@@ -134,7 +134,7 @@ func Parse(data []byte) (Settings, error) {
 	if len(data) == 0 {
 		return settings, nil
 	}
-	text := charset.Decode(data, "")
+	text := charset.Stored(data)
 	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&settings); err != nil {
 		return Settings{}, explain(err)
 	}

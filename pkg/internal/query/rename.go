@@ -143,7 +143,7 @@ func (s *session) resourceMentions(it subject) []notice.Note {
 			continue
 		}
 		content, _ := os.ReadFile(s.state.Tree.Abs(file.Path))
-		if text := file.Path + "\n" + charset.Decode(content, ""); strings.Contains(text, it.owner.Name()) && owner.MatchString(text) && word.MatchString(text) {
+		if text := file.Path + "\n" + charset.Skim(content, ""); strings.Contains(text, it.owner.Name()) && owner.MatchString(text) && word.MatchString(text) {
 			files = append(files, file.Path)
 		}
 	}

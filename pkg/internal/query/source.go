@@ -159,7 +159,7 @@ func (s *session) decompile(ctx context.Context, c *catalog.Catalog, t catalog.T
 	}
 	a.Decompiled = true
 	a.note(notice.Notef("decompiled", "The text is decompiled, so it has no comments, and its lines are not the original's. %s", advice))
-	return &catalog.Text{File: outline.Parse("", charset.Decode([]byte(code), ""))}, nil
+	return &catalog.Text{File: outline.Parse("", charset.Skim([]byte(code), ""))}, nil
 }
 
 // SourceAnswer holds a type's source. It is paged by lines.

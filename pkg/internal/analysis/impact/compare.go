@@ -48,7 +48,7 @@ func (a *Analysis) addJava(ctx context.Context, files []string, before map[strin
 		var was *outline.File
 		var is *compiledFile
 		if data, ok := before[name]; ok {
-			was = outline.Parse(name, charset.Decode(data, a.encodingOf(name)))
+			was = outline.Parse(name, charset.Skim(data, a.encodingOf(name)))
 		}
 		if file, ok := a.state.Sources.File(name); ok {
 			if is = a.compiled(file); is == nil {

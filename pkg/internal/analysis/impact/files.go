@@ -271,8 +271,7 @@ func sameXML(a, b []byte) bool {
 }
 
 func xmlTokens(data []byte) (tokens []string, err error) {
-	decoder := xml.NewDecoder(strings.NewReader(charset.Decode(data, "")))
-	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
+	decoder := charset.NewXMLDecoder(data)
 	for {
 		token, err := decoder.RawToken()
 		switch token := token.(type) {

@@ -59,7 +59,7 @@ func ReadBaseline(path string) (Baseline, error) {
 	} else if err != nil {
 		return nil, notice.Bad("bad-baseline", fmt.Sprintf("the baseline cannot be read: %v", err), "Name a file that may be read.")
 	}
-	lines := strings.Split(charset.Decode(data, ""), "\n")
+	lines := strings.Split(charset.Stored(data), "\n")
 	switch first := strings.TrimSpace(lines[0]); {
 	case !strings.HasPrefix(first, baselineMark):
 		return nil, notice.Bad("bad-baseline", fmt.Sprintf("%s is not a baseline: its first line is not %q", path, baselineVersion),

@@ -104,7 +104,7 @@ func encodings(m *model) map[string]string {
 func (b *Builder) recode(s *survey) {
 	for _, file := range b.session.undone {
 		content, _ := os.ReadFile(s.Tree.Abs(file))
-		if module := s.model.moduleOf(file); module != nil && module.Recode && charset.Detect(content, module.Encoding) != charset.UTF8 {
+		if module := s.model.moduleOf(file); module != nil && module.Recode && charset.Name(content, module.Encoding) != charset.UTF8 {
 			b.mirror.Forget(file)
 		}
 	}

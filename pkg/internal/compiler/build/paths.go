@@ -82,5 +82,5 @@ func readText(abs string) string {
 		return ""
 	}
 	data, _ := os.ReadFile(abs)
-	return charset.Decode(data, "")
+	return charset.Skim(data, "")
 }

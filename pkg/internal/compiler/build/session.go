@@ -217,8 +217,8 @@ func (b *Builder) sync(ctx context.Context, s *survey) error {
 			}
 			return content
 		}
-		if module := known.moduleOf(file); module != nil && module.Recode && charset.Detect(content, module.Encoding) != charset.UTF8 {
-			return []byte(charset.Decode(content, module.Encoding))
+		if module := known.moduleOf(file); module != nil && module.Recode && charset.Name(content, module.Encoding) != charset.UTF8 {
+			return []byte(charset.Skim(content, module.Encoding))
 		}
 		return content
 	})

@@ -30,10 +30,13 @@ import (
 // Apply returns a file's content after edits that do not overlap, saved as it
 // was. declared is the encoding that the build names, or "".
 func Apply(content []byte, declared string, edits []jdtls.Edit) ([]byte, error) {
-	name := charset.Detect(content, declared)
+	name := charset.Name(content, declared)
 	codec := encoding.Nop
 	if name != charset.UTF8 {
 		codec = charset.Lookup(name)
+	}
+	if codec == nil {
+		return nil, fmt.Errorf("its encoding, %s, is not known", name)
 	}
 	text, err := codec.NewDecoder().String(string(content))
 	if err != nil {

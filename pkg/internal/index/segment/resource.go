@@ -74,15 +74,7 @@ func NewXMLDecoder(data []byte) *xml.Decoder {
 // xmlText decodes a document and drops its declaration, which the decoder
 // would refuse for any encoding but UTF-8. Lines keep their numbers.
 func xmlText(data []byte) string {
-	declared := ""
-	if head, _, ok := strings.Cut(string(data[:min(len(data), 200)]), "?>"); ok {
-		if _, rest, ok := strings.Cut(head, "encoding"); ok {
-			if quoted := strings.FieldsFunc(rest, func(r rune) bool { return strings.ContainsRune("= \t\r\n\"'", r) }); len(quoted) > 0 {
-				declared = quoted[0]
-			}
-		}
-	}
-	text := charset.Decode(data, declared)
+	text := charset.Skim(data, charset.OfXML(data))
 	if head, rest, ok := strings.Cut(text, "?>"); ok && strings.HasPrefix(strings.TrimSpace(head), "<?xml") {
 		return strings.Repeat("\n", strings.Count(head, "\n")) + rest
 	}

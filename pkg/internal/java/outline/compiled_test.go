@@ -170,7 +170,7 @@ func TestJDKSourceAgreesWithItsImage(t *testing.T) {
 		}
 		data, err := sources.Read(entry)
 		fixture.Check(t, err)
-		f := Parse(entry.Name, charset.Decode(data, ""))
+		f := Parse(entry.Name, charset.Skim(data, ""))
 		var classes [][]byte
 		for _, class := range byFolder[path.Dir(entry.Name)] {
 			top, _, _ := strings.Cut(class.Base, "$")

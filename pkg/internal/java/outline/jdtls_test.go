@@ -40,7 +40,7 @@ func TestLang3HasTheTypesThatJDTLSFinds(t *testing.T) {
 	for _, name := range fixture.Files(t, sources, ".java") {
 		data, err := os.ReadFile(name)
 		fixture.Check(t, err)
-		f := Parse(name, charset.Decode(data, "ISO-8859-1"))
+		f := Parse(name, charset.Skim(data, "ISO-8859-1"))
 		for d := range f.All() {
 			if d.IsType() && d.Name != "" {
 				line, column := f.Position(d.NameSpan.Start)

@@ -104,7 +104,7 @@ func (c *Catalog) TextIn(name string, t Type) (*Text, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", filepath.Base(name), err)
 		}
-		text := &Text{filepath.Base(name) + archive.Separator + entry.Name, &outline.File{Text: charset.Decode(data, "")}}
+		text := &Text{filepath.Base(name) + archive.Separator + entry.Name, &outline.File{Text: charset.Skim(data, "")}}
 		if !text.IsJava() {
 			text.Package = source.ForeignPackage(text.Text)
 		} else {

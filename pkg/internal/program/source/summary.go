@@ -23,7 +23,7 @@ import (
 // enough that an edit rewrites little. The version covers the outline too.
 const (
 	shards  = 32
-	version = "1"
+	version = "2"
 )
 
 // A summary is what the index keeps of a file's content.
@@ -104,7 +104,7 @@ func (f *File) summarize() *summary {
 		return &summary{unread: err}
 	}
 	s := &summary{key: f.contentKey(checkout.Sum(data))}
-	text := charset.Decode(data, f.encoding)
+	text := charset.Skim(data, f.encoding)
 	if !f.IsJava() {
 		s.pkg = ForeignPackage(text)
 		return s

@@ -47,7 +47,11 @@ func (x *Index) Outline(f *File) (*outline.File, error) {
 	if err != nil {
 		return nil, notice.Failed("unreadable-source", fmt.Sprintf("cannot read %s: %v", f.Path, err), "Make the file readable, and ask again.")
 	}
-	parsed := &outline.File{Text: charset.Decode(data, f.encoding)}
+	text, err := charset.Decode(f.Path, data, f.encoding)
+	if err != nil {
+		return nil, err
+	}
+	parsed := &outline.File{Text: text}
 	if f.IsJava() {
 		parsed = outline.Parse(f.Path, parsed.Text)
 	}

@@ -117,7 +117,7 @@ func (r *Reader) sourceRoots(tree *checkout.Tree, files []checkout.File, setting
 		name, ok := known[file.Hash]
 		if !ok {
 			content, _ := os.ReadFile(tree.Abs(file.Path))
-			name = outline.Parse(file.Path, charset.Decode(content, settings.Encoding)).Package
+			name = outline.Parse(file.Path, charset.Skim(content, settings.Encoding)).Package
 		}
 		r.packages[file.Hash] = name
 		if root, fits := strings.CutSuffix("./"+dir, "/"+strings.ReplaceAll(name, ".", "/")); fits && name != "" {

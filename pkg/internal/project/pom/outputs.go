@@ -27,7 +27,7 @@ var pluginOutputs = map[string]string{
 // hold. Lines keep their numbers. A pom that is not well-formed stays as it is.
 func ConfineOutputs(content []byte, buildDir string) []byte {
 	if bytes.IndexByte(content, 0) >= 0 { // UTF-16
-		text := charset.Decode(content, "")
+		text := charset.Skim(content, charset.OfXML(content))
 		if strings.HasPrefix(text, "<?xml") {
 			_, text, _ = strings.Cut(text, "?>")
 		}

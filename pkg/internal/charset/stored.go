@@ -1,6 +1,21 @@
 package charset
 
-import "unicode/utf8"
+import (
+	"cmp"
+	"unicode/utf8"
+)
+
+// Stored returns the text of a jatlas.toml or a baseline. The first release took
+// these in UTF-16, GBK, Shift-JIS and windows-1252 with nothing to declare it,
+// and a rule's name must still match its entries in a baseline. So they alone are
+// read as that release read them.
+func Stored(data []byte) string {
+	name := unmarkedUTF16(data)
+	if !utf8.Valid(data) {
+		name = cmp.Or(name, likeliest(data))
+	}
+	return Skim(data, name)
+}
 
 // unmarkedUTF16 recognises UTF-16 by the zero half of its ASCII characters.
 func unmarkedUTF16(data []byte) string {
