@@ -19,6 +19,15 @@ const (
 	applicationRunner = "org.springframework.boot.ApplicationRunner"
 )
 
+// The resources are Spring Boot's lists of classes, which [ManagedTypes] reads.
+var beanSupport = support{
+	describe: (*description).beans,
+	resources: []segment.WatchedResource{
+		{Pattern: "META-INF/spring.factories", InLibraries: true},
+		{Pattern: "META-INF/spring/*.imports", InLibraries: true},
+	},
+}
+
 // beans adds the factory methods, and the methods that they have Spring call
 // on what they make.
 func (d *description) beans() {

@@ -18,6 +18,12 @@ const (
 	payloadEvent          = springContext + "PayloadApplicationEvent"
 )
 
+// A publisher may be of any subtype, so calls are watched by name alone.
+var eventSupport = support{
+	describe: (*description).events,
+	calls:    []segment.WatchedCall{{Name: "publishEvent"}, {Name: "multicastEvent"}, {Name: "registerEvent"}},
+}
+
 // A listener is a method and one type of event that it takes.
 type listener struct {
 	method graph.Method

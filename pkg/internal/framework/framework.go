@@ -60,26 +60,6 @@ const (
 	SQL   graph.Kind = "sql"   // to a statement, or to the method that builds it
 )
 
-// Known is every framework of this package. They share one reading of the
-// project's annotations.
-type Known struct{}
-
-// Describe implements [graph.Framework].
-func (Known) Describe(s *graph.Snapshot, model *graph.Model) {
-	d := &description{project: newProject(s), model: model, entered: map[entryKey]bool{}}
-	model.Defer("main", func() []graph.EntryPoint { return mains(s) })
-	d.springRoutes()
-	d.jaxrsRoutes()
-	d.servlets()
-	d.annotatedCallbacks()
-	d.interfaceCallbacks()
-	d.beans()
-	d.events()
-	d.mybatis()
-	d.springData()
-	d.tests()
-}
-
 // A description is a model in the making.
 type description struct {
 	*project

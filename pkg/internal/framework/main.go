@@ -46,3 +46,9 @@ func mainOf(find func(name, descriptor string) (graph.Method, bool)) (graph.Meth
 	}
 	return graph.Method{}, false
 }
+
+// launchers adds the main methods, which are looked for only when one is asked about.
+func (d *description) launchers() {
+	s := d.Snapshot
+	d.model.Defer("main", func() []graph.EntryPoint { return mains(s) })
+}

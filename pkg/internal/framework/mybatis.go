@@ -15,6 +15,18 @@ const (
 	sqlPrefix     = "sql:"
 )
 
+var mybatisSupport = support{describe: (*description).mybatis, calls: sessionCalls(), resources: xmlFiles}
+
+// sessionCalls returns the methods that take a statement's id.
+func sessionCalls() (calls []segment.WatchedCall) {
+	for _, owner := range []string{"org.apache.ibatis.session.SqlSession", "org.mybatis.spring.SqlSessionTemplate"} {
+		for _, name := range []string{"select*", "insert", "update", "delete"} {
+			calls = append(calls, segment.WatchedCall{Owner: owner, Name: name})
+		}
+	}
+	return calls
+}
+
 func statementAnnotations() []string {
 	return []string{mybatis + "Select", mybatis + "Insert", mybatis + "Update", mybatis + "Delete"}
 }

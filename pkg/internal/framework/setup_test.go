@@ -50,7 +50,7 @@ type loader struct {
 func newLoader(t testing.TB) loader {
 	st, err := store.Open(t.TempDir())
 	fixture.Check(t, err)
-	ix := index.New(st, config.Home(fixture.SharedHome(t)).JDKIndex())
+	ix := index.New(st, config.Home(fixture.SharedHome(t)).JDKIndex(), framework.Watch())
 	t.Cleanup(func() {
 		fixture.Check(t, ix.Close())
 		fixture.Check(t, st.Close())

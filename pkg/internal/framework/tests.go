@@ -132,3 +132,7 @@ func plugIns(u use, attribute string) []testFixture {
 }
 
 func returnsVoid(m graph.Method) bool { return strings.HasSuffix(m.Descriptor(), ")V") }
+
+// MarksOnlyATest reports whether an annotation, as source spells it, makes its
+// method a test and has no effect on any other.
+func MarksOnlyATest(annotation string) bool { return annotation == "Test" }

@@ -16,6 +16,9 @@ import (
 // maxXMLDepth is far beyond any mapper or descriptor.
 const maxXMLDepth = 200
 
+// xmlFiles is what a support must watch to read documents.
+var xmlFiles = []segment.WatchedResource{{Pattern: "*.xml"}}
+
 // A document is an XML resource of the project.
 type document struct {
 	*element

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/archive"
@@ -24,7 +25,7 @@ func jdkRoot(t *testing.T) *graph.Root {
 		jdk, err := archive.OpenJDK(fixture.JDK(t, "17"))
 		fixture.Check(t, err)
 		defer jdk.Close()
-		builder := segment.NewBuilder(false)
+		builder := segment.NewBuilder(false, framework.Watch())
 		for _, class := range jdk.Classes() {
 			if class.Module == "java.base" || class.Module == "java.compiler" || class.Module == "java.xml" {
 				data, err := jdk.Read(class)
@@ -48,13 +49,13 @@ func partsOf(t *testing.T, path string) [segment.NumParts][]byte {
 	if archive.IsJar(path) {
 		dir = fixture.Unzip(t, path)
 	}
-	builder := segment.NewBuilder(true)
+	builder := segment.NewBuilder(true, framework.Watch())
 	for _, file := range fixture.Files(t, dir, "") {
 		data, err := os.ReadFile(file)
 		fixture.Check(t, err)
 		if name := filepath.ToSlash(file[len(dir)+1:]); archive.IsClass(name) {
 			fixture.Check(t, builder.AddClass(data))
-		} else if segment.WantsResource(name, true) {
+		} else if framework.Watch().WantsResource(name, true) {
 			builder.AddResource(name, data)
 		}
 	}

@@ -75,7 +75,7 @@ func (ix *Index) findGarbage() (garbage []string, liveBytes int64) {
 	live := map[string]bool{ledgerKey: true}
 	mark := func(key string, r *record) bool {
 		file, _ := archive.SplitPath(r.Origin.Path)
-		if stamp := checkout.StampOf(file); r.Version != version || today()-r.Day > forgetAfterDays || !stamp.Regular && !stamp.Folder {
+		if stamp := checkout.StampOf(file); ix.outdated(r) || today()-r.Day > forgetAfterDays || !stamp.Regular && !stamp.Folder {
 			return false
 		}
 		live[key] = true

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/index/segment"
 )
 
 // loadRepaired does what a caller must: read, and on damage repair and read again.
@@ -93,6 +94,16 @@ func TestRecordOfAnotherVersionIsNotBelieved(t *testing.T) {
 	b.restart()
 	roots, stats := b.load(entry)
 	b.want(roots, "own out a.A#new")
+	b.wantRebuilt(stats, "older-format:1")
+}
+
+func TestUnitsOfAnotherWatchAreRebuilt(t *testing.T) {
+	b := newBench(t)
+	entry := Entry{Path: b.writeClasses("out", "a/A#m"), Own: true, Generation: "1"}
+	b.load(entry)
+	b.watch.Calls = append(b.watch.Calls, segment.WatchedCall{Name: "send"})
+	b.restart()
+	_, stats := b.load(entry)
 	b.wantRebuilt(stats, "older-format:1")
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/project/checkout"
 )
@@ -31,7 +32,7 @@ func (l *loader) refreshFolder(o origin, generation string) *record {
 			}
 		}
 	}
-	listing := listFolder(o.Path, o.Own)
+	listing := listFolder(o.Path, o.Own, l.watch)
 	r := l.draft(o, formFolder)
 	r.Generation, r.Faults, r.Bundled, r.Embedded = generation, listing.faults, listing.bundled, listing.embedded
 	for i := range listing.files {
@@ -66,7 +67,7 @@ func (l *loader) unitStamp(files []looseFile) uint64 {
 }
 
 func (l *loader) fillFromFiles(w *worker, u *unit, files []looseFile) (built bool, err error) {
-	if err := l.crew.ctx.Err(); err != nil {
+	if err := l.workers.ctx.Err(); err != nil {
 		return false, err
 	}
 	contents, failures := make([][]byte, len(files)), make([]error, len(files))
@@ -79,7 +80,7 @@ func (l *loader) fillFromFiles(w *worker, u *unit, files []looseFile) (built boo
 		sum := xxh3.Hash128(contents[i])
 		hash.add(f.name, sum.Hi, sum.Lo)
 	}
-	return l.fill(l.crew.ctx, w, u, hash.key(), unitFiles{
+	return l.fill(l.workers.ctx, w, u, hash, unitFiles{
 		count: len(files),
 		name:  func(i int) string { return files[i].name },
 		path:  func(i int) string { return files[i].path },
@@ -108,11 +109,11 @@ type listing struct {
 	faults            faults
 }
 
-func listFolder(dir string, own bool) (l listing) {
+func listFolder(dir string, own bool, watch segment.Watch) (l listing) {
 	var all []looseFile
 	var layout archive.Layout
 	walkFolder(dir, "", map[string]bool{}, &l.faults, func(f looseFile) {
-		if archive.IsJar(f.name) || wanted(f.name, own) || strings.Contains(f.name, "-INF/classes/") {
+		if archive.IsJar(f.name) || wanted(watch, f.name, own) || strings.Contains(f.name, "-INF/classes/") {
 			all = append(all, f)
 			layout.Observe(f.name)
 		}
@@ -125,7 +126,7 @@ func listFolder(dir string, own bool) (l listing) {
 		case archive.IsJar(name):
 			l.embedded = append(l.embedded, f.path)
 		// Only a jar can be multi-release.
-		case visible && wanted(name, own) && !strings.HasPrefix(name, "META-INF/versions/"):
+		case visible && wanted(watch, name, own) && !strings.HasPrefix(name, "META-INF/versions/"):
 			l.files = append(l.files, looseFile{name: name, path: f.path})
 		}
 	}

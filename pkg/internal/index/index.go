@@ -56,9 +56,11 @@ type Stats struct {
 // An Index serves any number of classpaths from one store. It is safe for
 // concurrent use.
 type Index struct {
-	store  *store.Store
-	jdkDir string
-	cache  *segment.Cache
+	store     *store.Store
+	jdkDir    string
+	cache     *segment.Cache
+	watch     segment.Watch
+	watchHash uint64
 
 	// building is held to write or delete units. A Load that finds nothing
 	// changed does not wait for it.
@@ -76,9 +78,10 @@ type Index struct {
 
 // New returns the index that lives in a store, which must stay open while it is
 // used. jdkDir is the folder for the JDKs' indexes, which all projects share.
-func New(s *store.Store, jdkDir string) *Index {
+// Units that were stored under another watch are built again.
+func New(s *store.Store, jdkDir string, watch segment.Watch) *Index {
 	return &Index{
-		store: s, jdkDir: jdkDir, cache: segment.NewCache(cacheBytes),
+		store: s, jdkDir: jdkDir, cache: segment.NewCache(cacheBytes), watch: watch, watchHash: watch.Hash(),
 		building: make(turn, 1), jdkLoading: make(turn, 1),
 		records: map[origin]*record{}, leftOut: map[string]*Root{},
 		opened: map[weak.Pointer[segment.Segment]]unitKey{}, jdks: map[string]*JDK{},

@@ -85,7 +85,7 @@ func (l *loader) refreshJar(o origin, lazy *lazyJar) *record {
 		limit = ownJarUnitBytes
 	}
 	describe := func(e archive.Entry) (string, int64) { return e.Name, e.Size() }
-	files := slices.DeleteFunc(contents.Files, func(e archive.Entry) bool { return !wanted(e.Name, o.Own) })
+	files := slices.DeleteFunc(contents.Files, func(e archive.Entry) bool { return !wanted(l.watch, e.Name, o.Own) })
 	groups := cut(files, describe, limit, false)
 	loaded := len(groups)
 	groups = append(groups, cut(contents.Shadowed, describe, limit, false)...)
@@ -100,7 +100,7 @@ func (l *loader) refreshJar(o origin, lazy *lazyJar) *record {
 			for _, e := range entries {
 				hash.add(e.Name, uint64(e.Size()), uint64(e.CRC()))
 			}
-			return l.fill(l.crew.ctx, w, u, hash.key(), unitFiles{
+			return l.fill(l.workers.ctx, w, u, hash, unitFiles{
 				count: len(entries),
 				name:  func(i int) string { return entries[i].Name },
 				path:  func(i int) string { return fmt.Sprint(o.Path, archive.Separator, entries[i].Name) },
@@ -111,8 +111,8 @@ func (l *loader) refreshJar(o origin, lazy *lazyJar) *record {
 	return r
 }
 
-func wanted(name string, own bool) bool {
-	return archive.IsClass(name) || segment.WantsResource(name, own)
+func wanted(watch segment.Watch, name string, own bool) bool {
+	return archive.IsClass(name) || watch.WantsResource(name, own)
 }
 
 func entryNames(entries []archive.Entry) (names []string) {

@@ -187,12 +187,12 @@ func extractJDK(ctx context.Context, library *archive.JDK, out *jdkFile, options
 	name := func(c archive.JDKClass) string { return c.Folder + "/" + c.Base + ".class" }
 	groups := cut(classes, func(c archive.JDKClass) (string, int64) { return name(c), int64(c.Size) }, libraryUnitBytes, false)
 	out.Units = make([][segment.NumParts]extent, len(groups))
-	crew := newCrew(ctx, options.Threads, false)
+	workers := newWorkerPool(ctx, options.Threads, false, segment.Watch{})
 	var done atomic.Int64
 	for i, group := range groups {
-		crew.do(func(w *worker) error {
+		workers.do(func(w *worker) error {
 			var problems faults
-			parts, counts, err := w.extract(crew.ctx, unitFiles{
+			parts, counts, err := w.extract(workers.ctx, unitFiles{
 				count: len(group),
 				name:  func(i int) string { return name(group[i]) },
 				path:  func(i int) string { return "the JDK's " + group[i].Name() },
@@ -205,7 +205,7 @@ func extractJDK(ctx context.Context, library *archive.JDK, out *jdkFile, options
 			return out.write(i, parts, counts, problems)
 		})
 	}
-	return crew.wait()
+	return workers.wait()
 }
 
 // removeOldJDKFiles knows an index by the hash in its name, since the folder may hold other things.

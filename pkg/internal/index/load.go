@@ -23,7 +23,7 @@ func (ix *Index) Load(ctx context.Context, entries []Entry, options Options) ([]
 	expected := max(len(entries), len(ix.records)) // one folder may hold thousands of jars
 	ix.mu.Unlock()
 	l := &loader{
-		Index: ix, options: options, began: time.Now(), crew: newCrew(ctx, options.Threads, true),
+		Index: ix, options: options, began: time.Now(), workers: newWorkerPool(ctx, options.Threads, true, ix.watch),
 		current: make(map[origin]*record, expected), ownPaths: map[string]bool{},
 		rebuilt: map[string]int{}, found: len(entries),
 	}
@@ -43,7 +43,7 @@ func (ix *Index) Load(ctx context.Context, entries []Entry, options Options) ([]
 		l.visit(filepath.Clean(entry.Path), entry.Own, entry.Generation)
 		expansions[i] = l.expansion
 	}
-	if err := cmp.Or(l.crew.wait(), ctx.Err()); err != nil {
+	if err := cmp.Or(l.workers.wait(), ctx.Err()); err != nil {
 		return nil, Stats{}, err
 	}
 	for _, r := range l.drafts {
@@ -64,12 +64,12 @@ func (ix *Index) Load(ctx context.Context, entries []Entry, options Options) ([]
 }
 
 // A loader is the state of one Load. It goes through the classpath in order on
-// the caller's goroutine, and hands units to its crew as it finds them.
+// the caller's goroutine, and hands units to its workers as it finds them.
 type loader struct {
 	*Index
 	options Options
 	began   time.Time
-	crew    *crew
+	workers *workerPool
 	hasTurn bool
 
 	ownPaths       map[string]bool
@@ -115,7 +115,7 @@ func (l *loader) expand(o origin, refresh func() *record) *record {
 	l.visited++
 	r := l.current[o]
 	switch {
-	case l.crew.ctx.Err() != nil || r != nil && slices.Contains(l.expansion, r):
+	case l.workers.ctx.Err() != nil || r != nil && slices.Contains(l.expansion, r):
 		return nil
 	case r == nil:
 		r = refresh()
@@ -210,14 +210,14 @@ func (l *loader) keep(r *record) *record {
 // takeTurn waits until this Load may build. Another may have built the same
 // units meanwhile, which are then found by their content.
 func (l *loader) takeTurn() bool {
-	l.hasTurn = l.hasTurn || l.building.take(l.crew.ctx) == nil
+	l.hasTurn = l.hasTurn || l.building.take(l.workers.ctx) == nil
 	return l.hasTurn
 }
 
 // build has a worker run fill, and counts a unit that it had to build.
 func (l *loader) build(o origin, cause string, fill func(*worker) (built bool, err error)) {
 	l.report(filepath.Base(o.Path), l.visited-1)
-	l.crew.do(func(w *worker) error {
+	l.workers.do(func(w *worker) error {
 		built, err := fill(w)
 		if built {
 			l.rebuiltMu.Lock()

@@ -41,6 +41,7 @@ func (o origin) key() string {
 // A record is what is known of a root. Once committed it is not changed.
 type record struct {
 	Version int
+	Watch   uint64 // the hash of the watch that its units were built under
 	Origin  origin
 	Form    form
 	// Stamp vouches for a jar's record, and Generation for a folder's, unless
@@ -91,7 +92,7 @@ func (ix *Index) recall(o origin) (*record, string) {
 			return nil, string(ix.store.Loss())
 		case r == nil:
 			return nil, "new"
-		case r.Version != version:
+		case ix.outdated(r):
 			return nil, "older-format"
 		}
 		ix.adopt(r)
@@ -101,6 +102,9 @@ func (ix *Index) recall(o origin) (*record, string) {
 	}
 	return r, "changed"
 }
+
+// outdated reports whether the same files would give other units today.
+func (ix *Index) outdated(r *record) bool { return r.Version != version || r.Watch != ix.watchHash }
 
 // readRecord returns nil if there is none. One that cannot be decoded has
 // version 0.
@@ -118,7 +122,7 @@ func (ix *Index) readRecord(key string) *record {
 
 // commit makes r its origin's record, and stores it if that changes anything.
 func (ix *Index) commit(r *record) {
-	r.Version, r.Day = version, today()
+	r.Version, r.Watch, r.Day = version, ix.watchHash, today()
 	ix.mu.Lock()
 	defer ix.mu.Unlock()
 	old := ix.records[r.Origin]

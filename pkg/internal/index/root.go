@@ -88,7 +88,7 @@ func (r *Root) classFile(name string) (string, bool) {
 		}
 	}
 	// The folder may be a level or two above its packages, as target/ is.
-	files := listFolder(r.Path, false).files
+	files := listFolder(r.Path, false, segment.Watch{}).files
 	if i := findClass(name, len(files), func(i int) string { return files[i].name }); i >= 0 {
 		return files[i].path, true
 	}

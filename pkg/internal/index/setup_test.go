@@ -19,6 +19,7 @@ import (
 
 // A bench is a cache and a folder of inputs, with the index of one process.
 type bench struct {
+	watch segment.Watch
 	*testing.T
 	*Index
 	cache, dir string
@@ -38,7 +39,7 @@ func newBench(t *testing.T) *bench {
 	})
 	template, err := os.ReadFile(fixture.Files(t, dir, ".class")[0])
 	fixture.Check(t, err)
-	b := &bench{T: t, cache: t.TempDir(), dir: t.TempDir(), template: string(template)}
+	b := &bench{watch: segment.Watch{Resources: []segment.WatchedResource{{Pattern: "*.xml"}}}, T: t, cache: t.TempDir(), dir: t.TempDir(), template: string(template)}
 	b.restart()
 	t.Cleanup(b.stop)
 	return b
@@ -57,7 +58,7 @@ func (b *bench) restart() {
 	b.stop()
 	s, err := store.Open(b.cache)
 	fixture.Check(b, err)
-	b.Index = New(s, filepath.Join(b.cache, "jdk"))
+	b.Index = New(s, filepath.Join(b.cache, "jdk"), b.watch)
 }
 
 // class returns a class file with a constructor and one method, and three call

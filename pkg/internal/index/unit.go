@@ -15,7 +15,7 @@ import (
 
 const unitPrefix = keyPrefix + "unit/"
 
-// A unitKey is the hash of a unit's content and of the extractor's version.
+// A unitKey is the hash of a unit's content, the extractor's version and the watch.
 type unitKey string
 
 func (k unitKey) part(p segment.Part) string { return k.summary() + "/" + strconv.Itoa(int(p)) }
@@ -100,7 +100,9 @@ func (w *worker) extract(ctx context.Context, files unitFiles, problems *faults)
 
 // fill completes u from the store, or else by building and storing its segment.
 // It reports whether it had to build.
-func (ix *Index) fill(ctx context.Context, w *worker, u *unit, key unitKey, files unitFiles) (built bool, err error) {
+func (ix *Index) fill(ctx context.Context, w *worker, u *unit, content contentHash, files unitFiles) (built bool, err error) {
+	content.add("", ix.watchHash)
+	key := content.key()
 	u.Key = key
 	if data, err := ix.store.Get(key.summary()); err == nil && json.Unmarshal(data, &u.summary) == nil {
 		return false, nil

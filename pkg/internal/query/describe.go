@@ -100,7 +100,7 @@ func (d *describer) describeType(ctx context.Context, a *DescribeAnswer, types [
 		a.Supertypes = append(a.Supertypes, name)
 		a.gap(notice.Notef("missing-type", "%s is not on the classpath, so its own supertypes are unknown.", name))
 	}
-	for _, sub := range subtypesOf(types) {
+	for _, sub := range graph.Family(types) {
 		if !slices.Contains(types, sub) {
 			a.Subtypes = append(a.Subtypes, sub.Name())
 		}
@@ -127,8 +127,12 @@ func (d *describer) describeMethods(ctx context.Context, a *DescribeAnswer, foun
 		if one.ID = n.ID(); !slices.ContainsFunc(overloads, func(known description) bool { return known.ID == one.ID }) {
 			overloads = append(overloads, one)
 		}
-		a.Supertypes = append(a.Supertypes, overridden(n.Method)...)
-		a.Subtypes = append(a.Subtypes, overriding(n.Type(), n.Method)...)
+		for _, above := range n.Method.Overridden() {
+			a.Supertypes = append(a.Supertypes, above.ID())
+		}
+		for _, below := range n.Type().Overriders(n.Method) {
+			a.Subtypes = append(a.Subtypes, below.ID())
+		}
 	}
 	a.Supertypes, a.Subtypes = withoutRepeats(a.Supertypes), withoutRepeats(a.Subtypes)
 	d.noteUnseenSubtypes(a, found.nodes[0].Type())

@@ -249,36 +249,13 @@ func matchesAsWritten(r symbol.Reading, m graph.Method) bool {
 	if len(params) != len(r.Params) {
 		return false
 	}
-	variables := typeVariableParams(m.Code().Signature())
+	variables := m.TypeVariableParams()
 	for i, written := range r.Params {
 		if !symbol.MatchesParam(written, params[i]) && (i >= len(variables) || !variables[i]) {
 			return false
 		}
 	}
 	return true
-}
-
-// typeVariableParams says of each parameter in a generic signature whether it
-// is a type variable, or an array of one.
-func typeVariableParams(signature string) (variables []bool) {
-	_, list, _ := strings.Cut(signature, "(")
-	depth, named := 0, false
-	for _, c := range []byte(list) {
-		switch {
-		case c == '<':
-			depth++
-		case c == '>':
-			depth--
-		case depth > 0, c == '[':
-		case named:
-			named = c != ';'
-		case c == ')':
-			return variables
-		default:
-			variables, named = append(variables, c == 'T'), c == 'T' || c == 'L'
-		}
-	}
-	return variables
 }
 
 func fieldOf(t graph.Type, r symbol.Reading) (field, bool) {

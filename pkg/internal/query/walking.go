@@ -34,7 +34,7 @@ func (w Walk) resolve(s *session, name string) (target, error) {
 		if !n.Method.Valid() {
 			continue
 		}
-		for _, m := range overriders(n.Type(), n.Method) {
+		for _, m := range n.Type().Overriders(n.Method) {
 			if m.Type.Origin() == graph.Project && !known[m.Node()] {
 				known[m.Node()] = true
 				found.nodes = append(found.nodes, m.Node())

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/project/checkout"
 )
@@ -30,13 +31,13 @@ func (s resourceSet) equal(other resourceSet) bool {
 }
 
 func readResources(tree *checkout.Tree, p *plan, known resourceSet) resourceSet {
-	set := resourceSet{}
+	set, watch := resourceSet{}, framework.Watch()
 	for _, entry := range p.entries {
 		var files []resourceFile
 		for _, dir := range entry.resources {
 			prefix := dir + "/"
 			for _, file := range tree.Under(dir) {
-				if name := strings.TrimPrefix(file.Path, prefix); !file.Opaque && segment.WantsResource(name, true) {
+				if name := strings.TrimPrefix(file.Path, prefix); !file.Opaque && watch.WantsResource(name, true) {
 					files = append(files, resourceFile{file, name})
 				}
 			}
@@ -46,7 +47,7 @@ func readResources(tree *checkout.Tree, p *plan, known resourceSet) resourceSet 
 		case slices.Equal(files, old.files):
 			set[entry.Path] = old
 		default:
-			builder := segment.NewBuilder(true)
+			builder := segment.NewBuilder(true, watch)
 			for i, file := range files {
 				data, err := os.ReadFile(tree.Abs(file.Path))
 				if err == nil {

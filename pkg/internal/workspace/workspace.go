@@ -22,6 +22,7 @@ import (
 
 	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/config"
+	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/index"
 	"jatlas/pkg/internal/index/store"
 	"jatlas/pkg/internal/notice"
@@ -96,7 +97,7 @@ func Open(root string, options Options) (*Workspace, error) {
 		options: options,
 		cache:   cache,
 		store:   s,
-		index:   index.New(s, options.Home.JDKIndex()),
+		index:   index.New(s, options.Home.JDKIndex(), framework.Watch()),
 		builder: build.New(root, options.Home, options.Log),
 		views:   map[string]*view{},
 	}

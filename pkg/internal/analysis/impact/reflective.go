@@ -129,7 +129,7 @@ func (a *Analysis) libraryReflectors() (methods []graph.Method) {
 	for t := range a.state.Graph.Types(graph.Project) {
 		for m := range t.Methods() {
 			for site := range m.Code().Sites() {
-				if mayReflect(t.Home(), site.Ref) {
+				if framework.MayReflect(t.Home(), site.Ref) {
 					methods = append(methods, m)
 					break
 				}
@@ -137,28 +137,6 @@ func (a *Analysis) libraryReflectors() (methods []graph.Method) {
 		}
 	}
 	return methods
-}
-
-func mayReflect(cp *graph.Classpath, ref segment.Ref) bool {
-	owner := ref.Owner()
-	switch {
-	case ref.Name() == "":
-		return false
-	case hasAnyPrefix(owner, "java.beans.", "javax.xml.bind."):
-		return true
-	case hasAnyPrefix(owner, "org.assertj.", "org.hamcrest."):
-		return hasAnyPrefix(ref.Name(), "extracting", "flatExtracting", "filteredOn", "hasField", "hasNoNull", "usingRecursive",
-			"isEqualToComparing", "isEqualToIgnoring", "hasProperty", "samePropertyValuesAs")
-	case hasAnyPrefix(owner, "java.", "org.junit.", "junit.", "org.testng.", "org.mockito.", "org.easymock.", "org.slf4j.",
-		"org.apache.logging.", "com.google.common.", "kotlin.", "scala.", "org.springframework.context.ApplicationEventPublisher"):
-		return false
-	}
-	params, _, _ := strings.Cut(ref.Descriptor(), ")")
-	if !strings.Contains(params, "Ljava/lang/Object;") && !strings.Contains(params, "Ljava/lang/Class;") && !strings.Contains(params, "Type") {
-		return false
-	}
-	t, ok := cp.Type(owner)
-	return !ok || t.Origin() == graph.Library
 }
 
 func hasAnyPrefix(s string, prefixes ...string) bool {

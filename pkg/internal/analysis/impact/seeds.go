@@ -312,7 +312,7 @@ func (a *Analysis) mayHaveRunUnnamed(t graph.Type, was declaration) bool {
 	if was.Kind != outline.Method {
 		return true
 	}
-	onlyTest := len(was.Annotations) == 1 && was.Annotations[0].Name == "Test"
+	onlyTest := len(was.Annotations) == 1 && framework.MarksOnlyATest(was.Annotations[0].Name)
 	if len(was.Annotations) > 0 && !onlyTest || isAccessorName(was.Name) || !was.Modifiers.Has(outline.Private) && a.isManaged(t) {
 		return true
 	}

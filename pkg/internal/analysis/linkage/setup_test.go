@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index"
 	"jatlas/pkg/internal/index/store"
@@ -22,7 +23,7 @@ type loader struct {
 func newLoader(t *testing.T) loader {
 	s, err := store.Open(t.TempDir())
 	fixture.Check(t, err)
-	ix := index.New(s, fixture.Cached(t, "jdk-indexes", func(string) {}))
+	ix := index.New(s, fixture.Cached(t, "jdk-indexes", func(string) {}), framework.Watch())
 	t.Cleanup(func() {
 		fixture.Check(t, ix.Close())
 		fixture.Check(t, s.Close())

@@ -22,8 +22,8 @@ const maxExactSlices = 16
 
 // A dependency is all the uses of one slice by another.
 type dependency struct {
-	pairs map[[2]name]bool
-	first use
+	pairs map[[2]graph.Symbol]bool
+	first graph.Use
 	class graph.Type
 }
 
@@ -82,12 +82,12 @@ func (c *checker) cycles(ctx context.Context, rule config.Rule) error {
 		if g[from] == nil {
 			g[from] = map[string]*dependency{}
 		}
-		for _, u := range c.uses(t) {
-			if to := sliceOf(u.to.class); to != "" && to != from {
+		for _, u := range c.view.Uses(t) {
+			if to := sliceOf(u.To.Class); to != "" && to != from {
 				if g[from][to] == nil {
-					g[from][to] = &dependency{pairs: map[[2]name]bool{}, first: u, class: t}
+					g[from][to] = &dependency{pairs: map[[2]graph.Symbol]bool{}, first: u, class: t}
 				}
-				g[from][to].pairs[[2]name{u.from, u.to}] = true
+				g[from][to].pairs[[2]graph.Symbol{u.From, u.To}] = true
 			}
 		}
 	}
@@ -106,9 +106,9 @@ func (c *checker) cycles(ctx context.Context, rule config.Rule) error {
 				}
 				c.Findings = append(c.Findings, Finding{
 					Rule: rule.Name, From: from, To: to, minor: i < j,
-					Type: d.class, Method: d.first.method, Field: d.first.field(), Line: d.first.line,
+					Type: d.class, Method: d.first.Method, Field: d.first.Field(), Line: d.first.Line,
 					Message: fmt.Sprintf("cycle: %s → %s. %s: %d use(s), such as %s using %s", from, strings.Join(g.route(to, from), " → "),
-						advice, len(d.pairs), symbol.Short(d.first.from.id()), symbol.Short(d.first.to.id())),
+						advice, len(d.pairs), symbol.Short(d.first.From.ID()), symbol.Short(d.first.To.ID())),
 				})
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"jatlas/pkg/internal/graph"
 )
 
 type weightedEdge struct{ from, to, weight int }
@@ -20,9 +22,9 @@ func randomSlices(random *rand.Rand, size, count int) (g sliceGraph, edges []wei
 		if from == to || g[from][to] != nil {
 			continue
 		}
-		g[from][to] = &dependency{pairs: map[[2]name]bool{}}
+		g[from][to] = &dependency{pairs: map[[2]graph.Symbol]bool{}}
 		for i := range e.weight {
-			g[from][to].pairs[[2]name{{member: fmt.Sprint(i)}}] = true
+			g[from][to].pairs[[2]graph.Symbol{{Member: fmt.Sprint(i)}}] = true
 		}
 		edges = append(edges, e)
 	}

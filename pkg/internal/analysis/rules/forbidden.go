@@ -75,14 +75,14 @@ func (c *checker) forbidden(ctx context.Context, rule config.Rule) error {
 			return err
 		}
 		cp := t.Home()
-		for _, u := range c.uses(t) {
-			if !p.forbid.match(cp, u.to) || !p.from.match(cp, u.from) || p.except.match(cp, u.from) {
+		for _, u := range c.view.Uses(t) {
+			if !p.forbid.match(cp, u.To) || !p.from.match(cp, u.From) || p.except.match(cp, u.From) {
 				continue
 			}
-			if pair := [2]string{u.from.id(), u.to.id()}; !seen[pair] {
-				seen[pair], direct[[2]string{pair[0], u.to.class}] = true, true
+			if pair := [2]string{u.From.ID(), u.To.ID()}; !seen[pair] {
+				seen[pair], direct[[2]string{pair[0], u.To.Class}] = true, true
 				c.Findings = append(c.Findings, Finding{
-					Rule: rule.Name, From: pair[0], To: pair[1], Type: t, Method: u.method, Field: u.field(), Line: u.line,
+					Rule: rule.Name, From: pair[0], To: pair[1], Type: t, Method: u.Method, Field: u.Field(), Line: u.Line,
 					Message: fmt.Sprintf("%s uses %s", symbol.Short(pair[0]), pair[1]),
 				})
 			}
@@ -200,7 +200,7 @@ func (p *prohibition) explore(ctx context.Context, view *graph.View, starts []gr
 				take(edge)
 			case !to.Valid() || p.except.matchMethod(to):
 			case inLibrary && (edge.Kind != graph.Direct && edge.Kind != graph.Dispatch && edge.Kind != graph.Reference || to.Type.Origin() == graph.Project):
-			case p.forbid.match(to.Type.Home(), name{edge.To.Type().Name(), to.Name(), to.Descriptor()}):
+			case p.forbid.match(to.Type.Home(), graph.Symbol{Class: edge.To.Type().Name(), Member: to.Name(), Descriptor: to.Descriptor()}):
 				breaches[edge.To.Type().Name()] = append(breaches[edge.To.Type().Name()], edge)
 			case to.Type.Origin() == graph.JDK:
 			case inLibrary && edge.Kind == graph.Dispatch && targets[site{edge.Declared, edge.Line}] > 1 && !constructed[to.Type]:
@@ -210,9 +210,9 @@ func (p *prohibition) explore(ctx context.Context, view *graph.View, starts []gr
 			}
 		}
 		for at := range n.Body().Code().Sites() {
-			if used, ok := named(t, at); ok && p.forbid.match(t.Home(), used) && !p.except.match(t.Home(), used) {
-				to := graph.NameOnly(used.id())
-				breaches[used.class] = append(breaches[used.class], graph.Edge{From: n, To: to, Declared: to, Kind: graph.Direct, Line: at.Line})
+			if used, ok := t.UsedAt(at); ok && p.forbid.match(t.Home(), used) && !p.except.match(t.Home(), used) {
+				to := graph.NameOnly(used.ID())
+				breaches[used.Class] = append(breaches[used.Class], graph.Edge{From: n, To: to, Declared: to, Kind: graph.Direct, Line: at.Line})
 			}
 		}
 	}

@@ -108,49 +108,32 @@ func (p *pattern) annotates(annotations []segment.Annotation) bool {
 	return slices.ContainsFunc(annotations, func(a segment.Annotation) bool { return symbol.FitType(p.annotation, a.Type) != symbol.NoFit })
 }
 
-// A name is a class or a member as bytecode names it.
-type name struct{ class, member, descriptor string }
-
-func nameOf(m graph.Method) name { return name{m.Type.Name(), m.Name(), m.Descriptor()} }
-
-func (n name) isMethod() bool { return strings.HasPrefix(n.descriptor, "(") }
-
-func (n name) id() string {
-	switch {
-	case n.member == "":
-		return n.class
-	case n.isMethod():
-		return symbol.MethodID(n.class, n.member, n.descriptor)
-	}
-	return symbol.FieldID(n.class, n.member)
-}
-
 // matches reports whether the pattern covers a name, as a classpath resolves it.
-func (p *pattern) matches(cp *graph.Classpath, n name) bool {
+func (p *pattern) matches(cp *graph.Classpath, n graph.Symbol) bool {
 	if p.annotation == "" && p.member == nil {
-		return p.ownedBy(n.class)
+		return p.ownedBy(n.Class)
 	}
 	if p.member != nil {
-		if n.member == "" || n.isMethod() && !p.member.MatchesMethod(n.member, n.descriptor) || !n.isMethod() && !p.member.MatchesField(n.member) {
+		if n.Member == "" || n.IsMethod() && !p.member.MatchesMethod(n.Member, n.Descriptor) || !n.IsMethod() && !p.member.MatchesField(n.Member) {
 			return false
 		}
-		if p.ownedBy(n.class) {
+		if p.ownedBy(n.Class) {
 			return true
 		}
 	}
-	t, ok := cp.Type(n.class)
+	t, ok := cp.Type(n.Class)
 	switch {
 	case !ok:
 		return false
 	case p.member != nil:
-		return n.member != symbol.Constructor && slices.ContainsFunc(t.Ancestors(), func(super graph.Type) bool { return p.ownedBy(super.Name()) })
+		return n.Member != symbol.Constructor && slices.ContainsFunc(t.Ancestors(), func(super graph.Type) bool { return p.ownedBy(super.Name()) })
 	case p.annotates(t.Class().Annotations()):
 		return true
-	case n.isMethod():
-		m, ok := cp.Resolve(t, n.member, n.descriptor)
+	case n.IsMethod():
+		m, ok := cp.Resolve(t, n.Member, n.Descriptor)
 		return ok && p.annotates(m.Code().Annotations())
-	case n.member != "":
-		_, field, ok := cp.ResolveField(t, n.member, n.descriptor)
+	case n.Member != "":
+		_, field, ok := cp.ResolveField(t, n.Member, n.Descriptor)
 		return ok && p.annotates(field.Annotations())
 	}
 	return false
@@ -161,7 +144,7 @@ func (p *pattern) matchesIn(t graph.Type) bool {
 	if p.annotation == "" && (p.member == nil || !p.ownedBy(t.Name())) {
 		return p.ownedBy(t.Name())
 	}
-	if p.matches(t.Home(), name{class: t.Name()}) {
+	if p.matches(t.Home(), graph.Symbol{Class: t.Name()}) {
 		return true
 	}
 	supers := []graph.Type{t}
@@ -170,12 +153,12 @@ func (p *pattern) matchesIn(t graph.Type) bool {
 	}
 	for _, super := range supers {
 		for m := range super.Methods() {
-			if p.matches(t.Home(), name{t.Name(), m.Name(), m.Descriptor()}) {
+			if p.matches(t.Home(), graph.Symbol{Class: t.Name(), Member: m.Name(), Descriptor: m.Descriptor()}) {
 				return true
 			}
 		}
 		for i := range super.Class().NumFields() {
-			if field := super.Class().Field(i); p.matches(t.Home(), name{t.Name(), field.Name(), field.Descriptor()}) {
+			if field := super.Class().Field(i); p.matches(t.Home(), graph.Symbol{Class: t.Name(), Member: field.Name(), Descriptor: field.Descriptor()}) {
 				return true
 			}
 		}
@@ -185,8 +168,8 @@ func (p *pattern) matchesIn(t graph.Type) bool {
 
 type patterns []*pattern
 
-func (all patterns) match(cp *graph.Classpath, n name) bool {
+func (all patterns) match(cp *graph.Classpath, n graph.Symbol) bool {
 	return slices.ContainsFunc(all, func(p *pattern) bool { return p.matches(cp, n) })
 }
 
-func (all patterns) matchMethod(m graph.Method) bool { return all.match(m.Type.Home(), nameOf(m)) }
+func (all patterns) matchMethod(m graph.Method) bool { return all.match(m.Type.Home(), m.Symbol()) }

@@ -50,7 +50,7 @@ func (e Element) Strings() (texts []string) {
 // A detail reads one detail of a declaration. An absent one is empty.
 type detail struct {
 	varints
-	v *view
+	v *partReader
 }
 
 func (c Class) detail(declaration int, kind detailKind) *detail {
@@ -58,7 +58,7 @@ func (c Class) detail(declaration int, kind detailKind) *detail {
 	return &detail{v.findDetail(c.row, detailKey(declaration, kind)), v}
 }
 
-func (v *view) findDetail(class, key uint32) []byte {
+func (v *partReader) findDetail(class, key uint32) []byte {
 	lo, hi := v.run(detailKeys, class)
 	if row := v.search(detailKeys, lo, hi, key); row < hi && v.at(detailKeys, row) == key {
 		return v.bytes(detailBytes, row)

@@ -17,6 +17,7 @@ type Counts struct{ Classes, Methods, CallSites int }
 // from one unit to the next, and is not safe for concurrent use.
 type Builder struct {
 	withCode bool
+	watch    Watch
 	draft
 	types, members, details interner // the strings of those parts
 	refs                    interner // a ref's row is its number less one
@@ -49,8 +50,8 @@ func (p *pairs) truncate(n int)       { p.keys, p.items = p.keys[:n], p.items[:n
 
 // NewBuilder returns an empty Builder. Without code it records no sites, lines or
 // annotations of members.
-func NewBuilder(withCode bool) *Builder {
-	b := &Builder{withCode: withCode}
+func NewBuilder(withCode bool, watch Watch) *Builder {
+	b := &Builder{withCode: withCode, watch: watch}
 	b.reset()
 	return b
 }

@@ -17,7 +17,7 @@ type Cache struct {
 // A slot holds a loaded part. It does not point back to its segment, so the cache
 // keeps no closed segment alive.
 type slot struct {
-	view   atomic.Pointer[view]
+	reader atomic.Pointer[partReader]
 	recent atomic.Bool
 }
 
@@ -44,7 +44,7 @@ func (c *Cache) admit(s *slot, size int) {
 			c.queue = append(c.queue, oldest)
 			continue
 		}
-		oldest.slot.view.Store(nil)
+		oldest.slot.reader.Store(nil)
 		c.room += oldest.size
 	}
 	c.queue = append(c.queue, cached{s, int64(size)})

@@ -147,7 +147,7 @@ type Method struct {
 }
 
 // method returns the method in a row of the segment.
-func (s *Segment) method(v *view, row uint32) Method {
+func (s *Segment) method(v *partReader, row uint32) Method {
 	return Method{s, v.search(classMethodsEnd, 0, v.rows(classMethodsEnd), row+1), row}
 }
 

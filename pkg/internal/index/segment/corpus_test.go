@@ -13,9 +13,14 @@ import (
 	"jatlas/pkg/internal/fixture"
 )
 
+var testWatch = Watch{
+	Calls:     []WatchedCall{{Name: "publish*"}},
+	Resources: []WatchedResource{{"META-INF/spring.factories", true}, {"META-INF/spring/*.imports", true}, {"*.xml", false}},
+}
+
 func build(t testing.TB, withCode bool, classes ...[]byte) [NumParts][]byte {
 	t.Helper()
-	b := NewBuilder(withCode)
+	b := NewBuilder(withCode, testWatch)
 	for _, data := range classes {
 		fixture.Check(t, b.AddClass(data))
 	}
@@ -34,7 +39,7 @@ func sampleOfPlugins(t testing.TB, n int) [][]byte {
 func TestCountsAndSizeOfJDTLSPlugins(t *testing.T) {
 	var total Counts
 	var data []byte
-	size, b := 0, NewBuilder(true)
+	size, b := 0, NewBuilder(true, testWatch)
 	for _, jar := range fixture.PluginJars(t) {
 		for _, entry := range fixture.ClassEntries(jar) {
 			data = fixture.Inflate(t, entry, data)
@@ -203,7 +208,7 @@ func TestLookupsEqualAScanOfAllSites(t *testing.T) {
 // Compilers compute max_stack on their own, which checks the analysis's idea of
 // what each instruction does.
 func TestFlowFindsTheCompilersStackDepth(t *testing.T) {
-	b, methods, exact := NewBuilder(true), 0, 0
+	b, methods, exact := NewBuilder(true, testWatch), 0, 0
 	for _, data := range fixture.PluginClasses(t, 1500) {
 		fixture.Check(t, b.AddClass(data))
 		for i := range b.file.Methods {
@@ -238,7 +243,7 @@ func TestFlowFindsTheCompilersStackDepth(t *testing.T) {
 // BenchmarkExtraction reports the time to make the segments of JDT.LS's plugins as
 // a multiple of the time to inflate their classes.
 func BenchmarkExtraction(b *testing.B) {
-	jars, builder := fixture.PluginJars(b), NewBuilder(true)
+	jars, builder := fixture.PluginJars(b), NewBuilder(true, testWatch)
 	var inflating, extracting time.Duration
 	var data []byte
 	last := time.Now()

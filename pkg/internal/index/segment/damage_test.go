@@ -93,7 +93,7 @@ func TestADamagedPartIsAnErrorAndReadsAsEmpty(t *testing.T) {
 
 func TestARefusedClassLeavesNoTrace(t *testing.T) {
 	classes, random := sampleOfPlugins(t, 200), rand.New(rand.NewPCG(1, 1))
-	b, probe, late := NewBuilder(true), NewBuilder(true), 0
+	b, probe, late := NewBuilder(true, testWatch), NewBuilder(true, testWatch), 0
 	for range 2 { // a used Builder is as good as new
 		for i, data := range classes {
 			for range 5 {
@@ -126,7 +126,7 @@ func TestAClassThatRepeatsALongConstantIsRefused(t *testing.T) {
 	for i := range uint16(classes) {
 		data = u2(data, 2+i)
 	}
-	if err := NewBuilder(true).AddClass(append(data, 0, 0, 0, 0, 0, 0)); !errors.Is(err, errTooCostly) {
+	if err := NewBuilder(true, testWatch).AddClass(append(data, 0, 0, 0, 0, 0, 0)); !errors.Is(err, errTooCostly) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -154,7 +154,7 @@ func TestTheCacheBoundsWhatIsLoaded(t *testing.T) {
 	readers.Wait()
 	held := 0
 	for _, s := range all {
-		if s.slots[membersPart].view.Load() != nil {
+		if s.slots[membersPart].reader.Load() != nil {
 			held++
 		}
 	}
@@ -209,7 +209,7 @@ func FuzzAddClass(f *testing.F) {
 	classes, empty := fuzzSeeds(f), build(f, true)
 	addEdits(f, len(classes))
 	f.Fuzz(func(t *testing.T, which uint8, edits []byte) {
-		b := NewBuilder(true)
+		b := NewBuilder(true, testWatch)
 		err := b.AddClass(edited(classes[int(which)%len(classes)], edits))
 		parts, _ := b.Finish()
 		if err != nil && !slices.EqualFunc(parts[:], empty[:], bytes.Equal) {

@@ -196,7 +196,7 @@ func (b *Builder) ref(owner, name, descriptor, isInterface uint32) uint32 {
 		b.add(refName, name)
 		b.add(refDescriptor, descriptor)
 		b.add(refIsInterface, isInterface)
-		b.refStates = append(b.refStates, refState{watched: isWatched(asString(b.members.at(owner)), asString(b.members.at(name)))})
+		b.refStates = append(b.refStates, refState{watched: b.watch.records(asString(b.members.at(owner)), asString(b.members.at(name)))})
 	}
 	return row
 }

@@ -229,10 +229,10 @@ class Sound { void talks() { System.out.println("Unresolved compilation problem"
 }
 
 func TestResources(t *testing.T) {
-	b := NewBuilder(true)
+	b := NewBuilder(true, testWatch)
 	for _, name := range strings.Fields("META-INF/services/a.B META-INF/services/ META-INF/spring.factories META-INF/spring/a.imports META-INF/spring/a.txt m/Mapper.xml a.properties") {
-		if WantsResource(name, true) {
-			b.AddResource(name, fmt.Append(nil, WantsResource(name, false)))
+		if testWatch.WantsResource(name, true) {
+			b.AddResource(name, fmt.Append(nil, testWatch.WantsResource(name, false)))
 		}
 	}
 	parts, _ := b.Finish()
@@ -255,7 +255,7 @@ func tagged(s *Segment, kind TagKind, name string) (names []string) {
 }
 
 func TestResourcesAreTagged(t *testing.T) {
-	b := NewBuilder(true)
+	b := NewBuilder(true, testWatch)
 	b.AddResource("META-INF/services/a.B", []byte("\uFEFFa.C # a.D\r\n\n"))
 	b.AddResource("m.xml", []byte(`<?xml version="1.0" encoding="GBK"?><!-- <beans> --><m:mapper><select/></m:mapper>`))
 	parts, _ := b.Finish()

@@ -197,7 +197,7 @@ func (f *flow) invoke(in classfile.Instruction) {
 	if !f.spend(size / 8) {
 		return
 	}
-	if isWatched(c.owner, c.name) {
+	if f.b.watch.records(c.owner, c.name) {
 		f.arguments[in.PC] = c.arguments
 	} else if c.owner != "java.lang.invoke.MethodType" {
 		for _, argument := range c.arguments {

@@ -164,9 +164,9 @@ func (d *draft) encode(p Part) []byte {
 
 func seal(part []byte) { binary.LittleEndian.PutUint64(part, xxh3.Hash(part[checksumSize:])) }
 
-// A view reads one part in place. Rows that do not exist read as zero and runs are
+// A partReader reads one part in place. Rows that do not exist read as zero and runs are
 // cut to their column, so no content can send a reader out of bounds.
-type view struct {
+type partReader struct {
 	columns [numColumns]column
 }
 
@@ -176,14 +176,14 @@ type column struct {
 	width uint32
 }
 
-func decode(p Part, data []byte) (*view, error) {
+func decode(p Part, data []byte) (*partReader, error) {
 	if len(data) < headerSize || binary.LittleEndian.Uint64(data) != xxh3.Hash(data[checksumSize:]) {
 		return nil, errors.New("its checksum is wrong")
 	}
 	if version, part := binary.LittleEndian.Uint16(data[checksumSize:]), Part(data[headerSize-1]); version != Version || part != p {
 		return nil, fmt.Errorf("it is part %d of format %d, not of format %d", part, version, Version)
 	}
-	v, rest := new(view), data[headerSize:]
+	v, rest := new(partReader), data[headerSize:]
 	for c := firstColumn[p]; c < firstColumn[p+1]; c++ {
 		if len(rest) < columnHeaderSize {
 			return nil, fmt.Errorf("column %d is missing", c)
@@ -198,9 +198,9 @@ func decode(p Part, data []byte) (*view, error) {
 	return v, nil
 }
 
-func (v *view) rows(c columnID) uint32 { return v.columns[c].rows }
+func (v *partReader) rows(c columnID) uint32 { return v.columns[c].rows }
 
-func (v *view) at(c columnID, row uint32) uint32 {
+func (v *partReader) at(c columnID, row uint32) uint32 {
 	col := &v.columns[c]
 	if row >= col.rows {
 		return 0
@@ -218,28 +218,28 @@ func (v *view) at(c columnID, row uint32) uint32 {
 }
 
 // runIn returns the rows of column c that row i of ends stands for.
-func (v *view) runIn(c, ends columnID, i uint32) (lo, hi uint32) {
+func (v *partReader) runIn(c, ends columnID, i uint32) (lo, hi uint32) {
 	hi = min(v.at(ends, i), v.rows(c))
 	return min(v.at(ends, i-1), hi), hi // row -1 does not exist, and so is zero
 }
 
 // run returns the i-th run of a column that is followed by its ends.
-func (v *view) run(c columnID, i uint32) (lo, hi uint32) { return v.runIn(c, c+1, i) }
+func (v *partReader) run(c columnID, i uint32) (lo, hi uint32) { return v.runIn(c, c+1, i) }
 
-func (v *view) bytes(c columnID, i uint32) []byte {
+func (v *partReader) bytes(c columnID, i uint32) []byte {
 	lo, hi := v.run(c, i)
 	return v.columns[c].data[lo:hi:hi]
 }
 
-func (v *view) text(c columnID, i uint32) string { return asString(v.bytes(c, i)) }
+func (v *partReader) text(c columnID, i uint32) string { return asString(v.bytes(c, i)) }
 
 // search returns the first row from lo to hi of an ascending column that is at least n.
-func (v *view) search(c columnID, lo, hi, n uint32) uint32 {
+func (v *partReader) search(c columnID, lo, hi, n uint32) uint32 {
 	return lo + uint32(sort.Search(int(hi-lo), func(i int) bool { return v.at(c, lo+uint32(i)) >= n }))
 }
 
 // bucket returns the run of a hashed column that holds name's rows, among others.
-func (v *view) bucket(c columnID, name string) (lo, hi uint32) {
+func (v *partReader) bucket(c columnID, name string) (lo, hi uint32) {
 	return v.run(c, bucketOf(Hash(name), v.rows(c+1)))
 }
 

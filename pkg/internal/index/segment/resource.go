@@ -2,27 +2,12 @@ package segment
 
 import (
 	"encoding/xml"
-	"path"
 	"strings"
 
 	"jatlas/pkg/internal/charset"
 )
 
 const servicesFolder = "META-INF/services/"
-
-// WantsResource reports whether a file of a jar or an output folder tells the
-// graph something. Own is true for the project's files.
-func WantsResource(name string, own bool) bool {
-	if strings.HasPrefix(name, "META-INF/") {
-		switch dir, file := path.Split(name); {
-		case dir == servicesFolder:
-			return file != ""
-		case dir == "META-INF/spring/" && strings.HasSuffix(file, ".imports"), name == "META-INF/spring.factories":
-			return true
-		}
-	}
-	return own && strings.HasSuffix(name, ".xml")
-}
 
 // AddResource adds a copy of a file.
 func (b *Builder) AddResource(name string, data []byte) {

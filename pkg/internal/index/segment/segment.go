@@ -56,32 +56,32 @@ func (s *Segment) Err() error {
 	return nil
 }
 
-func (s *Segment) part(p Part) *view {
+func (s *Segment) part(p Part) *partReader {
 	slot := s.slots[p]
-	if v := slot.view.Load(); v != nil && slot.recent.Load() {
+	if v := slot.reader.Load(); v != nil && slot.recent.Load() {
 		return v
 	}
 	return s.fetch(p)
 }
 
-func (s *Segment) fetch(p Part) *view {
+func (s *Segment) fetch(p Part) *partReader {
 	s.loading[p].Lock()
 	defer s.loading[p].Unlock()
 	slot := s.slots[p]
 	slot.recent.Store(true)
-	if v := slot.view.Load(); v != nil {
+	if v := slot.reader.Load(); v != nil {
 		return v
 	}
-	var v *view
+	var v *partReader
 	data, err := s.load(p)
 	if err == nil {
 		v, err = decode(p, data)
 	}
 	if err != nil {
-		v, err = new(view), fmt.Errorf("cannot read part %d of a segment: %w", p, err)
+		v, err = new(partReader), fmt.Errorf("cannot read part %d of a segment: %w", p, err)
 		s.err.CompareAndSwap(nil, &err)
 	}
-	slot.view.Store(v)
+	slot.reader.Store(v)
 	if err == nil && s.cache != nil && p >= membersPart {
 		s.cache.admit(slot, len(data))
 	}
@@ -130,4 +130,6 @@ func (s *Segment) memberString(c columnID, row uint32) string {
 	return s.part(membersPart).memberString(c, row)
 }
 
-func (v *view) memberString(c columnID, row uint32) string { return v.text(memberText, v.at(c, row)) }
+func (v *partReader) memberString(c columnID, row uint32) string {
+	return v.text(memberText, v.at(c, row))
+}

@@ -90,7 +90,7 @@ func (r *varints) nextSite(s *Segment, site *Site) bool {
 }
 
 // extras returns the site's extra bytes, with whatever follows them.
-func (s Site) extras() (*view, varints) {
+func (s Site) extras() (*partReader, varints) {
 	v := s.Ref.s.part(membersPart)
 	data := v.columns[extraBytes].data
 	return v, data[min(uint(s.extra-1), uint(len(data))):]
@@ -132,7 +132,7 @@ func (s Site) Arguments() []Value {
 	return r.values(v, 0)
 }
 
-func (r *varints) values(v *view, depth int) (list []Value) {
+func (r *varints) values(v *partReader, depth int) (list []Value) {
 	for n := r.next(); n > 0 && r.more() && depth < maxDepth; n-- {
 		list = append(list, Value{ValueKind(r.next()), v.text(memberText, r.next()), r.values(v, depth+1)})
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 // A Value is what the calling method alone shows of an argument of a watched call:
-// reflection, a service lookup, an event, serialization or a MyBatis session. What
+// reflection, a service lookup, serialization, or one that the [Watch] names. What
 // comes from a field, a parameter or another method is known only by its type.
 type Value struct {
 	Kind  ValueKind
@@ -41,10 +41,11 @@ const (
 	classesType = classType + "[]"
 )
 
-// isWatched reports whether calls of a method have their arguments recorded.
-func isWatched(owner, name string) bool {
+// isReflective reports whether a method of the JDK finds code by its arguments.
+// Such calls are always watched.
+func isReflective(owner, name string) bool {
 	switch name {
-	case "loadClass", "publishEvent", "multicastEvent", "registerEvent":
+	case "loadClass":
 		return true
 	case "forName", "getField", "getDeclaredField":
 		return owner == classType
@@ -58,9 +59,6 @@ func isWatched(owner, name string) bool {
 		return owner == lookupType
 	case "writeObject":
 		return owner == "java.io.ObjectOutput" || owner == "java.io.ObjectOutputStream"
-	}
-	if owner == "org.apache.ibatis.session.SqlSession" || owner == "org.mybatis.spring.SqlSessionTemplate" {
-		return strings.HasPrefix(name, "select") || name == "insert" || name == "update" || name == "delete"
 	}
 	return lookupResult(owner, name) != ValueUnknown
 }
@@ -233,7 +231,7 @@ func (c *call) returned() *fact {
 		})
 	case c.owner == classType && c.name == "asSubclass", c.owner == "java.util.Objects" && c.name == "requireNonNull":
 		return first
-	case c.result == "Ljava/lang/Class;" && isWatched(c.owner, c.name):
+	case c.result == "Ljava/lang/Class;" && isReflective(c.owner, c.name):
 		if i := slices.Index(c.types, "Ljava/lang/String;"); i >= 0 {
 			return c.arguments[i].each(func(f *fact) *fact {
 				if f.is(ValueString) {

@@ -1,60 +1,51 @@
-package query
+package graph
 
 import (
 	"cmp"
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
 )
 
-// subtypesOf returns the types and all below them, the project's first.
-func subtypesOf(types []graph.Type) []graph.Type {
-	var below []graph.Type
+// Family returns the types and all below them, the project's first.
+func Family(types []Type) []Type {
+	var below []Type
 	for _, t := range types {
 		below = append(below, t.Descendants()...)
 	}
-	slices.SortStableFunc(below, func(x, y graph.Type) int {
+	slices.SortStableFunc(below, func(x, y Type) int {
 		return cmp.Or(cmp.Compare(x.Origin(), y.Origin()), strings.Compare(x.Name(), y.Name()))
 	})
 	return below
 }
 
-// overridden returns the methods of supertypes that m overrides, nearest first.
-func overridden(m graph.Method) (ids []string) {
+// Overridden returns the methods of supertypes that m overrides, nearest first.
+func (m Method) Overridden() (methods []Method) {
 	for _, super := range m.Type.Ancestors()[1:] {
 		for above := range super.Methods() {
 			if overrides(m, above) {
-				ids = append(ids, above.ID())
+				methods = append(methods, above)
 			}
 		}
 	}
-	return ids
+	return methods
 }
 
-// overriding names m's overriders.
-func overriding(t graph.Type, m graph.Method) (ids []string) {
-	for _, below := range overriders(t, m) {
-		ids = append(ids, below.ID())
-	}
-	return ids
-}
-
-// overriders returns the methods that take m's place in subtypes of t, among
+// Overriders returns the methods that take m's place in subtypes of t, among
 // them those that a subtype inherits from a class that is not below t.
-func overriders(t graph.Type, m graph.Method) (methods []graph.Method) {
-	if !overridable(m) {
+func (t Type) Overriders(m Method) (methods []Method) {
+	if !overridableInSource(m) {
 		return nil
 	}
-	for _, sub := range subtypesOf([]graph.Type{t}) {
+	for _, sub := range Family([]Type{t}) {
 		for below := range sub.Methods() {
 			if below != m && overrides(below, m) {
 				methods = append(methods, below)
 			}
 		}
-		if runs, ok := sub.Runs(m); ok && runs != m && overridable(runs) && !runs.Is(segment.Abstract) &&
+		if runs, ok := sub.Runs(m); ok && runs != m && overridableInSource(runs) && !runs.Is(segment.Abstract) &&
 			!runs.Type.Extends(t.Name()) && !t.Extends(runs.Type.Name()) {
 			methods = append(methods, runs)
 		}
@@ -62,14 +53,13 @@ func overriders(t graph.Type, m graph.Method) (methods []graph.Method) {
 	return methods
 }
 
-func overridable(m graph.Method) bool {
-	return !m.Is(segment.Static|segment.Private) && !m.Generated() && !strings.HasPrefix(m.Name(), "<")
-}
+// overridableInSource is overridable for a method that someone wrote.
+func overridableInSource(m Method) bool { return overridable(m) && !m.Generated() }
 
 // overrides reports whether m overrides a method of one of its supertypes, in
 // the language's sense, which takes in abstract methods and generics.
-func overrides(m, above graph.Method) bool {
-	if m.Name() != above.Name() || !overridable(m) || !overridable(above) ||
+func overrides(m, above Method) bool {
+	if m.Name() != above.Name() || !overridableInSource(m) || !overridableInSource(above) ||
 		!above.Is(segment.Public|segment.Protected) && m.Type.Package() != above.Type.Package() {
 		return false
 	}
@@ -86,7 +76,7 @@ func overrides(m, above graph.Method) bool {
 	}
 	// The JDK's bridges are indexed without code, and ECJ writes none in an
 	// interface. Parameters may then differ where above has a type variable.
-	variables := typeVariableParams(above.Code().Signature())
+	variables := above.TypeVariableParams()
 	for i := range own {
 		if own[i] != theirs[i] && (i >= len(variables) || !variables[i] || !isSubtype(m.Type.Home(), own[i], theirs[i])) {
 			return false
@@ -95,10 +85,33 @@ func overrides(m, above graph.Method) bool {
 	return true
 }
 
-func isSubtype(classpath *graph.Classpath, sub, super string) bool {
+func isSubtype(classpath *Classpath, sub, super string) bool {
 	for strings.HasSuffix(sub, "[]") && strings.HasSuffix(super, "[]") {
 		sub, super = strings.TrimSuffix(sub, "[]"), strings.TrimSuffix(super, "[]")
 	}
 	t, ok := classpath.Type(sub)
-	return ok && t.Extends(super) || super == "java.lang.Object" && strings.HasSuffix(sub, "[]")
+	return ok && t.Extends(super) || super == objectName && strings.HasSuffix(sub, "[]")
+}
+
+// TypeVariableParams says of each parameter in m's generic signature whether it
+// is a type variable, or an array of one.
+func (m Method) TypeVariableParams() (variables []bool) {
+	_, list, _ := strings.Cut(m.Code().Signature(), "(")
+	depth, named := 0, false
+	for _, c := range []byte(list) {
+		switch {
+		case c == '<':
+			depth++
+		case c == '>':
+			depth--
+		case depth > 0, c == '[':
+		case named:
+			named = c != ';'
+		case c == ')':
+			return variables
+		default:
+			variables, named = append(variables, c == 'T'), c == 'T' || c == 'L'
+		}
+	}
+	return variables
 }

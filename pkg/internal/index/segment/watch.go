@@ -1,0 +1,69 @@
+package segment
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+)
+
+// A Watch says which calls and resources a Builder records beyond those that the
+// JDK gives a meaning: reflection, service lookups and serialization. It decides
+// what a segment holds, so its Hash belongs in the key of a stored one.
+type Watch struct {
+	Calls     []WatchedCall
+	Resources []WatchedResource
+}
+
+// A WatchedCall names methods whose calls have their arguments recorded, for
+// [Site.Arguments].
+type WatchedCall struct {
+	Owner string // the type that the call names; "" is any
+	Name  string // a final * stands for any ending
+}
+
+// A WatchedResource names files that are kept, for [Segment.Resources].
+type WatchedResource struct {
+	// Pattern is for [path.Match]. With no slash, it is about the file's name in any folder.
+	Pattern string
+	// InLibraries keeps a library's files as well as the project's.
+	InLibraries bool
+}
+
+// Hash differs between watches that differ.
+func (w Watch) Hash() uint64 { return xxh3.HashString(fmt.Sprintf("%#v", w)) }
+
+// WantsResource reports whether a file of a jar or an output folder is to be
+// added to its segment. Own is true for the project's files.
+func (w Watch) WantsResource(name string, own bool) bool {
+	dir, file := path.Split(name)
+	if dir == servicesFolder {
+		return file != ""
+	}
+	return slices.ContainsFunc(w.Resources, func(r WatchedResource) bool {
+		if !own && !r.InLibraries {
+			return false
+		}
+		subject := file
+		if strings.Contains(r.Pattern, "/") {
+			subject = name
+		}
+		matches, _ := path.Match(r.Pattern, subject) // a malformed pattern matches nothing
+		return matches
+	})
+}
+
+// records reports whether calls of a method have their arguments recorded.
+func (w *Watch) records(owner, name string) bool {
+	for _, c := range w.Calls {
+		if c.Owner != "" && c.Owner != owner {
+			continue
+		}
+		if prefix, open := strings.CutSuffix(c.Name, "*"); name == c.Name || open && strings.HasPrefix(name, prefix) {
+			return true
+		}
+	}
+	return isReflective(owner, name)
+}
