@@ -37,8 +37,19 @@ func (s *saved) edit(suffix string, change func(name, text string) string) {
 }
 
 // encode saves the sources of one language in an encoding, and has their
-// module's pom say so, if there is one.
+// module's pom say so. A plain folder has one encoding, so there the settings
+// declare GB18030, the extension of GBK that spells every language.
 func (s *saved) encode(language, encoding string) {
+	if _, maven := s.files["pom.xml"]; !maven {
+		if encoding == "GBK" {
+			s.edit(config.FileName, func(_, text string) string { return strings.Replace(text, "[import]", "[import]\nencoding = 'GB18030'", 1) })
+			s.edit(".java", func(name, text string) string {
+				s.encodings[name] = "GB18030"
+				return text
+			})
+		}
+		return
+	}
 	for name, text := range s.files {
 		if name == language+"/pom.xml" {
 			s.files[name] = strings.Replace(text, ">UTF-8<", ">"+encoding+"<", 1)

@@ -40,16 +40,16 @@ func FindHome() (Home, error) {
 	if err != nil {
 		return "", fmt.Errorf("locating JATLAS_HOME: %w", err)
 	}
-	return Home(resolve(dir)), nil
+	return Home(RealPath(dir)), nil
 }
 
-// resolve follows the links in as much of an absolute path as exists.
-func resolve(path string) string {
+// RealPath follows the symbolic links in as much of an absolute path as exists.
+func RealPath(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
 	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
+		return filepath.Join(RealPath(parent), filepath.Base(path))
 	}
 	return path
 }
@@ -71,7 +71,7 @@ func (h Home) projects() string { return filepath.Join(string(h), "projects") }
 // Project returns the cache of the project at the absolute path root. Paths
 // that lead to one folder through links share a cache.
 func (h Home) Project(root string) ProjectCache {
-	root = resolve(filepath.Clean(root))
+	root = RealPath(filepath.Clean(root))
 	id := projectID(root)
 	return ProjectCache{ID: id, Root: root, Dir: filepath.Join(h.projects(), id)}
 }

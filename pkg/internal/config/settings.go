@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -8,7 +9,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"reflect"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -85,7 +85,12 @@ type Rule struct {
 	ExceptThrough List   `toml:"except_through"`
 	NoCycles      string `toml:"no_cycles"`
 	Line          int    `toml:"-"` // of its [[rule]] header
+
+	KeyLines map[string]int `toml:"-"`
 }
+
+// LineOf returns the line of one of the rule's keys, or else that of the rule.
+func (r Rule) LineOf(key string) int { return cmp.Or(r.KeyLines[key], r.Line) }
 
 // Check selects the built-in checks.
 type Check struct {
@@ -136,81 +141,10 @@ func Parse(data []byte) (Settings, error) {
 	}
 	text := charset.Stored(data)
 	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&settings); err != nil {
-		return Settings{}, explain(err)
+		return Settings{}, explain(err, text)
 	}
 	if err := settings.validate(keyLines(text)); err != nil {
 		return Settings{}, err
 	}
 	return settings, nil
-}
-
-func badSettings(line int, message, action string) error {
-	where := FileName
-	if line > 0 {
-		where = fmt.Sprintf("%s:%d", FileName, line)
-	}
-	return notice.Bad("bad-settings", where+": "+message, action)
-}
-
-func explain(err error) error {
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		first := unknown.Errors[0]
-		line, _ := first.Position()
-		key := first.Key()
-		known, _ := lookupKey(key)
-		return badSettings(line, fmt.Sprintf("unknown key %q", strings.Join(key, ".")), "The keys here are "+strings.Join(known, ", ")+".")
-	}
-	line, message := 0, strings.TrimPrefix(err.Error(), "toml: ")
-	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ = bad.Position()
-		// The decoder words a mismatch in terms of Go types.
-		if _, typ := lookupKey(bad.Key()); typ != nil && strings.Contains(message, "cannot ") {
-			message = fmt.Sprintf("%q must be %s", strings.Join(bad.Key(), "."), describe(typ))
-		}
-	}
-	return badSettings(line, message, `Correct that line. Write paths with "/".`)
-}
-
-// lookupKey returns the keys of the deepest table on the way to key, and the
-// type of its value if it is known.
-func lookupKey(key []string) (siblings []string, typ reflect.Type) {
-	typ = reflect.TypeFor[Settings]()
-	for _, part := range key {
-		table := typ
-		if table.Kind() == reflect.Slice {
-			table = table.Elem()
-		}
-		if table.Kind() != reflect.Struct {
-			return siblings, nil
-		}
-		siblings, typ = nil, nil
-		for field := range table.Fields() {
-			if name := field.Tag.Get("toml"); name != "-" {
-				siblings = append(siblings, name)
-				if name == part {
-					typ = field.Type
-				}
-			}
-		}
-		if typ == nil {
-			break
-		}
-	}
-	return siblings, typ
-}
-
-func describe(typ reflect.Type) string {
-	switch typ {
-	case reflect.TypeFor[bool]():
-		return "true or false"
-	case reflect.TypeFor[int]():
-		return "a whole number"
-	case reflect.TypeFor[string]():
-		return "a string"
-	case reflect.TypeFor[List]():
-		return "a string or an array of strings"
-	case reflect.TypeFor[[]Rule]():
-		return "written [[rule]]"
-	}
-	return "a table"
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/notice"
@@ -52,7 +53,7 @@ func TestLoadReadsTheFileHoweverItIsSaved(t *testing.T) {
 			t.Fatal(err)
 		}
 		got, err := Load(root)
-		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Rule{}, "KeyLines")); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", form[0], err, diff)
 		}
 	}
@@ -66,17 +67,28 @@ func TestLoadWithoutAFile(t *testing.T) {
 
 func TestBadSettingsNameTheLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"[check]\n\nunusd = true":                                `jatlas.toml:3: unknown key "check.unusd". The keys here are unused, linkage.`,
-		"\n[import]\njvm_args = ['-Xmx1g']":                      `jatlas.toml:3: unknown key "import.jvm_args"`,
-		"[[rules]]\nname = 'a'":                                  `jatlas.toml:1: unknown key "rules". The keys here are import, rule, check.`,
-		"[[rule]]\nname = 'a'\nform = 'b'":                       `jatlas.toml:3: unknown key "rule.form"`,
-		"[check]\nunused = 'yes'":                                `jatlas.toml:2: "check.unused" must be true or false`,
-		"[check]\nunused = ":                                     `jatlas.toml:2: `,
-		"\n[[rule]]\nname = 'a'\nfrom = 'b'":                     `jatlas.toml:2: rule "a" is incomplete`,
-		"[[rule]]\nno_cycles = 'b'":                              `jatlas.toml:1: a rule has no name`,
-		"[[rule]]\nname='a'\nno_cycles='b'\nfrom='c'":            `mixes no_cycles`,
-		"[import]\nmaven_profiles = ['a -Dx=y']":                 `jatlas.toml:2: "a -Dx=y" is not the id of a Maven profile`,
-		"[import]\n\nencoding = 'klingon'":                       `jatlas.toml:3: unknown encoding`,
+		"[check]\n\nunusd = true":                     `jatlas.toml:3: unknown key "check.unusd". The keys here are unused, linkage.`,
+		"\n[import]\njvm_args = ['-Xmx1g']":           `jatlas.toml:3: unknown key "import.jvm_args"`,
+		"[[rules]]\nname = 'a'":                       `jatlas.toml:1: unknown key "rules". The keys here are import, rule, check.`,
+		"[[rule]]\nname = 'a'\nform = 'b'":            `jatlas.toml:3: unknown key "rule.form"`,
+		"[check]\nunused = 'yes'":                     `jatlas.toml:2: "check.unused" must be true or false`,
+		"[check]\nunused = ":                          `jatlas.toml:2: `,
+		"\n[[rule]]\nname = 'a'\nfrom = 'b'":          `jatlas.toml:2: rule "a" is incomplete`,
+		"[[rule]]\nno_cycles = 'b'":                   `jatlas.toml:1: a rule has no name`,
+		"[[rule]]\nname='a'\nno_cycles='b'\nfrom='c'": `mixes no_cycles`,
+		"[import]\nmaven_profiles = ['a -Dx=y']":      `jatlas.toml:2: "a -Dx=y" is not the id of a Maven profile`,
+		"[import]\n\nencoding = 'klingon'":            `jatlas.toml:3: unknown encoding`,
+		"[[rule]]\nname = \"a\nfrom = 'b'":            `jatlas.toml:2: a string has no closing quote`,
+		"[[rule]]\nname = 'a\nfrom = 'b'":             `jatlas.toml:2: a string has no closing quote`,
+		"[[rule]]\nname = \"a":                        `jatlas.toml:2: a string has no closing quote`,
+		"[[rule]]\nname = 'a":                         `jatlas.toml:2: a string has no closing quote`,
+		"[check]\nunused =\u00a0true":                 `jatlas.toml:2: a no-break or other special space (U+00A0)`,
+		"[check]\n\u00a0unused = true":                `jatlas.toml:2: a no-break or other special space (U+00A0)`,
+		"[check]\nunused\u3000= true":                 `jatlas.toml:2: a no-break or other special space (U+3000)`,
+		"[check]\nunused = true\u200b":                `jatlas.toml:2: an invisible character (U+200B)`,
+		"[import]\ntool = “maven”":                    `jatlas.toml:2: “ (U+201C)`,
+		"[import]\nexclude = ['a'，'b']":               `jatlas.toml:2: ， (U+FF0C)`,
+		"[[rule]]\nname='a'\nfrom='b'\nforbid='c'\n[[rule]]\nname='d'\nfrom='b'\nforbid=''": `jatlas.toml:8: rule "d" has an empty pattern`,
 		"[import]\ntool = 'make'":                                `jatlas.toml:2: unknown tool "make"`,
 		"[import]\nmaven_settings = '../s.xml'":                  `is not a path inside the project`,
 		"[import]\nrelease = 5":                                  `jatlas.toml:2: 5 is not a Java release`,

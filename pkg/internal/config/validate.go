@@ -47,6 +47,20 @@ func nth(lines []int, n int) int {
 	return 0
 }
 
+// ruleKeyLines returns the line of each key under the i-th [[rule]] header.
+func ruleKeyLines(lines map[string][]int, i int) map[string]int {
+	start, end := nth(lines["rule"], i), nth(lines["rule"], i+1)
+	found := map[string]int{}
+	for dotted, all := range lines {
+		key, ofRule := strings.CutPrefix(dotted, "rule.")
+		next, _ := slices.BinarySearch(all, start)
+		if line := nth(all, next); ofRule && line > 0 && (end == 0 || line < end) {
+			found[key] = line
+		}
+	}
+	return found
+}
+
 func (s *Settings) validate(lines map[string][]int) error {
 	if err := s.Import.validate(func(key string) int { return nth(lines["import."+key], 0) }); err != nil {
 		return err
@@ -54,7 +68,7 @@ func (s *Settings) validate(lines map[string][]int) error {
 	named := map[string]bool{}
 	for i := range s.Rules {
 		rule := &s.Rules[i]
-		rule.Line = nth(lines["rule"], i)
+		rule.Line, rule.KeyLines = nth(lines["rule"], i), ruleKeyLines(lines, i)
 		if err := rule.validate(); err != nil {
 			return err
 		}
@@ -67,20 +81,24 @@ func (s *Settings) validate(lines map[string][]int) error {
 }
 
 func (r *Rule) validate() error {
-	bad := func(problem, action string) error {
-		return badSettings(r.Line, fmt.Sprintf("rule %q %s", r.Name, problem), action)
+	bad := func(key, problem, action string) error {
+		return badSettings(r.LineOf(key), fmt.Sprintf("rule %q %s", r.Name, problem), action)
 	}
 	switch {
 	case strings.TrimSpace(r.Name) == "":
 		return badSettings(r.Line, "a rule has no name", `Add name = "...".`)
 	case r.NoCycles != "" && (len(r.From)+len(r.Forbid)+len(r.ExceptThrough) > 0 || r.Transitive):
-		return bad("mixes no_cycles with the keys of a forbidden use", "Make two rules of it.")
+		return bad("no_cycles", "mixes no_cycles with the keys of a forbidden use", "Make two rules of it.")
 	case r.NoCycles == "" && (len(r.From) == 0 || len(r.Forbid) == 0):
-		return bad("is incomplete", "Give it from and forbid, or no_cycles.")
+		return bad("", "is incomplete", "Give it from and forbid, or no_cycles.")
 	case len(r.ExceptThrough) > 0 && !r.Transitive:
-		return bad("has except_through, but sees only direct uses", "Add transitive = true, or remove except_through.")
-	case slices.Contains(slices.Concat(r.From, r.Forbid, r.ExceptThrough), ""):
-		return bad("has an empty pattern", "Fill it in or remove it.")
+		return bad("except_through", "has except_through, but sees only direct uses", "Add transitive = true, or remove except_through.")
+	}
+	keys := []string{"from", "forbid", "except_through"}
+	for i, patterns := range []List{r.From, r.Forbid, r.ExceptThrough} {
+		if slices.Contains(patterns, "") {
+			return bad(keys[i], "has an empty pattern", "Fill it in or remove it.")
+		}
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
+	"jatlas/pkg/internal/notice"
 )
 
 // A declaration is one that is not local, in either revision.
@@ -48,7 +49,12 @@ func (a *Analysis) addJava(ctx context.Context, files []string, before map[strin
 		var was *outline.File
 		var is *compiledFile
 		if data, ok := before[name]; ok {
-			was = outline.Parse(name, charset.Skim(data, a.encodingOf(name)))
+			text, err := charset.Decode(name, data, a.encodingOf(name))
+			if err != nil {
+				a.RunAll("at the base, %s", notice.AsError(err).Message)
+				continue
+			}
+			was = outline.Parse(name, text)
 		}
 		if file, ok := a.state.Sources.File(name); ok {
 			if is = a.compiled(file); is == nil {

@@ -94,13 +94,13 @@ func Check(ctx context.Context, state *workspace.State) (*Report, error) {
 // matchesNothing is the error for a pattern that is most likely misspelt.
 func matchesNothing(rule config.Rule, key, pattern, among string) error {
 	return notice.Bad("empty-rule",
-		fmt.Sprintf("%s:%d: in the rule %q, %s = %q matches nothing in %s", config.FileName, rule.Line, rule.Name, key, pattern, among),
+		fmt.Sprintf("%s:%d: in the rule %q, %s = %q matches nothing in %s", config.FileName, rule.LineOf(key), rule.Name, key, pattern, among),
 		`Correct the pattern or remove it. A package with those below it is written "shop.web..".`)
 }
 
 func malformed(rule config.Rule, key, pattern string, cause error) error {
 	return notice.Bad("bad-pattern",
-		fmt.Sprintf("%s:%d: in the rule %q, %s = %q is not a pattern: %v", config.FileName, rule.Line, rule.Name, key, pattern, cause),
+		fmt.Sprintf("%s:%d: in the rule %q, %s = %q is not a pattern: %v", config.FileName, rule.LineOf(key), rule.Name, key, pattern, cause),
 		`Write it like "shop.web..", "shop.(*)..", "shop.Order", "shop.Order#total(int)" or "@Entity".`)
 }
 

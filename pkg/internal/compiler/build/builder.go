@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"os"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 
@@ -53,23 +52,12 @@ type Builder struct {
 // New returns the builder of the project at the absolute path root. It reads
 // and starts nothing. JDT.LS writes to log, which may be nil.
 func New(root string, home config.Home, log io.Writer) *Builder {
-	dir := realPath(home.Project(root).Build())
+	dir := config.RealPath(home.Project(root).Build())
 	return &Builder{
 		root: root, home: home, dir: dir, log: log, turn: make(chan struct{}, 1),
 		mirror:   mirror.New(root, dir),
 		surveyor: surveyor{root: root, dir: dir, home: string(home)},
 	}
-}
-
-// realPath follows the links in as much of a path as exists.
-func realPath(abs string) string {
-	if real, err := filepath.EvalSymlinks(abs); err == nil {
-		return real
-	}
-	if parent := filepath.Dir(abs); parent != abs {
-		return filepath.Join(realPath(parent), filepath.Base(abs))
-	}
-	return abs
 }
 
 // Current returns the last result if it still describes the project. It starts

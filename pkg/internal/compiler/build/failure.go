@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"jatlas/jdtls"
+	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/project/checkout"
 )
@@ -29,7 +30,7 @@ func (b *Builder) explain(err error) error {
 	if _, known := errors.AsType[*notice.Error](err); known || err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
-	if failed, ok := errors.AsType[*fs.PathError](err); ok && strings.HasPrefix(failed.Path, realPath(string(b.home))) {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && strings.HasPrefix(failed.Path, config.RealPath(string(b.home))) {
 		return notice.Failed("cache-unwritable", fmt.Sprintf("cannot write to the cache %s: %v", b.home, failed.Err),
 			"Free some space there, or set JATLAS_HOME to a folder that you can write to.")
 	}

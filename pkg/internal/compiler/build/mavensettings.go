@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"jatlas/pkg/internal/config"
 )
 
 // mavenSettings are what makes the user's own mvn work. The files are absolute,
@@ -99,7 +101,7 @@ func installOf(program, marker string, variables ...string) string {
 		candidates = append(candidates, os.Getenv(name))
 	}
 	if found, err := exec.LookPath(program); err == nil {
-		prefix := filepath.Dir(filepath.Dir(realPath(found)))
+		prefix := filepath.Dir(filepath.Dir(config.RealPath(found)))
 		shared, _ := filepath.Glob(filepath.Join(prefix, "share", program+"*"))
 		candidates = append(append(candidates, prefix, filepath.Join(prefix, "libexec")), shared...)
 	}

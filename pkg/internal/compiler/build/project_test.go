@@ -34,7 +34,7 @@ func open(t *testing.T, root string) *project {
 	home := config.Home(fixture.SharedHome(t))
 	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
 	fixture.Check(t, err)
-	p := &project{T: t, Builder: New(realPath(root), home, log)}
+	p := &project{T: t, Builder: New(config.RealPath(root), home, log)}
 	t.Cleanup(func() {
 		p.Close()
 		fixture.Check(t, log.Close())

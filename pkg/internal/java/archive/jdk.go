@@ -71,7 +71,7 @@ func isFile(path string) bool {
 // or 0 if it does not say.
 func JDKRelease(home string) int {
 	data, _ := os.ReadFile(filepath.Join(home, "release")) // some Java 8 packages have none
-	version := strings.TrimPrefix(parseProperties(string(data))["JAVA_VERSION"], "1.")
+	version := strings.TrimPrefix(strings.Trim(ParseProperties(data)["JAVA_VERSION"], `"`), "1.")
 	if end := strings.IndexAny(version, ".-+_"); end >= 0 {
 		version = version[:end]
 	}

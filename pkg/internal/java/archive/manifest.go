@@ -21,6 +21,7 @@ func (j *Jar) manifest() (manifest, error) {
 }
 
 func parseManifest(text string) manifest {
+	// Not decoded first: a line may be folded in the middle of a character.
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, byteOrderMark))
 	main, _, _ := strings.Cut(text, "\n\n")
 	attributes := manifest{}
@@ -75,21 +76,9 @@ func (j *Jar) Coordinates() string {
 	if err != nil {
 		return ""
 	}
-	p := parseProperties(string(data))
+	p := ParseProperties(data)
 	if p["groupId"] == "" || p["artifactId"] == "" || p["version"] == "" {
 		return ""
 	}
 	return p["groupId"] + ":" + p["artifactId"] + ":" + p["version"]
-}
-
-// parseProperties reads name=value lines, as in pom.properties and a JDK's
-// release file.
-func parseProperties(text string) map[string]string {
-	properties := map[string]string{}
-	for line := range strings.Lines(strings.TrimPrefix(text, byteOrderMark)) {
-		if name, value, ok := strings.Cut(line, "="); ok {
-			properties[strings.TrimSpace(name)] = strings.Trim(value, "\" \t\r\n")
-		}
-	}
-	return properties
 }

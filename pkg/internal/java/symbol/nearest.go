@@ -5,6 +5,9 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/hbollon/go-edlib"
 )
 
 // Nearest returns up to limit of the IDs that a user who wrote name may have
@@ -41,6 +44,7 @@ func Nearest(name string, ids iter.Seq[string], limit int) []string {
 	return names
 }
 
+// maxCompared bounds the cost of a comparison, in bytes of each name.
 const maxCompared = 127
 
 func lastElement(id string) string {
@@ -57,43 +61,15 @@ func nearness(want, have string) (distance int, near bool) {
 	if have == "" || len(have) > maxCompared {
 		return 0, false
 	}
-	allowed := min(3, (len(want)+1)/3)
-	if distance = editDistance(want, have, allowed); distance <= allowed {
-		return distance, true
+	allowed := min(3, (utf8.RuneCountInString(want)+1)/3)
+	extra := utf8.RuneCountInString(have) - utf8.RuneCountInString(want)
+	if -allowed <= extra && extra <= allowed {
+		// A swap of neighbours counts as one slip.
+		if distance = edlib.OSADamerauLevenshteinDistance(strings.ToLower(want), strings.ToLower(have)); distance <= allowed {
+			return distance, true
+		}
 	}
-	extra := len(have) - len(want)
-	near = extra > 0 && len(want) >= 3 && (strings.EqualFold(have[:len(want)], want) || strings.EqualFold(have[extra:], want))
+	rest := len(have) - len(want)
+	near = rest > 0 && extra > 0 && len(want) >= 3 && (strings.EqualFold(have[:len(want)], want) || strings.EqualFold(have[rest:], want))
 	return allowed + extra, near
-}
-
-// editDistance counts insertions, deletions, replacements and swaps of
-// neighbours, in any ASCII case. It gives up once the count passes allowed.
-func editDistance(a, b string, allowed int) int {
-	if len(a)-len(b) > allowed || len(b)-len(a) > allowed {
-		return allowed + 1
-	}
-	var rows [3][maxCompared + 2]uint8
-	older, above, row := &rows[0], &rows[1], &rows[2]
-	for j := range len(b) + 1 {
-		above[j] = uint8(j)
-	}
-	for i := 1; i <= len(a); i++ {
-		row[0] = uint8(i)
-		least := row[0]
-		for j := 1; j <= len(b); j++ {
-			cost := above[j-1]
-			if lower(a[i-1]) != lower(b[j-1]) {
-				cost = min(cost, above[j], row[j-1]) + 1
-				if i > 1 && j > 1 && lower(a[i-1]) == lower(b[j-2]) && lower(a[i-2]) == lower(b[j-1]) {
-					cost = min(cost, older[j-2]+1)
-				}
-			}
-			row[j], least = cost, min(least, cost)
-		}
-		if int(least) > allowed {
-			return allowed + 1
-		}
-		older, above, row = above, row, older
-	}
-	return int(above[len(b)])
 }

@@ -14,6 +14,7 @@ import (
 	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
+	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program/source"
 )
 
@@ -104,7 +105,13 @@ func (c *Catalog) TextIn(name string, t Type) (*Text, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", filepath.Base(name), err)
 		}
-		text := &Text{filepath.Base(name) + archive.Separator + entry.Name, &outline.File{Text: charset.Skim(data, "")}}
+		file := filepath.Base(name) + archive.Separator + entry.Name
+		decoded, err := charset.Decode(file, data, "")
+		if err != nil {
+			// Without the advice: no setting declares a library's encoding.
+			return nil, errors.New(notice.AsError(err).Message)
+		}
+		text := &Text{file, &outline.File{Text: decoded}}
 		if !text.IsJava() {
 			text.Package = source.ForeignPackage(text.Text)
 		} else {

@@ -21,6 +21,7 @@ import (
 	"strings"
 	"sync"
 
+	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/index/store"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
@@ -88,7 +89,7 @@ func Update(ctx context.Context, previous *Index, tree *checkout.Tree, layout La
 	x.findModules(previous)
 	x.listFiles()
 	for _, f := range x.files {
-		if old, ok := previous.File(f.Path); ok && old.key == f.contentKey(f.Hash) && old.unread == nil {
+		if old, ok := previous.File(f.Path); ok && old.key == f.contentKey(f.Hash) && old.unread == nil && old.undecoded == nil {
 			f.summary = old.summary
 		}
 	}
@@ -242,10 +243,12 @@ func (x *Index) Resource(name, near string) (*File, bool) {
 // Gaps returns a note for the files and folders that could not be read or are
 // not checked out, whose types are missing from the index.
 func (x *Index) Gaps() []notice.Note {
-	var unread []string
+	var unread, undecoded []string
 	for _, f := range x.files {
 		if f.unread != nil {
 			unread = append(unread, fmt.Sprintf("%s (%v)", f.Path, f.unread))
+		} else if f.undecoded != nil {
+			undecoded = append(undecoded, notice.AsError(f.undecoded).Message)
 		}
 	}
 	// A build that was imported reports what the scan could not read.
@@ -257,6 +260,9 @@ func (x *Index) Gaps() []notice.Note {
 		}
 	}
 	gaps := x.checkoutGaps()
+	if undecoded != nil {
+		gaps = append(gaps, notice.Notef(charset.InvalidCode, "%s. %s", notice.Some(undecoded), charset.Advice))
+	}
 	if unread != nil {
 		gaps = append(gaps, notice.Notef("unreadable-source", "Some source could not be read: %s. Make it readable, or exclude it in jatlas.toml.", notice.Some(unread)))
 	}

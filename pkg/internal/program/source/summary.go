@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/zeebo/xxh3"
 	"golang.org/x/sync/errgroup"
@@ -32,6 +33,9 @@ type summary struct {
 	pkg    string
 	types  []Type // without File
 	unread error
+	// undecoded is why the file is not text in its encoding. Its types are listed
+	// as far as they can be made out, so that a question about one gets that error.
+	undecoded error
 }
 
 // A contentKey names all that a summary or an outline depends on.
@@ -104,7 +108,10 @@ func (f *File) summarize() *summary {
 		return &summary{unread: err}
 	}
 	s := &summary{key: f.contentKey(checkout.Sum(data))}
-	text := charset.Skim(data, f.encoding)
+	text, err := charset.Decode(f.Path, data, f.encoding)
+	if err != nil {
+		s.undecoded, text = err, charset.Skim(data, f.encoding)
+	}
 	if !f.IsJava() {
 		s.pkg = ForeignPackage(text)
 		return s
@@ -112,7 +119,7 @@ func (f *File) summarize() *summary {
 	parsed := outline.Parse(f.Path, text)
 	s.pkg = parsed.Package
 	for d := range parsed.All() {
-		if d.IsType() && d.Name != "" {
+		if d.IsType() && d.Name != "" && !strings.ContainsRune(d.Binary, utf8.RuneError) {
 			// Copies, so that the summary does not keep the text alive.
 			s.types = append(s.types, Type{Name: strings.Clone(d.Binary), Kind: outline.Kind(strings.Clone(string(d.Kind))), Line: parsed.Line(d.NameSpan.Start), Local: d.IsLocal()})
 		}
@@ -146,7 +153,7 @@ func ForeignPackage(text string) string {
 func encodeShard(files []*File) []byte {
 	value := []byte(version + "\n")
 	for _, f := range files {
-		if f.unread != nil || strings.Contains(f.Path, "\n") {
+		if f.unread != nil || f.undecoded != nil || strings.Contains(f.Path, "\n") {
 			continue
 		}
 		value = fmt.Appendf(value, "%x%016x %s\n", f.key.content[:], f.key.reading, f.pkg)

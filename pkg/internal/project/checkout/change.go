@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"jatlas/pkg/internal/config"
 )
 
 // A Change is what differs between a base revision and the disk. Its paths are
@@ -119,7 +121,7 @@ func (c *comparison) noteLinks(abs string) (linked bool) {
 			return true
 		}
 		if info, err := os.Lstat(above); err == nil && isLink(info) {
-			c.links[above], linked = resolve(above), true
+			c.links[above], linked = config.RealPath(above), true
 		}
 	}
 	return linked
@@ -132,7 +134,7 @@ func (c *comparison) follow(inputs []string, withHead bool) {
 	for _, input := range inputs {
 		abs := filepath.Clean(locate(c.root, input))
 		c.noteLinks(abs)
-		queue = append(queue, resolve(abs))
+		queue = append(queue, config.RealPath(abs))
 	}
 	for seen := map[string]bool{}; len(queue) > 0; queue = queue[1:] {
 		abs := queue[0]

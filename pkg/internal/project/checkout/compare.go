@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"jatlas/pkg/internal/config"
 )
 
 // A comparison finds where the disk differs from commits. Its paths are absolute.
@@ -28,7 +30,7 @@ type past struct {
 
 func newComparison(ctx context.Context, root string) *comparison {
 	return &comparison{
-		ctx: ctx, root: resolve(root),
+		ctx: ctx, root: config.RealPath(root),
 		compared: map[string]bool{}, listed: map[string]bool{}, links: map[string]string{}, changed: map[string]past{},
 	}
 }
@@ -64,7 +66,7 @@ func (c *comparison) addRepository(top, commit string) error {
 				c.changed[abs] = past{top, was.id, was.isRegular()}
 			}
 		case isLink(info):
-			c.links[abs] = resolve(abs)
+			c.links[abs] = config.RealPath(abs)
 			if text, _ := os.Readlink(abs); was.mode != linkMode || blobIDOf(was.id, []byte(filepath.ToSlash(text))) != was.id {
 				c.changed[abs] = past{}
 			}

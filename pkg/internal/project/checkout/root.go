@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/project/pom"
 )
@@ -55,7 +56,7 @@ func existingFolder(dir string) (string, error) {
 	if !StampOf(abs).Folder {
 		return "", notice.Bad("no-project", fmt.Sprintf("%s is not a folder", dir), "Name the project's folder with --project.")
 	}
-	return resolve(abs), nil
+	return config.RealPath(abs), nil
 }
 
 func buildRoot(dir string) string {

@@ -4,12 +4,13 @@ import (
 	"path/filepath"
 	"testing"
 
+	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/notice"
 )
 
 func TestRoots(t *testing.T) {
-	top := resolve(fixture.Unpack(t, `
+	top := config.RealPath(fixture.Unpack(t, `
 -- repo/.git/HEAD --
 -- repo/maven/pom.xml --
 <project><modules><module>group</module></modules>

@@ -24,6 +24,8 @@ import (
 	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
+
+	"jatlas/pkg/internal/config"
 )
 
 // A Hash identifies content.
@@ -108,7 +110,7 @@ func (t *Tree) Ignored() []string { return t.ignored }
 // to enter, other than one that holds the root.
 func (t *Tree) Excludes(path string) bool {
 	return slices.ContainsFunc(t.excluded, func(dir string) bool {
-		dir = resolve(dir)
+		dir = config.RealPath(dir)
 		return HoldsAbs(dir, t.Abs(path)) && !HoldsAbs(dir, t.root)
 	})
 }

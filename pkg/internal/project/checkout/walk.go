@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"jatlas/pkg/internal/config"
 )
 
 // A walker lists the paths that belong in a tree.
@@ -35,7 +37,7 @@ func walk(ctx context.Context, root string, opts Options, began time.Time) (evid
 	w := &walker{ctx: ctx, root: root, began: began, all: opts.Only != nil}
 	for _, dir := range opts.Exclude {
 		// A folder that holds the checkout also holds what its links lead to.
-		if dir = resolve(dir); !HoldsAbs(dir, resolve(root)) {
+		if dir = config.RealPath(dir); !HoldsAbs(dir, config.RealPath(root)) {
 			w.exclude = append(w.exclude, dir)
 		}
 	}
@@ -44,7 +46,7 @@ func walk(ctx context.Context, root string, opts Options, began time.Time) (evid
 			w.visitNamed(rel)
 		}
 	} else {
-		top := &place{real: resolve(root)}
+		top := &place{real: config.RealPath(root)}
 		w.inheritRules(top)
 		w.visit(top)
 	}
@@ -67,7 +69,7 @@ func (w *walker) add(rel string) { w.entries = append(w.entries, entry{File: Fil
 func (w *walker) visitNamed(rel string) {
 	switch now := StampOf(w.abs(rel)); {
 	case now.Folder:
-		w.visit(&place{rel: rel, real: resolve(w.abs(rel))})
+		w.visit(&place{rel: rel, real: config.RealPath(w.abs(rel))})
 	case now.Regular:
 		w.add(rel)
 	default:
@@ -136,7 +138,7 @@ func (w *walker) visitChild(here *place, name os.DirEntry) {
 	}
 	child := &place{rel: rel, real: filepath.Join(here.real, name.Name()), parent: here, rules: here.rules, repo: here.repo, hidden: hidden && !linked}
 	if linked {
-		child.real = resolve(child.real)
+		child.real = config.RealPath(child.real)
 		for above := here; above != nil; above = above.parent {
 			if HoldsAbs(child.real, above.real) {
 				return
@@ -162,15 +164,4 @@ func isJavaSource(parent *place, rel string, folder bool) bool {
 		}
 	}
 	return false
-}
-
-// resolve follows the links in as much of a path as exists.
-func resolve(abs string) string {
-	if real, err := filepath.EvalSymlinks(abs); err == nil {
-		return real
-	}
-	if parent := filepath.Dir(abs); parent != abs {
-		return filepath.Join(resolve(parent), filepath.Base(abs))
-	}
-	return abs
 }
