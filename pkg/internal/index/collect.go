@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	ledgerKey = keyPrefix + "ledger"
+	usageKey = keyPrefix + "ledger"
 	// Garbage is looked for after writes of half the live bytes and this much.
 	collectSlackBytes = 1 << 20
 	// A record in use is rewritten now and then, so that an old one is unused.
@@ -22,41 +22,41 @@ const (
 	forgetAfterDays = 30
 )
 
-// A ledger decides when to collect, across processes.
-type ledger struct {
+// A diskUsage decides when to collect, across processes.
+type diskUsage struct {
 	Live    int64 // bytes of units at the last collection
 	Written int64 // bytes since then
 
 	saved int64 // Written, as it is in the store
 }
 
-// accounts returns the ledger. The caller holds ix.mu.
-func (ix *Index) accounts() *ledger {
-	if ix.ledger == nil {
-		ix.ledger = new(ledger)
-		if data, err := ix.store.Get(ledgerKey); err == nil && json.Unmarshal(data, ix.ledger) == nil {
-			ix.ledger.saved = ix.ledger.Written
+// usage returns the diskUsage. The caller holds ix.mu.
+func (ix *Index) usage() *diskUsage {
+	if ix.diskUsage == nil {
+		ix.diskUsage = new(diskUsage)
+		if data, err := ix.store.Get(usageKey); err == nil && json.Unmarshal(data, ix.diskUsage) == nil {
+			ix.diskUsage.saved = ix.diskUsage.Written
 		}
 	}
-	return ix.ledger
+	return ix.diskUsage
 }
 
 // collectIfDue deletes what nothing refers to, if enough was written for that to
-// be worth a look. The caller has the turn to build. A failure only puts the
+// be worth a look. The caller holds ix.building. A failure only puts the
 // work off, so none is reported.
 func (ix *Index) collectIfDue() {
 	ix.mu.Lock()
-	accounts := ix.accounts()
+	usage := ix.usage()
 	var garbage []string
-	changed := accounts.Written != accounts.saved
-	if accounts.Written > accounts.Live/2+collectSlackBytes {
-		garbage, accounts.Live = ix.findGarbage()
-		accounts.Written = 0
+	changed := usage.Written != usage.saved
+	if usage.Written > usage.Live/2+collectSlackBytes {
+		garbage, usage.Live = ix.findGarbage()
+		usage.Written = 0
 	}
 	if changed {
-		data, _ := json.Marshal(accounts) // plain fields cannot fail
-		_ = ix.store.Put(ledgerKey, data)
-		accounts.saved = accounts.Written
+		data, _ := json.Marshal(usage) // plain fields cannot fail
+		_ = ix.store.Put(usageKey, data)
+		usage.saved = usage.Written
 	}
 	deleted := len(garbage) > 0 && ix.store.Delete(garbage...) == nil
 	ix.mu.Unlock()
@@ -72,7 +72,7 @@ func (ix *Index) findGarbage() (garbage []string, liveBytes int64) {
 	if err != nil {
 		return nil, 0
 	}
-	live := map[string]bool{ledgerKey: true}
+	live := map[string]bool{usageKey: true}
 	mark := func(key string, r *record) bool {
 		file, _ := archive.SplitPath(r.Origin.Path)
 		if stamp := checkout.StampOf(file); ix.outdated(r) || today()-r.Day > forgetAfterDays || !stamp.Regular && !stamp.Folder {
@@ -114,20 +114,20 @@ func (ix *Index) findGarbage() (garbage []string, liveBytes int64) {
 // so that the next Load or JDK builds them again. Call it when a segment reports
 // an error. It reports whether it found damage; another caller may have been first.
 func (ix *Index) Repair(ctx context.Context) (found bool, err error) {
-	if err := ix.building.take(ctx); err != nil {
+	if err := ix.building.lock(ctx); err != nil {
 		return false, err
 	}
-	defer ix.building.give()
+	defer ix.building.unlock()
 	ix.mu.Lock()
 	defer ix.mu.Unlock()
 	found = ix.forgetDamagedJDKs()
-	var doomed []string
+	var damagedKeys []string
 	for o, r := range ix.records {
 		sound := slices.DeleteFunc(slices.Clone(r.Units), func(u unit) bool {
 			if ix.intact(u) {
 				return false
 			}
-			doomed = append(doomed, u.Key.summary(), o.key())
+			damagedKeys = append(damagedKeys, u.Key.summary(), o.key())
 			return true
 		})
 		if len(sound) < len(r.Units) {
@@ -136,7 +136,7 @@ func (ix *Index) Repair(ctx context.Context) (found bool, err error) {
 			ix.records[o] = &rest
 		}
 	}
-	return found || len(doomed) > 0, ix.store.Delete(doomed...)
+	return found || len(damagedKeys) > 0, ix.store.Delete(damagedKeys...)
 }
 
 func (ix *Index) intact(u unit) bool {

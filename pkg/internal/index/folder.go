@@ -20,14 +20,14 @@ import (
 // refreshFolder returns a folder's record, or a draft whose units are being
 // filled. Only the units with a changed or too recent file are read.
 func (l *loader) refreshFolder(o origin, generation string) *record {
-	old, cause := l.recall(o)
+	old, cause := l.lookupRecord(o)
 	if old != nil && generation != "" && old.Generation == generation {
 		return l.keep(old)
 	}
 	vouched := map[uint64]unit{}
 	if old != nil {
 		for _, u := range old.Units {
-			if u.Stamp != 0 && !u.Faults.Passing {
+			if u.Stamp != 0 && !u.Faults.Transient {
 				vouched[u.Stamp] = u
 			}
 		}

@@ -30,8 +30,8 @@ func TestNothingChanged(t *testing.T) {
 
 	b.restart()
 	before := fixture.Digest(t, b.cache)
-	// With the turn taken, a Load that opened any file would wait for ever.
-	fixture.Check(t, b.building.take(t.Context()))
+	// With the building lock held, a Load that opened any file would wait for ever.
+	fixture.Check(t, b.building.lock(t.Context()))
 	roots, stats := b.load(entries...)
 	b.want(roots, "own classes a.A#a b.B#b", "own x.jar x.X#x", "lib x.jar!/y.jar y.Y#y", "lib gone !missing-path")
 	b.stop()

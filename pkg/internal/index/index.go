@@ -64,16 +64,16 @@ type Index struct {
 
 	// building is held to write or delete units. A Load that finds nothing
 	// changed does not wait for it.
-	building   turn
-	jdkLoading turn
+	building   contextMutex
+	jdkLoading contextMutex
 
 	mu      sync.Mutex
 	records map[origin]*record
 	leftOut map[string]*Root
 	// opened holds the units that a snapshot may still read.
-	opened map[weak.Pointer[segment.Segment]]unitKey
-	ledger *ledger
-	jdks   map[string]*JDK
+	opened    map[weak.Pointer[segment.Segment]]unitKey
+	diskUsage *diskUsage
+	jdks      map[string]*JDK
 }
 
 // New returns the index that lives in a store, which must stay open while it is
@@ -82,7 +82,7 @@ type Index struct {
 func New(s *store.Store, jdkDir string, watch segment.Watch) *Index {
 	return &Index{
 		store: s, jdkDir: jdkDir, cache: segment.NewCache(cacheBytes), watch: watch, watchHash: watch.Hash(),
-		building: make(turn, 1), jdkLoading: make(turn, 1),
+		building: make(contextMutex, 1), jdkLoading: make(contextMutex, 1),
 		records: map[origin]*record{}, leftOut: map[string]*Root{},
 		opened: map[weak.Pointer[segment.Segment]]unitKey{}, jdks: map[string]*JDK{},
 	}
@@ -99,10 +99,10 @@ func (ix *Index) Close() (err error) {
 	return err
 }
 
-// A turn is a mutex that can be waited for under a context.
-type turn chan struct{}
+// A contextMutex is a mutex that can be waited for under a context.
+type contextMutex chan struct{}
 
-func (t turn) take(ctx context.Context) error {
+func (t contextMutex) lock(ctx context.Context) error {
 	select {
 	case t <- struct{}{}:
 		return nil
@@ -111,4 +111,4 @@ func (t turn) take(ctx context.Context) error {
 	}
 }
 
-func (t turn) give() { <-t }
+func (t contextMutex) unlock() { <-t }

@@ -59,7 +59,7 @@ func (j *lazyJar) release() {
 
 // refreshJar returns a jar's record, or a draft whose units are being filled.
 func (l *loader) refreshJar(o origin, lazy *lazyJar) *record {
-	old, cause := l.recall(o)
+	old, cause := l.lookupRecord(o)
 	if old != nil && old.Form == formJar && old.Stamp != 0 && old.Stamp == lazy.stamp {
 		return l.keep(old)
 	}

@@ -61,10 +61,10 @@ func (ix *Index) JDK(ctx context.Context, home string, options Options) (*JDK, e
 	if jdk := ix.knownJDK(home, stamp); jdk != nil {
 		return jdk, nil
 	}
-	if err := ix.jdkLoading.take(ctx); err != nil {
+	if err := ix.jdkLoading.lock(ctx); err != nil {
 		return nil, err
 	}
-	defer ix.jdkLoading.give()
+	defer ix.jdkLoading.unlock()
 	if jdk := ix.knownJDK(home, stamp); jdk != nil {
 		return jdk, nil
 	}

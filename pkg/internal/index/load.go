@@ -28,8 +28,8 @@ func (ix *Index) Load(ctx context.Context, entries []Entry, options Options) ([]
 		rebuilt: map[string]int{}, found: len(entries),
 	}
 	defer func() {
-		if l.hasTurn {
-			ix.building.give()
+		if l.holdsBuilding {
+			ix.building.unlock()
 		}
 	}()
 	for _, entry := range entries {
@@ -49,7 +49,7 @@ func (ix *Index) Load(ctx context.Context, entries []Entry, options Options) ([]
 	for _, r := range l.drafts {
 		ix.commit(r)
 	}
-	if l.hasTurn {
+	if l.holdsBuilding {
 		ix.collectIfDue()
 		l.report("done", l.found)
 	}
@@ -67,10 +67,10 @@ func (ix *Index) Load(ctx context.Context, entries []Entry, options Options) ([]
 // the caller's goroutine, and hands units to its workers as it finds them.
 type loader struct {
 	*Index
-	options Options
-	began   time.Time
-	workers *workerPool
-	hasTurn bool
+	options       Options
+	began         time.Time
+	workers       *workerPool
+	holdsBuilding bool
 
 	ownPaths       map[string]bool
 	current        map[origin]*record
@@ -210,8 +210,8 @@ func (l *loader) keep(r *record) *record {
 // takeTurn waits until this Load may build. Another may have built the same
 // units meanwhile, which are then found by their content.
 func (l *loader) takeTurn() bool {
-	l.hasTurn = l.hasTurn || l.building.take(l.workers.ctx) == nil
-	return l.hasTurn
+	l.holdsBuilding = l.holdsBuilding || l.building.lock(l.workers.ctx) == nil
+	return l.holdsBuilding
 }
 
 // build has a worker run fill, and counts a unit that it had to build.

@@ -15,9 +15,9 @@ const maxNotes = 10
 type faults struct {
 	Notes []notice.Note `json:",omitempty"`
 	More  int           `json:",omitempty"` // beyond maxNotes
-	// Passing is set when the system was at fault and not the content, so that
+	// Transient is set when the system was at fault and not the content, so that
 	// the next Load tries again.
-	Passing bool `json:",omitempty"`
+	Transient bool `json:"Passing,omitempty"`
 }
 
 // add records an error, which must name its file.
@@ -26,7 +26,7 @@ func (f *faults) add(code string, err error) {
 	if errors.Is(err, archive.ErrLimit) {
 		code, advice = "over-limit", "The limits are in docs/limits.md."
 	} else if _, ok := errors.AsType[*fs.PathError](err); ok {
-		f.Passing, advice = true, "Check that it exists and may be read."
+		f.Transient, advice = true, "Check that it exists and may be read."
 	}
 	f.note(notice.Notef(code, "not indexed: %.1000s. %s", err, advice))
 }
@@ -44,7 +44,7 @@ func (f *faults) merge(other faults) {
 		f.note(note)
 	}
 	f.More += other.More
-	f.Passing = f.Passing || other.Passing
+	f.Transient = f.Transient || other.Transient
 }
 
 func (f faults) notes(path string) []notice.Note {

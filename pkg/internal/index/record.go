@@ -80,9 +80,9 @@ func stampSum(s checkout.Stamp, began time.Time) uint64 {
 	return xxh3.Hash(buffer[:]) | 1
 }
 
-// recall returns an origin's record, or nil, and why its units would now have
+// lookupRecord returns an origin's record, or nil, and why its units would now have
 // to be built.
-func (ix *Index) recall(o origin) (*record, string) {
+func (ix *Index) lookupRecord(o origin) (*record, string) {
 	ix.mu.Lock()
 	defer ix.mu.Unlock()
 	r := ix.records[o]
@@ -126,7 +126,7 @@ func (ix *Index) commit(r *record) {
 	ix.mu.Lock()
 	defer ix.mu.Unlock()
 	old := ix.records[r.Origin]
-	if r.allFaults().Passing {
+	if r.allFaults().Transient {
 		r.Stamp, r.Generation = 0, ""
 	}
 	ix.adopt(r)
@@ -143,7 +143,7 @@ func (ix *Index) commit(r *record) {
 	}
 	// A record only saves time, so the answer does not depend on this write.
 	if ix.store.Put(r.Origin.key(), data) == nil {
-		ix.accounts().Written += int64(len(data))
+		ix.usage().Written += int64(len(data))
 	}
 }
 
@@ -151,10 +151,10 @@ func (ix *Index) commit(r *record) {
 // one's pointers where the content is the same. The caller holds ix.mu.
 func (ix *Index) adopt(r *record) {
 	old := ix.records[r.Origin]
-	spared := map[unitKey]*segment.Segment{}
+	unchanged := map[unitKey]*segment.Segment{}
 	if old != nil {
 		for _, u := range old.Units {
-			spared[u.Key] = u.segment
+			unchanged[u.Key] = u.segment
 		}
 	}
 	root := &Root{
@@ -166,7 +166,7 @@ func (ix *Index) adopt(r *record) {
 	}
 	for i := range r.Units {
 		u := &r.Units[i]
-		if u.segment = spared[u.Key]; u.segment == nil {
+		if u.segment = unchanged[u.Key]; u.segment == nil {
 			u.segment = ix.openUnit(u.Key)
 			ix.opened[weak.Make(u.segment)] = u.Key
 		}

@@ -128,7 +128,7 @@ func (ix *Index) fill(ctx context.Context, w *worker, u *unit, content contentHa
 		u.Bytes += int64(len(part))
 	}
 	ix.mu.Lock()
-	ix.accounts().Written += u.Bytes
+	ix.usage().Written += u.Bytes
 	ix.mu.Unlock()
 	data, _ := json.Marshal(u.summary) // plain fields cannot fail
 	return true, ix.store.Put(u.Key.summary(), data)

@@ -3,6 +3,7 @@ package rules_test
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -133,7 +134,7 @@ func TestRules(t *testing.T) {
 
 	t.Run("a rule that matches nothing", func(t *testing.T) {
 		for keys, culprit := range map[string]string{
-			"from = 'app.wbe..'; forbid = 'app.db..'": `jatlas.toml:3: in the rule "r", from = "app.wbe.."`,
+			"from = 'app.wbe..'; forbid = 'app.db..'": `jatlas.toml:5: in the rule "r", from = "app.wbe.."`,
 			"from = 'lib..'; forbid = 'app.db..'":     `from = "lib.."`,
 			"from = '@Spare'; forbid = 'app.db..'":    `from = "@Spare"`,
 			web + "['app.db..', 'java.sqll..']":       `forbid = "java.sqll.."`,
@@ -151,7 +152,7 @@ func TestRules(t *testing.T) {
 	t.Run("a malformed pattern", func(t *testing.T) {
 		for _, keys := range []string{"no_cycles = 'ring.(*..'", "no_cycles = 'ring.((*))'", web + "'app.[db..'", web + "'a|b'", web + "'Row#load(int'"} {
 			_, err := p.ask(t, rule(keys), query.Check{})
-			wantError(t, err, "bad-pattern", "jatlas.toml:3")
+			wantError(t, err, "bad-pattern", "jatlas.toml:"+strconv.Itoa(5+strings.Count(keys, "; "))+":")
 		}
 	})
 

@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// The cache file is this line, the evidence's fields in order, and a Hash of
+// The cache file is this line, the scanState's fields in order, and a Hash of
 // all that. Numbers take eight bytes, and a count precedes each string and list.
 const cacheFormat = "jatlas tree 2\n"
 
-func (e *evidence) save(file string) {
+func (e *scanState) save(file string) {
 	if file == "" {
 		return
 	}
@@ -42,15 +42,15 @@ func (e *evidence) save(file string) {
 	}
 }
 
-// loadEvidence returns empty evidence for a file that is missing or damaged.
-func loadEvidence(file string) *evidence {
+// loadScanState returns an empty state for a file that is missing or damaged.
+func loadScanState(file string) *scanState {
 	data, _ := os.ReadFile(file)
 	end := len(data) - len(Hash{})
 	if end < len(cacheFormat) || Sum(data[:end]) != Hash(data[end:]) || string(data[:len(cacheFormat)]) != cacheFormat {
-		return new(evidence)
+		return new(scanState)
 	}
 	in := decoder{rest: string(data[len(cacheFormat):end])}
-	e := &evidence{scope: in.text(), ignored: in.list(), unlisted: in.list(), absent: in.list(), refusal: in.text()}
+	e := &scanState{scope: in.text(), ignored: in.list(), unlisted: in.list(), absent: in.list(), refusal: in.text()}
 	e.watches = make([]watch, in.count())
 	for i := range e.watches {
 		e.watches[i] = watch{path: in.text(), stamp: in.stamp(), digest: in.hash()}
@@ -61,7 +61,7 @@ func loadEvidence(file string) *evidence {
 		f.Path, f.stamp, f.Size, f.Hash, f.state, f.Opaque = in.text(), in.stamp(), in.number(), in.hash(), entryState(in.take(1)[0]), in.flag()
 	}
 	if in.short {
-		return new(evidence)
+		return new(scanState)
 	}
 	return e
 }

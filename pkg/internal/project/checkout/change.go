@@ -106,7 +106,7 @@ func Uncommitted(ctx context.Context, root string) (paths []string, err error) {
 func (c *comparison) addTree(tree *Tree) {
 	for _, file := range tree.files {
 		if abs := filepath.Join(c.root, filepath.FromSlash(file.Path)); !c.listed[abs] && !c.noteLinks(abs) {
-			c.changed[abs] = past{regular: true}
+			c.changed[abs] = baseFile{regular: true}
 		}
 	}
 }

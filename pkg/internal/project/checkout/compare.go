@@ -18,12 +18,12 @@ type comparison struct {
 	compared map[string]bool // the tops of repositories
 	listed   map[string]bool
 	links    map[string]string // where each leads in the end
-	changed  map[string]past
+	changed  map[string]baseFile
 	unknown  []string
 }
 
-// A past is what a changed path held at the base.
-type past struct {
+// A baseFile is what a changed path held at the base.
+type baseFile struct {
 	top, id string // id is "" for nothing
 	regular bool   // it is no link, folder or submodule, then or now
 }
@@ -31,7 +31,7 @@ type past struct {
 func newComparison(ctx context.Context, root string) *comparison {
 	return &comparison{
 		ctx: ctx, root: config.RealPath(root),
-		compared: map[string]bool{}, listed: map[string]bool{}, links: map[string]string{}, changed: map[string]past{},
+		compared: map[string]bool{}, listed: map[string]bool{}, links: map[string]string{}, changed: map[string]baseFile{},
 	}
 }
 
@@ -63,24 +63,24 @@ func (c *comparison) addRepository(top, commit string) error {
 			c.unknown = append(c.unknown, abs)
 		case err != nil:
 			if was.id != "" {
-				c.changed[abs] = past{top, was.id, was.isRegular()}
+				c.changed[abs] = baseFile{top, was.id, was.isRegular()}
 			}
 		case isLink(info):
 			c.links[abs] = config.RealPath(abs)
 			if text, _ := os.Readlink(abs); was.mode != linkMode || blobIDOf(was.id, []byte(filepath.ToSlash(text))) != was.id {
-				c.changed[abs] = past{}
+				c.changed[abs] = baseFile{}
 			}
 		case info.IsDir():
 			c.addFolder(abs, was)
 		case info.Mode().IsRegular() && was.id != "":
 			files = append(files, name)
 		default:
-			c.changed[abs] = past{regular: info.Mode().IsRegular()}
+			c.changed[abs] = baseFile{regular: info.Mode().IsRegular()}
 		}
 	}
 	for _, name := range c.edited(top, files, base) {
 		was := base[name]
-		c.changed[filepath.Join(top, filepath.FromSlash(name))] = past{top, was.id, was.isRegular()}
+		c.changed[filepath.Join(top, filepath.FromSlash(name))] = baseFile{top, was.id, was.isRegular()}
 	}
 	return c.ctx.Err()
 }
@@ -120,7 +120,7 @@ func (c *comparison) addFolder(abs string, was object) {
 		commit = was.id
 	}
 	if was.id != "" && (repo == nil || commit == "") {
-		c.changed[abs] = past{}
+		c.changed[abs] = baseFile{}
 	}
 	if repo != nil && (commit != "" || !repo.isWorktree()) && c.addRepository(abs, commit) != nil {
 		c.unknown = append(c.unknown, abs)

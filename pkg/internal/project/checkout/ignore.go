@@ -89,7 +89,7 @@ func (w *walker) repositoryRules(repo *repository, dir string) []rule {
 
 // inheritRules gives the root the rules of the repository around it. A root
 // that this repository ignores is no part of it, and inherits nothing.
-func (w *walker) inheritRules(root *place) {
+func (w *walker) inheritRules(root *visitedFolder) {
 	root.rules = parseRules(toolCaches, "", "")
 	repo := repositoryAround(root.real)
 	if repo == nil {

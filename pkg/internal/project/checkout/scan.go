@@ -34,8 +34,8 @@ type Options struct {
 	Only []string
 }
 
-// evidence is what a scan saw, kept so that the next one can see less.
-type evidence struct {
+// scanState is what a scan saw, kept so that the next one can see less.
+type scanState struct {
 	scope    string  // the root and options that it holds for
 	watches  []watch // what the list of entries depends on
 	entries  []entry // sorted by path
@@ -78,20 +78,20 @@ func Scan(ctx context.Context, root string, previous *Tree, opts Options) (*Tree
 	if !StampOf(root).Folder {
 		return nil, notice.Bad("no-project", fmt.Sprintf("the project folder %s does not exist", root), "Name the project with --project.")
 	}
-	var old *evidence
+	var old *scanState
 	if previous != nil && previous.root == root {
-		old = previous.evidence.Load()
+		old = previous.scanState.Load()
 	} else {
-		previous, old = nil, loadEvidence(opts.Cache)
+		previous, old = nil, loadScanState(opts.Cache)
 	}
 	began := time.Now()
 	scope := fmt.Sprintf("%q %q %t %q", root, opts.Exclude, opts.Only == nil, opts.Only)
 	next, holds := *old, old.scope == scope && old.refusal == "" // no watch would see a refusal end
-	var suspects []suspect
+	var unverified []unverifiedEntry
 	if holds {
 		var rechecked sync.WaitGroup
 		rechecked.Go(func() { next.watches, holds = recheck(old.watches, began) })
-		suspects = findSuspects(root, old.entries)
+		unverified = findUnverified(root, old.entries)
 		rechecked.Wait()
 	}
 	if !holds {
@@ -102,9 +102,9 @@ func Scan(ctx context.Context, root string, previous *Tree, opts Options) (*Tree
 		if strings.HasPrefix(old.scope, fmt.Sprintf("%q", root)) {
 			inherit(next.entries, old.entries)
 		}
-		suspects = findSuspects(root, next.entries)
+		unverified = findUnverified(root, next.entries)
 	}
-	entries, moved, err := reread(ctx, root, next.entries, suspects, began)
+	entries, moved, err := reread(ctx, root, next.entries, unverified, began)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +120,7 @@ func Scan(ctx context.Context, root string, previous *Tree, opts Options) (*Tree
 	if previous != nil && tree.fingerprint == previous.fingerprint &&
 		slices.Equal(tree.ignored, previous.ignored) && slices.Equal(tree.unreadable, previous.unreadable) &&
 		slices.Equal(tree.absent, previous.absent) && tree.refusal == previous.refusal {
-		previous.evidence.Store(&next)
+		previous.scanState.Store(&next)
 		return previous, nil
 	}
 	return tree, nil
@@ -180,41 +180,41 @@ func inherit(entries, old []entry) {
 	}
 }
 
-// A suspect is an entry whose stamp does not vouch for it.
-type suspect struct {
+// An unverifiedEntry is an entry whose stamp does not vouch for it.
+type unverifiedEntry struct {
 	at  int
 	now Stamp
 }
 
-// findSuspects stats every entry, which is most of the time of a small question.
-func findSuspects(root string, entries []entry) []suspect {
+// findUnverified stats every entry, which is most of the time of a small question.
+func findUnverified(root string, entries []entry) []unverifiedEntry {
 	const batch = 128
-	found := make([][]suspect, (len(entries)+batch-1)/batch)
+	found := make([][]unverifiedEntry, (len(entries)+batch-1)/batch)
 	inParallel(len(found), func(b int) {
 		files := stamper{root: root}
 		defer files.close()
 		for i := b * batch; i < min((b+1)*batch, len(entries)); i++ {
 			if now := files.stamp(entries[i].Path); !now.VouchesFor(entries[i].stamp) {
-				found[b] = append(found[b], suspect{i, now})
+				found[b] = append(found[b], unverifiedEntry{i, now})
 			}
 		}
 	})
 	return slices.Concat(found...)
 }
 
-// reread reads the suspects, and reports whether any differs from its entry. It
+// reread reads the unverified entries, and reports whether any differs from its entry. It
 // leaves its arguments as they were.
-func reread(ctx context.Context, root string, entries []entry, suspects []suspect, began time.Time) ([]entry, bool, error) {
-	if len(suspects) == 0 {
+func reread(ctx context.Context, root string, entries []entry, unverified []unverifiedEntry, began time.Time) ([]entry, bool, error) {
+	if len(unverified) == 0 {
 		return entries, false, nil
 	}
 	next := slices.Clone(entries)
-	inParallel(len(suspects), func(i int) {
-		if s := suspects[i]; ctx.Err() == nil {
+	inParallel(len(unverified), func(i int) {
+		if s := unverified[i]; ctx.Err() == nil {
 			next[s.at] = read(root, entries[s.at].Path, s.now.SettledBy(began))
 		}
 	})
-	return next, slices.ContainsFunc(suspects, func(s suspect) bool { return next[s.at] != entries[s.at] }), ctx.Err()
+	return next, slices.ContainsFunc(unverified, func(s unverifiedEntry) bool { return next[s.at] != entries[s.at] }), ctx.Err()
 }
 
 // inParallel does jobs 0 to n-1 on every core. The caller takes part, since

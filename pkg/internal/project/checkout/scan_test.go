@@ -48,7 +48,7 @@ func settled(t testing.TB, root string, tree *Tree, opts Options) *Tree {
 	t.Helper()
 	for ticks := time.Tick(20 * time.Millisecond); ; <-ticks {
 		tree = scan(t, root, tree, opts)
-		e := tree.evidence.Load()
+		e := tree.scanState.Load()
 		if !slices.ContainsFunc(e.entries, func(e entry) bool { return !e.stamp.Settled }) &&
 			!slices.ContainsFunc(e.watches, func(w watch) bool { return !w.stamp.Settled }) {
 			return tree
@@ -156,7 +156,7 @@ func TestUnchangedIsTheSameTree(t *testing.T) {
 	}
 
 	// A hash that is planted in the cache comes back only if the file is not read.
-	planted := *tree.evidence.Load()
+	planted := *tree.scanState.Load()
 	planted.entries = slices.Clone(planted.entries)
 	planted.entries[0].Hash = Hash{1}
 	planted.save(opts.Cache)

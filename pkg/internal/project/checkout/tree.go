@@ -53,12 +53,12 @@ type Tree struct {
 	absent      []string
 	refusal     string
 	fingerprint Hash
-	// evidence is no part of the tree's value: it is replaced when stamps move
+	// scanState is no part of the tree's value: it is replaced when stamps move
 	// and content does not.
-	evidence atomic.Pointer[evidence]
+	scanState atomic.Pointer[scanState]
 }
 
-func newTree(root string, excluded []string, e *evidence) *Tree {
+func newTree(root string, excluded []string, e *scanState) *Tree {
 	t := &Tree{root: root, excluded: excluded, ignored: e.ignored, absent: e.absent, refusal: e.refusal, unreadable: slices.Clone(e.unlisted), files: make([]File, 0, len(e.entries))}
 	sum := xxh3.New()
 	for i := range e.entries {
@@ -73,7 +73,7 @@ func newTree(root string, excluded []string, e *evidence) *Tree {
 		}
 	}
 	t.fingerprint = sum.Sum128().Bytes()
-	t.evidence.Store(e)
+	t.scanState.Store(e)
 	return t
 }
 

@@ -14,7 +14,7 @@ import (
 
 // A walker lists the paths that belong in a tree.
 type walker struct {
-	evidence
+	scanState
 	ctx     context.Context
 	root    string
 	began   time.Time
@@ -22,18 +22,18 @@ type walker struct {
 	all     bool     // no ignore rule applies
 }
 
-// A place is a folder that is being walked.
-type place struct {
+// A visitedFolder is a folder that is being walked.
+type visitedFolder struct {
 	rel    string // "" for the root
 	real   string // with links resolved
-	parent *place
+	parent *visitedFolder
 	rules  []rule
 	repo   *repository // nil outside git
 	// hidden marks an ignored folder, entered only for its tracked files.
 	hidden bool
 }
 
-func walk(ctx context.Context, root string, opts Options, began time.Time) (evidence, error) {
+func walk(ctx context.Context, root string, opts Options, began time.Time) (scanState, error) {
 	w := &walker{ctx: ctx, root: root, began: began, all: opts.Only != nil}
 	for _, dir := range opts.Exclude {
 		// A folder that holds the checkout also holds what its links lead to.
@@ -46,7 +46,7 @@ func walk(ctx context.Context, root string, opts Options, began time.Time) (evid
 			w.visitNamed(rel)
 		}
 	} else {
-		top := &place{real: config.RealPath(root)}
+		top := &visitedFolder{real: config.RealPath(root)}
 		w.inheritRules(top)
 		w.visit(top)
 	}
@@ -54,7 +54,7 @@ func walk(ctx context.Context, root string, opts Options, began time.Time) (evid
 	w.entries = slices.Compact(w.entries)
 	slices.Sort(w.ignored)
 	slices.Sort(w.absent)
-	return w.evidence, ctx.Err()
+	return w.scanState, ctx.Err()
 }
 
 func (w *walker) abs(rel string) string { return filepath.Clean(locate(w.root, rel)) }
@@ -69,7 +69,7 @@ func (w *walker) add(rel string) { w.entries = append(w.entries, entry{File: Fil
 func (w *walker) visitNamed(rel string) {
 	switch now := StampOf(w.abs(rel)); {
 	case now.Folder:
-		w.visit(&place{rel: rel, real: config.RealPath(w.abs(rel))})
+		w.visit(&visitedFolder{rel: rel, real: config.RealPath(w.abs(rel))})
 	case now.Regular:
 		w.add(rel)
 	default:
@@ -77,7 +77,7 @@ func (w *walker) visitNamed(rel string) {
 	}
 }
 
-func (w *walker) visit(here *place) {
+func (w *walker) visit(here *visitedFolder) {
 	if w.ctx.Err() != nil || slices.Contains(w.exclude, here.real) {
 		return
 	}
@@ -110,7 +110,7 @@ func (w *walker) visit(here *place) {
 	}
 }
 
-func (w *walker) visitChild(here *place, name os.DirEntry) {
+func (w *walker) visitChild(here *visitedFolder, name os.DirEntry) {
 	switch name.Name() {
 	case ".git", ".hg", ".svn", ".jj":
 		return
@@ -136,7 +136,7 @@ func (w *walker) visitChild(here *place, name os.DirEntry) {
 		w.add(rel)
 		return
 	}
-	child := &place{rel: rel, real: filepath.Join(here.real, name.Name()), parent: here, rules: here.rules, repo: here.repo, hidden: hidden && !linked}
+	child := &visitedFolder{rel: rel, real: filepath.Join(here.real, name.Name()), parent: here, rules: here.rules, repo: here.repo, hidden: hidden && !linked}
 	if linked {
 		child.real = config.RealPath(child.real)
 		for above := here; above != nil; above = above.parent {
@@ -153,7 +153,7 @@ func (w *walker) visitChild(here *place, name os.DirEntry) {
 
 // isJavaSource reports whether a path is a package or a source below
 // src/*/java. A rule such as "build/" is not meant for those.
-func isJavaSource(parent *place, rel string, folder bool) bool {
+func isJavaSource(parent *visitedFolder, rel string, folder bool) bool {
 	if !folder && !strings.HasSuffix(rel, ".java") {
 		return false
 	}
