@@ -1,5 +1,7 @@
-// Package cli is the jatlas command line. It only parses and renders: each
-// command turns its operands into a question, and prints the answer.
+// Package cli is the jatlas command line. It only parses and renders. The
+// commands that ask about a project, with their flags and help, follow from the
+// declarations in package query; only those about servers and this machine are
+// written here.
 //
 // Answers go to stdout. Progress, notes and errors go to stderr, unless --json
 // puts notes and errors into the one object that it prints.
@@ -119,14 +121,15 @@ Exit codes: 0 answered; 1 a gate failed; 2 bad request; 3 could not answer.`,
 	_ = root.MarkPersistentFlagDirname("project")
 
 	cobra.EnableCommandSorting = false
-	addGroup(root, "Read code", a.searchCommand(), a.sourceCommand(), a.describeCommand(), a.methodsCommand(), a.referencesCommand())
-	addGroup(root, "Follow calls", a.callersCommand(), a.calleesCommand(), a.pathCommand(), a.entryPointsCommand())
-	addGroup(root, "Judge a change", a.diagnosticsCommand(), a.renameCommand(), a.impactCommand(), a.checkCommand(), a.upgradeCommand())
-	addGroup(root, "Serve agents", a.serveCommand(), a.mcpCommand())
-	addGroup(root, "Maintain", a.scanCommand(), a.statusCommand(), a.stopCommand(), a.cleanCommand(), a.setupCommand(), a.doctorCommand(), a.versionCommand())
+	commands := a.questionCommands()
+	commands[query.ServeAgents] = append(commands[query.ServeAgents], a.serveCommand(), a.mcpCommand())
+	commands[query.Maintain] = append(commands[query.Maintain], a.setupCommand(), a.doctorCommand(), a.versionCommand())
+	for _, group := range []query.Group{query.ReadCode, query.FollowCalls, query.JudgeChange, query.ServeAgents, query.Maintain} {
+		addGroup(root, string(group), commands[group]...)
+	}
 	root.AddCommand(a.daemonCommand())
-	root.SetHelpCommandGroupID("Maintain")
-	root.SetCompletionCommandGroupID("Maintain")
+	root.SetHelpCommandGroupID(string(query.Maintain))
+	root.SetCompletionCommandGroupID(string(query.Maintain))
 	return root
 }
 
@@ -167,36 +170,6 @@ func (a *app) command(cmd *cobra.Command, work func(ctx context.Context, operand
 		}
 	}
 	return cmd
-}
-
-// question makes cmd ask the question that pose builds, and print its answer.
-// With formats, it takes --format.
-func (a *app) question(cmd *cobra.Command, formats []string, pose func(p project, operands []string) query.Question) *cobra.Command {
-	format := "text"
-	if formats != nil {
-		choice(cmd, &format, "format", formats, "the `FORMAT` of the output")
-	}
-	return a.command(cmd, func(ctx context.Context, operands []string) error {
-		if format != "text" {
-			if err := query.CheckFormat(format, formats); err != nil {
-				return err
-			}
-			if a.json {
-				return notice.Bad("usage", "--json and --format "+format+" ask for two forms of output", "Give one of them.")
-			}
-		}
-		p, err := a.locate(a.project, false)
-		if err != nil {
-			return err
-		}
-		return a.ask(ctx, p, pose(p, operands), format)
-	})
-}
-
-// choice adds a flag that takes one of some words, by default the first.
-func choice(cmd *cobra.Command, value *string, name string, words []string, usage string) {
-	cmd.Flags().StringVar(value, name, words[0], usage+": "+strings.Join(words, ", "))
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 }
 
 func (a *app) ask(ctx context.Context, p project, q query.Question, format string) error {

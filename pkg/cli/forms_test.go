@@ -42,7 +42,9 @@ func (s *saved) edit(suffix string, change func(name, text string) string) {
 func (s *saved) encode(language, encoding string) {
 	if _, maven := s.files["pom.xml"]; !maven {
 		if encoding == "GBK" {
-			s.edit(config.FileName, func(_, text string) string { return strings.Replace(text, "[import]", "[import]\nencoding = 'GB18030'", 1) })
+			s.edit(config.FileName, func(_, text string) string {
+				return strings.Replace(text, "[import]", "[import]\nencoding = 'GB18030'", 1)
+			})
 			s.edit(".java", func(name, text string) string {
 				s.encodings[name] = "GB18030"
 				return text

@@ -76,7 +76,7 @@ func (m *meter) show(elapsed time.Duration) {
 	if p == nil || elapsed < quietFor {
 		return
 	}
-	line := harmless(strings.Join(strings.Fields(p.String()), " "))
+	line := escapeControls(strings.Join(strings.Fields(p.String()), " "))
 	seconds := int(elapsed.Seconds())
 	switch {
 	case m.columns > 0:

@@ -27,7 +27,7 @@ func (a *app) print(answer query.Answer, format string) error {
 		return err
 	}
 	if isTerminal(a.stdout) || !mustBeExact(answer, format) {
-		text = harmless(text)
+		text = escapeControls(text)
 	}
 	if err := a.write(text); err != nil {
 		return err
@@ -47,11 +47,7 @@ func (a *app) print(answer query.Answer, format string) error {
 
 // mustBeExact reports whether the output is a file for another program.
 func mustBeExact(answer query.Answer, format string) bool {
-	switch answer.(type) {
-	case *query.SourceAnswer, *query.RenameAnswer:
-		return true
-	}
-	return format != "text"
+	return query.IsVerbatim(answer) || format != "text"
 }
 
 func (a *app) write(text string) error {
@@ -64,7 +60,7 @@ func (a *app) write(text string) error {
 
 // tell writes a line to stderr.
 func (a *app) tell(format string, args ...any) {
-	_, _ = io.WriteString(a.stderr, harmless(fmt.Sprintf(format, args...))+"\n")
+	_, _ = io.WriteString(a.stderr, escapeControls(fmt.Sprintf(format, args...))+"\n")
 }
 
 func (a *app) fail(err error) {
@@ -93,13 +89,13 @@ func toJSON(v any) string {
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(v) // answers hold nothing that JSON cannot
-	return harmless(b.String())
+	return escapeControls(b.String())
 }
 
-// harmless spells out whatever a terminal would act on: control characters but
+// escapeControls spells out whatever a terminal would act on: control characters but
 // for tabs and line ends, the characters that reorder text, and bytes that are
 // not UTF-8. A valid character is spelled as Java and JSON both read it.
-func harmless(text string) string {
+func escapeControls(text string) string {
 	var b strings.Builder
 	copied := 0
 	for i, r := range text {

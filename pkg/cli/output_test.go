@@ -19,8 +19,8 @@ func TestHarmless(t *testing.T) {
 		"a\x1b[2Jb\x07\rc\x7f":      `a\u001b[2Jb\u0007\u000dc\u007f`,
 		"\u009b31m \u202e \x9b\xff": `\u009b31m \u202e \x9b\xff`,
 	} {
-		if got := harmless(text); got != want {
-			t.Errorf("harmless(%q) = %q, want %q", text, got, want)
+		if got := escapeControls(text); got != want {
+			t.Errorf("escapeControls(%q) = %q, want %q", text, got, want)
 		}
 	}
 }

@@ -100,12 +100,18 @@ func (p project) library(name string) string {
 	return p.path(name)
 }
 
-func each(names []string, respell func(string) string) []string {
-	respelled := make([]string, len(names))
-	for i, name := range names {
-		respelled[i] = respell(name)
+// respell rewrites each argument of a question's draft that may hold a path.
+func (p project) respell(draft any) {
+	byKind := map[query.Kind]func(string) string{
+		query.KindSymbol: p.symbol, query.KindFile: p.file, query.KindPath: p.path, query.KindLibrary: p.library,
 	}
-	return respelled
+	for _, arg := range query.Arguments(draft) {
+		if respell := byKind[arg.Kind]; respell != nil {
+			for _, text := range arg.Texts(draft) {
+				*text = respell(*text)
+			}
+		}
+	}
 }
 
 func exists(path string) bool {

@@ -13,10 +13,11 @@ import (
 	"jatlas/pkg/internal/query"
 	"jatlas/pkg/internal/serve/mcp"
 	"jatlas/pkg/internal/serve/panel"
+	"jatlas/pkg/internal/serve/web"
 )
 
 func (a *app) serveCommand() *cobra.Command {
-	var opts mcp.HTTPOptions
+	var opts web.Options
 	cmd := &cobra.Command{
 		Use:   "serve [DIR]...",
 		Short: "Serve MCP over HTTP, and the panel",
@@ -31,7 +32,7 @@ With no token, it answers only you and root. --timeout bounds the work of each c
   JATLAS_TOKEN=$(openssl rand -hex 32) jatlas serve --host 0.0.0.0`,
 	}
 	flags := cmd.Flags()
-	flags.IntVar(&opts.Port, "port", mcp.DefaultPort, "listen on port `N`; 0 picks a free one")
+	flags.IntVar(&opts.Port, "port", web.DefaultPort, "listen on port `N`; 0 picks a free one")
 	flags.StringVar(&opts.Host, "host", "127.0.0.1", "listen on this `ADDRESS`; one beyond loopback needs a token")
 	flags.StringVar(&opts.Token, "token", "", "require this bearer `TOKEN` (default: JATLAS_TOKEN, which other users cannot see)")
 	flags.StringSliceVar(&opts.AllowHosts, "allow-host", nil, "also answer requests for this host `NAME` (repeatable)")
@@ -40,7 +41,7 @@ With no token, it answers only you and root. --timeout bounds the work of each c
 		opts.Token = cmp.Or(opts.Token, os.Getenv("JATLAS_TOKEN"))
 		notice.Learn(opts.Token)
 		return a.withServer(*config, dirs, func(server *mcp.Server) error {
-			listener, err := mcp.Listen(opts)
+			listener, err := web.Listen(opts)
 			if err != nil {
 				return err
 			}
@@ -121,7 +122,7 @@ func (a *app) withServer(config mcp.Config, dirs []string, serve func(*mcp.Serve
 		if err := (query.Request{Options: p.options}).Validate(); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(config.Projects, func(served mcp.Project) bool { return served.Root == p.root }) {
+		if slices.ContainsFunc(config.Projects, func(served web.Project) bool { return served.Root == p.root }) {
 			continue
 		}
 		service, err := a.connect(p.root, true)
@@ -129,7 +130,7 @@ func (a *app) withServer(config mcp.Config, dirs []string, serve func(*mcp.Serve
 			return err
 		}
 		defer a.disconnect(service)
-		config.Projects = append(config.Projects, mcp.Project{Root: p.root, Service: service})
+		config.Projects = append(config.Projects, web.Project{Root: p.root, Service: service})
 		config.Defaults = p.options
 	}
 	config.Defaults.Limit, config.Defaults.Offset = 0, 0

@@ -17,7 +17,8 @@ type Browse struct {
 	Package *string `json:"package"`
 }
 
-func (Browse) name() string         { return "browse" }
+func (Browse) declaration() Declaration { return Declaration{} }
+
 func (Browse) blank() *BrowseAnswer { return new(BrowseAnswer) }
 
 // A Package is one of the project's packages.

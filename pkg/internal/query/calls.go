@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/notice"
 )
 
 // A Direction is the way that a walk follows calls.
@@ -30,42 +31,95 @@ const (
 
 // A Walk bounds a walk along calls.
 type Walk struct {
-	Depth int   `json:"depth"` // 0 is unlimited
-	Scope Scope `json:"scope"`
-	// Wide also dispatches calls whose named receiver is a JDK type.
-	Wide bool `json:"wide"`
-	// Overrides makes a name also mean the project's methods that override it.
-	Overrides    bool `json:"overrides"`
-	ExcludeTests bool `json:"excludeTests"`
-	// Include, if not empty, keeps the walk to these packages and those below them.
-	Include []string `json:"include"`
-	// Exclude keeps the walk out of these packages and those below them.
-	Exclude []string `json:"exclude"`
+	Depth        int      `json:"depth" flag:"depth N" help:"walk N levels, nearest first; 0 is unlimited"`
+	Scope        Scope    `json:"scope" flag:"scope SCOPE" enum:"project,libraries,all" default:"project" help:"the SCOPE of the walk" brief:"project walks the project's code, libraries walks libraries too, and all also lists calls into the JDK."`
+	Wide         bool     `json:"wide" flag:"wide" help:"also dispatch calls whose named receiver is a JDK type" brief:"Also dispatch calls whose named receiver is a JDK type, such as Runnable#run."`
+	Overrides    bool     `json:"overrides" flag:"overrides" help:"let a named method also mean the project's methods that override it" brief:"Let a named method also mean the project's methods that override it."`
+	ExcludeTests bool     `json:"excludeTests" flag:"exclude-tests" help:"leave out test code" brief:"Leave out test code."`
+	Include      []string `json:"include" flag:"include PACKAGE" help:"walk only this PACKAGE and those below it" brief:"Walk only these packages and those below them."`
+	Exclude      []string `json:"exclude" flag:"exclude PACKAGE" help:"stay out of this PACKAGE and those below it" brief:"Stay out of these packages and those below them."`
 }
 
-func (w Walk) validate() error {
-	return cmp.Or(
-		notNegative("depth", w.Depth),
-		oneOf("scope", cmp.Or(w.Scope, ScopeProject), ScopeProject, ScopeLibraries, ScopeAll),
-	)
-}
+const scopeHelp = `
+
+Scopes:
+  project    walk the project's code; calls into libraries are leaves, and calls
+             into the JDK are only counted
+  libraries  walk libraries too
+  all        also list the calls into the JDK`
 
 // Calls asks for the callers or callees of a symbol.
 type Calls struct {
-	Symbol    string    `json:"symbol"`
-	Direction Direction `json:"direction"`
+	Symbol    string    `json:"symbol" operand:"SYMBOL" kind:"symbol" required:"OrderService#place"`
+	Direction Direction `json:"direction" enum:"callers,callees" required:"callers"`
 	Walk
 }
 
-func (Calls) name() string        { return "calls" }
+func (Calls) declaration() Declaration {
+	return Declaration{
+		Commands: []Command{{
+			Name: "callers", Group: FollowCalls,
+			Short: "Show who calls a method",
+			Long: `Show who calls a method, as a tree with each call's file:line. Calls through
+interfaces, lambdas and frameworks are followed, and entry points are marked.` + scopeHelp,
+			Examples: []string{
+				"jatlas callers OrderRepository#save",
+				"jatlas callers OrderService.java:31 --depth 0 --exclude-tests",
+				"jatlas callers Inventory --depth 3 --format mermaid",
+			},
+			Preset: Calls{Direction: Callers, Walk: Walk{Depth: 1}},
+		}, {
+			Name: "callees", Group: FollowCalls,
+			Short: "Show what a method calls",
+			Long:  `Show what a method calls, as a tree with each call's file:line.` + scopeHelp,
+			Examples: []string{
+				"jatlas callees OrderService#place --depth 2",
+				"jatlas callees OrderService#place --scope all",
+				"jatlas callees OrderController --depth 0 --format dot | dot -Tsvg > calls.svg",
+			},
+			Preset: Calls{Direction: Callees, Walk: Walk{Depth: 1}},
+		}},
+		Tool:    traceCalls,
+		Formats: CallFormats,
+	}
+}
+
 func (Calls) blank() *CallsAnswer { return new(CallsAnswer) }
 
-func (q Calls) validate() error {
-	return cmp.Or(
-		notBlank("symbol", q.Symbol, "OrderService#place"),
-		oneOf("direction", q.Direction, Callers, Callees),
-		q.Walk.validate(),
-	)
+// traceCalls is the tool of [Calls] and of [Path].
+var traceCalls = &Tool{
+	Name: "traceCalls", Title: "Trace callers, callees or a path",
+	Description: "Show who calls a method, what it calls, or how calls lead from one method to another, as a tree with file:line. " +
+		"Follows interfaces, overrides, lambdas, Spring events and MyBatis mappers, and marks the routes and tests that it reaches. " +
+		"Give symbol for callers or callees, or from and to for paths.",
+	Example:     `{"symbol": "OrderRepository#save", "direction": "callers", "depth": 3}`,
+	FormatBrief: "text is a tree; dot and mermaid are pictures.",
+	Arguments:   traceArguments{},
+}
+
+// traceArguments leave the direction to follow from which ends are named.
+type traceArguments struct {
+	Symbol    string `arg:"symbol" brief:"Where to start: Type, Type#member, Type#method(ParamType) or path/File.java:LINE. Simple type names work."`
+	Direction string `arg:"direction,command" enum:"callers,callees,path" brief:"By default path if to is given, else callers."`
+	From      string `arg:"from" brief:"The symbol at which a path starts."`
+	To        string `arg:"to" brief:"The symbol at which a path ends."`
+	Depth     *int   `arg:"depth" brief:"Levels to walk, nearest first; 0 is unlimited. By default 1, and 0 for a path."`
+	Walk
+}
+
+func (a traceArguments) translate(string) (Question, error) {
+	start := cmp.Or(a.From, a.Symbol)
+	switch {
+	case start == "":
+		return nil, notice.Bad("usage", "traceCalls has nowhere to start", `Give "symbol", or "from" and "to".`)
+	case a.To != "" && a.Direction == string(Callers):
+		return nil, notice.Bad("usage", "a path follows calls forwards", `Give the caller as "from" and the callee as "to", with no direction.`)
+	case a.To != "" || a.Direction == "path" || a.From != "" && a.Direction == "":
+		a.Walk.Depth = *cmp.Or(a.Depth, new(0))
+		return Path{From: start, To: a.To, Walk: a.Walk}, nil
+	}
+	a.Walk.Depth = *cmp.Or(a.Depth, new(1))
+	return Calls{Symbol: start, Direction: cmp.Or(Direction(a.Direction), Callers), Walk: a.Walk}, nil
 }
 
 // A Call is one call site and one of its targets.

@@ -14,16 +14,50 @@ import (
 // Check asks which of the project's rules are broken.
 type Check struct {
 	// Baseline is a file of accepted findings, absolute or relative to the project.
-	Baseline string `json:"baseline"`
+	Baseline string `json:"baseline" flag:"baseline FILE" kind:"path" help:"accept the findings in this FILE" brief:"A file of accepted findings, inside the project, such as jatlas.baseline. Only new findings are listed."`
 	// UpdateBaseline writes the present findings to the baseline.
-	UpdateBaseline bool `json:"updateBaseline"`
+	UpdateBaseline bool `json:"updateBaseline" flag:"update-baseline" help:"write the present findings to the baseline" brief:"Accept the present findings by writing the baseline. Set it only if the user asks."`
 	// ByClient says that the baseline to update was not named by the user, so
 	// that it must be no file that a build would read.
 	ByClient bool `json:"byClient"`
 }
 
-func (Check) name() string        { return "check" }
+func (Check) declaration() Declaration {
+	return Declaration{
+		Commands: []Command{{
+			Name: "check", Group: JudgeChange,
+			Short: "Check the rules in jatlas.toml, and that the code links",
+			Long: `Check the rules in jatlas.toml, and find uses that would not link on the real
+classpath. A finding that the baseline does not hold exits with 1.`,
+			Examples: []string{
+				"jatlas check",
+				"jatlas check --baseline jatlas.baseline --update-baseline",
+				"jatlas check --baseline jatlas.baseline --format sarif > jatlas.sarif",
+			},
+		}},
+		Tool: &Tool{
+			Name: "checkProject", Title: "Check the project's rules",
+			Description: "Check the rules in jatlas.toml (forbidden uses, package cycles, unused code), and find uses that would not link " +
+				"on the real classpath. It writes nothing unless updateBaseline is set, which replaces the baseline.",
+			Example:     `{}`,
+			FormatBrief: "text, or a report for a CI system.",
+			Writes:      true,
+		},
+		Formats: GateFormats,
+	}
+}
+
 func (Check) blank() *CheckAnswer { return new(CheckAnswer) }
+
+// translate marks a client's update, and refuses before the build what can be
+// refused without it.
+func (q Check) translate(root string) (Question, error) {
+	q.ByClient = q.UpdateBaseline
+	if q.ByClient && q.Baseline != "" {
+		return q, rules.CheckBaselineTarget(root, q.Baseline, nil)
+	}
+	return q, nil
+}
 
 func (q Check) validate() error {
 	if q.UpdateBaseline && q.Baseline == "" {

@@ -16,14 +16,29 @@ import (
 
 // Describe asks what a type, method or field is.
 type Describe struct {
-	Symbol string `json:"symbol"`
+	Symbol string `json:"symbol" operand:"SYMBOL" kind:"symbol" required:"OrderService or OrderService#place" brief:"What to describe: Type, Type#member, Type#method(ParamType) or path/File.java:LINE. Simple type names work."`
 }
 
-func (Describe) name() string           { return "describe" }
-func (Describe) blank() *DescribeAnswer { return new(DescribeAnswer) }
-func (q Describe) validate() error {
-	return notBlank("symbol", q.Symbol, "OrderService or OrderService#place")
+func (Describe) declaration() Declaration {
+	return Declaration{
+		Commands: []Command{{
+			Name: "describe", Group: ReadCode,
+			Short: "Show a symbol's signature, Javadoc, members and hierarchy",
+			Examples: []string{
+				"jatlas describe Inventory",
+				"jatlas describe 'OrderService#place(Order)'",
+			},
+		}},
+		Tool: &Tool{
+			Name: "describeSymbol", Title: "Describe a symbol",
+			Description: "Get the signature, Javadoc and annotations of a type, method or field. For a type, also its members, " +
+				"supertypes and subtypes; for a method, what it overrides and its implementations. Shorter than the source.",
+			Example: `{"symbol": "shop.Inventory"}`,
+		},
+	}
 }
+
+func (Describe) blank() *DescribeAnswer { return new(DescribeAnswer) }
 
 func (q Describe) answer(ctx context.Context, s *session) (Answer, error) {
 	if err := s.compiled(ctx); err != nil {

@@ -17,10 +17,33 @@ import (
 type Diagnostics struct {
 	// Files, absolute or relative to the project, narrow the answer to
 	// themselves and to the errors in files that use their types. Empty is all.
-	Files []string `json:"files"`
+	Files []string `json:"files" operand:"[FILE]..." kind:"file" arg:"files,file" brief:"Only these files, relative to the project. By default, all."`
 }
 
-func (Diagnostics) name() string              { return "diagnostics" }
+func (Diagnostics) declaration() Declaration {
+	return Declaration{
+		Commands: []Command{{
+			Name: "diagnostics", Group: JudgeChange,
+			Short: "List the compiler's errors and warnings",
+			Long:  `Compile the files as they are now, and list errors and warnings. An error exits with 1.`,
+			Examples: []string{
+				"jatlas diagnostics",
+				"jatlas diagnostics core/src/main/java/shop/Order.java",
+				"jatlas diagnostics --format github",
+			},
+		}},
+		Tool: &Tool{
+			Name: "getDiagnostics", Title: "Get compiler errors",
+			Description: "Compile the files as they are saved now, and list errors and warnings. " +
+				"Call it after an edit, without files, to see errors in dependent files too.",
+			Example:     `{}`,
+			FormatBrief: "text, or a report for a CI system.",
+		},
+		Formats:     GateFormats,
+		NeedsImport: true,
+	}
+}
+
 func (Diagnostics) blank() *DiagnosticsAnswer { return new(DiagnosticsAnswer) }
 
 // A Diagnostic is one message of the compiler.

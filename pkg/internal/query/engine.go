@@ -69,14 +69,14 @@ func (e *Engine) Ask(ctx context.Context, req Request, progress notice.Reporter)
 	}
 	q, ok := req.Question.(answerer)
 	if !ok {
-		return nil, fmt.Errorf("the question %q is not one for a project's engine", req.Question.name())
+		return nil, fmt.Errorf("the question %q is not one for a project's engine", req.Name())
 	}
 	if _, polling := q.(Status); !polling {
 		defer e.workspace.Hold()()
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			fmt.Fprintf(e.log, "%s failed: %v\n%s", req.Question.name(), cause, debug.Stack())
+			fmt.Fprintf(e.log, "%s failed: %v\n%s", req.Name(), cause, debug.Stack())
 			answer, err = nil, notice.Internal(cause)
 		}
 	}()

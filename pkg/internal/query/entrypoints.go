@@ -14,13 +14,31 @@ import (
 // EntryPoints asks where the project's code is entered from outside.
 type EntryPoints struct {
 	// Kinds, if not empty, keeps only these kinds, such as "http".
-	Kinds []string `json:"kinds"`
+	Kinds []string `json:"kinds" flag:"kind KIND" help:"list only this KIND, such as http, main or test" arg:"kind,kinds" brief:"Only these kinds, such as http, main or test."`
 	// Keyword is a substring of the label or of the method's id, in any letter case.
-	Keyword      string `json:"keyword"`
-	ExcludeTests bool   `json:"excludeTests"`
+	Keyword      string `json:"keyword" flag:"keyword TEXT" help:"list only those whose route or method holds this TEXT" brief:"A part of the route or of the method's name."`
+	ExcludeTests bool   `json:"excludeTests" flag:"exclude-tests" help:"leave out test code" brief:"Leave out test code."`
 }
 
-func (EntryPoints) name() string              { return "entrypoints" }
+func (EntryPoints) declaration() Declaration {
+	return Declaration{
+		Commands: []Command{{
+			Name: "entrypoints", Group: FollowCalls,
+			Short: "List routes, main methods, listeners and tests",
+			Examples: []string{
+				"jatlas entrypoints --exclude-tests",
+				"jatlas entrypoints --kind http --keyword /orders",
+			},
+		}},
+		Tool: &Tool{
+			Name: "listEntryPoints", Title: "List entry points",
+			Description: "List where the project's code is entered from outside: HTTP routes with verb and full path, main methods, " +
+				"listeners, scheduled and lifecycle methods, and tests. Use it to find the handler of a URL.",
+			Example: `{"kind": ["http"], "keyword": "/orders"}`,
+		},
+	}
+}
+
 func (EntryPoints) blank() *EntryPointsAnswer { return new(EntryPointsAnswer) }
 
 func (q EntryPoints) validate() error {

@@ -17,12 +17,12 @@ import (
 // Any other may be settings with a password, and is not given out.
 type File struct {
 	// Path is relative to the project, with "/", as answers spell it.
-	Path string `json:"path"`
+	Path string `json:"path" required:"src/main/java/shop/Order.java"`
 }
 
-func (File) name() string         { return "file" }
+func (File) declaration() Declaration { return Declaration{} }
+
 func (File) blank() *SourceAnswer { return new(SourceAnswer) }
-func (q File) validate() error    { return notBlank("path", q.Path, "src/main/java/shop/Order.java") }
 
 func (q File) answer(ctx context.Context, s *session) (Answer, error) {
 	if err := s.declared(ctx, false); err != nil {

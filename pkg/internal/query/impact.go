@@ -14,12 +14,38 @@ import (
 type Impact struct {
 	// Base is the revision whose merge base the working tree is compared
 	// with. Empty is HEAD.
-	Base string `json:"base"`
+	Base string `json:"base" flag:"base REV" help:"compare with the merge base of this git REV (default HEAD)" brief:"Compare with the merge base of this git revision. By default HEAD, which gives the uncommitted changes."`
 	// Symbols, if not empty, are taken as the change instead of a diff.
-	Symbols []string `json:"symbols"`
+	Symbols []string `json:"symbols" operand:"[SYMBOL]..." kind:"symbol" arg:"symbols,symbol" brief:"Take these types, methods or fields as the change, in place of a diff."`
 }
 
-func (Impact) name() string         { return "impact" }
+func (Impact) declaration() Declaration {
+	return Declaration{
+		Commands: []Command{{
+			Name: "impact", Group: JudgeChange,
+			Short: "Show what a change affects, and the tests to run",
+			Long: `Show the members that the working tree changes, or else the named symbols, with
+the entry points that reach them and the tests to run.
+
+The formats maven and gradle print the arguments that run just those tests, and
+markdown is a pull-request comment.`,
+			Examples: []string{
+				"jatlas impact",
+				"jatlas impact OrderService#place",
+				"jatlas impact --base origin/main --format maven",
+			},
+		}},
+		Tool: &Tool{
+			Name: "analyzeImpact", Title: "Find what a change affects",
+			Description: "List the members that the working tree changes, the routes and other entry points that reach them, and the tests to run, " +
+				"each with the chain of calls that explains it. Give symbols to ask before editing.",
+			Example:     `{"base": "origin/main"}`,
+			FormatBrief: "markdown is a pull-request comment; maven and gradle are the arguments that run just the selected tests.",
+		},
+		Formats: ImpactFormats,
+	}
+}
+
 func (Impact) blank() *ImpactAnswer { return new(ImpactAnswer) }
 
 // A Test is a test that a change can affect.

@@ -14,17 +14,29 @@ import (
 // A MethodFilter selects methods. Its empty fields select all of the project's.
 type MethodFilter struct {
 	// Type is a type, or else a prefix of type names, such as a package.
-	Type string `json:"type"`
+	Type string `json:"type" operand:"[TYPE]"`
 	// Method is a method's name, with or without a parameter list.
 	Method string `json:"method"`
 	// Keyword is a substring of the method's id.
-	Keyword string `json:"keyword"`
+	Keyword string `json:"keyword" flag:"keyword TEXT" help:"list only the methods whose full name holds this TEXT"`
 }
 
 // Methods asks which methods pass a filter.
 type Methods struct{ MethodFilter }
 
-func (Methods) name() string          { return "methods" }
+func (Methods) declaration() Declaration {
+	return Declaration{
+		Commands: []Command{{
+			Name: "methods", Group: ReadCode,
+			Short: "List the methods of a type, a package or the project",
+			Examples: []string{
+				"jatlas methods OrderService",
+				"jatlas methods shop.web --keyword create",
+			},
+		}},
+	}
+}
+
 func (Methods) blank() *MethodsAnswer { return new(MethodsAnswer) }
 
 // A Method is a method and where it is declared.

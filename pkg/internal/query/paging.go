@@ -2,6 +2,7 @@ package query
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -43,6 +44,12 @@ func Rows(a Answer) int {
 		longest = max(longest, l.len())
 	}
 	return longest
+}
+
+// IsVerbatim reports whether an answer is the text of a file, such as a source
+// or a diff. Its rows are lines, and a program may read it byte for byte.
+func IsVerbatim(a Answer) bool {
+	return slices.ContainsFunc(a.lists(), func(l list) bool { _, ok := l.(lineRows); return ok })
 }
 
 // First returns a copy of a finished answer with at most n rows in each list.

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -12,21 +11,25 @@ import (
 
 // Path asks how calls lead from one symbol to another.
 type Path struct {
-	From string `json:"from"`
-	To   string `json:"to"`
+	From string `json:"from" operand:"FROM" kind:"symbol" noun:"start of the path" required:"OrderController#create"`
+	To   string `json:"to" operand:"TO" kind:"symbol" noun:"end of the path" required:"OrderRepository#save"`
 	Walk
 }
 
-func (Path) name() string       { return "path" }
-func (Path) blank() *PathAnswer { return new(PathAnswer) }
-
-func (q Path) validate() error {
-	return cmp.Or(
-		notBlank("start of the path", q.From, "OrderController#create"),
-		notBlank("end of the path", q.To, "OrderRepository#save"),
-		q.Walk.validate(),
-	)
+func (Path) declaration() Declaration {
+	return Declaration{
+		Commands: []Command{{
+			Name: "path", Group: FollowCalls,
+			Short:    "Show how calls lead from one method to another",
+			Long:     `Show chains of calls from one symbol to another, shortest first.` + scopeHelp,
+			Examples: []string{"jatlas path OrderController#create OrderRepository#save"},
+		}},
+		Tool:    traceCalls,
+		Formats: CallFormats,
+	}
 }
+
+func (Path) blank() *PathAnswer { return new(PathAnswer) }
 
 // PathAnswer lists chains of calls, shortest first.
 type PathAnswer struct {

@@ -22,12 +22,29 @@ import (
 
 // References asks where the project's source mentions a symbol.
 type References struct {
-	Symbol string `json:"symbol"`
+	Symbol string `json:"symbol" operand:"SYMBOL" kind:"symbol" required:"Order#id" brief:"What to look for: Type, Type#member, Type#method(ParamType) or path/File.java:LINE. Simple type names work."`
 }
 
-func (References) name() string             { return "references" }
+func (References) declaration() Declaration {
+	return Declaration{
+		Commands: []Command{{
+			Name: "references", Group: ReadCode,
+			Short: "List where the source mentions a symbol",
+			Long: `List every mention of a type, method or field in the project's source, inlined
+constants and annotation uses included. It needs the import, so not --classes.`,
+			Examples: []string{"jatlas references Order#id"},
+		}},
+		Tool: &Tool{
+			Name: "findReferences", Title: "Find references",
+			Description: "Find every mention of a type, method or field in the project's source, inlined constants and annotation uses included. " +
+				"Grouped by enclosing member, with each source line. For who calls a method, traceCalls is quicker.",
+			Example: `{"symbol": "shop.Order#id"}`,
+		},
+		NeedsImport: true,
+	}
+}
+
 func (References) blank() *ReferencesAnswer { return new(ReferencesAnswer) }
-func (q References) validate() error        { return notBlank("symbol", q.Symbol, "Order#id") }
 
 // A Reference is one mention of a symbol.
 type Reference struct {

@@ -12,12 +12,12 @@ import (
 // callers or callees within the project's scope.
 type Related struct {
 	MethodFilter
-	Direction Direction `json:"direction"`
+	Direction Direction `json:"direction" enum:"callers,callees" required:"callers"`
 }
 
-func (Related) name() string          { return "related" }
+func (Related) declaration() Declaration { return Declaration{} }
+
 func (Related) blank() *RelatedAnswer { return new(RelatedAnswer) }
-func (q Related) validate() error     { return oneOf("direction", q.Direction, Callers, Callees) }
 
 // A Relation is a method and those that it is related to, nearest first.
 type Relation struct {

@@ -24,16 +24,29 @@ import (
 
 // Rename asks for the edits that would rename a symbol. Nothing is written.
 type Rename struct {
-	Symbol  string `json:"symbol"`
-	NewName string `json:"newName"`
+	Symbol  string `json:"symbol" operand:"SYMBOL" kind:"symbol" required:"OrderService#place" brief:"What to rename: Type, Type#member, Type#method(ParamType) or path/File.java:LINE. Simple type names work."`
+	NewName string `json:"newName" operand:"NEW" noun:"new name" required:"submit" arg:"new,newName" brief:"The new simple name."`
 }
 
-func (Rename) name() string         { return "rename" }
+func (Rename) declaration() Declaration {
+	return Declaration{
+		Commands: []Command{{
+			Name: "rename", Group: JudgeChange,
+			Short:    "Print the diff that renames a symbol",
+			Long:     `Print the diff that renames a type, method or field everywhere. Nothing is written.`,
+			Examples: []string{"jatlas rename Inventory#reserve hold | git apply"},
+		}},
+		Tool: &Tool{
+			Name: "previewRename", Title: "Preview a rename",
+			Description: "Get the diff that renames a type, method or field everywhere, overrides included. " +
+				"Nothing is written: apply it with git apply. Rows are lines.",
+			Example: `{"symbol": "Inventory#reserve", "new": "hold"}`,
+		},
+		NeedsImport: true,
+	}
+}
+
 func (Rename) blank() *RenameAnswer { return new(RenameAnswer) }
-
-func (q Rename) validate() error {
-	return cmp.Or(notBlank("symbol", q.Symbol, "OrderService#place"), notBlank("new name", q.NewName, "submit"))
-}
 
 // RenameAnswer holds a diff that `git apply` takes. It is paged by lines.
 type RenameAnswer struct {

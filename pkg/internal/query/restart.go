@@ -9,7 +9,8 @@ import (
 // Restart asks for JDT.LS to be started afresh, even after it has been given up on.
 type Restart struct{}
 
-func (Restart) name() string          { return "restart" }
+func (Restart) declaration() Declaration { return Declaration{} }
+
 func (Restart) blank() *RestartAnswer { return new(RestartAnswer) }
 
 // RestartAnswer describes the new language server.

@@ -8,7 +8,20 @@ import (
 // Scan asks for the index to be brought up to date, libraries included.
 type Scan struct{}
 
-func (Scan) name() string       { return "scan" }
+func (Scan) declaration() Declaration {
+	return Declaration{
+		Commands: []Command{{
+			Name: "scan", Group: Maintain,
+			Short: "Import, compile and index the project now",
+			Long:  `Import, compile and index the project now. Every other command does so when it must.`,
+			Examples: []string{
+				"jatlas scan",
+				"jatlas scan --classes target/classes --classpath 'target/dependency/*'",
+			},
+		}},
+	}
+}
+
 func (Scan) blank() *ScanAnswer { return new(ScanAnswer) }
 
 // ScanAnswer counts what the index holds.

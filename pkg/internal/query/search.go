@@ -15,14 +15,49 @@ import (
 // Search asks which types have a name.
 type Search struct {
 	// Name is a simple or qualified name, in which "*" stands for any text.
-	Name string `json:"name"`
+	Name string `json:"name" operand:"NAME" noun:"type name" required:"OrderService or Order*" brief:"A simple or qualified type name. * stands for any text."`
 	// Fuzzy also matches substrings and camel humps, in any letter case.
-	Fuzzy bool `json:"fuzzy"`
+	Fuzzy bool `json:"fuzzy" flag:"fuzzy" arg:"-" help:"match substrings and camel humps in any letter case, best first"`
 }
 
-func (Search) name() string         { return "search" }
+func (Search) declaration() Declaration {
+	return Declaration{
+		Commands: []Command{{
+			Name: "search", Group: ReadCode,
+			Short: "Find types in the project, its libraries and the JDK",
+			Long: `Find types by their simple or qualified name, in which * stands for any text.
+
+Before the first import ends, a name that matches in the project or the JDK is
+answered at once, without the libraries. --wait waits for them.`,
+			Examples: []string{
+				"jatlas search OrderService",
+				"jatlas search 'shop.web.*Controller'",
+				"jatlas search OrdServ --fuzzy",
+			},
+		}},
+		Tool: &Tool{
+			Name: "searchJavaTypes", Title: "Search Java types",
+			Description: "Find classes, interfaces, enums, records and annotations by name, in the project, its libraries and the JDK. " +
+				"Gives each one's qualified name, and its file:line or library.",
+			Example:   `{"name": "OrderService"}`,
+			Arguments: searchArguments{},
+		},
+		AnswersEarly: true,
+	}
+}
+
 func (Search) blank() *SearchAnswer { return new(SearchAnswer) }
-func (q Search) validate() error    { return notBlank("type name", q.Name, "OrderService or Order*") }
+
+// searchArguments spell Fuzzy as the users of searchJavaTypes know it.
+type searchArguments struct {
+	Search
+	MatchMode string `arg:"matchMode" enum:"strict,fuzzy" default:"strict" brief:"strict is the exact name. fuzzy is substring and camel humps in any letter case, best first."`
+}
+
+func (a searchArguments) translate(string) (Question, error) {
+	a.Fuzzy = a.MatchMode == "fuzzy"
+	return a.Search, nil
+}
 
 func (q Search) answer(ctx context.Context, s *session) (Answer, error) {
 	if err := symbol.CheckLength(q.Name); err != nil {

@@ -1,5 +1,7 @@
-// Package query holds every question that jatlas answers: its request, its
-// answer and the answer's text form, one question to a file.
+// Package query holds every question that jatlas answers: its arguments, its
+// [Declaration], its handler, its answer and the answer's text, one question to
+// a file. [Questions] lists them, and the commands, tools, forms, validation and
+// wire form follow from that list, so no front end can lack an argument.
 //
 // A front end turns its input into a [Request], hands it to a [Service] and
 // renders the [Answer]. A row is one element of an answer's paged lists, or one
@@ -13,8 +15,6 @@ package query
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
 	"jatlas/pkg/internal/notice"
 )
@@ -58,8 +58,7 @@ type View struct {
 
 // A Question is a value of one of this package's question types.
 type Question interface {
-	// name is the question's name on the wire.
-	name() string
+	declaration() Declaration
 }
 
 // A QuestionFor is a question whose answer has type A.
@@ -77,12 +76,13 @@ func Ask[A Answer](ctx context.Context, s Service, q QuestionFor[A], opts Option
 	}
 	typed, ok := answer.(A)
 	if !ok {
-		return none, fmt.Errorf("the question %q got an answer of type %T", q.name(), answer)
+		return none, fmt.Errorf("the question %q got an answer of type %T", nameOf(q), answer)
 	}
 	return typed, nil
 }
 
-// Validate refuses a request that no project could answer.
+// Validate refuses a request that no project could answer. What its tags cannot
+// say, a question says in a method named validate.
 func (r Request) Validate() error {
 	for _, err := range []error{
 		notNegative("limit", r.Limit),
@@ -94,35 +94,14 @@ func (r Request) Validate() error {
 			return err
 		}
 	}
+	if r.Question == nil {
+		return nil
+	}
+	if err := validateArguments(r.Question); err != nil {
+		return err
+	}
 	if q, ok := r.Question.(interface{ validate() error }); ok {
 		return q.validate()
 	}
 	return nil
-}
-
-func notNegative(what string, n int) error {
-	if n < 0 {
-		return notice.Bad("usage", fmt.Sprintf("%s is %d", what, n), "Give 0 or more.")
-	}
-	return nil
-}
-
-func notBlank(what, value, example string) error {
-	if strings.TrimSpace(value) == "" {
-		return notice.Bad("usage", "the "+what+" is empty", "Give one, such as "+example+".")
-	}
-	return nil
-}
-
-func oneOf[S ~string](what string, value S, allowed ...S) error {
-	if slices.Contains(allowed, value) {
-		return nil
-	}
-	words := make([]string, len(allowed))
-	for i, word := range allowed {
-		words[i] = string(word)
-	}
-	err := notice.Bad("usage", fmt.Sprintf("unknown %s %q", what, value), "Use one of: "+strings.Join(words, ", ")+".")
-	err.Candidates = words
-	return err
 }

@@ -17,14 +17,36 @@ import (
 
 // Source asks for the source of a type.
 type Source struct {
-	Type string `json:"type"`
+	Type string `json:"type" operand:"TYPE" kind:"symbol" noun:"type name" required:"java.util.ArrayList" arg:"fullyQualifiedName" brief:"The type, such as java.util.Map.Entry. A simple name works if it fits one type."`
 	// Methods narrows the source to every overload of exactly these names.
-	Methods []string `json:"methods"`
+	Methods []string `json:"methods" flag:"method NAME" help:"print only the methods with this NAME" arg:"methodNames" brief:"Only every overload of exactly these names, with Javadoc, annotations and line ranges."`
 }
 
-func (Source) name() string         { return "source" }
+func (Source) declaration() Declaration {
+	return Declaration{
+		Commands: []Command{{
+			Name: "source", Group: ReadCode,
+			Short: "Print a type's source, decompiled if there is none",
+			Long: `Print a type's source: from the project, a sources jar or the JDK's src.zip, or
+else decompiled and marked so. --limit and --offset count lines.`,
+			Examples: []string{
+				"jatlas source shop.OrderService",
+				"jatlas source java.util.ArrayList --method add --method remove",
+			},
+		}},
+		Tool: &Tool{
+			Name: "getSourceCodeByFQN", Title: "Read a type's source",
+			Description: "Read the source of a type of the project, a library or the JDK. A type with no source is decompiled. " +
+				"Give methodNames to read only those methods of a large class. Rows are lines.",
+			Example:   `{"fullyQualifiedName": "java.util.ArrayList", "methodNames": ["add"]}`,
+			Downloads: true,
+			Budget:    24000,
+		},
+		AnswersEarly: true,
+	}
+}
+
 func (Source) blank() *SourceAnswer { return new(SourceAnswer) }
-func (q Source) validate() error    { return notBlank("type name", q.Type, "java.util.ArrayList") }
 
 func (q Source) answer(ctx context.Context, s *session) (Answer, error) {
 	readings, err := symbol.Parse(q.Type)

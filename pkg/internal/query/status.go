@@ -14,7 +14,16 @@ import (
 // Status asks how the project's owner is doing. It waits for nothing.
 type Status struct{}
 
-func (Status) name() string         { return "status" }
+func (Status) declaration() Declaration {
+	return Declaration{
+		Commands: []Command{{
+			Name: "status", Group: Maintain,
+			Short:    "Show the state of the index and of JDT.LS",
+			Examples: []string{"jatlas status --json"},
+		}},
+	}
+}
+
 func (Status) blank() *StatusAnswer { return new(StatusAnswer) }
 
 // StatusAnswer describes the process that owns a project.

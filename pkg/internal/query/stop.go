@@ -3,7 +3,16 @@ package query
 // Stop asks the project's daemon to end, and its JVM with it.
 type Stop struct{}
 
-func (Stop) name() string       { return "stop" }
+func (Stop) declaration() Declaration {
+	return Declaration{
+		Commands: []Command{{
+			Name: "stop", Group: Maintain,
+			Short:    "End the project's daemon and its JVM",
+			Examples: []string{"jatlas stop"},
+		}},
+	}
+}
+
 func (Stop) blank() *StopAnswer { return new(StopAnswer) }
 
 // StopAnswer says whether there was a daemon to stop.

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,19 +22,35 @@ import (
 // Upgrade asks what would break if one version of a library replaced another.
 type Upgrade struct {
 	// Old and New are jars, absolute or relative to the project, or Maven coordinates.
-	Old string `json:"old"`
-	New string `json:"new"`
+	Old string `json:"old" operand:"OLD" kind:"library" noun:"old library" required:"com.google.guava:guava:20.0" brief:"The version in use: a jar, or group:artifact:version."`
+	New string `json:"new" operand:"NEW" kind:"library" noun:"new library" required:"com.google.guava:guava:33.0.0-jre" brief:"The version to move to, in the same form."`
 }
 
-func (Upgrade) name() string          { return "upgrade" }
+func (Upgrade) declaration() Declaration {
+	return Declaration{
+		Commands: []Command{{
+			Name: "upgrade", Group: JudgeChange,
+			Short: "Show what a library upgrade would break",
+			Long: `Compare two versions of a library as this project uses it. Each is a jar, or
+Maven coordinates. A use that would break exits with 1.`,
+			Examples: []string{
+				"jatlas upgrade com.google.guava:guava:20.0 com.google.guava:guava:33.0.0-jre",
+				"jatlas upgrade lib/billing-1.4.jar ../billing/billing-2.0.jar",
+			},
+		}},
+		Tool: &Tool{
+			Name: "analyzeUpgrade", Title: "Find what a library upgrade breaks",
+			Description: "Compare two versions of a library as this project uses it. Lists the uses that would break, with file:line, " +
+				"the newly deprecated ones, and the library methods that the project reaches whose code changed.",
+			Example:     `{"old": "com.google.guava:guava:20.0", "new": "com.google.guava:guava:33.0.0-jre"}`,
+			FormatBrief: "text, or a report for a CI system.",
+			Downloads:   true,
+		},
+		Formats: GateFormats,
+	}
+}
+
 func (Upgrade) blank() *UpgradeAnswer { return new(UpgradeAnswer) }
-
-func (q Upgrade) validate() error {
-	return cmp.Or(
-		notBlank("old library", q.Old, "com.google.guava:guava:20.0"),
-		notBlank("new library", q.New, "com.google.guava:guava:33.0.0-jre"),
-	)
-}
 
 // A Break is a use of the library that the upgrade affects.
 type Break struct {

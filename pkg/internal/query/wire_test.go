@@ -37,13 +37,9 @@ func populate(v reflect.Value) {
 }
 
 func TestEveryQuestionAndAnswerSurvivesTheWire(t *testing.T) {
-	for _, c := range codecs() {
-		t.Run(c.name, func(t *testing.T) {
-			zero, err := c.question([]byte("{}"))
-			if err != nil {
-				t.Fatal(err)
-			}
-			question := reflect.New(reflect.TypeOf(zero)).Elem()
+	for _, c := range Questions() {
+		t.Run(c.Name(), func(t *testing.T) {
+			question := reflect.New(reflect.TypeOf(c.Zero)).Elem()
 			populate(question)
 			sent := Request{Question: question.Interface().(Question)}
 			populate(reflect.ValueOf(&sent.Options).Elem())
@@ -55,7 +51,7 @@ func TestEveryQuestionAndAnswerSurvivesTheWire(t *testing.T) {
 				t.Errorf("request (-sent +received):\n%s", diff)
 			}
 
-			answer := c.answer()
+			answer := c.NewAnswer()
 			populate(reflect.ValueOf(answer).Elem())
 			decoded, err := sent.DecodeAnswer(mustMarshal(t, answer))
 			if err != nil {
@@ -73,8 +69,8 @@ func TestEveryQuestionAndAnswerSurvivesTheWire(t *testing.T) {
 
 func TestListsAreNeverNull(t *testing.T) {
 	answers := []Answer{&ImpactAnswer{Tests: []Test{{Class: "T"}}}, &PathAnswer{Paths: [][]Call{nil}}}
-	for _, c := range codecs() {
-		answers = append(answers, c.answer())
+	for _, c := range Questions() {
+		answers = append(answers, c.NewAnswer())
 	}
 	for _, a := range answers {
 		if data := string(mustMarshal(t, Finish(a, 0, 0))); strings.Contains(data, "null") {

@@ -11,6 +11,7 @@ import (
 
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
+	"jatlas/pkg/internal/serve/web"
 )
 
 const (
@@ -31,9 +32,14 @@ type Result struct {
 
 // A call is one run of a tool.
 type call struct {
-	args
+	// arguments are checked against the tool, and have its defaults.
+	arguments map[string]any
+	common    commonArguments
+	// ownClasses says that the call names the compiled code that it is about.
+	ownClasses bool
+
 	ctx      context.Context
-	project  Project
+	project  web.Project
 	options  query.Options
 	progress notice.Reporter
 	caller   caller
@@ -44,7 +50,7 @@ type call struct {
 // last scanned stand in for the project's, unless the call has its own.
 func (c *call) ask(q query.Question) (query.Answer, error) {
 	opts := c.options
-	if held := c.activity.heldClasses(c.caller, c.project.Root); held != nil && !c.has("inputDir") && !needsImport(q) {
+	if held := c.activity.heldClasses(c.caller, c.project.Root); held != nil && !c.ownClasses && !query.NeedsImport(q) {
 		opts.View.Classes = held
 	}
 	req := query.Request{Question: q, Options: opts}
@@ -52,15 +58,6 @@ func (c *call) ask(q query.Question) (query.Answer, error) {
 		return nil, err
 	}
 	return c.project.Service.Ask(c.ctx, req, c.progress)
-}
-
-// needsImport reports whether compiled code alone cannot answer q.
-func needsImport(q query.Question) bool {
-	switch q.(type) {
-	case query.References, query.Diagnostics, query.Rename:
-		return true
-	}
-	return false
 }
 
 // A job is the work of a call, which may go on after the call's reply.
@@ -105,9 +102,9 @@ func (s *Server) run(ctx context.Context, from caller, name string, arguments ma
 		return failure(err, tool.inJSON)
 	}
 	r, err := s.await(ctx, tool, c, progress, within)
-	r, untrusted, err := excuseUntrusted(r, err, tool.inJSON)
+	r, untrusted, err := explainUntrusted(r, err, tool.inJSON)
 	if err == nil {
-		result.Text, err = r.fit(c.number("limit") > 0)
+		result.Text, err = r.fit(c.common.Limit > 0)
 	}
 	if err != nil {
 		result = failure(err, tool.inJSON)
@@ -121,23 +118,25 @@ func (s *Server) newCall(tool Tool, from caller, arguments map[string]any) (*cal
 	if err != nil {
 		return nil, err
 	}
-	project, err := s.project(parsed.text(projectArg))
+	var common commonArguments
+	query.Fill(&common, parsed)
+	project, err := s.config.Projects.Find(common.Project)
 	if err != nil {
 		return nil, err
 	}
-	c := &call{args: parsed, project: project, options: s.config.Defaults, caller: from, activity: s.activity}
-	c.options.Offset, c.options.Limit = parsed.number("offset"), parsed.number("limit")
+	c := &call{arguments: parsed, common: common, project: project, options: s.config.Defaults, caller: from, activity: s.activity}
+	c.options.Offset, c.options.Limit = common.Offset, common.Limit
 	if c.options.Limit == 0 {
 		c.options.Limit = rowsToFit
 	}
-	c.options.Wait = c.options.Wait || parsed.flag("wait")
+	c.options.Wait = c.options.Wait || common.Wait
 	c.options.NoBuild = !s.mayBuild()
 	return c, nil
 }
 
 // key is the same for calls that ask the same.
 func (c *call) key(tool Tool) string {
-	key, _ := json.Marshal([]any{tool.Name, c.project.Root, c.activity.heldClasses(c.caller, c.project.Root), c.args})
+	key, _ := json.Marshal([]any{tool.Name, c.project.Root, c.activity.heldClasses(c.caller, c.project.Root), c.arguments})
 	return string(key)
 }
 

@@ -19,6 +19,7 @@ import (
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
+	"jatlas/pkg/internal/serve/web"
 )
 
 // The tests of this package script the service, to get huge, slow and failing
@@ -46,7 +47,7 @@ func newTestServer(t *testing.T, service scripted, roots ...string) *Server {
 	}
 	config := Config{Version: "1.0.0", ScanTimeout: DefaultScanTimeout, QueryTimeout: DefaultQueryTimeout}
 	for _, root := range roots {
-		config.Projects = append(config.Projects, Project{Root: root, Service: service})
+		config.Projects = append(config.Projects, web.Project{Root: root, Service: service})
 	}
 	s := New(config)
 	t.Cleanup(s.Close)
@@ -316,7 +317,7 @@ func TestACallNamesOneOfSeveralProjects(t *testing.T) {
 	for name, want := range map[string]string{
 		"shop": roots[0], roots[1]: roots[1], filepath.Join(roots[0], "src", "A.java"): roots[0], "tools": "", "": "", dir: "",
 	} {
-		if p, err := s.project(name); p.Root != want || (err != nil) != (want == "") {
+		if p, err := s.config.Projects.Find(name); p.Root != want || (err != nil) != (want == "") {
 			t.Errorf("project %q is %q (%v), want %q", name, p.Root, err, want)
 		}
 	}

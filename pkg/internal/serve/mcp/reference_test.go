@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/query"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/mcp-tools.md from the declarations")
@@ -46,7 +47,7 @@ func TestReferenceMatchesTheDeclarations(t *testing.T) {
 	}
 }
 
-func writeArgs(b *strings.Builder, args []Arg) {
+func writeArgs(b *strings.Builder, args []query.Argument) {
 	b.WriteString("\n| Argument | Type | Meaning |\n|---|---|---|\n")
 	for _, arg := range args {
 		kind := string(arg.Type)
@@ -59,6 +60,6 @@ func writeArgs(b *strings.Builder, args []Arg) {
 		if arg.Default != nil {
 			kind += fmt.Sprintf("; default `%v`", arg.Default)
 		}
-		fmt.Fprintf(b, "| `%s` | %s | %s |\n", arg.Name, kind, arg.Description)
+		fmt.Fprintf(b, "| `%s` | %s | %s |\n", arg.Name, kind, arg.Meaning())
 	}
 }

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"sort"
@@ -14,12 +15,11 @@ import (
 // Sizes in bytes. A budget holds unless the call gives a limit.
 const (
 	defaultBudget = 8000
-	sourceBudget  = 24000
 	notesBudget   = 2400
 	noteBudget    = 800
 )
 
-// A reply is an answer and the way to word any page of it.
+// A reply is an answer and the way to render any page of it.
 type reply struct {
 	answer query.Answer
 	budget int
@@ -29,13 +29,17 @@ type reply struct {
 	asJSON func(query.Answer) []field
 }
 
-// reply asks q and replies with its text form.
-func (c *call) reply(q query.Question) (reply, error) {
-	if query.IsReport(c.text("format")) {
+// reply asks the question that the call puts to a tool, and replies with its text.
+func (c *call) reply(offer query.Offer) (reply, error) {
+	q, err := offer.Question(c.arguments, c.project.Root, c.project.Confine)
+	if err != nil {
+		return reply{}, err
+	}
+	if query.IsReport(c.common.Format) {
 		c.options.Offset, c.options.Limit = 0, 0
 	}
 	answer, err := c.ask(q)
-	return reply{answer: answer, budget: defaultBudget, format: c.text("format")}, err
+	return reply{answer: answer, budget: cmp.Or(offer.Budget, defaultBudget), format: c.common.Format}, err
 }
 
 // stillRunning is the code of the note for a call whose answer is yet to come.
@@ -55,9 +59,9 @@ func unanswered(note notice.Note, inJSON bool) reply {
 	return r
 }
 
-// fit words as many rows as the budget holds, or all of them if unbounded.
+// fit renders as many rows as the budget holds, or all of them if unbounded.
 func (r reply) fit(unbounded bool) (string, error) {
-	text, err := r.word(r.answer, 0)
+	text, err := r.render(r.answer, 0)
 	if err != nil || unbounded || len(text) <= r.budget {
 		return text, err
 	}
@@ -66,14 +70,14 @@ func (r reply) fit(unbounded bool) (string, error) {
 			r.format, len(text)), nil
 	}
 	rows := sort.Search(query.Rows(r.answer), func(n int) bool {
-		text, _ := r.word(query.First(r.answer, n+1), 0)
+		text, _ := r.render(query.First(r.answer, n+1), 0)
 		return len(text) > r.budget
 	})
-	return r.word(query.First(r.answer, max(rows, 1)), r.budget)
+	return r.render(query.First(r.answer, max(rows, 1)), r.budget)
 }
 
-// word returns a page with its notes. If room is not 0, a text is cut to it.
-func (r reply) word(page query.Answer, room int) (string, error) {
+// render returns a page with its notes. If room is not 0, a text is cut to it.
+func (r reply) render(page query.Answer, room int) (string, error) {
 	outcome := page.Summary()
 	notes := shortNotes(outcome.Notes)
 	next := ""
@@ -111,8 +115,7 @@ func (r reply) word(page query.Answer, room int) (string, error) {
 }
 
 func rowNoun(a query.Answer) string {
-	switch a.(type) {
-	case *query.SourceAnswer, *query.RenameAnswer:
+	if query.IsVerbatim(a) {
 		return "line(s)"
 	}
 	return "row(s)"
@@ -144,7 +147,7 @@ func clip(s string, n int) string {
 	return s[:n] + "…"
 }
 
-// failure words an error so that an unknown name, a bad request and a failure
+// failure renders an error so that an unknown name, a bad request and a failure
 // read differently.
 func failure(err error, inJSON bool) Result {
 	e := notice.AsError(err)

@@ -1,8 +1,9 @@
 // Package mcp offers jatlas's questions as MCP tools, over Streamable
 // HTTP and over stdio. It is the only importer of MCP types.
 //
-// A tool is declared once, as a [Tool]; the declaration feeds the protocol, the
-// panel and docs/mcp-tools.md. A client is whoever an MCP session identifies.
+// The tools follow from the declarations in package query, and the panel's forms
+// and docs/mcp-tools.md follow from the tools. A call is answered within 45
+// seconds and a size budget. A client is whoever an MCP session identifies.
 // Clients of the 2026-07-28 revision have no session over HTTP, so nothing is
 // remembered between their calls.
 package mcp
@@ -10,6 +11,7 @@ package mcp
 import (
 	"context"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,6 +20,7 @@ import (
 
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
+	"jatlas/pkg/internal/serve/web"
 )
 
 const (
@@ -40,7 +43,7 @@ An answer that says "Incomplete" may lack rows, so do not act on the absence of 
 // Config is what a server starts from.
 type Config struct {
 	Version  string
-	Projects []Project // at least one
+	Projects web.Projects // at least one
 	// Trusted is set if the one project is only the folder that the server was
 	// started in. It reports whether the user has ever let its build run.
 	Trusted func() bool
@@ -159,7 +162,7 @@ func (s *Server) handle(ctx context.Context, req mcp.CallToolRequest) (*mcp.Call
 	run := func() Result {
 		return s.run(ctx, callerOf(ctx), req.Params.Name, req.GetArguments(), progress, time.Until(due))
 	}
-	s.consent.hear(server.ElicitationResponse(req.Params.InputResponses, trustQuestion))
+	s.consent.record(server.ElicitationResponse(req.Params.InputResponses, trustQuestion))
 	result := run()
 	if result.untrusted {
 		if question := s.askConsent(ctx, time.Until(due)); question != nil {
@@ -170,4 +173,13 @@ func (s *Server) handle(ctx context.Context, req mcp.CallToolRequest) (*mcp.Call
 		}
 	}
 	return &mcp.CallToolResult{Content: []mcp.Content{mcp.NewTextContent(result.Text)}, IsError: result.IsError}, nil
+}
+
+// projectList ends the instructions with how to name a project.
+func (s *Server) projectList() string {
+	roots := s.config.Projects.Roots()
+	if len(roots) == 1 {
+		return "\n\nPaths are relative to the project, " + roots[0] + "."
+	}
+	return "\n\nGive every call the argument project, one of: " + strings.Join(roots, ", ") + ". Paths are relative to it."
 }

@@ -31,7 +31,7 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 	server.WithWorkerPoolSize(stdioWorkers)(stdio)
 	stdio.SetErrorLogger(slog.NewLogLogger(s.config.Log.Handler(), slog.LevelDebug))
 	pipe := &stdioPipe{
-		ctx: ctx, in: bufio.NewReaderSize(in, maxRequestBytes), out: out, patience: s.replyWithin + time.Second,
+		ctx: ctx, in: bufio.NewReaderSize(in, maxRequestBytes), out: out, drainTimeout: s.replyWithin + time.Second,
 		unanswered: map[string]bool{}, answered: make(chan struct{}, 1),
 	}
 	if err := stdio.Listen(ctx, pipe, pipe); ctx.Err() == nil {
@@ -44,10 +44,10 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 // length and cancels all calls at the end of input. It refuses a long line, and
 // holds the end back until every request has its reply.
 type stdioPipe struct {
-	ctx      context.Context
-	in       *bufio.Reader
-	line     []byte // read from in, not yet passed on
-	patience time.Duration
+	ctx          context.Context
+	in           *bufio.Reader
+	line         []byte // read from in, not yet passed on
+	drainTimeout time.Duration
 
 	mu         sync.Mutex
 	out        io.Writer
@@ -125,7 +125,7 @@ func (p *stdioPipe) Write(message []byte) (int, error) {
 }
 
 func (p *stdioPipe) drain() {
-	ctx, cancel := context.WithTimeout(p.ctx, p.patience)
+	ctx, cancel := context.WithTimeout(p.ctx, p.drainTimeout)
 	defer cancel()
 	for ctx.Err() == nil {
 		p.mu.Lock()

@@ -12,65 +12,43 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/query"
 )
 
-// A Tool is the one declaration of an MCP tool.
+// A Tool is an MCP tool as a server offers it.
 type Tool struct {
-	Name        string
-	Title       string
-	Description string
-	Args        []Arg
-	// Writes is set if a call can replace or delete something: a file, or the cache.
-	Writes bool
-	// Downloads is set if a call can ask for a download: of a library, its sources or
-	// the project's dependencies.
-	Downloads bool
-	// Example is the JSON of a typical call's arguments.
-	Example string
+	*query.Tool
+	// Args are all of its arguments, the common ones last.
+	Args []query.Argument
 
 	run func(*call) (reply, error)
 	// inJSON marks a tool whose failures are JSON too.
 	inJSON bool
 }
 
-// An ArgType is the JSON Schema type of an argument.
-type ArgType string
+// ProjectArg names the argument that chooses among the served projects.
+const ProjectArg = "project"
 
-// The types of arguments. An array holds strings, and an integer is not negative.
-const (
-	String  ArgType = "string"
-	Integer ArgType = "integer"
-	Boolean ArgType = "boolean"
-	Array   ArgType = "array"
-)
-
-// An Arg is one argument of a tool.
-type Arg struct {
-	Name        string
-	Type        ArgType
-	Description string
-	Required    bool
-	Enum        []string
-	Default     any
-
-	// alias is another name that is accepted.
-	alias string
+// commonArguments are those that belong to no question. Every tool has the
+// first three; a question's declaration says whether its tool has the others.
+type commonArguments struct {
+	Limit   int    `arg:"limit" brief:"Rows to return, whatever their size. By default, as many as fit a short answer."`
+	Offset  int    `arg:"offset" brief:"Rows to skip."`
+	Project string `arg:"project" brief:"The project: its folder's name, or an absolute path in it."`
+	Wait    bool   `arg:"wait"`
+	Format  string `arg:"format"`
 }
 
-const projectArg = "project"
-
+// declareTools returns the tools that the questions declare, and analyzeCallGraph.
 func declareTools(config Config) []Tool {
-	common := []Arg{
-		{Name: "limit", Type: Integer, Description: "Rows to return, whatever their size. By default, as many as fit a short answer."},
-		{Name: "offset", Type: Integer, Description: "Rows to skip."},
+	var tools []Tool
+	for _, offer := range query.Offers(query.Questions()) {
+		tools = append(tools, Tool{Tool: offer.Tool, Args: offer.AllArguments(), run: func(c *call) (reply, error) { return c.reply(offer) }})
 	}
-	if len(config.Projects) > 1 {
-		common = append(common, Arg{Name: projectArg, Type: String, Description: "The project: its folder's name, or an absolute path in it."})
-	}
-	tools := []Tool{
-		searchJavaTypes(), getSourceCodeByFQN(), describeSymbol(), findReferences(), traceCalls(), listEntryPoints(),
-		analyzeCallGraph(config), getDiagnostics(), previewRename(), analyzeImpact(), checkProject(), analyzeUpgrade(),
-	}
+	tools = append(tools, analyzeCallGraph(config))
+	common := slices.DeleteFunc(query.ToolArguments(commonArguments{}), func(arg query.Argument) bool {
+		return arg.Brief == "" || arg.Name == ProjectArg && len(config.Projects) == 1
+	})
 	for i := range tools {
 		tools[i].Args = append(tools[i].Args, common...)
 	}
@@ -80,9 +58,12 @@ func declareTools(config Config) []Tool {
 func (t Tool) wire() mcp.Tool {
 	schema := mcp.ToolInputSchema{Type: "object", Properties: map[string]any{}}
 	for _, arg := range t.Args {
-		property := map[string]any{"type": arg.Type, "description": arg.Description}
-		if arg.Type == Array {
-			property["items"] = map[string]any{"type": String}
+		property := map[string]any{"type": arg.Type}
+		if arg.Brief != "" {
+			property["description"] = arg.Brief
+		}
+		if arg.Type == query.Array {
+			property["items"] = map[string]any{"type": query.String}
 		}
 		if arg.Enum != nil {
 			property["enum"] = arg.Enum
@@ -104,28 +85,19 @@ func (t Tool) wire() mcp.Tool {
 	}}
 }
 
-// args are a call's arguments, checked against the declaration and with its defaults.
-type args map[string]any
-
-func (a args) has(name string) bool       { return a[name] != nil }
-func (a args) text(name string) string    { v, _ := a[name].(string); return v }
-func (a args) number(name string) int     { v, _ := a[name].(int); return v }
-func (a args) flag(name string) bool      { v, _ := a[name].(bool); return v }
-func (a args) texts(name string) []string { v, _ := a[name].([]string); return v }
-
 // parse reads arguments as models and forms really send them: any type as a
 // string, and null or "" for one that is not meant. A name that the tool lacks
 // is refused, because ignoring it would answer another question.
-func (t Tool) parse(given map[string]any) (args, error) {
+func (t Tool) parse(given map[string]any) (map[string]any, error) {
 	// One client entry should work whether one project is served or several.
-	declared := append(slices.Clone(t.Args), Arg{Name: projectArg, Type: String})
-	parsed := args{}
+	declared := append(slices.Clone(t.Args), query.Argument{Name: ProjectArg, Type: query.String})
+	parsed := map[string]any{}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		value := given[name]
 		if value == nil || value == "" {
 			continue
 		}
-		i := slices.IndexFunc(declared, func(a Arg) bool { return name != "" && (a.Name == name || a.alias == name) })
+		i := slices.IndexFunc(declared, func(a query.Argument) bool { return name != "" && (a.Name == name || a.Alias == name) })
 		if i < 0 {
 			err := notice.Bad("usage", fmt.Sprintf("%s has no argument %q", t.Name, name), "Use only the candidates.")
 			for _, arg := range t.Args {
@@ -135,14 +107,14 @@ func (t Tool) parse(given map[string]any) (args, error) {
 		}
 		arg := declared[i]
 		var ok bool
-		if parsed[arg.Name], ok = arg.convert(value); !ok {
+		if parsed[arg.Name], ok = convert(arg, value); !ok {
 			spelled, _ := json.Marshal(value)
-			return nil, notice.Bad("usage", fmt.Sprintf("%q cannot be %s", name, clip(string(spelled), 80)), "Give "+arg.expected()+".")
+			return nil, notice.Bad("usage", fmt.Sprintf("%q cannot be %s", name, clip(string(spelled), 80)), "Give "+expected(arg)+".")
 		}
 	}
 	for _, arg := range t.Args {
 		switch {
-		case parsed.has(arg.Name):
+		case parsed[arg.Name] != nil:
 		case arg.Required:
 			return nil, notice.Bad("usage", fmt.Sprintf("%s needs the argument %q", t.Name, arg.Name), "Call it like this: "+t.Example+".")
 		case arg.Default != nil:
@@ -152,30 +124,30 @@ func (t Tool) parse(given map[string]any) (args, error) {
 	return parsed, nil
 }
 
-func (a Arg) expected() string {
+func expected(a query.Argument) string {
 	switch {
 	case a.Enum != nil:
 		return "one of: " + strings.Join(a.Enum, ", ")
-	case a.Type == Integer:
+	case a.Type == query.Integer:
 		return "a whole number, 0 or more"
-	case a.Type == Boolean:
+	case a.Type == query.Boolean:
 		return "true or false"
-	case a.Type == Array:
+	case a.Type == query.Array:
 		return "an array of strings"
 	}
 	return "a string"
 }
 
-func (a Arg) convert(value any) (any, bool) {
+func convert(a query.Argument, value any) (any, bool) {
 	spelled := strings.TrimSpace(fmt.Sprint(value))
 	switch a.Type {
-	case Integer:
+	case query.Integer:
 		n, err := strconv.ParseFloat(spelled, 64)
 		return int(min(n, math.MaxInt32)), err == nil && n >= 0 && n == math.Trunc(n)
-	case Boolean:
+	case query.Boolean:
 		b, err := strconv.ParseBool(spelled)
 		return b, err == nil
-	case Array:
+	case query.Array:
 		return stringList(value)
 	}
 	_, isString := value.(string)

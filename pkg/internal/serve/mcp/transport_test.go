@@ -13,6 +13,7 @@ import (
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
+	"jatlas/pkg/internal/serve/web"
 )
 
 const initializeRequest = `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"tester","version":"1"}}}`
@@ -27,10 +28,10 @@ type site struct {
 	url string
 }
 
-func serveHTTP(t *testing.T, s *Server, opts HTTPOptions) site {
+func serveHTTP(t *testing.T, s *Server, opts web.Options) site {
 	t.Helper()
 	opts.Host = "127.0.0.1"
-	l, err := Listen(opts)
+	l, err := web.Listen(opts)
 	fixture.Check(t, err)
 	served := make(chan error)
 	panel := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "panel") })
@@ -93,7 +94,7 @@ func TestSessions(t *testing.T) {
 		}
 		return emptyAnswer(req)
 	})
-	site := serveHTTP(t, s, HTTPOptions{})
+	site := serveHTTP(t, s, web.Options{})
 	first, second := site.session(), site.session()
 	<-warming // initialize started it, and did not wait for it
 	site.do("GET", "/health", "").expect(t, 200, `{"name":"jatlas","status":"running","sessions":2`)
@@ -124,7 +125,7 @@ func TestGuard(t *testing.T) {
 	s := newTestServer(t, func(_ context.Context, req query.Request, _ notice.Reporter) (query.Answer, error) {
 		return emptyAnswer(req)
 	})
-	open := serveHTTP(t, s, HTTPOptions{AllowHosts: []string{"devbox"}})
+	open := serveHTTP(t, s, web.Options{AllowHosts: []string{"devbox"}})
 	port := open.url[strings.LastIndex(open.url, ":"):]
 	for _, path := range []string{"/health", "/ui/", "/mcp"} {
 		for _, header := range [][]string{
@@ -139,7 +140,7 @@ func TestGuard(t *testing.T) {
 	}
 	open.do("POST", "/mcp", strings.Repeat(" ", maxRequestBytes+1), "Expect", "100-continue").expect(t, 413, "exceeds")
 
-	locked := serveHTTP(t, s, HTTPOptions{Token: "secret"})
+	locked := serveHTTP(t, s, web.Options{Token: "secret"})
 	locked.do("GET", "/health", "").expect(t, 200, "running")
 	locked.do("POST", "/mcp", initializeRequest).expect(t, 401, "Bearer")
 	locked.do("POST", "/mcp", initializeRequest, "Authorization", "Bearer wrong").expect(t, 401, "Bearer")
@@ -153,15 +154,15 @@ func TestGuard(t *testing.T) {
 }
 
 func TestListenRefuses(t *testing.T) {
-	taken, err := Listen(HTTPOptions{Host: "127.0.0.1"})
+	taken, err := web.Listen(web.Options{Host: "127.0.0.1"})
 	fixture.Check(t, err)
 	defer taken.Close()
-	for code, opts := range map[string]HTTPOptions{
+	for code, opts := range map[string]web.Options{
 		"port-busy":      {Host: "127.0.0.1", Port: taken.Addr().(*net.TCPAddr).Port},
 		"token-required": {Host: "0.0.0.0"},
 		"usage":          {Host: "127.0.0.1", Port: 70000},
 	} {
-		if _, err := Listen(opts); err == nil || notice.AsError(err).Code != code {
+		if _, err := web.Listen(opts); err == nil || notice.AsError(err).Code != code {
 			t.Errorf("%+v: %v, want %s", opts, err, code)
 		}
 	}
@@ -177,7 +178,7 @@ func TestProgressAndCancellation(t *testing.T) {
 		}
 		return emptyAnswer(req)
 	})
-	site := serveHTTP(t, s, HTTPOptions{})
+	site := serveHTTP(t, s, web.Options{})
 	session := site.session()
 	res, err := http.DefaultTransport.RoundTrip(site.request("POST", "/mcp", toolCall(7, "searchJavaTypes", `{"name":"A"}`), session...))
 	fixture.Check(t, err)

@@ -22,7 +22,7 @@ const trustQuestion = "trust"
 // They are asked once in a server's life.
 type consent struct{ asked, given atomic.Bool }
 
-func (c *consent) hear(answer *mcp.ElicitationResult) {
+func (c *consent) record(answer *mcp.ElicitationResult) {
 	if answer != nil && answer.Action == mcp.ElicitationResponseActionAccept && c.asked.Load() {
 		c.given.Store(true)
 	}
@@ -39,9 +39,9 @@ func (s *Server) mayBuild() bool {
 	return s.consent.given.Load()
 }
 
-// excuseUntrusted turns the refusal to run the build into an incomplete answer,
+// explainUntrusted turns the refusal to run the build into an incomplete answer,
 // and reports whether the reply lacks anything for that reason.
-func excuseUntrusted(r reply, err error, inJSON bool) (_ reply, untrusted bool, _ error) {
+func explainUntrusted(r reply, err error, inJSON bool) (_ reply, untrusted bool, _ error) {
 	if err == nil {
 		return r, slices.Contains(r.answer.Summary().Notes, workspace.NotTrustedNote()), nil
 	}
@@ -68,9 +68,9 @@ func (s *Server) askConsent(ctx context.Context, within time.Duration) (question
 	if modern {
 		return server.NewInputRequestBuilder("").Elicit(trustQuestion, params).ToolResult()
 	}
-	heard := make(chan struct{})
+	answered := make(chan struct{})
 	s.start(func() {
-		defer close(heard)
+		defer close(answered)
 		asking, cancel := context.WithCancel(context.WithoutCancel(ctx))
 		defer cancel()
 		defer context.AfterFunc(s.lifetime, cancel)()
@@ -78,10 +78,10 @@ func (s *Server) askConsent(ctx context.Context, within time.Duration) (question
 		if err != nil && asking.Err() == nil {
 			s.config.Log.Warn("cannot ask the user to trust the project", "error", err)
 		}
-		s.consent.hear(answer)
+		s.consent.record(answer)
 	})
 	select {
-	case <-heard:
+	case <-answered:
 	case <-ctx.Done():
 	case <-time.After(within):
 	}

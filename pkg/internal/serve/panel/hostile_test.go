@@ -21,6 +21,7 @@ import (
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
 	"jatlas/pkg/internal/serve/mcp"
+	"jatlas/pkg/internal/serve/web"
 )
 
 // markup would leave a trace in any place where it was read as HTML.
@@ -94,18 +95,18 @@ func (c *compiled) Ask(ctx context.Context, req query.Request, progress notice.R
 	return c.engine.Ask(ctx, req, progress)
 }
 
-func compileProject(t *testing.T, archive string) mcp.Project {
+func compileProject(t *testing.T, archive string) web.Project {
 	dir := fixture.Unpack(t, archive)
 	engine, err := query.NewEngine(dir, query.EngineOptions{Home: config.Home(fixture.SharedHome(t))})
 	fixture.Check(t, err)
 	t.Cleanup(func() { fixture.Check(t, engine.Close()) })
-	return mcp.Project{Root: dir, Service: &compiled{engine: engine, classes: fixture.Javac(t, dir)}}
+	return web.Project{Root: dir, Service: &compiled{engine: engine, classes: fixture.Javac(t, dir)}}
 }
 
 // serve serves the projects in this process, until stop is called.
-func serve(t *testing.T, projects ...mcp.Project) (address string, stop func()) {
+func serve(t *testing.T, projects ...web.Project) (address string, stop func()) {
 	server := mcp.New(mcp.Config{Version: "test", Projects: projects})
-	listener, err := mcp.Listen(mcp.HTTPOptions{Host: "127.0.0.1"})
+	listener, err := web.Listen(web.Options{Host: "127.0.0.1"})
 	fixture.Check(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	var serving sync.WaitGroup
@@ -257,7 +258,7 @@ func TestOnlyThePanelsScriptCanAsk(t *testing.T) {
 	service := new(refusing)
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	fixture.Check(t, err)
-	server := mcp.New(mcp.Config{Projects: []mcp.Project{{Root: dir, Service: service}}})
+	server := mcp.New(mcp.Config{Projects: []web.Project{{Root: dir, Service: service}}})
 	defer server.Close()
 	handler := New(server, Options{})
 	for _, c := range []struct {

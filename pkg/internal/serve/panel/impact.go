@@ -28,7 +28,7 @@ type ruleFindings struct {
 func loadImpact(v *visit) any {
 	page := impactPage{visit: v, Show: v.choice("show", "change", "findings")}
 	if page.Show == "findings" {
-		baseline, err := v.Project.Baseline(strings.TrimSpace(v.Here.Get("baseline")))
+		baseline, err := v.Project.Confine("baseline", strings.TrimSpace(v.Here.Get("baseline")))
 		if err != nil {
 			page.Check.Problem = v.Problem(err, "")
 			return page

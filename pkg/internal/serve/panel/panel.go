@@ -10,7 +10,7 @@
 // relays the scripts' requests.
 //
 // Every answer comes from a [query.Service]. Checks of host, origin and token
-// are the MCP server's, which mounts the handler.
+// are package web's.
 package panel
 
 import (
@@ -22,13 +22,14 @@ import (
 	"net/http"
 
 	"jatlas/pkg/internal/serve/mcp"
+	"jatlas/pkg/internal/serve/web"
 )
 
 //go:embed static templates
 var files embed.FS
 
 const (
-	root         = "/ui/"
+	root         = web.PanelPath
 	scriptHeader = "Jatlas-Panel"
 	policy       = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 		"form-action 'none'; base-uri 'none'; frame-ancestors 'none'"
@@ -154,11 +155,7 @@ type download string
 // serveProjects lists the roots, by which the extension knows whether this
 // server is of use to its workspace.
 func (p *panel) serveProjects(w http.ResponseWriter, r *http.Request) {
-	var roots []string
-	for _, project := range p.server.Config().Projects {
-		roots = append(roots, project.Root)
-	}
-	writeJSON(w, roots)
+	writeJSON(w, p.server.Config().Projects.Roots())
 }
 
 func writeJSON(w http.ResponseWriter, value any) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/query"
 	"jatlas/pkg/internal/serve/mcp"
 )
 
@@ -27,7 +28,7 @@ type toolsPage struct {
 }
 
 type toolField struct {
-	mcp.Arg
+	query.Argument
 	Parameter, Value, Default string
 	// Choices are the values of an enumeration or a boolean.
 	Choices []string
@@ -51,12 +52,12 @@ func loadTools(v *visit) any {
 	page.Example = exampleOf(v, page.Tool)
 	arguments := map[string]any{}
 	for _, arg := range page.Tool.Args {
-		if arg.Name == "project" {
+		if arg.Name == mcp.ProjectArg {
 			arguments[arg.Name] = v.Project.Root
 			continue
 		}
-		field := toolField{Arg: arg, Parameter: argPrefix + arg.Name, Value: v.Here.Get(argPrefix + arg.Name), Choices: arg.Enum}
-		if arg.Type == mcp.Boolean {
+		field := toolField{Argument: arg, Parameter: argPrefix + arg.Name, Value: v.Here.Get(argPrefix + arg.Name), Choices: arg.Enum}
+		if arg.Type == query.Boolean {
 			field.Choices = []string{"true", "false"}
 		}
 		if arg.Default != nil {

@@ -12,7 +12,7 @@ import (
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
-	"jatlas/pkg/internal/serve/mcp"
+	"jatlas/pkg/internal/serve/web"
 )
 
 // A visit is one request for a view. Every view's data embeds it, so that
@@ -20,7 +20,7 @@ import (
 type visit struct {
 	View    view
 	Here    address
-	Project mcp.Project
+	Project web.Project
 
 	panel   *panel
 	request *http.Request
@@ -32,7 +32,7 @@ func (p *panel) newVisit(r *http.Request) *visit {
 	projects := p.server.Config().Projects
 	v := &visit{Here: address{r.URL.Path, r.URL.Query()}, Project: projects[0], panel: p, request: r}
 	if name := v.Here.Get("project"); name != "" {
-		if i := slices.IndexFunc(projects, func(p mcp.Project) bool { return p.Root == name }); i >= 0 {
+		if i := slices.IndexFunc(projects, func(p web.Project) bool { return p.Root == name }); i >= 0 {
 			v.Project = projects[i]
 		} else {
 			v.Here = v.Here.With("project", "")

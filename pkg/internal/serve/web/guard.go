@@ -1,4 +1,4 @@
-package mcp
+package web
 
 import (
 	"crypto/sha256"
@@ -12,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 )
-
-const healthPath = "/health"
 
 // A guard keeps web pages of other sites away from a server, and callers without
 // the token. Where there is no token, it keeps the machine's other users away.
@@ -29,7 +27,7 @@ type guard struct {
 	cookie string
 }
 
-func newGuard(opts HTTPOptions, bound *net.TCPAddr) guard {
+func newGuard(opts Options, bound *net.TCPAddr) guard {
 	g := guard{
 		names:      append([]string{opts.Host}, opts.AllowHosts...),
 		anyAddress: !bound.IP.IsLoopback(),
@@ -56,13 +54,13 @@ func isLoopback(host string) bool {
 func (g guard) protect(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		host := &url.URL{Host: r.Host}
-		forBrowser := r.URL.Path == "/" || strings.HasPrefix(r.URL.Path+"/", panelPath)
+		forBrowser := r.URL.Path == "/" || strings.HasPrefix(r.URL.Path+"/", PanelPath)
 		switch {
 		case !g.isOurs(host.Hostname()):
 			http.Error(w, "Foreign Host header. Use localhost, or start jatlas serve with --allow-host.", http.StatusForbidden)
 		case !g.isOwnOrigin(r.Header.Get("Origin"), host):
 			http.Error(w, "Foreign Origin header. Pages of other sites may not use jatlas.", http.StatusForbidden)
-		case r.URL.Path == healthPath || g.secret == "" && isFromOwnUser(r) || g.hasBearer(r):
+		case r.URL.Path == HealthPath || g.secret == "" && isFromOwnUser(r) || g.hasBearer(r):
 			next.ServeHTTP(w, r)
 		case g.secret == "":
 			demandToken(w, "This server answers only the user who started it, and the system does not say that you are. "+

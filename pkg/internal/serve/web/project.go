@@ -1,9 +1,8 @@
-package mcp
+package web
 
 import (
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/project/checkout"
@@ -16,9 +15,10 @@ type Project struct {
 	Service query.Service
 }
 
-// Baseline returns the path of the baseline that a client names, or "" for none.
+// Confine returns the absolute path of a file that a client names, or "" for none.
 // Unlike the command line's user, a client may name only a file in the project.
-func (p Project) Baseline(name string) (string, error) {
+// The noun says what the file is for.
+func (p Project) Confine(noun, name string) (string, error) {
 	if name == "" {
 		return "", nil
 	}
@@ -28,7 +28,7 @@ func (p Project) Baseline(name string) (string, error) {
 		path = filepath.Join(p.Root, path)
 	}
 	if !p.holds(path) {
-		return "", notice.Bad("usage", fmt.Sprintf("the baseline %s is outside the project", path), "Give a path inside the project.")
+		return "", notice.Bad("usage", fmt.Sprintf("the %s %s is outside the project", noun, path), "Give a path inside the project.")
 	}
 	return path, nil
 }
@@ -46,25 +46,20 @@ func (p Project) holds(path string) bool {
 	}
 }
 
-func (s *Server) roots() []string {
-	roots := make([]string, len(s.config.Projects))
-	for i, p := range s.config.Projects {
+// Projects are those that one server answers for.
+type Projects []Project
+
+// Roots returns their folders.
+func (projects Projects) Roots() []string {
+	roots := make([]string, len(projects))
+	for i, p := range projects {
 		roots[i] = p.Root
 	}
 	return roots
 }
 
-func (s *Server) projectList() string {
-	roots := s.roots()
-	if len(roots) == 1 {
-		return "\n\nPaths are relative to the project, " + roots[0] + "."
-	}
-	return "\n\nGive every call the argument project, one of: " + strings.Join(roots, ", ") + ". Paths are relative to it."
-}
-
-// project finds a served project by its folder's name, its root or a path in it.
-func (s *Server) project(name string) (Project, error) {
-	projects := s.config.Projects
+// Find finds a served project by its folder's name, its root or a path in it.
+func (projects Projects) Find(name string) (Project, error) {
 	if name == "" && len(projects) == 1 {
 		return projects[0], nil
 	}
@@ -87,6 +82,6 @@ func (s *Server) project(name string) (Project, error) {
 		message = "several projects are served, and the call names none"
 	}
 	err := notice.Bad("no-project", message, `Give the argument "project" one of the candidates.`)
-	err.Candidates = s.roots()
+	err.Candidates = projects.Roots()
 	return Project{}, err
 }

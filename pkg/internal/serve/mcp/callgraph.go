@@ -21,10 +21,17 @@ const (
 )
 
 // analyzeCallGraph keeps the commands, arguments and JSON of the tool of that
-// name in the VS Code extension cc-mcp-lsp-java.
+// name in the VS Code extension cc-mcp-lsp-java. It asks several questions in
+// one call, and so is the one tool that no question declares.
 func analyzeCallGraph(config Config) Tool {
-	seconds := func(d time.Duration) int { return int(math.Ceil(d.Seconds())) }
-	return Tool{
+	defaults := callGraphArguments{ScanTimeout: wholeSeconds(config.ScanTimeout), QueryTimeout: wholeSeconds(config.QueryTimeout)}
+	args := query.ToolArguments(defaults)
+	for i, arg := range args {
+		if field := arg.Field(&defaults); field == &defaults.ScanTimeout || field == &defaults.QueryTimeout {
+			args[i].Default = *field.(*int)
+		}
+	}
+	return Tool{Args: args, run: runAnalyzeCallGraph, inJSON: true, Tool: &query.Tool{
 		Name:  "analyzeCallGraph",
 		Title: "Query or manage the call graph",
 		Description: "Query the call graph as JSON, or manage its index. callers and callees give each matching method with all of its " +
@@ -32,52 +39,62 @@ func analyzeCallGraph(config Config) Tool {
 			"scan without inputDir runs the project's build, and lets every tool do so from then on: use it only if the user trusts the project. " +
 			"In a trusted project it is optional. " +
 			"clean and clean-all delete only jatlas's cache. For a tree with file:line, use traceCalls.",
-		Args: []Arg{
-			{Name: "command", Type: String, Required: true, Enum: []string{"scan", "callers", "callees", "list", "status", "clean", "clean-all"}, Description: "What to do."},
-			{Name: "className", Type: String, Description: "A type, or else a prefix such as a package."},
-			{Name: "methodName", Type: String, Description: "A method's name."},
-			{Name: "keyword", Type: String, Description: "A part of a method's spelling, which is like shop.Order:total(int)."},
-			{Name: "inputDir", Type: String, Description: "Compiled code to use in place of the project's: a class folder, jar, war or folder of jars. Given to scan, it holds for this client until its next scan."},
-			{Name: "maxJars", Type: Integer, Description: "Index at most this many jars; 0 is all."},
-			{Name: "scanTimeout", Type: Integer, Default: seconds(config.ScanTimeout), Description: "Seconds allowed for scanning; 0 is no limit."},
-			{Name: "threads", Type: Integer, Description: "Threads that index; 0 is one for each core."},
-			{Name: "queryTimeout", Type: Integer, Default: seconds(config.QueryTimeout), Description: "Seconds allowed for the query after the scan; 0 is no limit."},
-		},
 		Writes:    true,
 		Downloads: true,
 		Example:   `{"command": "callers", "className": "shop.OrderService", "methodName": "place"}`,
-		run:       runAnalyzeCallGraph,
-		inJSON:    true,
-	}
+	}}
 }
 
-func runAnalyzeCallGraph(c *call) (reply, error) {
+func wholeSeconds(d time.Duration) int { return int(math.Ceil(d.Seconds())) }
+
+type callGraphArguments struct {
+	Command      string `arg:"command" required:"callers" enum:"scan,callers,callees,list,status,clean,clean-all" brief:"What to do."`
+	ClassName    string `arg:"className" brief:"A type, or else a prefix such as a package."`
+	MethodName   string `arg:"methodName" brief:"A method's name."`
+	Keyword      string `arg:"keyword" brief:"A part of a method's spelling, which is like shop.Order:total(int)."`
+	InputDir     string `arg:"inputDir" brief:"Compiled code to use in place of the project's: a class folder, jar, war or folder of jars. Given to scan, it holds for this client until its next scan."`
+	MaxJars      *int   `arg:"maxJars" brief:"Index at most this many jars; 0 is all."`
+	ScanTimeout  int    `arg:"scanTimeout" brief:"Seconds allowed for scanning; 0 is no limit."`
+	Threads      *int   `arg:"threads" brief:"Threads that index; 0 is one for each core."`
+	QueryTimeout int    `arg:"queryTimeout" brief:"Seconds allowed for the query after the scan; 0 is no limit."`
+}
+
+// A callGraphCall is one run of analyzeCallGraph.
+type callGraphCall struct {
+	*call
+	callGraphArguments
+}
+
+func runAnalyzeCallGraph(plain *call) (reply, error) {
+	c := callGraphCall{call: plain}
+	query.Fill(&c.callGraphArguments, c.arguments)
 	view := &c.options.View
-	if dir := c.text("inputDir"); dir != "" {
+	if dir := c.InputDir; dir != "" {
+		c.ownClasses = true
 		if !filepath.IsAbs(dir) {
 			dir = filepath.Join(c.project.Root, dir)
 		}
 		view.Classes = []string{filepath.Clean(dir)}
 	}
-	if c.has("maxJars") {
-		view.MaxJars = c.number("maxJars")
+	if c.MaxJars != nil {
+		view.MaxJars = *c.MaxJars
 	}
-	if c.has("threads") {
-		view.Threads = c.number("threads")
+	if c.Threads != nil {
+		view.Threads = *c.Threads
 	}
 
-	command := c.text("command")
+	command := c.Command
 	r := reply{budget: defaultBudget, asJSON: func(a query.Answer) []field { return callGraphFields(command, a) }}
 	filter := query.MethodFilter{
-		Type: c.text("className"), Method: c.text("methodName"),
-		Keyword: strings.Replace(c.text("keyword"), ":", "#", 1),
+		Type: c.ClassName, Method: c.MethodName,
+		Keyword: strings.Replace(c.Keyword, ":", "#", 1),
 	}
 	var err error
 	switch command {
 	case "scan":
 		r.answer, err = c.scanAndHold()
 	case "status":
-		r.answer, err = c.askWithin("queryTimeout", query.Status{})
+		r.answer, err = c.askWithin("queryTimeout", c.QueryTimeout, query.Status{})
 	case "clean", "clean-all":
 		r.answer, err = c.ask(query.Clean{All: command == "clean-all"})
 	case "list":
@@ -89,13 +106,13 @@ func runAnalyzeCallGraph(c *call) (reply, error) {
 }
 
 // scanAndHold scans, and makes this call's inputDir, or its lack of one, the client's own.
-func (c *call) scanAndHold() (query.Answer, error) {
-	if !c.has("inputDir") {
+func (c callGraphCall) scanAndHold() (query.Answer, error) {
+	if !c.ownClasses {
 		c.activity.holdClasses(c.caller, c.project.Root, nil)
 		c.options.NoBuild = false // a scan is the request to run it
 	}
-	answer, err := c.askWithin("scanTimeout", query.Scan{})
-	if err != nil || !c.has("inputDir") {
+	answer, err := c.askWithin("scanTimeout", c.ScanTimeout, query.Scan{})
+	if err != nil || !c.ownClasses {
 		return answer, err
 	}
 	if !c.activity.holdClasses(c.caller, c.project.Root, c.options.View.Classes) {
@@ -106,16 +123,15 @@ func (c *call) scanAndHold() (query.Answer, error) {
 }
 
 // scanAndAsk asks in two steps, because each has a timeout of its own.
-func (c *call) scanAndAsk(q query.Question) (query.Answer, error) {
-	if _, err := c.askWithin("scanTimeout", query.Scan{}); err != nil {
+func (c callGraphCall) scanAndAsk(q query.Question) (query.Answer, error) {
+	if _, err := c.askWithin("scanTimeout", c.ScanTimeout, query.Scan{}); err != nil {
 		return nil, err
 	}
-	return c.askWithin("queryTimeout", q)
+	return c.askWithin("queryTimeout", c.QueryTimeout, q)
 }
 
-// askWithin asks under the timeout that the named argument gives.
-func (c *call) askWithin(timeoutArg string, q query.Question) (query.Answer, error) {
-	seconds := c.number(timeoutArg)
+// askWithin asks under a timeout, and if that passes names the argument that gave it.
+func (c *call) askWithin(timeoutArg string, seconds int, q query.Question) (query.Answer, error) {
 	if seconds == 0 {
 		return c.ask(q)
 	}
