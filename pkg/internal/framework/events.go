@@ -18,10 +18,21 @@ const (
 	payloadEvent          = springContext + "PayloadApplicationEvent"
 )
 
-// A publisher may be of any subtype, so calls are watched by name alone.
-var eventSupport = support{
-	describe: (*description).events,
-	calls:    []segment.WatchedCall{{Name: "publishEvent"}, {Name: "multicastEvent"}, {Name: "registerEvent"}},
+// publishers are the methods that publish an event, each with the type that declares it.
+var publishers = []struct{ name, owner string }{
+	{"publishEvent", springContext + "ApplicationEventPublisher"},
+	{"multicastEvent", springContext + "event.ApplicationEventMulticaster"},
+	{"registerEvent", "org.springframework.data.domain.AbstractAggregateRoot"},
+}
+
+var eventSupport = support{describe: (*description).events, calls: publishingCalls()}
+
+// publishingCalls goes by name alone, since a call may name any subtype.
+func publishingCalls() (calls []segment.WatchedCall) {
+	for _, api := range publishers {
+		calls = append(calls, segment.WatchedCall{Name: api.name})
+	}
+	return calls
 }
 
 // A listener is a method and one type of event that it takes.
@@ -41,26 +52,43 @@ func (d *description) events() {
 	if len(listeners) == 0 {
 		return
 	}
+	listens := map[graph.Method]bool{}
+	for _, l := range listeners {
+		listens[l.method] = true
+	}
+	mayBeEnd := func(n graph.Node) bool {
+		if t := n.Method.Type; t.Valid() && own(t) {
+			for _, api := range publishers {
+				if t.MayName(api.name) {
+					return true
+				}
+			}
+		}
+		return listens[n.Method]
+	}
+	s := d.Snapshot
+	d.model.DeferLinks(mayBeEnd, func() []graph.Link { return eventLinks(s, listeners) })
+}
+
+// eventLinks joins each publication to the listeners that may get it. What a
+// listener returns is published too.
+func eventLinks(s *graph.Snapshot, listeners []listener) (links []graph.Link) {
 	heard := map[publication][]graph.Method{}
 	publish := func(from graph.Method, line int, events []publication) {
 		var targets []graph.Method
 		for _, event := range events {
 			if _, ok := heard[event]; !ok {
-				heard[event] = d.hearing(listeners, event)
+				heard[event] = hearing(s, listeners, event)
 			}
 			targets = appendNew(targets, heard[event]...)
 		}
 		for _, to := range targets {
-			d.model.AddLink(graph.Link{From: from, Line: line, To: to.Node(), Kind: Event})
+			links = append(links, graph.Link{From: from.Node(), To: to.Node(), Kind: Event, Place: graph.Place{Line: line}})
 		}
 	}
-	for _, api := range [][2]string{
-		{"publishEvent", springContext + "ApplicationEventPublisher"},
-		{"multicastEvent", springContext + "event.ApplicationEventMulticaster"},
-		{"registerEvent", "org.springframework.data.domain.AbstractAggregateRoot"},
-	} {
-		for from, site := range d.Callsites(api[0]) {
-			if owner := site.Ref.Owner(); strings.HasPrefix(owner, "org.springframework.") || isA(from.Type, owner, api[1]) {
+	for _, api := range publishers {
+		for from, site := range s.Callsites(api.name) {
+			if owner := site.Ref.Owner(); strings.HasPrefix(owner, "org.springframework.") || isA(from.Type, owner, api.owner) {
 				publish(from, site.Line, published(site))
 			}
 		}
@@ -73,6 +101,7 @@ func (d *description) events() {
 			publish(l.method, last, returned(signatureOf(l.method).result.substitute(nil)))
 		}
 	}
+	return links
 }
 
 // listeners returns the project's listeners, and adds them as entry points.
@@ -145,11 +174,11 @@ func returned(result generic) []publication {
 
 // hearing returns the listeners that may get the event. One that is no
 // ApplicationEvent also arrives wrapped in one.
-func (p *project) hearing(listeners []listener, event publication) []graph.Method {
-	classes := p.Named(event.event)
+func hearing(s *graph.Snapshot, listeners []listener, event publication) []graph.Method {
+	classes := s.Named(event.event)
 	anything := !event.exact && (event.event == object || event.event == payloadEvent)
 	if !event.exact && !anything {
-		classes = append(classes, p.Descendants(event.event)...)
+		classes = append(classes, s.Descendants(event.event)...)
 	}
 	var methods []graph.Method
 	for _, l := range listeners {

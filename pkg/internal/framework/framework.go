@@ -1,5 +1,6 @@
 // Package framework knows what common Java frameworks do with no call
-// instruction. Each has one file.
+// instruction. Each has one file and one line in known.go, and no other package
+// knows a framework's names: the index learns what to record from [Watch].
 //
 // An entry point is a method that a launcher or a container calls. A link is a
 // call through a framework: from a publisher to a listener, or from a mapper to

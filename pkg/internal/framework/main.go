@@ -50,5 +50,5 @@ func mainOf(find func(name, descriptor string) (graph.Method, bool)) (graph.Meth
 // launchers adds the main methods, which are looked for only when one is asked about.
 func (d *description) launchers() {
 	s := d.Snapshot
-	d.model.Defer("main", func() []graph.EntryPoint { return mains(s) })
+	d.model.DeferEntryPoints("main", func() []graph.EntryPoint { return mains(s) })
 }

@@ -45,10 +45,8 @@ type statements struct {
 func (d *description) mybatis() {
 	known := statements{map[string]bool{}, map[string][]string{}}
 	declare := func(id string, place graph.Place) {
-		if !known.declared[id] {
-			known.declared[id] = true
-			d.model.Places[sqlPrefix+id] = place
-		}
+		known.declared[id] = true
+		d.model.AddName(sqlPrefix+id, place)
 	}
 	documents := d.read("mapper")
 	for _, doc := range documents {
@@ -148,11 +146,11 @@ func (d *description) linkMappers(mappers []graph.Type, known statements) {
 			}
 			b := binding{m, ancestors[i].Name() + "." + m.Name()}
 			if mapper != m.Type {
-				d.linkStatement(graph.Link{From: m, Via: mapper}, b.id, known)
+				d.linkStatement(graph.Link{From: m.InheritedBy(mapper)}, b.id, known)
 			}
 			if !done[b] {
 				done[b] = true
-				d.linkStatement(graph.Link{From: m}, b.id, known)
+				d.linkStatement(graph.Link{From: m.Node()}, b.id, known)
 			}
 		}
 	}
@@ -168,7 +166,7 @@ func (d *description) linkSessions(known statements) {
 			if arguments := site.Arguments(); len(arguments) > 1 {
 				for _, value := range append(arguments[1:2:2], arguments[1].Items...) {
 					if value.Kind == segment.ValueString {
-						d.linkStatement(graph.Link{From: from, Line: site.Line}, value.Text, known)
+						d.linkStatement(graph.Link{From: from.Node(), Place: graph.Place{Line: site.Line}}, value.Text, known)
 					}
 				}
 			}

@@ -31,4 +31,3 @@ func MayReflect(cp *graph.Classpath, ref segment.Ref) bool {
 	t, ok := cp.Type(owner)
 	return !ok || t.Origin() == graph.Library
 }
-

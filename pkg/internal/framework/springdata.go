@@ -27,8 +27,7 @@ func (d *description) springData() {
 			if len(named(slices.Clone(queried), m.Name())) > 1 {
 				id += "(" + strings.Join(symbol.Params(m.Descriptor()), ",") + ")"
 			}
-			d.model.Places[id] = graph.Place{Method: m}
-			d.linkInherited(m, graph.NameOnly(id))
+			d.linkInherited(m, d.model.AddName(id, graph.Place{Method: m}))
 		}
 	}
 }
@@ -36,10 +35,10 @@ func (d *description) springData() {
 // linkInherited links an abstract method to its SQL, also as a member of each
 // interface that inherits it.
 func (d *description) linkInherited(m graph.Method, to graph.Node) {
-	d.model.AddLink(graph.Link{From: m, To: to, Kind: SQL})
+	d.model.AddLink(graph.Link{From: m.Node(), To: to, Kind: SQL})
 	for _, t := range m.Type.Descendants()[1:] {
 		if inherited, _ := t.Home().Resolve(t, m.Name(), m.Descriptor()); inherited == m && t.Is(segment.Interface) {
-			d.model.AddLink(graph.Link{From: m, Via: t, To: to, Kind: SQL})
+			d.model.AddLink(graph.Link{From: m.InheritedBy(t), To: to, Kind: SQL})
 		}
 	}
 }

@@ -41,7 +41,8 @@ type cause struct {
 
 func (x *expansion) run() []Edge {
 	if !x.from.Method.Valid() {
-		return nil
+		x.links(x.from, nil)
+		return x.edges
 	}
 	body := x.from.Body()
 	if x.view.options.Safe && x.from.Lambda == "" && (body.Is(segment.Static) || body.Name() == constructor) {
@@ -82,13 +83,33 @@ func (x *expansion) read(holder Method, outer *cause) {
 	if holder.Is(segment.Abstract) {
 		linked.via = x.from.via
 	}
-	for _, link := range x.view.snapshot.Model().from[linked] {
-		at := cause{link.Line, link.Kind}
-		if outer != nil {
-			at.line = outer.line
+	x.links(linked, outer)
+}
+
+// links adds the edges of the links that start at from: the node itself, or a
+// synthetic method that outer led to.
+func (x *expansion) links(from Node, outer *cause) {
+	for _, link := range x.view.snapshot.Model().linksAt(from, ToCallees) {
+		line, place := link.Place.Line, (*Place)(nil)
+		if link.Place.namesFile() {
+			place = &link.Place
+		} else if outer != nil {
+			line = outer.line
 		}
-		x.add(link.To, link.To, at)
+		for _, to := range x.view.linkTargets(link) {
+			if x.only == nil || to == x.to {
+				x.edges = append(x.edges, Edge{From: x.from, To: to, Declared: to, Kind: link.Kind, Line: line, Place: place})
+			}
+		}
 	}
+}
+
+// linkTargets returns the nodes that a link leads to. A lambda's body can be several.
+func (v *View) linkTargets(link *Link) []Node {
+	if m := link.To.Method; m.Valid() && m.Generated() {
+		return v.lambdaNodes(m)
+	}
+	return []Node{link.To}
 }
 
 func (x *expansion) site(holder Method, site segment.Site, at cause) {

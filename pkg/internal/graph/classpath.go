@@ -16,7 +16,8 @@ type Classpath struct {
 func (s *Snapshot) Classpaths() []*Classpath { return s.classpaths }
 
 // arrange makes the classpaths and gives each root its home: for a project's
-// root its module's classpath, for any other the first that holds it.
+// root the first classpath that it leads, or else its module's; for any other the
+// first that holds it.
 func (s *Snapshot) arrange(orders []Order) {
 	all := Order{Roots: make([]int, len(s.roots))}
 	for i := range all.Roots {
@@ -33,7 +34,7 @@ func (s *Snapshot) arrange(orders []Order) {
 				continue
 			}
 			r.paths = append(r.paths, cp)
-			if r.home == nil || r.Origin == Project && r.Module == cp.Module && r.Test == cp.Test {
+			if r.home == nil || r.Origin == Project && r.prefers(cp) {
 				r.home = cp
 			}
 		}
@@ -50,6 +51,12 @@ func (s *Snapshot) arrange(orders []Order) {
 			r.home = &lenient
 		}
 	}
+}
+
+// prefers reports whether cp is a better home than the one that r has.
+func (r *placedRoot) prefers(cp *Classpath) bool {
+	leads := func(cp *Classpath) bool { return cp.rank[r.index] == 1 }
+	return !leads(r.home) && (leads(cp) || r.Module == cp.Module && r.Test == cp.Test)
 }
 
 func (s *Snapshot) newClasspath(order Order) *Classpath {
@@ -70,7 +77,7 @@ func (cp *Classpath) Holds(t Type) bool { return cp.rank[t.unit.root.index] != 0
 
 // HoldsRoot reports whether a root is on the classpath.
 func (cp *Classpath) HoldsRoot(spec *Root) bool {
-	return slices.ContainsFunc(cp.snapshot.roots, func(r *root) bool { return r.Root == spec && cp.rank[r.index] != 0 })
+	return slices.ContainsFunc(cp.snapshot.roots, func(r *placedRoot) bool { return r.Root == spec && cp.rank[r.index] != 0 })
 }
 
 // Type returns the first class of that name on the classpath. As on a JVM, the
@@ -113,7 +120,7 @@ func (t Type) hidden() bool {
 }
 
 // canSee reports whether t's name means t in some module that has r.
-func (r *root) canSee(t Type) bool {
+func (r *placedRoot) canSee(t Type) bool {
 	name := t.Name()
 	return slices.ContainsFunc(r.paths, func(cp *Classpath) bool {
 		found, _ := cp.Type(name)

@@ -23,27 +23,6 @@ type EntryPoint struct {
 	Class Type
 }
 
-// A Link is a call that no instruction makes. From may be a synthetic method,
-// such as a lambda's body.
-type Link struct {
-	From Method
-	// Via, if valid, is the proxied interface that inherits the abstract From.
-	// The link then leaves that interface's member only.
-	Via  Type
-	Line int
-	To   Node
-	Kind Kind
-}
-
-// A Place is where a node with only a name is written: in a resource of Root,
-// or, when Resource is "", in an annotation of Method.
-type Place struct {
-	Root     *Root
-	Resource string
-	Line     int
-	Method   Method
-}
-
 // A Model is what the frameworks add to a snapshot. Only Describe changes it.
 type Model struct {
 	// Places holds every node with only a name that a framework adds, by ID.
@@ -51,16 +30,16 @@ type Model struct {
 	// Notes say what a framework could not read.
 	Notes []notice.Note
 
-	added    []EntryPoint
-	entries  map[Method][]EntryPoint
-	deferred []deferred
-	from     map[Node][]Link
-	to       map[Node][]Node
-	proxied  map[Type]bool
+	added         []EntryPoint
+	entries       map[Method][]EntryPoint
+	deferred      []deferredEntries
+	links         linkIndex
+	deferredLinks []deferredLinks
+	proxied       map[Type]bool
 }
 
-// A deferred holds entry points whose methods all have one name.
-type deferred struct {
+// deferredEntries are entry points whose methods all have one name.
+type deferredEntries struct {
 	name string
 	find func() []EntryPoint
 }
@@ -72,8 +51,7 @@ func (s *Snapshot) buildModel() *Model {
 	m := &Model{
 		Places:  map[string]Place{},
 		entries: map[Method][]EntryPoint{},
-		from:    map[Node][]Link{},
-		to:      map[Node][]Node{},
+		links:   newLinkIndex(),
 		proxied: map[Type]bool{},
 	}
 	for _, framework := range s.frameworks {
@@ -88,10 +66,10 @@ func (m *Model) AddEntryPoint(entry EntryPoint) {
 	m.entries[entry.Method] = append(m.entries[entry.Method], entry)
 }
 
-// Defer records entry points whose methods all have one name. Find is called once,
+// DeferEntryPoints records entry points whose methods all have one name. Find is called once,
 // on any goroutine, and not before a question needs them.
-func (m *Model) Defer(name string, find func() []EntryPoint) {
-	m.deferred = append(m.deferred, deferred{name, sync.OnceValue(find)})
+func (m *Model) DeferEntryPoints(name string, find func() []EntryPoint) {
+	m.deferred = append(m.deferred, deferredEntries{name, sync.OnceValue(find)})
 }
 
 // EntryPoints returns a new list of the deferred entry points and then the others,
@@ -113,13 +91,6 @@ func (m *Model) EntryPointsOf(method Method) (entries []EntryPoint) {
 	return append(entries, m.entries[method]...)
 }
 
-// AddLink records a call that no instruction makes.
-func (m *Model) AddLink(link Link) {
-	from := Node{Method: link.From, via: link.Via}
-	m.from[from] = append(m.from[from], link)
-	m.to[link.To] = append(m.to[link.To], from)
-}
-
 // AddProxied records that a framework implements the interface t at run time,
 // as for a repository or a mapper. A call of one of its abstract methods then
 // always has that method as a callee, and an inherited one is named after t.
@@ -129,7 +100,7 @@ func (m *Model) AddProxied(t Type) { m.proxied[t] = true }
 // inherits it.
 func (m *Model) Member(t Type, method Method) Node {
 	if t != method.Type && m.proxied[t] && method.Type.Origin() != JDK {
-		return Node{Method: method, via: t}
+		return method.InheritedBy(t)
 	}
 	return method.Node()
 }

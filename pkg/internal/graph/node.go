@@ -42,6 +42,9 @@ func (t Type) Origin() Origin { return t.unit.root.Origin }
 // Home returns the classpath that resolves the names in t's code.
 func (t Type) Home() *Classpath { return t.unit.root.home }
 
+// MayName reports whether t's code may name a type or a member. It loads nothing.
+func (t Type) MayName(name string) bool { return t.unit.MayName(segment.Hash(name)) }
+
 // Package returns the package's name, which is "" for the unnamed one.
 func (t Type) Package() string {
 	name := t.Name()
@@ -107,6 +110,10 @@ func (m Method) Generated() bool {
 
 // Node returns m as a node.
 func (m Method) Node() Node { return Node{Method: m} }
+
+// InheritedBy returns the node for m as a member of a proxied interface that
+// inherits it. Each such interface can bind m in its own way.
+func (m Method) InheritedBy(t Type) Node { return Node{Method: m, via: t} }
 
 // A Node is one end of an edge. Nodes of one snapshot can be compared.
 type Node struct {
@@ -199,10 +206,11 @@ const (
 	Contains   Kind = "contains"   // the lambda is written here; no call, and no depth
 )
 
-// An Edge says that From may run To. Line is in From's file.
+// An Edge says that From may run To. Line is in From's file, unless there is a Place.
 type Edge struct {
 	From, To Node
 	Declared Node // what the site resolves to before dispatch
 	Kind     Kind
 	Line     int
+	Place    *Place // where a link is written, if it says; it must not be changed
 }

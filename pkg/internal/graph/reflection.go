@@ -110,7 +110,7 @@ func (r reflectiveCall) classes(value segment.Value) (types []Type, known bool) 
 			types = append(types, t)
 		case choice.Kind == segment.ValueClass:
 		case choice.Kind == segment.ValueClassOf && found && t.Origin() != JDK:
-			for _, sub := range r.view.descendantsOf(t) {
+			for _, sub := range r.view.dispatcher.descendantsOf(t) {
 				if sub.concrete() {
 					types = append(types, sub)
 				}
@@ -198,14 +198,14 @@ func methodsNamed(t Type, name string, inherited bool) (methods []Method) {
 // subtypes in scope.
 func (r reflectiveCall) overrides(t Type, m Method, virtual bool) (methods []Method) {
 	if virtual && overridable(m) && t.Origin() != JDK {
-		for _, sub := range r.view.descendantsOf(t) {
+		r.view.dispatcher.Dispatch(t, AnySubtype, func(sub Type) {
 			if !sub.concrete() || !r.view.walks(sub.Origin()) {
-				continue
+				return
 			}
 			if runs, ok := sub.Runs(m); ok {
 				methods = append(methods, runs)
 			}
-		}
+		})
 	}
 	if len(methods) == 0 {
 		return []Method{m}

@@ -47,7 +47,7 @@ func (v *View) reflectors(n Node, m Method) (holders []Method) {
 // of the types that have it, of the services that they provide, and of the static
 // types that an object of either may have. The name "" stands for any.
 func (v *View) relatives(t Type) []string {
-	if t.Name() == objectName || len(v.descendantsOf(t)) > maxRelatives {
+	if t.Name() == objectName || len(v.dispatcher.descendantsOf(t)) > maxRelatives {
 		return []string{""}
 	}
 	names := map[string]bool{}
@@ -63,7 +63,7 @@ func (v *View) relatives(t Type) []string {
 			names[name] = true
 		}
 	}
-	for _, sub := range v.descendantsOf(t) {
+	for _, sub := range v.dispatcher.descendantsOf(t) {
 		add(sub)
 	}
 	for service, provider := range v.snapshot.listedWith(slices.Collect(maps.Keys(names))...) {

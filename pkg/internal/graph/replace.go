@@ -15,8 +15,8 @@ func (s *Snapshot) WithLibrary(library *Root, replaced []*Root) *Snapshot {
 	}
 	var orders []Order
 	for _, cp := range s.classpaths {
-		held := slices.DeleteFunc(slices.Clone(s.roots), func(r *root) bool { return cp.rank[r.index] == 0 })
-		slices.SortStableFunc(held, func(a, b *root) int { return int(cp.rank[a.index] - cp.rank[b.index]) })
+		held := slices.DeleteFunc(slices.Clone(s.roots), func(r *placedRoot) bool { return cp.rank[r.index] == 0 })
+		slices.SortStableFunc(held, func(a, b *placedRoot) int { return int(cp.rank[a.index] - cp.rank[b.index]) })
 		order := Order{Module: cp.Module, Test: cp.Test}
 		for _, r := range held {
 			order.Roots = append(order.Roots, moved[r.index])

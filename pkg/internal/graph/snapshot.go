@@ -1,16 +1,3 @@
-// Package graph turns what bytecode names into what it runs.
-//
-// A root is one classpath entry, made of units. A classpath is the order in
-// which one module sees roots. A snapshot is all of a project's roots and
-// classpaths at one moment; it is immutable and safe for concurrent use.
-//
-// A node is something that can run: a method, a lambda body, or a thing with
-// only a name, such as an SQL statement. An edge joins two nodes at one site.
-// A view computes edges on demand, under the options of one question.
-//
-// Dispatch is by class hierarchy: any concrete subtype of the named receiver
-// may be the receiver. Not seen: classes made at run time, native code, the
-// JDK's method bodies, and reflection on names that are not constant.
 package graph
 
 import (
@@ -51,7 +38,8 @@ type Order struct {
 	Roots  []int
 }
 
-type root struct {
+// A placedRoot is a root with its place in one snapshot.
+type placedRoot struct {
 	*Root
 	index int
 	units []*unit
@@ -61,13 +49,13 @@ type root struct {
 
 type unit struct {
 	*segment.Segment
-	root  *root
+	root  *placedRoot
 	first uint32 // the snapshot-wide number of its first class
 }
 
 // A Snapshot is a project's code at one moment.
 type Snapshot struct {
-	roots      []*root
+	roots      []*placedRoot
 	units      [JDK + 1][]*unit
 	classpaths []*Classpath
 	frameworks []Framework
@@ -87,7 +75,7 @@ func New(roots []*Root, orders []Order, frameworks ...Framework) *Snapshot {
 	s := &Snapshot{frameworks: frameworks}
 	count := 0
 	for i, spec := range roots {
-		r := &root{Root: spec, index: i}
+		r := &placedRoot{Root: spec, index: i}
 		for _, seg := range spec.Units {
 			r.units = append(r.units, &unit{Segment: seg, root: r, first: uint32(count)})
 			count += seg.NumClasses()

@@ -42,15 +42,15 @@ type Options struct {
 type View struct {
 	Gaps Gaps
 
-	snapshot *Snapshot
-	options  Options
-	units    []*unit // those in scope
-	asked    map[Node]bool
-	guests   map[Type]bool // out of scope, but able to run an asked node
+	snapshot       *Snapshot
+	options        Options
+	dispatcher     *Dispatcher
+	units          []*unit // those in scope
+	asked          map[Node]bool
+	askedReceivers map[Type]bool // out of scope, but able to run an asked node
 
 	resolved    map[unitRef]resolution
 	dispatched  map[dispatchKey][]Node
-	descendants map[Type][]Type
 	callbacks   map[Type][]callback
 	inits       map[Type][]Method
 	lambdas     map[Type]map[int32][]Node
@@ -82,31 +82,31 @@ type unitRef struct {
 // View returns a new view of s.
 func (s *Snapshot) View(options Options) *View {
 	v := &View{
-		Gaps:        Gaps{Reflection: map[Node]int{}, Missing: map[string]bool{}, Broken: map[Node]bool{}, Narrowed: map[Node]int{}},
-		snapshot:    s,
-		options:     options,
-		units:       s.units[Project],
-		asked:       map[Node]bool{},
-		guests:      map[Type]bool{},
-		resolved:    map[unitRef]resolution{},
-		dispatched:  map[dispatchKey][]Node{},
-		descendants: map[Type][]Type{},
-		callbacks:   map[Type][]callback{},
-		inits:       map[Type][]Method{},
-		lambdas:     map[Type]map[int32][]Node{},
-		implemented: map[Type][]lambdaSite{},
-		taken:       map[step][]Edge{},
+		Gaps:           Gaps{Reflection: map[Node]int{}, Missing: map[string]bool{}, Broken: map[Node]bool{}, Narrowed: map[Node]int{}},
+		snapshot:       s,
+		options:        options,
+		units:          s.units[Project],
+		asked:          map[Node]bool{},
+		askedReceivers: map[Type]bool{},
+		resolved:       map[unitRef]resolution{},
+		dispatched:     map[dispatchKey][]Node{},
+		dispatcher:     NewDispatcher(),
+		callbacks:      map[Type][]callback{},
+		inits:          map[Type][]Method{},
+		lambdas:        map[Type]map[int32][]Node{},
+		implemented:    map[Type][]lambdaSite{},
+		taken:          map[step][]Edge{},
 	}
 	if options.Scope != ProjectOnly {
 		v.units = slices.Concat(v.units, s.units[Library])
 	}
-	hosts := map[Type]bool{}
+	askedTypes := map[Type]bool{}
 	for _, n := range options.Asked {
 		v.asked[n] = true
-		if t := n.Type(); !v.walks(n.origin()) && !hosts[t] && t.Name() != objectName {
-			hosts[t] = true
-			for _, sub := range v.descendantsOf(t) {
-				v.guests[sub] = true
+		if t := n.Type(); !v.walks(n.origin()) && !askedTypes[t] && t.Name() != objectName {
+			askedTypes[t] = true
+			for _, sub := range v.dispatcher.descendantsOf(t) {
+				v.askedReceivers[sub] = true
 			}
 		}
 	}
@@ -116,10 +116,6 @@ func (s *Snapshot) View(options Options) *View {
 // walks reports whether code of that origin is in scope.
 func (v *View) walks(origin Origin) bool {
 	return origin == Project || origin == Library && v.options.Scope != ProjectOnly
-}
-
-func (v *View) descendantsOf(t Type) []Type {
-	return remember(v.descendants, t, t.Descendants)
 }
 
 func remember[K comparable, V any](memo map[K]V, key K, compute func() V) V {

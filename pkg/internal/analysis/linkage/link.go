@@ -33,13 +33,13 @@ func methodFault(problem Problem, m graph.Method, reason string) *fault {
 // A linker does on one classpath what a JVM does when it loads and resolves.
 type linker struct {
 	*graph.Classpath
-	excuse  excuse // may be nil
+	mayLack supertypeFilter // may be nil
 	classes map[string]*class
 	methods map[segment.Ref]graph.Method
 }
 
-// An excuse reports whether t is to load although that supertype of it is missing.
-type excuse func(t graph.Type, super string) bool
+// A supertypeFilter reports whether t is to load although that supertype of it is missing.
+type supertypeFilter func(t graph.Type, super string) bool
 
 // A class is what comes of loading a name.
 type class struct {
@@ -47,7 +47,7 @@ type class struct {
 	faults     []*fault     // in its own declaration
 	unloadable *fault       // why a use of it fails
 	ancestors  []graph.Type // itself first
-	partial    bool         // a missing supertype was excused
+	partial    bool         // it loads without a missing supertype
 }
 
 // maxHierarchy is deeper than any hierarchy that a JVM's stack lets it load.
@@ -81,7 +81,7 @@ func (l *linker) loadAt(name string, depth int) *class {
 			continue
 		}
 		super := l.loadAt(superName, depth+1)
-		if !super.Valid() && l.excuse != nil && l.excuse(c.Type, superName) {
+		if !super.Valid() && l.mayLack != nil && l.mayLack(c.Type, superName) {
 			c.partial = true
 			continue
 		}
@@ -174,9 +174,9 @@ func (l *linker) resolveClass(from graph.Type, name string) (*class, *fault) {
 	return c, hiddenFrom(from, c.Type)
 }
 
-// denial returns why from cannot use a member that it names through owner, or "",
+// accessProblem returns why from cannot use a member that it names through owner, or "",
 // by JVMS 5.4.4.
-func (l *linker) denial(from graph.Type, owner *class, declaring graph.Type, flags segment.Flags) string {
+func (l *linker) accessProblem(from graph.Type, owner *class, declaring graph.Type, flags segment.Flags) string {
 	switch {
 	case flags.Has(segment.Public) || from == declaring:
 		return ""
@@ -224,7 +224,7 @@ func (l *linker) resolveField(from graph.Type, owner *class, op segment.Op, ref 
 		return fail(MissingField, "is missing")
 	}
 	flags := field.Flags()
-	if reason := l.denial(from, owner, declaring, flags); reason != "" {
+	if reason := l.accessProblem(from, owner, declaring, flags); reason != "" {
 		return fail(Inaccessible, reason)
 	}
 	if reason := staticFault(flags.Has(segment.Static), op == segment.OpGetStatic || op == segment.OpPutStatic); reason != "" {
@@ -259,17 +259,17 @@ func (l *linker) resolveMethod(from graph.Method, owner *class, op segment.Op, r
 		return m, missingMethod(owner, ref)
 	}
 	flags := m.Code().Flags()
-	denial := l.denial(from.Type, owner, m.Type, flags)
+	accessProblem := l.accessProblem(from.Type, owner, m.Type, flags)
 	switch {
 	case strings.HasPrefix(ref.Owner(), "["):
-		denial = "" // an array's clone is public
+		accessProblem = "" // an array's clone is public
 	case flags.Has(segment.Protected) && m.Name() == constructor && m.Type.Package() != from.Type.Package():
 		if op != segment.OpSpecial || from.Name() != constructor || from.Type.Class().Super() != owner.Name() {
-			denial = "is protected" // only super(...) may call it
+			accessProblem = "is protected" // only super(...) may call it
 		}
 	}
-	if denial != "" {
-		return graph.Method{}, methodFault(Inaccessible, m, denial)
+	if accessProblem != "" {
+		return graph.Method{}, methodFault(Inaccessible, m, accessProblem)
 	}
 	if reason := staticFault(flags.Has(segment.Static), op == segment.OpStatic); reason != "" {
 		return graph.Method{}, methodFault(Incompatible, m, reason)
@@ -297,8 +297,8 @@ func missingMethod(owner *class, ref segment.Ref) *fault {
 	return f
 }
 
-// dispatch is JVMS 5.4.6. The method is valid if there is no fault.
-func (l *linker) dispatch(receiver graph.Type, resolved graph.Method) (graph.Method, *fault) {
+// selectMethod is JVMS 5.4.6. The method is valid if there is no fault.
+func (l *linker) selectMethod(receiver graph.Type, resolved graph.Method) (graph.Method, *fault) {
 	m, ok := l.Select(receiver, resolved)
 	if !ok && l.load(receiver.Name()).partial {
 		return resolved, nil // what is missing may implement it
@@ -340,7 +340,7 @@ func (l *linker) unimplemented(c *class, supplied func(graph.Method) bool) (faul
 				continue
 			}
 			seen[signature] = true
-			if _, f := l.dispatch(c.Type, m); f != nil {
+			if _, f := l.selectMethod(c.Type, m); f != nil {
 				faults = append(faults, f)
 			}
 		}

@@ -84,7 +84,7 @@ func (f Finding) fails() bool { return f.counts && f.Problem != Deprecated }
 
 // examine returns all that is found on every classpath, however unsure. It shows
 // each finished walk to visit, if that is not nil.
-func examine(ctx context.Context, s *graph.Snapshot, excuse excuse, visit func(*walk)) (findings []Finding, err error) {
+func examine(ctx context.Context, s *graph.Snapshot, mayLack supertypeFilter, visit func(*walk)) (findings []Finding, err error) {
 	own := map[*graph.Classpath][]graph.Type{}
 	for t := range s.Types(graph.Project) {
 		own[t.Home()] = append(own[t.Home()], t)
@@ -93,7 +93,7 @@ func examine(ctx context.Context, s *graph.Snapshot, excuse excuse, visit func(*
 		if _, ok := cp.Type(objectName); !ok {
 			continue
 		}
-		w := newWalk(s, cp, excuse)
+		w := newWalk(s, cp, mayLack)
 		if err := w.run(ctx, own[cp]); err != nil {
 			return nil, err
 		}

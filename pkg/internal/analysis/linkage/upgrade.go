@@ -119,9 +119,9 @@ type side struct {
 	files    map[string]*classCode
 }
 
-func (s *side) examine(ctx context.Context, excuse excuse) (err error) {
+func (s *side) examine(ctx context.Context, mayLack supertypeFilter) (err error) {
 	s.reached, s.missing, s.files = map[graph.Method]bool{}, map[string]bool{}, map[string]*classCode{}
-	s.findings, err = examine(ctx, s.Snapshot, excuse, func(w *walk) {
+	s.findings, err = examine(ctx, s.Snapshot, mayLack, func(w *walk) {
 		for _, n := range w.order {
 			if n.method.Type.Root() == s.Root {
 				s.reached[n.method] = true

@@ -10,8 +10,8 @@ import (
 	"jatlas/pkg/internal/java/symbol"
 )
 
-// A walk visits the code that one module can run on its classpath, by rapid type
-// analysis: a virtual call goes to the classes that visited code makes.
+// A walk visits the code that one module can run on its classpath. Its precision
+// is [graph.Instantiated]: a virtual call goes to the classes that visited code makes.
 type walk struct {
 	linker
 	snapshot    *graph.Snapshot
@@ -20,11 +20,10 @@ type walk struct {
 	own         int
 	declared    []Finding // in the declarations of the module's classes
 	calls       map[callKey]*virtualCall
-	callsOn     map[graph.Type][]*virtualCall
-	instances   map[graph.Type][]graph.Type // the classes made so far, under each supertype
-	made        map[graph.Type][]graph.Method
+	dispatcher  *graph.Dispatcher
+	callbacks   map[graph.Type][]graph.Method
 	initializes map[graph.Type][]*node
-	supplied    map[graph.Type]bool
+	injected    map[graph.Type]bool
 	packages    map[string][]*graph.Root // the libraries that have each; nil until needed
 }
 
@@ -72,13 +71,13 @@ type receiverFault struct {
 	receiver graph.Type
 }
 
-func newWalk(s *graph.Snapshot, cp *graph.Classpath, excuse excuse) *walk {
+func newWalk(s *graph.Snapshot, cp *graph.Classpath, mayLack supertypeFilter) *walk {
 	return &walk{
 		snapshot: s,
-		linker:   linker{cp, excuse, map[string]*class{}, map[segment.Ref]graph.Method{}},
-		nodes:    map[graph.Method]*node{}, calls: map[callKey]*virtualCall{}, callsOn: map[graph.Type][]*virtualCall{},
-		instances: map[graph.Type][]graph.Type{}, made: map[graph.Type][]graph.Method{},
-		initializes: map[graph.Type][]*node{}, supplied: map[graph.Type]bool{},
+		linker:   linker{cp, mayLack, map[string]*class{}, map[segment.Ref]graph.Method{}},
+		nodes:    map[graph.Method]*node{}, calls: map[callKey]*virtualCall{}, dispatcher: graph.NewDispatcher(),
+		callbacks:   map[graph.Type][]graph.Method{},
+		initializes: map[graph.Type][]*node{}, injected: map[graph.Type]bool{},
 	}
 }
 
@@ -280,25 +279,25 @@ func (s step) call(owner *class, op segment.Op, m graph.Method) {
 		return
 	}
 	if s.from.method.Type.Origin() == graph.Project {
-		s.supply(owner.Type)
+		s.assumeInjected(owner.Type)
 	}
 	s.follow(nil, s.virtual(callKey{owner.Type, m}), graph.Dispatch)
 }
 
-// supply allows for an object that the project is handed, by injection or a service
+// assumeInjected allows for an object that the project is handed, by injection or a service
 // lookup, which may be of any concrete subtype.
-func (w *walk) supply(t graph.Type) {
-	if w.supplied[t] {
+func (w *walk) assumeInjected(t graph.Type) {
+	if w.injected[t] {
 		return
 	}
-	w.supplied[t] = true
-	for _, sub := range t.Descendants() {
+	w.injected[t] = true
+	w.dispatcher.Dispatch(t, graph.AnySubtype, func(sub graph.Type) {
 		if w.Holds(sub) && !sub.Is(segment.Abstract|segment.Interface) {
 			if c := w.load(sub.Name()); c.Type == sub && c.unloadable == nil {
 				w.instantiate(c)
 			}
 		}
-	}
+	})
 }
 
 func (w *walk) virtual(key callKey) *virtualCall {
@@ -307,19 +306,17 @@ func (w *walk) virtual(key callKey) *virtualCall {
 		return call
 	}
 	call = &virtualCall{callKey: key}
-	w.calls[key], w.callsOn[key.owner] = call, append(w.callsOn[key.owner], call)
+	w.calls[key] = call
 	// The object may be a lambda, or made out of sight.
 	if m := key.resolved; !m.Is(segment.Abstract) && m.Type.Origin() != graph.JDK {
 		call.targets = append(call.targets, w.reach(m))
 	}
-	for _, t := range w.instances[key.owner] {
-		w.send(call, t)
-	}
+	w.dispatcher.Dispatch(key.owner, graph.Instantiated, func(receiver graph.Type) { w.addTarget(call, receiver) })
 	return call
 }
 
-func (w *walk) send(call *virtualCall, receiver graph.Type) {
-	m, f := w.dispatch(receiver, call.resolved)
+func (w *walk) addTarget(call *virtualCall, receiver graph.Type) {
+	m, f := w.selectMethod(receiver, call.resolved)
 	if f != nil {
 		call.faults = append(call.faults, receiverFault{f, receiver})
 	} else if m.Type.Origin() != graph.JDK && !slices.Contains(call.targets, w.reach(m)) {
@@ -329,21 +326,12 @@ func (w *walk) send(call *virtualCall, receiver graph.Type) {
 
 // instantiate lets virtual calls reach c, and returns its methods that the JDK may call.
 func (w *walk) instantiate(c *class) []graph.Method {
-	callbacks, done := w.made[c.Type]
+	callbacks, done := w.callbacks[c.Type]
 	if done || c.Origin() == graph.JDK {
 		return callbacks
 	}
-	var inJDK []graph.Type
-	for _, super := range c.ancestors {
-		if super.Origin() == graph.JDK {
-			inJDK = append(inJDK, super)
-			continue
-		}
-		w.instances[super] = append(w.instances[super], c.Type)
-		for _, call := range w.callsOn[super] {
-			w.send(call, c.Type)
-		}
-	}
+	w.dispatcher.Instantiate(c.Type, c.ancestors...)
+	inJDK := slices.DeleteFunc(slices.Clone(c.ancestors), func(t graph.Type) bool { return t.Origin() != graph.JDK })
 	for _, super := range c.ancestors {
 		if super.Origin() != graph.Library {
 			continue
@@ -359,7 +347,7 @@ func (w *walk) instantiate(c *class) []graph.Method {
 			}
 		}
 	}
-	w.made[c.Type] = callbacks
+	w.callbacks[c.Type] = callbacks
 	return callbacks
 }
 

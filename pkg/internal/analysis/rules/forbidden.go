@@ -156,58 +156,27 @@ func (c *checker) transitive(ctx context.Context, p *prohibition, starts []graph
 
 // explore walks from starts, and returns the edges taken, by their ends, and the
 // forbidden uses met, by class.
-//
-// Trying every override at every call in a library leads everywhere, so there a
-// call with several targets goes only to classes that the walk has constructed.
-// A library's calls back into the project are the project's callback edges.
 func (p *prohibition) explore(ctx context.Context, view *graph.View, starts []graph.Node) (in map[graph.Node][]graph.Edge, breaches map[string][]graph.Edge, err error) {
-	in, breaches = map[graph.Node][]graph.Edge{}, map[string][]graph.Edge{}
-	queue := slices.Clone(starts)
-	seen := map[graph.Node]bool{}
-	for _, n := range starts {
-		seen[n] = true
-	}
-	take := func(edge graph.Edge) {
-		in[edge.To] = append(in[edge.To], edge)
-		if !seen[edge.To] {
-			seen[edge.To] = true
-			queue = append(queue, edge.To)
+	breaches = map[string][]graph.Edge{}
+	follow := func(edge graph.Edge) bool {
+		to := edge.To.Method
+		if !to.Valid() {
+			return true
 		}
-	}
-	constructed, waiting := map[graph.Type]bool{}, map[graph.Type][]graph.Edge{}
-	for ; len(queue) > 0; queue = queue[1:] {
-		if err := ctx.Err(); err != nil {
-			return nil, nil, err
+		if p.except.matchMethod(to) {
+			return false
 		}
-		n := queue[0]
+		called := graph.Symbol{Class: edge.To.Type().Name(), Member: to.Name(), Descriptor: to.Descriptor()}
+		forbidden := p.forbid.match(to.Type.Home(), called)
+		if forbidden {
+			breaches[called.Class] = append(breaches[called.Class], edge)
+		}
+		return !forbidden
+	}
+	in, err = view.Explore(ctx, starts, follow, func(n graph.Node) {
 		t := n.Method.Type
-		if n.Method.Name() == symbol.Constructor && !constructed[t] {
-			constructed[t] = true
-			for _, edge := range waiting[t] {
-				take(edge)
-			}
-		}
-		edges := view.Callees(n)
-		targets := map[site]int{}
-		for _, edge := range edges {
-			targets[site{edge.Declared, edge.Line}]++
-		}
-		inLibrary := t.Origin() == graph.Library
-		for _, edge := range edges {
-			to := edge.To.Method
-			switch {
-			case edge.Kind == graph.Contains:
-				take(edge)
-			case !to.Valid() || p.except.matchMethod(to):
-			case inLibrary && (edge.Kind != graph.Direct && edge.Kind != graph.Dispatch && edge.Kind != graph.Reference || to.Type.Origin() == graph.Project):
-			case p.forbid.match(to.Type.Home(), graph.Symbol{Class: edge.To.Type().Name(), Member: to.Name(), Descriptor: to.Descriptor()}):
-				breaches[edge.To.Type().Name()] = append(breaches[edge.To.Type().Name()], edge)
-			case to.Type.Origin() == graph.JDK:
-			case inLibrary && edge.Kind == graph.Dispatch && targets[site{edge.Declared, edge.Line}] > 1 && !constructed[to.Type]:
-				waiting[to.Type] = append(waiting[to.Type], edge)
-			default:
-				take(edge)
-			}
+		if !t.Valid() {
+			return
 		}
 		for at := range n.Body().Code().Sites() {
 			if used, ok := t.UsedAt(at); ok && p.forbid.match(t.Home(), used) && !p.except.match(t.Home(), used) {
@@ -215,11 +184,6 @@ func (p *prohibition) explore(ctx context.Context, view *graph.View, starts []gr
 				breaches[used.Class] = append(breaches[used.Class], graph.Edge{From: n, To: to, Declared: to, Kind: graph.Direct, Line: at.Line})
 			}
 		}
-	}
-	return in, breaches, nil
-}
-
-type site struct {
-	declared graph.Node
-	line     int
+	})
+	return in, breaches, err
 }

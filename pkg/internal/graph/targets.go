@@ -121,46 +121,47 @@ func superTarget(current Type, r resolution) Method {
 func (v *View) dispatch(key dispatchKey, declared Node, busy map[dispatchKey]bool) []Node {
 	var nodes []Node
 	jdk := key.namesJDK()
-	beyond := jdk || !key.resolved.Valid() || v.snapshot.Model().proxied[key.receiver]
-	for _, t := range v.receivers(key) {
+	othersMayRun := jdk || !key.resolved.Valid() || v.snapshot.Model().proxied[key.receiver]
+	receive := func(t Type) {
 		inScope := t.Origin() == Project || v.walks(t.Origin()) && !jdk
 		switch {
 		case t.Is(segment.Interface):
 			nodes = v.appendLambdaTargets(nodes, t, key, busy)
 		case !t.concrete():
-		case inScope || v.guests[t]:
+		case inScope || v.askedReceivers[t]:
 			m, ok := key.runsOn(t)
 			if ok && (inScope && (!jdk || m.Type.Origin() != JDK) || v.asked[m.Node()]) {
 				nodes = append(nodes, m.Node())
 			} else if !inScope {
-				beyond = true
+				othersMayRun = true
 			}
 		default:
-			beyond = true
+			othersMayRun = true
 		}
 	}
-	if beyond || len(nodes) == 0 {
+	for _, static := range v.staticTypes(key) {
+		v.dispatcher.Dispatch(static, AnySubtype, receive)
+	}
+	if othersMayRun || len(nodes) == 0 {
 		nodes = append(nodes, declared)
 	}
 	slices.SortFunc(nodes, Node.Compare)
 	return slices.Compact(nodes)
 }
 
-// receivers returns the types that an object at the call may have.
-func (v *View) receivers(key dispatchKey) []Type {
+// staticTypes returns the types of which the object at a call is an instance of one.
+func (v *View) staticTypes(key dispatchKey) []Type {
 	t := key.receiver
 	switch {
 	case !t.Valid():
-		return v.snapshot.Descendants(key.named.ref.Owner())
+		return slices.Collect(v.snapshot.naming(key.named.ref.Owner()))
 	case v.isFragment(key):
-		return v.descendantsOf(key.resolved.Type)
+		return []Type{key.resolved.Type}
 	case t.Origin() == Library && t.hasNamesake():
 		// The caller also runs in modules that have another version of the library.
-		return descend(slices.DeleteFunc(v.snapshot.Named(t.Name()), func(other Type) bool {
-			return other.Origin() != Library
-		}))
+		return slices.DeleteFunc(v.snapshot.Named(t.Name()), func(other Type) bool { return other.Origin() != Library })
 	}
-	return v.descendantsOf(t)
+	return []Type{t}
 }
 
 // isFragment reports whether a proxy passes the call on to a class of the
