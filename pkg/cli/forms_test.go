@@ -226,3 +226,44 @@ func TestEveryFormOfAProjectGivesTheSameAnswers(t *testing.T) {
 		})
 	}
 }
+
+func TestASourceInAnUndeclaredEncodingIsNamedAndNeverShown(t *testing.T) {
+	const names = "src/greet/Names.java"
+	plain := filepath.Join(fixture.Repo(), "testdata", "plain")
+	dir := filepath.Join(t.TempDir(), "plain")
+	fixture.Check(t, os.CopyFS(dir, os.DirFS(plain)))
+	original, err := os.ReadFile(filepath.Join(dir, names))
+	fixture.Check(t, err)
+	text, err := charset.Lookup("GBK").NewEncoder().String(strings.Replace(string(original), "Trims", "整理 Trims", 1))
+	fixture.Check(t, err)
+	fixture.Write(t, dir, names, text)
+	fixture.Commit(t, dir)
+	classes := " --classes " + fixture.Javac(t, filepath.Join(plain, "src"))
+	binary, env := fixture.Binary(t), slices.Concat(os.Environ(), testEnvironment(t))
+	ask := func(question string) string {
+		cmd := exec.Command(binary, append(strings.Fields(question), "-C", dir)...)
+		cmd.Env = env
+		out, _ := cmd.CombinedOutput() // some of them fail
+		return string(out)
+	}
+	defer ask("clean")
+
+	questions := []string{"source Names", "search Names", "callers Names#tidy", "impact"}
+	for _, question := range slices.Clone(questions) {
+		questions = append(questions, question+classes)
+	}
+	questions = append(questions, "rename Names#tidy neat")
+	for _, question := range questions {
+		if !fixture.Long() && !strings.HasSuffix(question, classes) {
+			continue
+		}
+		out := ask(question)
+		if !strings.Contains(out, names+" is not valid UTF-8 (line 6)") || !strings.Contains(out, "encoding = ") || strings.Contains(out, "Trims") {
+			t.Errorf("%s:\n%s", question, out)
+		}
+	}
+	fixture.Write(t, dir, config.FileName, "[import]\nencoding = 'GBK'\n")
+	if out := ask("source Names" + classes); !strings.Contains(out, "整理 Trims") || strings.Contains(out, charset.InvalidCode) {
+		t.Errorf("with the encoding declared:\n%s", out)
+	}
+}

@@ -28,22 +28,23 @@ import (
 )
 
 // Apply returns a file's content after edits that do not overlap, saved as it
-// was. declared is the encoding that the build names, or "".
+// was. declared is the encoding that the build names, or "". Content that is
+// not in its encoding gets the error of [charset.Decode].
 func Apply(content []byte, declared string, edits []jdtls.Edit) ([]byte, error) {
+	if _, err := charset.Decode("it", content, declared); err != nil {
+		return nil, err
+	}
 	name := charset.Name(content, declared)
 	codec := encoding.Nop
 	if name != charset.UTF8 {
 		codec = charset.Lookup(name)
-	}
-	if codec == nil {
-		return nil, fmt.Errorf("its encoding, %s, is not known", name)
 	}
 	text, err := codec.NewDecoder().String(string(content))
 	if err != nil {
 		return nil, err
 	}
 	if again, _ := codec.NewEncoder().String(text); again != string(content) {
-		return nil, fmt.Errorf("it is not valid %s", name)
+		return nil, fmt.Errorf("saving it as %s would change other bytes", name)
 	}
 	starts := lineStarts(text)
 	offset := func(at jdtls.Position) int {

@@ -44,7 +44,7 @@ func TestGitAppliesIt(t *testing.T) {
 		for dir, form := range forms {
 			for _, names := range [][2]string{{"/Stays.java", "/Stays.java"}, {"/Old.java", "/New.java"}} {
 				fixture.Write(t, root, dir+names[0], form(before))
-				edited, err := Apply([]byte(form(before)), "", edits)
+				edited, err := Apply([]byte(form(before)), map[string]string{"gbk": "GBK"}[dir], edits)
 				fixture.Check(t, err)
 				files = append(files, File{From: dir + names[0], To: dir + names[1], Before: []byte(form(before)), After: edited})
 			}
@@ -71,5 +71,12 @@ func TestGitAppliesIt(t *testing.T) {
 func TestNameBeyondTheEncoding(t *testing.T) {
 	if _, err := Apply([]byte("int d\xe9j\xe0;"), "ISO-8859-1", []jdtls.Edit{edit(1, 5, 1, 9, "订单")}); err == nil {
 		t.Error("Latin-1 took a Chinese name")
+	}
+}
+
+// Columns count characters, so in bytes of another encoding an edit would land in the wrong place.
+func TestUndeclaredEncodingIsRefused(t *testing.T) {
+	if _, err := Apply([]byte("/* \xb6\xa9\xb5\xa5 */ int a;"), "", []jdtls.Edit{edit(1, 14, 1, 15, "b")}); err == nil || !strings.Contains(err.Error(), "not valid UTF-8") {
+		t.Errorf("got %v", err)
 	}
 }
