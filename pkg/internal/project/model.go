@@ -37,6 +37,16 @@ type Model struct {
 	// included, in order of position.
 	Diagnostics map[string][]Diagnostic
 
+	// Guessed says that no build was read: modules and roots come from the names of
+	// files.
+	Guessed bool
+	// Prebuilt says that others write the classes. They may lag behind the sources,
+	// and there is no compiler to ask.
+	Prebuilt bool
+	// FlatPath, if it is not nil, is the one path on which all code runs, because
+	// the compilations' own are not known.
+	FlatPath []Entry
+
 	// Structure changes with everything but the Files of source roots, and so
 	// with the content of a library.
 	Structure checkout.Hash

@@ -83,20 +83,8 @@ func (g *Gate) ExitCode() int {
 	return ExitAnswered
 }
 
-// A Location is a line of the project. What is unknown is empty or 0.
-type Location struct {
-	File   string `json:"file"` // relative to the project, with "/"
-	Line   int    `json:"line"`
-	Module string `json:"module"`
-}
-
-// Place returns "file:line", or as much of it as is known.
-func (l Location) Place() string {
-	if l.File == "" || l.Line == 0 {
-		return l.File
-	}
-	return fmt.Sprintf("%s:%d", l.File, l.Line)
-}
+// A Location is a line of the project.
+type Location = program.Location
 
 // The formats that [Render] takes for each kind of answer. The first is the default.
 var (

@@ -60,7 +60,7 @@ func (q Browse) answer(ctx context.Context, s *session) (Answer, error) {
 		if q.Package == nil {
 			counts[t.Package()]++
 		} else if t.Package() == *q.Package {
-			a.Types = append(a.Types, Type{Name: t.Name(), Kind: string(catalog.KindOf(t.Class().Flags())), Origin: OriginSource, Location: s.locateType(t)})
+			a.Types = append(a.Types, Type{Name: t.Name(), Kind: string(catalog.KindOf(t.Class().Flags())), Origin: OriginSource, Location: s.state.LocateType(t)})
 		}
 	}
 	for name := range sortedKeys(counts) {

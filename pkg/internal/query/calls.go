@@ -162,18 +162,18 @@ func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &CallsAnswer{Direction: q.Direction, Targets: ids(found.nodes), Outcome: s.outcome()}
-	a.note(found.notes...)
+	a := &CallsAnswer{Direction: q.Direction, Targets: program.IDs(found.Nodes), Outcome: s.outcome()}
+	a.note(found.Notes...)
 
 	direction, end := q.Direction.walk(), s.pageEnd(math.MaxInt)
 	var asked []graph.Node
 	if direction == graph.ToCallers {
-		asked = found.nodes
+		asked = found.Nodes
 	}
 	view := s.state.Graph.View(s.options(q.Walk, asked))
 	reached := slices.Clone(asked)
 	var seen walked
-	err = view.Walk(ctx, found.nodes, direction, q.Depth, func(edge graph.Edge, depth int) bool {
+	err = view.Walk(ctx, found.Nodes, direction, q.Depth, func(edge graph.Edge, depth int) bool {
 		seen.add(edge)
 		switch {
 		case edge.Kind == graph.Contains:

@@ -136,12 +136,12 @@ func (q Check) answer(ctx context.Context, s *session) (Answer, error) {
 		}
 	}
 	a := &CheckAnswer{Gate: s.gate()}
-	a.gap(s.compileErrors()...)
+	a.gap(s.state.CompileErrors()...)
 	found, err := rules.Check(ctx, s.state)
 	if err != nil {
 		// What is unread may hold a match for a pattern, but cannot mend a malformed one.
-		if notice.AsError(err).Code == "empty-rule" {
-			err = a.excuse(err)
+		if notice.AsError(err).Code == "empty-rule" && !a.Complete {
+			err = program.ExplainUnknownName(err, a.Notes)
 		}
 		return nil, err
 	}
@@ -169,14 +169,9 @@ func (q Check) answer(ctx context.Context, s *session) (Answer, error) {
 // sourceDirs lists the build's source and resource folders, but for those that
 // are a whole module, where a baseline would have no place left.
 func (s *session) sourceDirs() (dirs []string) {
-	if s.state.Build == nil {
-		return nil
-	}
-	for _, module := range s.state.Build.Modules {
-		for _, root := range module.Roots {
-			if root.Dir != module.Dir {
-				dirs = append(dirs, root.Dir)
-			}
+	for _, place := range s.state.Sources.Places() {
+		if place.Dir != place.Module.Dir {
+			dirs = append(dirs, place.Dir)
 		}
 	}
 	return dirs
@@ -185,11 +180,11 @@ func (s *session) sourceDirs() (dirs []string) {
 func (s *session) locateFinding(f rules.Finding) Location {
 	switch {
 	case f.Line > 0:
-		return s.lineIn(f.Type, f.Line)
+		return s.state.LineIn(f.Type, f.Line)
 	case f.Method.Valid():
-		return s.locate(f.Method.Node())
+		return s.state.Locate(f.Method.Node())
 	}
-	at := s.locateType(f.Type)
+	at := s.state.LocateType(f.Type)
 	if file := s.fileOf(f.Type); file != nil && f.Field != "" {
 		if parsed, err := s.state.Sources.Outline(file); err == nil {
 			if decl := parsed.FindField(f.Type.Name(), f.Field); decl != nil {

@@ -44,20 +44,20 @@ func (q Describe) answer(ctx context.Context, s *session) (Answer, error) {
 	if err := s.compiled(ctx); err != nil {
 		return nil, err
 	}
-	found, err := s.resolve(q.Symbol)
+	found, err := s.state.Resolve(q.Symbol)
 	if err != nil {
 		return nil, err
 	}
 	a := &DescribeAnswer{Outcome: s.outcome()}
-	a.note(found.notes...)
+	a.note(found.Notes...)
 	d := &describer{session: s, outcome: &a.Outcome, texts: map[graph.Type]*catalog.Text{}}
 	switch {
-	case found.whole:
-		d.describeType(ctx, a, found.types)
-	case len(found.nodes) == 0:
-		a.show(d.field(ctx, found.fields[0].owner, found.fields[0].Field))
-	case !found.nodes[0].Method.Valid():
-		a.ID, a.Kind, a.Location = found.nodes[0].ID(), "missing-method", s.locate(found.nodes[0])
+	case found.Whole:
+		d.describeType(ctx, a, found.Types)
+	case len(found.Nodes) == 0:
+		a.show(d.field(ctx, found.Fields[0].Owner, found.Fields[0].Field))
+	case !found.Nodes[0].Method.Valid():
+		a.ID, a.Kind, a.Location = found.Nodes[0].ID(), "missing-method", s.state.Locate(found.Nodes[0])
 		if prefix, _, ok := strings.Cut(a.ID, ":"); ok {
 			a.Kind = prefix
 		}
@@ -129,15 +129,15 @@ func (d *describer) describeType(ctx context.Context, a *DescribeAnswer, types [
 func (d *describer) noteUnseenSubtypes(a *DescribeAnswer, t graph.Type) {
 	for _, u := range d.state.Uncompiled() {
 		if u.Outline != nil && strings.Contains(u.Outline.Text, symbol.SimpleName(t.Name())) {
-			a.gap(d.compileErrors()...)
+			a.gap(d.state.CompileErrors()...)
 			return
 		}
 	}
 }
 
-func (d *describer) describeMethods(ctx context.Context, a *DescribeAnswer, found target) {
+func (d *describer) describeMethods(ctx context.Context, a *DescribeAnswer, found program.Target) {
 	var overloads []description
-	for _, n := range found.nodes {
+	for _, n := range found.Nodes {
 		one := d.method(ctx, n.Method)
 		if one.ID = n.ID(); !slices.ContainsFunc(overloads, func(known description) bool { return known.ID == one.ID }) {
 			overloads = append(overloads, one)
@@ -150,7 +150,7 @@ func (d *describer) describeMethods(ctx context.Context, a *DescribeAnswer, foun
 		}
 	}
 	a.Supertypes, a.Subtypes = withoutRepeats(a.Supertypes), withoutRepeats(a.Subtypes)
-	d.noteUnseenSubtypes(a, found.nodes[0].Type())
+	d.noteUnseenSubtypes(a, found.Nodes[0].Type())
 	if a.show(overloads[0]); len(overloads) == 1 {
 		return
 	}

@@ -41,7 +41,7 @@ func (d *describer) text(ctx context.Context, t graph.Type) *catalog.Text {
 }
 
 func (d *describer) readText(ctx context.Context, t graph.Type) (*catalog.Text, error) {
-	types, err := d.catalog()
+	types, err := d.state.Catalog()
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (d *describer) describe(t graph.Type, text *catalog.Text, decl *outline.Dec
 	if t.Origin() == graph.JDK {
 		result.library = d.state.JDK.Root.Label
 	}
-	result.Location = d.lineIn(t, 0)
+	result.Location = d.state.LineIn(t, 0)
 	if decl == nil {
 		for _, annotation := range annotations {
 			if annotation.Type != "kotlin.Metadata" && !strings.HasPrefix(annotation.Type, "scala.reflect.Scala") {
@@ -87,7 +87,7 @@ func (d *describer) describe(t graph.Type, text *catalog.Text, decl *outline.Dec
 func (d *describer) typ(ctx context.Context, t graph.Type) description {
 	text, class := d.text(ctx, t), t.Class()
 	compiled := Member{ID: t.Name(), Kind: string(catalog.KindOf(class.Flags())), Signature: catalog.TypeHeader(class)}
-	return d.describe(t, text, text.FindType(t.Name(), firstLine(t)), compiled, class.Annotations())
+	return d.describe(t, text, text.FindType(t.Name(), program.FirstLine(t)), compiled, class.Annotations())
 }
 
 func (d *describer) method(ctx context.Context, m graph.Method) description {

@@ -85,10 +85,7 @@ func (a *DiagnosticsAnswer) Text() string {
 }
 
 func (q Diagnostics) answer(ctx context.Context, s *session) (Answer, error) {
-	if err := s.needImport("diagnostics"); err != nil {
-		return nil, err
-	}
-	if err := s.compiled(ctx); err != nil {
+	if err := s.withCompiler(ctx, "diagnostics"); err != nil {
 		return nil, err
 	}
 	a := &DiagnosticsAnswer{Gate: s.gate()}
@@ -163,5 +160,5 @@ func (s *session) filesNamed(name string) (paths []string, err error) {
 	case 1:
 		return paths, nil
 	}
-	return nil, ambiguous(name, paths)
+	return nil, program.Ambiguous(name, paths)
 }

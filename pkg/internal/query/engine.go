@@ -94,7 +94,7 @@ func (e *Engine) Ask(ctx context.Context, req Request, progress notice.Reporter)
 		case damage == nil:
 			return Finish(answer, req.Offset, req.Limit), nil
 		case attempt == 2:
-			return nil, workspace.Damaged(damage)
+			return nil, program.Damaged(damage)
 		}
 		fmt.Fprintf(e.log, "rebuilding what is damaged: %v\n", damage)
 		if _, err := e.workspace.Index().Repair(ctx); err != nil {

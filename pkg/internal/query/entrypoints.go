@@ -57,7 +57,7 @@ func (q EntryPoints) answer(ctx context.Context, s *session) (Answer, error) {
 	model := s.state.Graph.Model()
 	a := &EntryPointsAnswer{Outcome: s.outcome()}
 	a.gap(model.Notes...)
-	a.gap(s.compileErrors()...)
+	a.gap(s.state.CompileErrors()...)
 	if missing := framework.Missing(s.state.Graph); len(missing) > 0 {
 		a.gap(notice.Notef("missing-types", "These types are not on the classpath, and may hide more entry points: %s. "+
 			"Check the build's dependencies, or with --classes name their jars with --classpath.", notice.Some(missing)))

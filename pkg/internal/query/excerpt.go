@@ -114,6 +114,6 @@ func noSuchMember(owner *outline.Decl, name string) *notice.Error {
 	bare, _, _ := strings.Cut(name, "(")
 	err := notice.Bad("unknown-name", fmt.Sprintf("no method %q in the source of %s", name, owner.Binary),
 		"Check the name. An inherited method is in its supertype's source, and a generated one has none.")
-	err.Candidates = append(err.Candidates, symbol.Nearest(strings.TrimSpace(bare), slices.Values(ids), nearestShown)...)
+	err.Candidates = append(err.Candidates, symbol.Nearest(strings.TrimSpace(bare), slices.Values(ids), program.NearestShown)...)
 	return err
 }

@@ -116,7 +116,7 @@ func sameCaller(dir string, c Call, caller jdtls.Caller) bool {
 // unrelatedReceiver recognizes the one kind of difference that is allowed. JDT.LS
 // counts a call of any method that the target overrides, even on a type that no
 // instance of the target's class has.
-func unrelatedReceiver(state *workspace.State, id string, caller jdtls.Caller) (unrelated bool) {
+func unrelatedReceiver(state *program.Program, id string, caller jdtls.Caller) (unrelated bool) {
 	owner, name, _ := symbol.Split(id)
 	for _, t := range state.ClassesOf(state.Sources.FilesEndingIn(caller.Location.Path)[0]) {
 		for m := range t.Methods() {

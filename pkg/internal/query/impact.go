@@ -90,7 +90,7 @@ func (q Impact) answer(ctx context.Context, s *session) (Answer, error) {
 		return nil, err
 	}
 	a := &ImpactAnswer{Outcome: s.outcome()}
-	a.gap(s.compileErrors()...)
+	a.gap(s.state.CompileErrors()...)
 	a.gap(s.state.Graph.Model().Notes...)
 	analysis := impact.New(s.state)
 	if err := q.describeChange(ctx, s, analysis); err != nil {
@@ -113,7 +113,7 @@ func (q Impact) answer(ctx context.Context, s *session) (Answer, error) {
 	}
 	for _, test := range result.Tests {
 		a.Tests = append(a.Tests, Test{
-			Class: test.Class.Name(), Method: test.Method.Name(), Module: s.lineIn(test.Class, 0).Module,
+			Class: test.Class.Name(), Method: test.Method.Name(), Module: s.state.LineIn(test.Class, 0).Module,
 			Reason: string(test.Reason), Why: s.chain(test.Why),
 		})
 	}
@@ -122,20 +122,20 @@ func (q Impact) answer(ctx context.Context, s *session) (Answer, error) {
 
 func (q Impact) describeChange(ctx context.Context, s *session, analysis *impact.Analysis) error {
 	for _, name := range q.Symbols {
-		found, err := s.resolve(name)
+		found, err := s.state.Resolve(name)
 		if err != nil {
 			return err
 		}
-		for _, f := range found.fields {
-			analysis.AddField(f.owner, f.Field)
+		for _, f := range found.Fields {
+			analysis.AddField(f.Owner, f.Field)
 		}
-		if found.whole {
-			for _, t := range found.types {
+		if found.Whole {
+			for _, t := range found.Types {
 				analysis.AddType(t)
 			}
 			continue
 		}
-		for _, n := range found.nodes {
+		for _, n := range found.Nodes {
 			analysis.AddNode(n)
 		}
 	}

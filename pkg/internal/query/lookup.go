@@ -8,6 +8,7 @@ import (
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program/catalog"
+	"jatlas/pkg/internal/compiler/build"
 )
 
 // lookUp gives find ever fuller catalogs until it is satisfied, and returns the
@@ -17,14 +18,14 @@ func (s *session) lookUp(ctx context.Context, name string, find func(*catalog.Ca
 	if err := s.declared(ctx, s.Wait); err != nil {
 		return nil, err
 	}
-	c, err := s.catalog()
-	if err != nil || find(c) || len(s.View.Classes) > 0 || s.untrusted() || s.state.Graph != nil && !s.mayBeGenerated(name) {
+	c, err := s.state.Catalog()
+	if err != nil || find(c) || !s.state.LibrariesOnly || s.untrusted() || s.state.Graph != nil && !s.mayBeGenerated(name) {
 		return c, err
 	}
 	if err := s.compiled(ctx); err != nil {
 		return nil, err
 	}
-	if c, err = s.catalog(); err == nil {
+	if c, err = s.state.Catalog(); err == nil {
 		find(c)
 	}
 	return c, err
@@ -39,27 +40,6 @@ func (s *session) mayBeGenerated(name string) bool {
 		}
 	}
 	return false
-}
-
-// catalog returns the types that the state knows.
-func (s *session) catalog() (*catalog.Catalog, error) {
-	c := &catalog.Catalog{Sources: s.state.Sources}
-	if s.state.Graph != nil {
-		for _, root := range s.state.Graph.Roots() {
-			if origin := s.state.OriginOf(root); root.Origin != graph.JDK {
-				c.Roots = append(c.Roots, catalog.Root{Root: origin.Root, Library: root.Library, Entry: origin.Entry, Dir: root.Dir})
-			}
-		}
-	}
-	if s.state.JDKHome == "" || s.state.Graph != nil && s.state.JDK == nil {
-		return c, nil // the state has a note about it
-	}
-	var err error
-	// Before the import the JDK is a guess, and no reason to fail.
-	if c.JDK, err = s.workspace.JDKNames(s.state.JDKHome); err != nil && s.state.Graph != nil {
-		return nil, err
-	}
-	return c, nil
 }
 
 func (s *session) placeOf(t catalog.Type) Location {
@@ -84,8 +64,8 @@ func (s *session) textOf(ctx context.Context, c *catalog.Catalog, t catalog.Type
 	if text != nil || t.File != nil {
 		return text, err
 	}
-	if t.Origin == graph.Library && t.Root.Entry.Coordinates != "" && s.state.Build != nil && !s.NoBuild && err == nil {
-		if jar := s.workspace.Builder().SourcesJar(ctx, s.input(), t.Root.Entry); jar != "" {
+	if t.Origin == graph.Library && t.Root.Entry.Coordinates != "" && !s.state.Model.Guessed && !s.NoBuild && err == nil {
+		if jar := s.workspace.Builder().SourcesJar(ctx, s.input(), build.Entry{Path: t.Root.Entry.Path, Coordinates: t.Root.Entry.Coordinates}); jar != "" {
 			text, err = c.TextIn(jar, t)
 		}
 	}

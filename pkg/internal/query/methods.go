@@ -76,9 +76,9 @@ func (q Methods) answer(ctx context.Context, s *session) (Answer, error) {
 	a := &MethodsAnswer{Methods: make([]Method, s.pageEnd(len(nodes))), Outcome: s.outcome()}
 	a.beyondPage(len(nodes) - len(a.Methods))
 	for i := s.Offset; i < len(a.Methods); i++ {
-		a.Methods[i] = Method{ID: nodes[i].ID(), Location: s.locate(nodes[i])}
+		a.Methods[i] = Method{ID: nodes[i].ID(), Location: s.state.Locate(nodes[i])}
 	}
-	a.gap(s.compileErrors()...)
+	a.gap(s.state.CompileErrors()...)
 	return a, nil
 }
 
@@ -93,7 +93,7 @@ func (f MethodFilter) nodes(ctx context.Context, s *session) ([]graph.Node, erro
 		member = readings[0]
 	}
 	nodes, err := f.ofType(s)
-	if f.Type == "" || isUnknownName(err) {
+	if f.Type == "" || program.IsUnknownName(err) {
 		prefix := strings.TrimRight(f.Type, "*")
 		matched := f.Type == ""
 		for t := range s.state.Graph.TypesWhere(graph.Project, func(c segment.Class) bool { return strings.HasPrefix(c.Name(), prefix) }) {
@@ -109,7 +109,7 @@ func (f MethodFilter) nodes(ctx context.Context, s *session) ([]graph.Node, erro
 		}
 		switch {
 		case matched && len(nodes) == 0 && f.Method != "" && f.Type == "":
-			err = s.unknown(fmt.Sprintf("no method %q in the project", f.Method), nil)
+			err = s.state.Unknown(fmt.Sprintf("no method %q in the project", f.Method), nil)
 		case matched && (len(nodes) > 0 || f.Method == ""):
 			err = nil
 		}
@@ -127,12 +127,12 @@ func (f MethodFilter) nodes(ctx context.Context, s *session) ([]graph.Node, erro
 // ofType reads the filter's Type as a type. What cannot be one is a prefix.
 func (f MethodFilter) ofType(s *session) ([]graph.Node, error) {
 	if f.Type == "" || strings.HasSuffix(f.Type, ".") || strings.HasSuffix(f.Type, "*") {
-		return nil, s.unknown(fmt.Sprintf("no type of the project starts with %q", f.Type), nil)
+		return nil, s.state.Unknown(fmt.Sprintf("no type of the project starts with %q", f.Type), nil)
 	}
 	name := f.Type
 	if f.Method != "" {
 		name += "#" + f.Method
 	}
-	found, err := s.resolveMethods(name)
-	return found.nodes, err
+	found, err := s.state.ResolveMethods(name)
+	return found.Nodes, err
 }

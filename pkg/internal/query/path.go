@@ -77,14 +77,14 @@ func (q Path) answer(ctx context.Context, s *session) (Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	view := s.state.Graph.View(s.options(q.Walk, to.nodes))
-	paths, more, err := view.Paths(ctx, from.nodes, to.nodes, q.Depth, max(defaultPaths, s.Offset+s.Limit))
+	view := s.state.Graph.View(s.options(q.Walk, to.Nodes))
+	paths, more, err := view.Paths(ctx, from.Nodes, to.Nodes, q.Depth, max(defaultPaths, s.Offset+s.Limit))
 	if err != nil {
 		return nil, err
 	}
 	a := &PathAnswer{Outcome: s.outcome()}
-	a.note(from.notes...)
-	a.note(to.notes...)
+	a.note(from.Notes...)
+	a.note(to.Notes...)
 	var starts []graph.Node
 	for _, path := range paths {
 		a.Paths = append(a.Paths, s.chain(path))

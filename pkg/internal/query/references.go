@@ -132,13 +132,10 @@ type subject struct {
 // subjects returns what a name means to a question that JDT.LS answers. A type
 // alone is that type, and not its methods.
 func (s *session) subjects(ctx context.Context, question, name string) ([]subject, []notice.Note, error) {
-	if err := s.needImport(question); err != nil {
+	if err := s.withCompiler(ctx, question); err != nil {
 		return nil, nil, err
 	}
-	if err := s.compiled(ctx); err != nil {
-		return nil, nil, err
-	}
-	found, err := s.resolve(name)
+	found, err := s.state.Resolve(name)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -148,7 +145,7 @@ func (s *session) subjects(ctx context.Context, question, name string) ([]subjec
 			if parsed, err := s.state.Sources.Outline(file); err == nil {
 				decl := find(parsed)
 				if it.method.Valid() && it.method.Name() == symbol.Constructor && (decl == nil || decl.Kind != outline.Constructor) {
-					it.implicit, decl = true, parsed.FindType(it.owner.Name(), firstLine(it.owner))
+					it.implicit, decl = true, parsed.FindType(it.owner.Name(), program.FirstLine(it.owner))
 				}
 				if decl != nil && parsed.Slice(decl.NameSpan) == it.name {
 					line, column := parsed.Position(decl.NameSpan.Start)
@@ -161,21 +158,21 @@ func (s *session) subjects(ctx context.Context, question, name string) ([]subjec
 			subjects = append(subjects, it)
 		}
 	}
-	if found.whole {
-		for _, t := range found.types {
+	if found.Whole {
+		for _, t := range found.Types {
 			add(subject{id: t.Name(), name: symbol.SimpleName(t.Name()), owner: t, isType: true},
-				func(f *outline.File) *outline.Decl { return f.FindType(t.Name(), firstLine(t)) })
+				func(f *outline.File) *outline.Decl { return f.FindType(t.Name(), program.FirstLine(t)) })
 		}
-		return subjects, found.notes, nil
+		return subjects, found.Notes, nil
 	}
-	for _, f := range found.fields {
-		add(subject{id: symbol.FieldID(f.owner.Name(), f.Name()), name: f.Name(), owner: f.owner},
-			func(file *outline.File) *outline.Decl { return file.FindField(f.owner.Name(), f.Name()) })
+	for _, f := range found.Fields {
+		add(subject{id: symbol.FieldID(f.Owner.Name(), f.Name()), name: f.Name(), owner: f.Owner},
+			func(file *outline.File) *outline.Decl { return file.FindField(f.Owner.Name(), f.Name()) })
 	}
-	for _, n := range found.nodes {
+	for _, n := range found.Nodes {
 		m := n.Method
 		// The line of a field also means the code that initializes it.
-		if !m.Valid() || m.Name() == symbol.ClassInitializer || m.Name() == symbol.Constructor && len(found.fields) > 0 {
+		if !m.Valid() || m.Name() == symbol.ClassInitializer || m.Name() == symbol.Constructor && len(found.Fields) > 0 {
 			continue
 		}
 		it := subject{id: m.ID(), name: m.Name(), owner: m.Type, method: m}
@@ -191,16 +188,7 @@ func (s *session) subjects(ctx context.Context, question, name string) ([]subjec
 		return nil, nil, notice.Bad("not-a-declaration", fmt.Sprintf("%q is not a type, a method or a field that Java source can name", name),
 			`Ask for its "callers" instead.`)
 	}
-	return subjects, found.notes, nil
-}
-
-// needImport refuses a question that only the compiler can answer when the
-// request names its own classes.
-func (s *session) needImport(question string) error {
-	if len(s.View.Classes) == 0 {
-		return nil
-	}
-	return notice.Bad("needs-import", fmt.Sprintf("%q is answered by the compiler, which --classes skips", question), "Ask again without --classes.")
+	return subjects, found.Notes, nil
 }
 
 // link spells the subject as Javadoc does.
@@ -231,11 +219,11 @@ func (s *session) modulesSeeing(t graph.Type) (names []string) {
 	}
 	for _, held := range s.state.Graph.Named(t.Name()) {
 		path := s.state.OriginOf(held.Root()).Entry.Path
-		i := slices.IndexFunc(s.state.Build.Modules, func(m build.Module) bool {
-			return held.Origin() == graph.JDK || slices.ContainsFunc(m.TestClasspath, func(e build.Entry) bool { return e.Path == path })
-		})
-		if i >= 0 {
-			names = append(names, s.state.Build.Modules[i].Name)
+		for module, c := range s.state.Model.Compilations() {
+			if held.Origin() == graph.JDK || slices.ContainsFunc(c.Visible(), func(e project.Entry) bool { return e.Path == path }) {
+				names = append(names, module.Name)
+				break
+			}
 		}
 	}
 	return names
@@ -295,7 +283,7 @@ func (s *session) unreadMentions(word string) []notice.Note {
 // A mentioningFile turns the places in one file into rows.
 type mentioningFile struct {
 	path    string
-	module  source.Module
+	module  layout.Module
 	parsed  *outline.File
 	methods map[*outline.Decl][]graph.Method
 }
@@ -317,7 +305,7 @@ func (s *session) mentioningFile(path string) mentioningFile {
 		}
 	}
 	classes = slices.DeleteFunc(classes, func(t graph.Type) bool { return s.fileOf(t) != file })
-	in.parsed, in.methods = parsed, workspace.MethodsOf(parsed, classes)
+	in.parsed, in.methods = parsed, program.MethodsOf(parsed, classes)
 	return in
 }
 

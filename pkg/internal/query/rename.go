@@ -83,7 +83,7 @@ func (q Rename) answer(ctx context.Context, s *session) (Answer, error) {
 				names[i] = Location{File: it.declared.File, Line: it.declared.Line}.Place()
 			}
 		}
-		return nil, ambiguous(q.Symbol, names)
+		return nil, program.Ambiguous(q.Symbol, names)
 	}
 	it := subjects[0]
 	a := &RenameAnswer{Outcome: s.outcome()}
@@ -122,8 +122,8 @@ func (s *session) refuseRename(it subject, name string) error {
 			return taken(other)
 		}
 	case !it.method.Valid():
-		if f, ok := fieldOf(it.owner, symbol.Reading{Member: name}); ok && f.owner == it.owner && f.Name() == name {
-			return taken(symbol.FieldID(f.owner.Name(), name))
+		if f, ok := program.FieldOf(it.owner, symbol.Reading{Member: name}); ok && f.Owner == it.owner && f.Name() == name {
+			return taken(symbol.FieldID(f.Owner.Name(), name))
 		}
 	case it.method.Name() == symbol.Constructor:
 		return refuse("is a constructor", "Rename its class, "+it.owner.Name()+".")
@@ -178,13 +178,7 @@ func (a *RenameAnswer) describe(s *session, changes *jdtls.Refactoring) error {
 		if known, ok := tree.Lookup(name); err != nil || ok && known.Hash != checkout.Sum(before) {
 			return notice.Failed("files-changed", name+" changed while the rename was worked out", "Ask again.")
 		}
-		var encoding string
-		for _, module := range s.state.Build.Modules {
-			if module.Dir == s.state.Sources.ModuleOf(name).Dir {
-				encoding = module.Encoding
-			}
-		}
-		after, err := patch.Apply(before, encoding, changes.Edits[name])
+		after, err := patch.Apply(before, s.state.Sources.EncodingOf(name), changes.Edits[name])
 		if err != nil {
 			return notice.Bad("cannot-rename", fmt.Sprintf("%s cannot be changed: %v", name, err), "Choose a name that its encoding can spell.")
 		}

@@ -28,7 +28,7 @@ func (Restart) answer(ctx context.Context, s *session) (Answer, error) {
 	if err := s.compiled(ctx); err != nil {
 		return nil, err
 	}
-	if s.state.Build != nil {
+	if !s.state.Model.Prebuilt {
 		if err := builder.StartServer(ctx, s.input()); err != nil {
 			return nil, err
 		}

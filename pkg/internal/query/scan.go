@@ -49,8 +49,8 @@ func (Scan) answer(ctx context.Context, s *session) (Answer, error) {
 	stats := s.state.Stats
 	a := &ScanAnswer{
 		Classes: stats.Classes, Methods: stats.Methods, CallSites: stats.CallSites,
-		Units: stats.Units, ReusedUnits: stats.ReusedUnits, Inputs: s.state.Summary().Inputs, Outcome: s.outcome(),
+		Units: stats.Units, ReusedUnits: stats.ReusedUnits, Inputs: workspace.Summarize(s.state).Inputs, Outcome: s.outcome(),
 	}
-	a.gap(s.compileErrors()...)
+	a.gap(s.state.CompileErrors()...)
 	return a, nil
 }

@@ -76,7 +76,7 @@ func (q Search) answer(ctx context.Context, s *session) (Answer, error) {
 		a.gap(s.classpathPending())
 	}
 	if len(found) == 0 {
-		a.Nearest = types.Nearest(q.Name, nearestShown)
+		a.Nearest = types.Nearest(q.Name, program.NearestShown)
 	}
 	end := s.pageEnd(len(found))
 	start := min(s.Offset, end)

@@ -20,8 +20,7 @@ type session struct {
 	workspace *workspace.Workspace
 	progress  notice.Reporter
 	// state is what compiled or declared gave last.
-	state *workspace.State
-	files map[graph.Type]*source.File
+	state *program.Program
 }
 
 func (s *session) request() workspace.Request {
@@ -33,21 +32,27 @@ func (s *session) request() workspace.Request {
 
 // compiled sets the state to the project as it is now, with all its classes.
 func (s *session) compiled(ctx context.Context) (err error) {
-	s.files = nil
 	s.state, err = s.workspace.Compiled(ctx, s.request())
 	return err
+}
+
+// withCompiler is compiled, for a question that only the compiler can answer.
+func (s *session) withCompiler(ctx context.Context, question string) error {
+	if err := s.compiled(ctx); err != nil {
+		return err
+	}
+	return s.state.Model.RequireCompiler(question)
 }
 
 // declared sets the state to the project's sources and libraries; see
 // [workspace.Workspace.Declared].
 func (s *session) declared(ctx context.Context, wait bool) (err error) {
-	s.files = nil
 	s.state, err = s.workspace.Declared(ctx, s.request(), wait)
 	return err
 }
 
 // input is what the builder needs to know of the state and the request.
-func (s *session) input() build.Input { return s.state.Input(s.request()) }
+func (s *session) input() build.Input { return workspace.Input(s.state.Input, s.request()) }
 
 func (s *session) damage() error {
 	if s.state == nil || s.state.Graph == nil {
@@ -68,7 +73,7 @@ func (s *session) pageEnd(rows int) int {
 func (s *session) outcome() Outcome {
 	o := Outcome{Complete: true}
 	o.gap(s.state.Gaps...)
-	o.note(s.state.Notes...)
+	o.note(s.state.Model.Notes...)
 	return o
 }
 
@@ -102,3 +107,8 @@ func (o *Outcome) beyondPage(rows int) {
 	o.Total += rows
 	o.Omitted += rows
 }
+
+func sortedKeys[V any](m map[string]V) iter.Seq[string] {
+	return slices.Values(slices.Sorted(maps.Keys(m)))
+}
+

@@ -72,10 +72,10 @@ func (q Source) answer(ctx context.Context, s *session) (Answer, error) {
 		return nil, err
 	}
 	if len(found) == 0 {
-		return nil, s.unknownType(q.Type, readings, types.Nearest)
+		return nil, s.state.UnknownType(q.Type, readings, types.Nearest)
 	}
 	if names := distinctNames(found, reading); len(names) > 1 {
-		return nil, ambiguous(q.Type, names)
+		return nil, program.Ambiguous(q.Type, names)
 	}
 	t := found[0]
 	a := &SourceAnswer{Type: t.Name, Origin: originOf(t), Module: s.placeOf(t).Module, Library: t.Library()}
@@ -104,7 +104,7 @@ func (q Source) answer(ctx context.Context, s *session) (Answer, error) {
 	}
 	members := slices.DeleteFunc(slices.Clone(q.Methods), func(name string) bool { return strings.TrimSpace(name) == "" })
 	if reading.Member != "" {
-		members = append(members, memberAsWritten(reading))
+		members = append(members, program.MemberAsWritten(reading))
 	}
 	line := cmp.Or(reading.Line, t.CodeLine())
 	if a.Decompiled {
@@ -121,13 +121,13 @@ func (s *session) soleOwner(ctx context.Context, name string) (string, error) {
 	if err := s.compiled(ctx); err != nil {
 		return "", err
 	}
-	found, err := s.resolveMethods(name)
+	found, err := s.state.ResolveMethods(name)
 	if err != nil {
 		return "", err
 	}
-	owner := found.nodes[0].Type().Name()
-	if slices.ContainsFunc(found.nodes, func(n graph.Node) bool { return n.Type().Name() != owner }) {
-		return "", ambiguous(name, ids(found.nodes))
+	owner := found.Nodes[0].Type().Name()
+	if slices.ContainsFunc(found.Nodes, func(n graph.Node) bool { return n.Type().Name() != owner }) {
+		return "", program.Ambiguous(name, program.IDs(found.Nodes))
 	}
 	return owner, nil
 }
@@ -157,13 +157,6 @@ func distinctNames(types []catalog.Type, r symbol.Reading) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-func memberAsWritten(r symbol.Reading) string {
-	if r.Params == nil {
-		return r.Member
-	}
-	return r.Member + "(" + strings.Join(r.Params, ",") + ")"
 }
 
 func (s *session) decompile(ctx context.Context, c *catalog.Catalog, t catalog.Type, a *SourceAnswer) (*catalog.Text, error) {

@@ -112,7 +112,7 @@ func (Status) answer(_ context.Context, s *session) (Answer, error) {
 	if state := status.Latest; state != nil {
 		known := session{state: state}
 		a.Outcome = known.outcome()
-		a.gap(known.compileErrors()...)
+		a.gap(state.CompileErrors()...)
 		index.State = "ready"
 		for cause := range sortedKeys(status.Rebuilt) {
 			index.Rebuilt = append(index.Rebuilt, counted(status.Rebuilt[cause], "unit")+": "+cause)

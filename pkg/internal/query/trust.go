@@ -9,11 +9,11 @@ import (
 )
 
 // untrusted reports whether the question needs a build that it may not run.
-func (s *session) untrusted() bool { return s.NoBuild && len(s.View.Classes) == 0 }
+func (s *session) untrusted() bool { return s.NoBuild && !s.state.Model.Prebuilt }
 
 // sayUntrusted adds to what came of a question that the build was not run.
 func (s *session) sayUntrusted(answer Answer, err error) {
-	if !s.untrusted() || s.state == nil {
+	if s.state == nil || !s.untrusted() {
 		return
 	}
 	note := workspace.NotTrustedNote()

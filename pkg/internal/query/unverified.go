@@ -40,7 +40,7 @@ func (s *session) unverifiedCallers(n graph.Node) (edges []graph.Edge) {
 }
 
 // mentionedCalls returns the offsets at which u uses a name as in a call.
-func mentionedCalls(u workspace.Uncompiled, name string) (offsets []int) {
+func mentionedCalls(u program.Uncompiled, name string) (offsets []int) {
 	for mention := range u.Outline.Mentions(u.Decl) {
 		if mention.Call && mention.Name == name {
 			offsets = append(offsets, mention.Offset)
@@ -56,7 +56,7 @@ var (
 
 // constructions returns the offsets at which u seems to call a constructor of
 // owner. A constructor that does not call this calls super, written or not.
-func constructions(u workspace.Uncompiled, owner string) []int {
+func constructions(u program.Uncompiled, owner string) []int {
 	text, simple := u.Outline.Text, symbol.SimpleName(owner)
 	offsets := slices.DeleteFunc(mentionedCalls(u, simple), func(offset int) bool {
 		member := referenceTo().FindStringSubmatch(text[min(offset+len(simple), len(text)):])

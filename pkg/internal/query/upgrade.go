@@ -175,7 +175,7 @@ func (s *session) loadVersion(ctx context.Context, name string, o *Outcome) (lin
 	path, err := s.libraryFile(name)
 	if err == nil && path == "" {
 		in := s.input()
-		if len(s.View.Classes) > 0 {
+		if s.state.Model.Prebuilt {
 			// The checkout's settings could name a repository, and so the plugin that fetches.
 			in.Tree, in.Settings = nil, config.Import{}
 		}
@@ -203,7 +203,7 @@ func (s *session) loadVersion(ctx context.Context, name string, o *Outcome) (lin
 
 func (a *UpgradeAnswer) fill(s *session, q Upgrade, u *linkage.Upgrade) {
 	a.Breaks, a.Deprecated, a.Changed = s.breaks(u.Breaks), s.breaks(u.Deprecated), u.Changed
-	a.gap(s.compileErrors()...)
+	a.gap(s.state.CompileErrors()...)
 	var missing, failing []string
 	for _, f := range u.Unlinked {
 		if f.Problem == linkage.MissingClass {
@@ -234,9 +234,9 @@ func (a *UpgradeAnswer) fill(s *session, q Upgrade, u *linkage.Upgrade) {
 func (s *session) breaks(findings []linkage.Finding) []Break {
 	rows := make([]Break, len(findings))
 	for i, f := range findings {
-		at := s.lineIn(f.Type, f.Line)
+		at := s.state.LineIn(f.Type, f.Line)
 		if !f.Method.Valid() {
-			at = s.locateType(f.Type)
+			at = s.state.LocateType(f.Type)
 		}
 		rows[i] = Break{From: f.From, To: f.To, Reason: f.Change(), Kind: string(f.Problem), Location: at, Chain: s.chain(f.Chain)}
 	}

@@ -21,23 +21,23 @@ var countCapped = notice.Notef("count-capped",
 func (d Direction) walk() graph.Direction { return graph.Direction(d == Callers) }
 
 // resolve returns the methods that a name means in this walk.
-func (w Walk) resolve(s *session, name string) (target, error) {
-	found, err := s.resolveMethods(name)
+func (w Walk) resolve(s *session, name string) (program.Target, error) {
+	found, err := s.state.ResolveMethods(name)
 	if err != nil || !w.Overrides {
 		return found, err
 	}
 	known := map[graph.Node]bool{}
-	for _, n := range found.nodes {
+	for _, n := range found.Nodes {
 		known[n] = true
 	}
-	for _, n := range found.nodes {
+	for _, n := range found.Nodes {
 		if !n.Method.Valid() {
 			continue
 		}
 		for _, m := range n.Type().Overriders(n.Method) {
 			if m.Type.Origin() == graph.Project && !known[m.Node()] {
 				known[m.Node()] = true
-				found.nodes = append(found.nodes, m.Node())
+				found.Nodes = append(found.Nodes, m.Node())
 			}
 		}
 	}
@@ -73,23 +73,6 @@ func (w Walk) skips(n graph.Node) bool {
 	return slices.ContainsFunc(w.Exclude, within) || len(w.Include) > 0 && !slices.ContainsFunc(w.Include, within)
 }
 
-// compileErrors returns the note for code that did not compile, if any did not.
-func (s *session) compileErrors() []notice.Note {
-	places := s.state.FilesWithErrors()
-	uncompiled := s.state.Uncompiled()
-	if len(places) == 0 {
-		for _, u := range uncompiled {
-			places = append(places, u.Node.ID())
-		}
-	}
-	if len(places) == 0 {
-		return nil
-	}
-	return []notice.Note{notice.Notef("compile-errors",
-		`Some code does not compile, so its calls are unknown: %s. Callers found only in its source are marked unverified. See the errors with "jatlas diagnostics", or getDiagnostics.`,
-		notice.Some(places))}
-}
-
 // A walked is what decides whether code that did not compile could alter a walk
 // towards callees.
 type walked struct{ dispatched bool }
@@ -108,16 +91,12 @@ func (s *session) report(o *Outcome, gaps graph.Gaps, direction graph.Direction,
 		unwritten = unwritten || !u.Node.Method.Valid()
 	}
 	if direction == graph.ToCallers || len(gaps.Broken) > 0 || w.dispatched || unwritten {
-		o.gap(s.compileErrors()...)
+		o.gap(s.state.CompileErrors()...)
 	}
 	o.gap(s.state.Graph.Model().Notes...)
 	if len(gaps.Missing) > 0 {
-		action := "Check the build's dependencies."
-		if len(s.View.Classes) > 0 {
-			action = "Name their jars with --classpath."
-		}
 		o.gap(notice.Notef("missing-types", "The code uses types that are not on the classpath, so calls through them are not followed: %s. %s",
-			notice.Some(slices.Sorted(maps.Keys(gaps.Missing))), action))
+			notice.Some(slices.Sorted(maps.Keys(gaps.Missing))), s.state.Model.AdviceOnMissingTypes()))
 	}
 	if len(gaps.Reflection) > 0 {
 		nodes := slices.SortedFunc(maps.Keys(gaps.Reflection), func(a, b graph.Node) int {
@@ -126,7 +105,7 @@ func (s *session) report(o *Outcome, gaps graph.Gaps, direction graph.Direction,
 		places := make([]string, len(nodes))
 		for i, n := range nodes {
 			places[i] = shortName(n.ID())
-			if at := s.lineIn(n.Method.Type, gaps.Reflection[n]).Place(); at != "" {
+			if at := s.state.LineIn(n.Method.Type, gaps.Reflection[n]).Place(); at != "" {
 				places[i] += " (" + at + ")"
 			}
 		}
@@ -157,14 +136,3 @@ func (s *session) entryPointsOf(nodes []graph.Node) (entries []EntryPoint) {
 	return entries
 }
 
-func ids(nodes []graph.Node) []string {
-	var names []string
-	seen := map[string]bool{}
-	for _, n := range nodes {
-		if id := n.ID(); !seen[id] {
-			seen[id] = true
-			names = append(names, id)
-		}
-	}
-	return names
-}

@@ -13,10 +13,6 @@ import (
 	"jatlas/pkg/internal/program/catalog"
 )
 
-// JDKNames returns the names of the types of the Java at home, which need no
-// index.
-func (w *Workspace) JDKNames(home string) (*catalog.JDK, error) { return w.jdkNames.Open(home) }
-
 // Decompile is [build.Builder.Decompile], remembered by the classes' content so
 // that asking again needs no JVM.
 func (w *Workspace) Decompile(ctx context.Context, in build.Input, classes map[string][]byte) (string, error) {

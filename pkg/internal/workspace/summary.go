@@ -8,17 +8,17 @@ import (
 
 const summaryKey = "summary"
 
-// A Summary gives the size of a state's index. The latest one is stored, so that
+// A Summary gives the size of a program's index. The latest one is stored, so that
 // the next owner can describe the index without loading it.
 type Summary struct {
 	Inputs         int // class folders and archives
 	Units, Classes int
 }
 
-// Summary describes a state that has a graph.
-func (s *State) Summary() Summary {
-	summary := Summary{Units: s.Stats.Units, Classes: s.Stats.Classes}
-	for _, root := range s.Graph.Roots() {
+// Summarize describes a program that has a graph.
+func Summarize(p *program.Program) Summary {
+	summary := Summary{Units: p.Stats.Units, Classes: p.Stats.Classes}
+	for _, root := range p.Graph.Roots() {
 		if root.Origin != graph.JDK && len(root.Units) > 0 {
 			summary.Inputs++
 		}

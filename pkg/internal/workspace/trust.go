@@ -35,7 +35,7 @@ func NotTrustedNote() notice.Note {
 // that any other may.
 func (w *Workspace) admit(r Request) error {
 	switch {
-	case len(r.Classes) > 0:
+	case !r.imports():
 	case r.NoBuild:
 		return notice.Failed(NotTrusted, "the project's build may not run", NotTrustedNote().Message)
 	case !r.NoProject:

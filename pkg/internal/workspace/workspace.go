@@ -1,10 +1,9 @@
-// Package workspace keeps one project's state current, and decides when JDT.LS
-// runs.
+// Package workspace decides when a project's program is refreshed, and so when a
+// build tool or JDT.LS runs.
 //
-// A view is what a request says about the compiled code it means. A state is
-// one view's checkout, build and graph at one moment. A refresh makes the next
-// state: it compares the files with what was indexed, and does only the work
-// that the difference calls for. A request is answered from a refresh that
+// A scope is what a request says about the compiled code that it means. A refresh
+// makes a scope's next program: it compares the files with what was indexed, and
+// does only the work that the difference calls for. A request is answered from a refresh that
 // began after it arrived, so no watcher is needed and none is trusted.
 //
 // A refresh belongs to the workspace, not to the request that set it off: one
@@ -29,9 +28,9 @@ import (
 	"jatlas/pkg/internal/program/catalog"
 )
 
-// maxViews is how many views keep their last state. An older one costs a new
+// maxScopes is how many scopes keep their last program. An older one costs a new
 // snapshot over the same segments.
-const maxViews = 8
+const maxScopes = 8
 
 // Options configure a workspace.
 type Options struct {
@@ -44,7 +43,7 @@ type Options struct {
 	IdleJVM time.Duration
 }
 
-// A Request says which state is wanted.
+// A Request says which program is wanted.
 type Request struct {
 	Classes, Classpath []string // absolute
 	NoProject          bool     // the root is no project, so its files are not sources
@@ -54,6 +53,9 @@ type Request struct {
 	Progress           notice.Reporter
 }
 
+// imports reports whether the model comes from the project's own build.
+func (r Request) imports() bool { return len(r.Classes) == 0 }
+
 // A Workspace owns a project's cache and its JDT.LS. It is safe for concurrent
 // use.
 type Workspace struct {
@@ -62,6 +64,7 @@ type Workspace struct {
 	cache   config.ProjectCache
 	store   *store.Store
 	index   *index.Index
+	loader *program.Loader
 	builder *build.Builder
 
 	ctx     context.Context // ends at Close
@@ -69,14 +72,14 @@ type Workspace struct {
 	working sync.WaitGroup
 
 	files    files
-	jdkNames catalog.JDKs
+	guesser layout.Guesser
 	// compiling keeps a build from rewriting class files that are being indexed.
 	compiling   sync.Mutex
 	recordTrust sync.Once
 
 	mu      sync.Mutex
-	views   map[string]*view
-	latest  *State // of any view, with its classes
+	scopes   map[string]*scope
+	latest  *program.Program // of any scope, with its classes
 	rebuilt map[string]int
 	holds   int
 	idle    *time.Timer
@@ -99,8 +102,9 @@ func Open(root string, options Options) (*Workspace, error) {
 		store:   s,
 		index:   index.New(s, options.Home.JDKIndex(), framework.Watch()),
 		builder: build.New(root, options.Home, options.Log),
-		views:   map[string]*view{},
+		scopes:   map[string]*scope{},
 	}
+	w.loader = &program.Loader{Store: s, Index: w.index, Logf: w.logf}
 	w.ctx, w.cancel = context.WithCancel(context.Background())
 	return w, nil
 }
@@ -124,7 +128,7 @@ func (w *Workspace) Root() string { return w.root }
 // Builder returns the way to JDT.LS, for use during a Hold.
 func (w *Workspace) Builder() *build.Builder { return w.builder }
 
-// Index returns the index that all views share.
+// Index returns the index that all scopes share.
 func (w *Workspace) Index() *index.Index { return w.index }
 
 // Hold keeps JDT.LS from being stopped as idle until release is called.
@@ -157,7 +161,7 @@ func (w *Workspace) rest() {
 }
 
 // Compiled returns the project as it is now, compiled and indexed.
-func (w *Workspace) Compiled(ctx context.Context, r Request) (*State, error) {
+func (w *Workspace) Compiled(ctx context.Context, r Request) (*program.Program, error) {
 	if err := w.admit(r); err != nil {
 		return nil, err
 	}
@@ -167,30 +171,30 @@ func (w *Workspace) Compiled(ctx context.Context, r Request) (*State, error) {
 // Declared returns the project's sources and libraries as they are now, without
 // waiting for a compile: unless the request names Classes, the graph may lack
 // the project's own types. If the classpath is not known and wait is false, or
-// the build may not run, the state has no graph at all.
-func (w *Workspace) Declared(ctx context.Context, r Request, wait bool) (*State, error) {
-	if len(r.Classes) > 0 {
+// the build may not run, the program has no graph at all.
+func (w *Workspace) Declared(ctx context.Context, r Request, wait bool) (*program.Program, error) {
+	if !r.imports() {
 		return w.Compiled(ctx, r)
 	}
 	mayBuild := w.admit(r) == nil
-	state, err := w.join(r, librariesOnly).wait(ctx, r.Progress)
+	p, err := w.join(r, librariesOnly).wait(ctx, r.Progress)
 	switch {
-	case err != nil || state.Graph != nil || !mayBuild:
-		return state, err
+	case err != nil || p.Graph != nil || !mayBuild:
+		return p, err
 	case wait:
 		return w.Compiled(ctx, r)
 	case w.options.Resident:
 		w.join(r, withClasses)
 	}
-	return state, nil
+	return p, nil
 }
 
 // Status is a workspace's condition, as far as it is known with no work.
 type Status struct {
 	Cache     config.ProjectCache
 	StoreSize int64
-	// Latest is the newest state with the project's classes, or nil.
-	Latest *State
+	// Latest is the newest program with the project's classes, or nil.
+	Latest *program.Program
 	// Scanned describes the last scan, which an earlier owner may have made. It
 	// is nil if there has been none.
 	Scanned *Summary
@@ -206,8 +210,8 @@ func (w *Workspace) Status() Status {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	status.Latest, status.Rebuilt = w.latest, w.rebuilt
-	for _, v := range w.views {
-		if report, ok := v.progress(); ok {
+	for _, s := range w.scopes {
+		if report, ok := s.lastProgress(); ok {
 			status.Progress = append(status.Progress, report)
 		}
 	}

@@ -91,7 +91,7 @@ func (r *Result) MavenArguments() []string {
 
 // GradleArguments returns the arguments with which gradle runs just the
 // selection.
-func (r *Result) GradleArguments(state *workspace.State) []string {
+func (r *Result) GradleArguments(state *program.Program) []string {
 	switch {
 	case r.RunAll:
 		return []string{"test"}
@@ -115,23 +115,11 @@ func (r *Result) GradleArguments(state *workspace.State) []string {
 	return arguments
 }
 
-// gradleTask returns the task that runs a class, which is named after its source
-// set. With no build model, a project's path is taken from its folder.
-func gradleTask(state *workspace.State, class graph.Type) string {
-	dir := class.Root().Dir
-	project := strings.ReplaceAll(path.Join("/", dir), "/", ":")
-	if state.Build != nil {
-		for _, module := range state.Build.Modules {
-			if module.Dir == dir && module.GradlePath != "" {
-				project = module.GradlePath
-			}
-		}
-	}
-	task := "test"
+// gradleTask returns the task that runs a class.
+func gradleTask(state *program.Program, class graph.Type) string {
+	var path string
 	if file, ok := state.FileOf(class); ok {
-		if parts := strings.Split(strings.TrimPrefix(file.Path, dir+"/"), "/"); len(parts) > 3 && parts[0] == "src" && parts[1] != "main" {
-			task = parts[1]
-		}
+		path = file.Path
 	}
-	return strings.TrimSuffix(project, ":") + ":" + task
+	return state.Sources.GradleTestTask(class.Root().Dir, path)
 }

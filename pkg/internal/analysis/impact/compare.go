@@ -49,7 +49,7 @@ func (a *Analysis) addJava(ctx context.Context, files []string, before map[strin
 		var was *outline.File
 		var is *compiledFile
 		if data, ok := before[name]; ok {
-			text, err := charset.Decode(name, data, a.encodingOf(name))
+			text, err := charset.Decode(name, data, cmp.Or(a.state.Sources.EncodingOf(name), a.state.Settings.Import.Encoding))
 			if err != nil {
 				a.RunAll("at the base, %s", notice.AsError(err).Message)
 				continue
@@ -86,18 +86,6 @@ func (a *Analysis) addJava(ctx context.Context, files []string, before map[strin
 		}
 	}
 	return ctx.Err()
-}
-
-func (a *Analysis) encodingOf(file string) string {
-	if a.state.Build != nil {
-		dir := a.state.Sources.ModuleOf(file).Dir
-		for _, module := range a.state.Build.Modules {
-			if module.Dir == dir {
-				return module.Encoding
-			}
-		}
-	}
-	return a.state.Settings.Import.Encoding
 }
 
 // comparePreambles looks at what stands before a file's types. Another import

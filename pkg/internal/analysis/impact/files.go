@@ -41,9 +41,9 @@ func (a *Analysis) AddChange(ctx context.Context, change *checkout.Change) error
 			if java = append(java, name); !file.Added {
 				before[name] = file.Before
 			}
-		case path.Ext(name) == ".java" && file.Linked && a.state.Build != nil && a.rootOf(name) == "" && !strings.Contains("/"+name, "/src/"):
+		case path.Ext(name) == ".java" && file.Linked && !a.state.Model.Guessed && len(a.state.Sources.Around(name)) == 0 && !layout.BelowSrc(name):
 			// It is compiled, and compared, under the name that a link gives it.
-		case path.Base(name) != "pom.xml" || !a.isSamePom(name, file.Before):
+		case !a.state.Sources.IsSamePom(name, file.Before):
 			a.addOther(name, name+" changed")
 			for _, reader := range readers.inOtherModules(name) {
 				a.addOther(reader, name+" changed, which "+reader+" names")
@@ -67,31 +67,21 @@ func (a *Analysis) addUnknown(change *checkout.Change, readers *readers) {
 }
 
 // NeedsBefore reports whether AddChange can use what a file held at the base.
-func NeedsBefore(file string) bool { return path.Ext(file) == ".java" || path.Base(file) == "pom.xml" }
+func NeedsBefore(file string) bool { return path.Ext(file) == ".java" || layout.IsPom(file) }
 
 // isJava reports whether a file is, or was, Java that the build compiles.
 func (a *Analysis) isJava(file string) bool {
-	return path.Ext(file) == ".java" && !isBuildFile(file) && a.state.Sources.IsCompiled(file)
-}
-
-// isSamePom reports whether only a pom's comments and layout have changed.
-func (a *Analysis) isSamePom(file string, old []byte) bool {
-	abs := a.state.Tree.Abs(file)
-	if !checkout.StampOf(abs).Regular {
-		return false
-	}
-	now, err := os.ReadFile(abs)
-	return err == nil && old != nil && sameXML(old, now)
+	return path.Ext(file) == ".java" && !layout.IsBuildFile(file) && a.state.Sources.IsCompiled(file)
 }
 
 // isAside reports whether a file is one that a build or a test reads only if
 // told to: what lies beside the project and its modules, or looks like a document.
 func (a *Analysis) isAside(file string) bool {
-	if root := a.rootOf(file); root != "" && root != "." {
+	if roots := a.state.Sources.DeclaredAround(file); len(roots) > 0 && roots[0].Dir != "." {
 		return false
 	}
 	if checkout.IsOutside(file) {
-		return a.state.Sources.ModuleOf(file).Dir == "" && !a.isOuterBuildFile(file)
+		return a.state.Sources.ModuleOf(file).Dir == "" && !layout.IsParentBuildFile(withoutParents(file))
 	}
 	return looksLikeDocument(file)
 }
@@ -100,13 +90,13 @@ func (a *Analysis) isAside(file string) bool {
 // class, or the settings of an editor or of CI. Below a src folder anything can
 // be a resource.
 func looksLikeDocument(file string) bool {
-	if strings.Contains("/"+file, "/src/") || symbol.IsSourceFile(file) {
+	if layout.BelowSrc(file) || symbol.IsSourceFile(file) {
 		return false
 	}
 	first, _, _ := strings.Cut(file, "/")
 	name := strings.ToLower(path.Base(file))
 	return slices.Contains([]string{".github", ".gitlab", ".circleci", ".idea", ".vscode"}, first) ||
-		slices.Contains([]string{"docs", "doc"}, first) && !isBuildFile(file) ||
+		slices.Contains([]string{"docs", "doc"}, first) && !layout.IsBuildFile(file) ||
 		slices.Contains([]string{".md", ".adoc", ".rst", ".iml", ".sarif", ".class"}, path.Ext(name)) ||
 		slices.Contains([]string{".gitignore", ".editorconfig", ".gitlab-ci.yml", "jenkinsfile", "codeowners", config.FileName}, name) ||
 		slices.Contains([]string{"license", "licence", "notice", "readme", "changelog"}, strings.TrimSuffix(name, ".txt")) ||
@@ -116,16 +106,7 @@ func looksLikeDocument(file string) bool {
 // isOutput reports whether a file that git does not ignore is a build's output,
 // or in jatlas's own cache, which CI may keep in the checkout.
 func (a *Analysis) isOutput(file string) bool {
-	tree := a.state.Tree
-	has := func(name string) bool { _, ok := tree.Lookup(name); return ok }
-	if tree.Excludes(file) {
-		return true
-	}
-	dir := a.state.Sources.ModuleOf(file).Dir
-	below := func(folder string) bool { return checkout.Holds(path.Join(dir, folder), file) }
-	return path.Ext(file) == ".class" && a.isInClasses(file) ||
-		a.rootOf(file) == "" && (below("target") && has(path.Join(dir, "pom.xml")) ||
-			(below("build") || below(".gradle")) && (has(path.Join(dir, "build.gradle")) || has(path.Join(dir, "build.gradle.kts"))))
+	return a.state.Tree.Excludes(file) || path.Ext(file) == ".class" && a.isInClasses(file) || a.state.Sources.IsOutput(file)
 }
 
 // isInClasses reports whether a file lies in the project's own compiled code.
@@ -136,41 +117,13 @@ func (a *Analysis) isInClasses(file string) bool {
 	})
 }
 
-// isOuterBuildFile reports whether a file outside the project is a parent's pom
-// or the like: a build file in a folder above it.
-func (a *Analysis) isOuterBuildFile(file string) bool {
-	rest := withoutParents(file)
-	return isBuildFile(rest) && (!strings.Contains(rest, "/") || strings.HasPrefix(rest, ".mvn/") || strings.Contains(rest, "parent"))
-}
-
-func isBuildFile(file string) bool {
-	name := path.Base(file)
-	return slices.Contains([]string{"pom.xml", "gradle.properties", "lombok.config", ".classpath", "build.xml"}, name) ||
-		slices.ContainsFunc([]string{".gradle", ".gradle.kts", ".versions.toml", ".jar"}, func(end string) bool { return strings.HasSuffix(name, end) }) ||
-		slices.ContainsFunc([]string{".mvn/", "gradle/", "buildSrc/", "build-logic/"}, func(dir string) bool { return strings.HasPrefix(file, dir) })
-}
-
-// rootOf returns the source or resource root that holds a file, or "".
-func (a *Analysis) rootOf(file string) string {
-	if a.state.Build != nil {
-		for _, module := range a.state.Build.Modules {
-			for _, root := range module.Roots {
-				if checkout.Holds(root.Dir, file) {
-					return root.Dir
-				}
-			}
-		}
-	}
-	return ""
-}
-
 // addOther widens the selection for a file whose effect no call explains.
 func (a *Analysis) addOther(file, cause string) {
 	module := a.state.Sources.ModuleOf(file)
 	switch {
-	case isBuildFile(file) && (!filepath.IsLocal(file) || module.Dir == "." || module.Dir == "" || path.Ext(file) == ".jar"):
+	case layout.IsBuildFile(file) && (!filepath.IsLocal(file) || module.Dir == "." || module.Dir == "" || path.Ext(file) == ".jar"):
 		a.RunAll("%s, and it is part of the build", cause)
-	case isBuildFile(file):
+	case layout.IsBuildFile(file):
 		a.widen(cause, func(root *graph.Root) bool { return checkout.Holds(module.Dir, root.Dir) })
 	default:
 		a.widenAround(file, cause)
@@ -181,28 +134,17 @@ func (a *Analysis) addOther(file, cause string) {
 // the file is theirs. A file of no module with code concerns all below it.
 func (a *Analysis) widenAround(file, cause string) {
 	dir := a.state.Sources.ModuleOf(file).Dir
-	ofTests := strings.Contains("/"+file, "/src/test/")
+	ofTests := a.state.Sources.IsForTests(file)
 	hasCode := slices.ContainsFunc(a.state.Graph.Roots(), func(root *graph.Root) bool { return root.Dir == dir })
-	users := a.modulesWithRootAround(file)
+	// A module may take sources or resources from the folder of another.
+	var users []string
+	for _, place := range a.state.Sources.DeclaredAround(file) {
+		users = append(users, place.Module.Dir)
+	}
 	a.widen(cause, func(root *graph.Root) bool {
 		return root.Dir == dir && (root.Test || !ofTests) || !hasCode && (dir == "." || checkout.Holds(dir, root.Dir)) ||
 			root.Dir != dir && slices.Contains(users, root.Dir)
 	})
-}
-
-// modulesWithRootAround returns the folders of the modules that take sources or
-// resources from where a file is, which may be in another module.
-func (a *Analysis) modulesWithRootAround(file string) (dirs []string) {
-	if a.state.Build != nil {
-		for _, module := range a.state.Build.Modules {
-			for _, root := range module.Roots {
-				if checkout.Holds(root.Dir, file) {
-					dirs = append(dirs, module.Dir)
-				}
-			}
-		}
-	}
-	return dirs
 }
 
 // widen selects the tests that can see one of the project's roots.
@@ -263,32 +205,3 @@ func (a *Analysis) widenIfNamed(class string) {
 	}
 }
 
-// sameXML reports whether two documents differ only in comments and layout.
-func sameXML(a, b []byte) bool {
-	first, err := xmlTokens(a)
-	second, other := xmlTokens(b)
-	return err == nil && other == nil && slices.Equal(first, second)
-}
-
-func xmlTokens(data []byte) (tokens []string, err error) {
-	decoder := charset.NewXMLDecoder(data)
-	for {
-		token, err := decoder.RawToken()
-		switch token := token.(type) {
-		case xml.StartElement:
-			tokens = append(tokens, "<"+token.Name.Local)
-			for _, attribute := range token.Attr {
-				tokens = append(tokens, attribute.Name.Local+"="+attribute.Value)
-			}
-		case xml.EndElement:
-			tokens = append(tokens, ">")
-		case xml.CharData:
-			tokens = append(tokens, strings.Fields(string(token))...)
-		}
-		if errors.Is(err, io.EOF) {
-			return tokens, nil
-		} else if err != nil {
-			return nil, err
-		}
-	}
-}

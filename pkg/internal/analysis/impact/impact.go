@@ -70,7 +70,7 @@ type EntryPoint struct {
 
 // An Analysis collects a change, and then works out its effect.
 type Analysis struct {
-	state *workspace.State
+	state *program.Program
 	view  *graph.View
 
 	changed map[string]bool
@@ -91,7 +91,7 @@ type Analysis struct {
 }
 
 // New starts the analysis of a change to a compiled state.
-func New(state *workspace.State) *Analysis {
+func New(state *program.Program) *Analysis {
 	a := &Analysis{
 		state: state, view: state.Graph.View(graph.Options{Safe: true}),
 		changed: map[string]bool{}, seeds: map[graph.Node]bool{}, lost: map[graph.Type]bool{},

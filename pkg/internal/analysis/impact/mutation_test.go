@@ -122,11 +122,11 @@ func lang3(t *testing.T, packages []string) string {
 }
 
 // classDependents asks jdeps which top-level classes use each.
-func classDependents(t *testing.T, state *workspace.State) map[string][]string {
+func classDependents(t *testing.T, state *program.Program) map[string][]string {
 	args := []string{"-v", "-filter:none"}
-	for _, root := range state.Build.Modules[0].Roots {
-		if !slices.Contains(args, root.Output) {
-			args = append(args, root.Output)
+	for _, c := range state.Model.Compilations() {
+		if !slices.Contains(args, c.Output) {
+			args = append(args, c.Output)
 		}
 	}
 	dependents := map[string][]string{}

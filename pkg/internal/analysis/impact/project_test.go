@@ -15,6 +15,7 @@ import (
 	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/fixture"
+	model "jatlas/pkg/internal/project"
 	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/workspace"
 )
@@ -63,18 +64,18 @@ func (p *project) replace(file, old, replacement string) {
 	fixture.Write(p, p.dir, file, strings.Replace(text, old, replacement, 1))
 }
 
-func (p *project) state() *workspace.State {
+func (p *project) state() *program.Program {
 	state, err := p.workspace.Compiled(p.Context(), p.request)
 	fixture.Check(p, err)
 	return state
 }
 
-func (p *project) since(state *workspace.State, revision string) (*checkout.Change, error) {
+func (p *project) since(state *program.Program, revision string) (*checkout.Change, error) {
 	return checkout.Compare(p.Context(), state.Tree, revision, impact.Inputs(state), impact.NeedsBefore)
 }
 
 // impact returns the effect of the uncommitted changes, and the tests selected.
-func (p *project) impact(state *workspace.State) (*impact.Result, map[string]bool) {
+func (p *project) impact(state *program.Program) (*impact.Result, map[string]bool) {
 	analysis := impact.New(state)
 	change, err := p.since(state, "HEAD")
 	fixture.Check(p, err)
@@ -90,45 +91,45 @@ func (p *project) impact(state *workspace.State) (*impact.Result, map[string]boo
 
 // runTests runs every test of every module on a JVM, and says of each whether
 // it failed.
-func (p *project) runTests(state *workspace.State) map[string]bool {
+func (p *project) runTests(state *program.Program) map[string]bool {
 	failed := map[string]bool{}
-	for _, module := range state.Build.Modules {
-		var tests, own, libraries []string
-		for _, root := range module.Roots {
-			if root.Test && !root.Resources && len(tests) == 0 && len(state.Tree.Under(root.Dir)) > 0 {
-				tests = []string{root.Output}
-			}
+	for module, c := range state.Model.Compilations() {
+		if !c.Test || !slices.ContainsFunc(c.Roots, func(root model.Root) bool { return len(root.Files) > 0 }) {
+			continue
 		}
-		for _, entry := range module.TestClasspath {
-			if entry.Module == "" {
+		var own, libraries []string
+		for _, entry := range program.RunPath(module, c) {
+			if entry.Compilation == "" {
 				libraries = append(libraries, entry.Path)
 			} else {
-				own = append(append(own, resourcesOf(state.Build, entry.Path)...), entry.Path)
+				own = append(own, foldersOf(state.Model, entry.Compilation)...)
 			}
 			if version, ok := strings.CutPrefix(entry.Coordinates, "org.junit.platform:junit-platform-engine:"); ok {
 				libraries = append(libraries, fixture.Artifact(p, "org.junit.platform:junit-platform-launcher:"+version))
 			}
 		}
-		if len(tests) == 0 {
-			continue
-		}
 		if p.servers[module.Name] == nil {
 			p.servers[module.Name] = startTestServer(p.T, libraries)
 		}
-		if !p.servers[module.Name].run(append(tests, own...), failed) {
+		if !p.servers[module.Name].run(append([]string{c.Output}, own...), failed) {
 			delete(p.servers, module.Name)
 		}
 	}
 	return failed
 }
 
-func resourcesOf(result *build.Result, output string) (dirs []string) {
-	for _, module := range result.Modules {
-		for _, root := range module.Roots {
-			if root.Resources && root.Output == output {
+// foldersOf returns a compilation's resources and classes.
+func foldersOf(m *model.Model, id string) (dirs []string) {
+	for _, c := range m.Compilations() {
+		if c.ID != id {
+			continue
+		}
+		for _, root := range c.Roots {
+			if root.Resources {
 				dirs = append(dirs, root.Path)
 			}
 		}
+		dirs = append(dirs, c.Output)
 	}
 	return dirs
 }

@@ -17,7 +17,7 @@ import (
 // readers knows which of the project's files name which paths. That nothing
 // names a document, or a file beside the project, is what shows it harmless.
 type readers struct {
-	state *workspace.State
+	state *program.Program
 	// The files that name a path. Resolved paths are relative to the project;
 	// loose ones are as written, less any leading variable or "..".
 	resolved, loose map[string][]string
@@ -26,10 +26,10 @@ type readers struct {
 	whole           bool // more than the build files were read
 }
 
-func newReaders(state *workspace.State) *readers {
+func newReaders(state *program.Program) *readers {
 	r := &readers{state: state, resolved: map[string][]string{}, loose: map[string][]string{}, patterns: map[string][]string{}, seen: map[string]bool{}}
 	for _, file := range state.Tree.Files() {
-		if isBuildFile(file.Path) {
+		if layout.IsBuildFile(file.Path) {
 			r.read(file.Path)
 		}
 	}
@@ -38,20 +38,15 @@ func newReaders(state *workspace.State) *readers {
 
 // Inputs returns the paths that the build reads and the project's own repository
 // may not cover: its modules, its roots, and what it names beside the project.
-func Inputs(state *workspace.State) (paths []string) {
+func Inputs(state *program.Program) (paths []string) {
 	for name := range newReaders(state).resolved {
 		if checkout.IsOutside(name) {
 			paths = append(paths, name)
 		}
 	}
-	if state.Build != nil {
-		for _, module := range state.Build.Modules {
-			paths = append(paths, module.Dir)
-			for _, root := range module.Roots {
-				if !root.Generated {
-					paths = append(paths, root.Dir)
-				}
-			}
+	for _, place := range state.Sources.Places() {
+		if !state.Model.Guessed && !place.Generated {
+			paths = append(paths, place.Module.Dir, place.Dir)
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(paths)))
@@ -84,7 +79,7 @@ func (r *readers) inOtherModules(file string) (found []string) {
 		found = append(found, r.resolved[dir]...)
 	}
 	return r.onePerModule(slices.DeleteFunc(found, func(reader string) bool {
-		return isBuildFile(file) || r.state.Sources.ModuleOf(reader) == module
+		return layout.IsBuildFile(file) || r.state.Sources.ModuleOf(reader) == module
 	}), file)
 }
 
@@ -96,7 +91,7 @@ func (r *readers) onePerModule(found []string, file string) []string {
 	}
 	chosen := map[effect]string{}
 	for _, reader := range found {
-		key := effect{r.state.Sources.ModuleOf(reader).Dir, isBuildFile(reader), strings.Contains("/"+reader, "/src/test/")}
+		key := effect{r.state.Sources.ModuleOf(reader).Dir, layout.IsBuildFile(reader), r.state.Sources.IsForTests(reader)}
 		if chosen[key] == "" && reader != file {
 			chosen[key] = reader
 		}
@@ -133,7 +128,7 @@ var (
 
 func textsOf(file string) *regexp.Regexp {
 	switch extension := path.Ext(file); {
-	case symbol.IsSourceFile(file) || slices.Contains([]string{".gradle", ".kts", ".json", ".proto"}, extension):
+	case symbol.IsSourceFile(file) || layout.IsScript(file) || extension == ".json" || extension == ".proto":
 		return codeTexts()
 	case slices.Contains([]string{".xml", ".xsd", ".wsdl", ".classpath"}, extension):
 		return xmlTexts()
@@ -176,10 +171,10 @@ func (r *readers) read(file string) {
 
 // add records a word that may be a path, as far as it is spelled out.
 func (r *readers) add(reader, word string) {
-	if name := path.Base(word); isBuildFile(reader) && strings.Contains(name, "*") && strings.Trim(name, "*.") != "" {
+	if name := path.Base(word); layout.IsBuildFile(reader) && strings.Contains(name, "*") && strings.Trim(name, "*.") != "" {
 		r.patterns[name] = append(r.patterns[name], reader)
 	}
-	if strings.HasPrefix(word, "/") && !strings.HasPrefix(word, "/..") && !isBuildFile(reader) {
+	if strings.HasPrefix(word, "/") && !strings.HasPrefix(word, "/..") && !layout.IsBuildFile(reader) {
 		word = path.Base(word) // a route or a place on the classpath, unless it ends in a file's name
 		if path.Ext(word) == "" {
 			return
@@ -197,7 +192,7 @@ func (r *readers) add(reader, word string) {
 	r.loose[withoutParents(word)] = append(r.loose[withoutParents(word)], reader)
 	// A build starts from its file's folder, and a test from its module's.
 	from := r.state.Sources.ModuleOf(reader).Dir
-	if from == "" || isBuildFile(reader) || looksLikeDocument(reader) {
+	if from == "" || layout.IsBuildFile(reader) || looksLikeDocument(reader) {
 		from = path.Dir(reader)
 	}
 	for _, name := range slices.Compact([]string{path.Join(from, word), path.Join(path.Dir(reader), word)}) {
@@ -206,7 +201,7 @@ func (r *readers) add(reader, word string) {
 		}
 		r.resolved[name] = append(r.resolved[name], reader)
 		if checkout.IsOutside(name) && checkout.IsOutside(word) {
-			for _, script := range []string{"pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"} {
+			for _, script := range layout.BuildScripts {
 				r.read(path.Join(name, script))
 			}
 		}

@@ -40,7 +40,7 @@ func (a *Analysis) compiled(file *source.File) *compiledFile {
 		return nil
 	}
 	classes := a.state.ClassesOf(file)
-	a.files[file] = &compiledFile{file, parsed, classes, workspace.MethodsOf(parsed, classes)}
+	a.files[file] = &compiledFile{file, parsed, classes, program.MethodsOf(parsed, classes)}
 	return a.files[file]
 }
 
@@ -342,7 +342,7 @@ func (a *Analysis) rewire(t graph.Type, decl *outline.Decl) {
 // rewireAround is rewire for what a file no longer declares.
 func (a *Analysis) rewireAround(file string) {
 	dir := a.state.Sources.ModuleOf(file).Dir
-	ofTests := strings.Contains("/"+file, "/src/test/")
+	ofTests := a.state.Sources.IsForTests(file)
 	for _, root := range a.state.Graph.Roots() {
 		if root.Origin == graph.Project && (root.Dir == dir || root.Dir == "") && (root.Test || !ofTests) {
 			a.rewired[root] = true

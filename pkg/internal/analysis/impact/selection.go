@@ -116,11 +116,11 @@ func (s *selection) judge(test framework.Test) (Reason, []graph.Edge) {
 	return "", nil
 }
 
-// sees reports whether one of the roots is on the classpath. Compiled code that
-// the request names is all on one, where a module's tests are still its own.
+// sees reports whether one of the roots is on the classpath. Where all code is on
+// one, a module's tests are still its own.
 func (s *selection) sees(roots map[*graph.Root]bool, test framework.Test) bool {
 	for root := range roots {
-		if s.classpath.HoldsRoot(root) && (s.state.Build != nil || !root.Test || root == test.Class.Root()) {
+		if s.classpath.HoldsRoot(root) && (s.state.Model.FlatPath == nil || !root.Test || root == test.Class.Root()) {
 			return true
 		}
 	}

@@ -62,7 +62,5 @@ func isBaselineName(name string) bool {
 }
 
 func isBuildFolder(name string) bool {
-	return slices.Contains([]string{
-		"src", "meta-inf", "web-inf", "buildsrc", "gradle", "target", "build", ".git", ".mvn", ".gradle", ".settings",
-	}, name)
+	return slices.Contains([]string{"meta-inf", "web-inf", ".git"}, name) || slices.Contains(layout.ToolFolders, name)
 }

@@ -53,12 +53,12 @@ type Report struct {
 
 type checker struct {
 	Report
-	state *workspace.State
+	state *program.Program
 	view  *graph.View
 }
 
 // Check applies a state's rules and built-in checks.
-func Check(ctx context.Context, state *workspace.State) (*Report, error) {
+func Check(ctx context.Context, state *program.Program) (*Report, error) {
 	c := &checker{state: state, view: state.Graph.View(graph.Options{})}
 	for _, rule := range state.Settings.Rules {
 		check := c.forbidden

@@ -38,7 +38,7 @@ type Root struct {
 	// Library names a library in answers.
 	Library string
 	// Entry is what the build knows of a library.
-	Entry build.Entry
+	Entry project.Entry
 	// Dir is the folder of the module whose output the root is.
 	Dir string
 }
@@ -181,7 +181,7 @@ func (c *Catalog) appendCompiled(types []Type, origin graph.Origin, score func(b
 		}
 		t := Type{Name: class.Name(), Origin: origin, Root: root, kind: KindOf(class.Flags()), class: class, score: n}
 		if origin == graph.Project {
-			t.File, _ = c.Sources.FileOf(t.Name, class.SourceFile(), root.Dir)
+			t.File, _ = c.Sources.FileOf(t.Name, class.SourceFile(), source.Near{Dir: root.Dir, Compilation: root.Entry.Compilation})
 		}
 		types = append(types, t)
 	}

@@ -63,13 +63,13 @@ func (c *Catalog) Text(t Type) (*Text, error) {
 	return nil, damage
 }
 
-// sourceArchives lists where a root's sources may be: where the build says, near
-// the jar, and in the jar itself.
+// sourceArchives lists where a root's sources may be: near the jar,
+// and in the jar itself.
 func sourceArchives(root *Root) []string {
 	if !archive.IsJar(root.Path) {
 		return nil
 	}
-	return slices.DeleteFunc([]string{root.Entry.Sources, build.SourcesOnDisk(root.Path), root.Path}, func(name string) bool { return name == "" })
+	return slices.DeleteFunc([]string{build.SourcesOnDisk(root.Path), root.Path}, func(name string) bool { return name == "" })
 }
 
 // TextIn returns the source of a compiled type from an archive, or nil.

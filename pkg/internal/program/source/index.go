@@ -1,14 +1,10 @@
 // Package source knows a project's source files: which types each declares,
 // which one a compiled class came from, and what each says.
 //
-// An Index is made from a checkout's files and a Layout, which is what the
-// build says about them. Before a build is imported, or when none is, the
-// layout is guessed: every source file counts, except those in the output and
-// resource folders that Maven and Gradle use by default.
+// An Index lists the files of a model's source roots.
 //
 // Blind spots: only Java is outlined. Of a Kotlin, Scala or Groovy file, the
-// index knows the name and the package. A guessed layout has no generated
-// sources that git ignores, and takes a Gradle project's name from its folder.
+// index knows the name and the package.
 package source
 
 import (
@@ -32,12 +28,12 @@ import (
 // An Index describes the source files of one checkout.Tree. It is immutable and
 // safe for concurrent use.
 type Index struct {
-	tree    *checkout.Tree
-	layout  Layout
-	modules map[string]Module         // by Dir
-	beyond  map[string]*checkout.Tree // of the roots that tree does not cover, by Path
-	files   []*File                   // by path
-	texts   *outlineCache             // shared with the indexes before and after
+	*layout.Map
+	tree     *checkout.Tree
+	model    *project.Model
+	settings config.Import
+	files    []*File       // by path
+	texts    *outlineCache // shared with the indexes before and after
 
 	once     sync.Once
 	byBase   map[string][]*File
@@ -47,7 +43,9 @@ type Index struct {
 // A File is one source file.
 type File struct {
 	Path      string // relative to the project, with "/"
-	Module    Module
+	Module    layout.Module
+	// Compilation is the ID of the first that compiles it.
+	Compilation string
 	Test      bool
 	Generated bool
 	Hash      checkout.Hash
@@ -73,20 +71,17 @@ type Type struct {
 	File  *File
 }
 
-// Update returns the index of a tree. It reads only the files that neither
+// Update returns the index of a model. It reads only the files that neither
 // previous nor cache knows by content; either may be nil.
-func Update(ctx context.Context, previous *Index, tree *checkout.Tree, layout Layout, cache *store.Store) (*Index, error) {
+func Update(ctx context.Context, previous *Index, tree *checkout.Tree, model *project.Model, settings config.Import, cache *store.Store) (*Index, error) {
 	if previous == nil {
 		previous = &Index{texts: new(outlineCache)}
 	}
-	x := &Index{tree: tree, layout: layout, texts: previous.texts}
-	if err := x.scanBeyond(ctx, previous.beyond); err != nil {
-		return nil, err
-	}
-	if previous.describesSame(x) {
+	if previous.model != nil && previous.tree == tree && previous.model.Structure == model.Structure && previous.model.Generation == model.Generation &&
+		!slices.ContainsFunc(previous.files, func(f *File) bool { return f.unread != nil }) {
 		return previous, nil
 	}
-	x.findModules(previous)
+	x := &Index{Map: layout.New(tree, model), tree: tree, model: model, settings: settings, texts: previous.texts}
 	x.listFiles()
 	for _, f := range x.files {
 		if old, ok := previous.File(f.Path); ok && old.key == f.contentKey(f.Hash) && old.unread == nil && old.undecoded == nil {
@@ -97,6 +92,28 @@ func Update(ctx context.Context, previous *Index, tree *checkout.Tree, layout La
 		return nil, err
 	}
 	return x, nil
+}
+
+func (x *Index) listFiles() {
+	for _, place := range x.Places() {
+		c := place.Compilation
+		for _, file := range place.Files {
+			x.files = append(x.files, &File{
+				Path: file.Path, Module: layout.Module{Name: place.Module.Name, Dir: place.Module.Dir}, Compilation: c.ID,
+				Test: c.Test, Generated: place.Generated, Hash: file.Hash,
+				abs: place.Abs(file.Path), encoding: cmp.Or(c.Encoding, x.settings.Encoding),
+			})
+		}
+	}
+	slices.SortStableFunc(x.files, func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
+	x.files = slices.CompactFunc(x.files, func(a, b *File) bool { return a.Path == b.Path })
+}
+
+// IsCompiled reports whether a source file at a path, which need not exist any
+// more, would be compiled rather than copied or passed over.
+func (x *Index) IsCompiled(file string) bool {
+	_, listed := x.File(file)
+	return listed || x.InSourceRoot(file)
 }
 
 // Files returns the source files, sorted by path. The caller must not change
@@ -160,10 +177,13 @@ func (x *Index) buildMaps() {
 	}
 }
 
+// Near says where a class was found: in the output of a compilation, which may be
+// unknown, of the module at or above Dir.
+type Near struct{ Dir, Compilation string }
+
 // FileOf returns the file that a class was compiled from. The class's SourceFile
-// attribute may be empty. Where several files would do, it takes one in the
-// module whose folder is, or is nearest above, near.
-func (x *Index) FileOf(binary, sourceFile, near string) (*File, bool) {
+// attribute may be empty. Where several files would do, it takes the nearest.
+func (x *Index) FileOf(binary, sourceFile string, near Near) (*File, bool) {
 	x.once.Do(x.buildMaps)
 	var files []*File
 	// Local types are not all listed, but the top-level type around them is.
@@ -189,16 +209,16 @@ func (x *Index) FileOf(binary, sourceFile, near string) (*File, bool) {
 	return x.nearest(files, near)
 }
 
-func (x *Index) nearest(files []*File, near string) (*File, bool) {
+func (x *Index) nearest(files []*File, near Near) (*File, bool) {
 	switch len(files) {
 	case 0:
 		return nil, false
 	case 1:
 		return files[0], true
 	}
-	module := x.ModuleOf(near)
+	module := x.ModuleOf(near.Dir)
 	rank := func(f *File) (rank int) {
-		for _, flaw := range []bool{f.Module != module, f.Test, f.Generated} {
+		for _, flaw := range []bool{f.Compilation != near.Compilation, f.Module != module, f.Test, f.Generated} {
 			if rank *= 2; flaw {
 				rank++
 			}
@@ -215,29 +235,20 @@ func (x *Index) Resource(name, near string) (*File, bool) {
 	add := func(file checkout.File, test bool) {
 		files = append(files, &File{Path: file.Path, Module: x.ModuleOf(file.Path), Test: test, Hash: file.Hash, abs: x.tree.Abs(file.Path), summary: new(summary)})
 	}
-	roots := x.layout.Roots
-	if len(roots) == 0 {
-		for dir := range x.modules {
-			roots = append(roots, Root{Dir: path.Join(dir, "src/main/resources")}, Root{Dir: path.Join(dir, "src/test/resources"), Test: true})
-		}
-		slices.SortFunc(roots, func(a, b Root) int { return strings.Compare(a.Dir, b.Dir) })
-	}
-	if x.tree == nil {
-		return nil, false
-	}
-	for _, root := range roots {
-		if file, ok := x.tree.Lookup(path.Join(root.Dir, name)); ok {
-			add(file, root.Test)
+	for _, place := range x.Places() {
+		below, copied := strings.CutPrefix(name, strings.TrimPrefix(place.Target+"/", "/"))
+		if file, ok := x.tree.Lookup(path.Join(place.Dir, below)); ok && copied {
+			add(file, place.Compilation.Test)
 		}
 	}
-	if len(files) == 0 && len(x.layout.Roots) == 0 {
+	if len(files) == 0 && x.model.Guessed {
 		for _, file := range x.tree.Files() {
-			if strings.HasSuffix(file.Path, name) && strings.HasSuffix("/"+file.Path, "/"+name) && !x.guessRoot(file.Path).output {
+			if strings.HasSuffix(file.Path, name) && strings.HasSuffix("/"+file.Path, "/"+name) && !x.IsOutput(file.Path) {
 				add(file, false)
 			}
 		}
 	}
-	return x.nearest(files, near)
+	return x.nearest(files, Near{Dir: near})
 }
 
 // Gaps returns a note for the files and folders that could not be read or are
@@ -251,20 +262,12 @@ func (x *Index) Gaps() []notice.Note {
 			undecoded = append(undecoded, notice.AsError(f.undecoded).Message)
 		}
 	}
-	// A build that was imported reports what the scan could not read.
-	if x.tree != nil && len(x.layout.Roots) == 0 {
-		for _, name := range x.tree.Unreadable() {
-			if (isJava(name) || strings.HasSuffix(name, "/")) && !x.layout.Settings.Excludes(name) {
-				unread = append(unread, name)
-			}
-		}
-	}
 	gaps := x.checkoutGaps()
 	if undecoded != nil {
 		gaps = append(gaps, notice.Notef(charset.InvalidCode, "%s. %s", notice.Some(undecoded), charset.Advice))
 	}
 	if unread != nil {
-		gaps = append(gaps, notice.Notef("unreadable-source", "Some source could not be read: %s. Make it readable, or exclude it in jatlas.toml.", notice.Some(unread)))
+		gaps = append(gaps, layout.UnreadableSource(unread))
 	}
 	return gaps
 }

@@ -17,7 +17,7 @@ import (
 	"jatlas/pkg/internal/project/checkout"
 )
 
-const project = `
+const checkedOut = `
 -- .gitignore --
 /a/target/generated-sources
 -- pom.xml --
@@ -59,9 +59,9 @@ func scan(t *testing.T, dir string) *checkout.Tree {
 	return tree
 }
 
-func update(t *testing.T, previous *Index, tree *checkout.Tree, layout Layout, cache *store.Store) *Index {
+func update(t *testing.T, previous *Index, tree *checkout.Tree, model provider, cache *store.Store) *Index {
 	t.Helper()
-	x, err := Update(t.Context(), previous, tree, layout, cache)
+	x, err := Update(t.Context(), previous, tree, model(tree), config.Import{}, cache)
 	fixture.Check(t, err)
 	return x
 }
@@ -73,24 +73,27 @@ func rows(x *Index) (rows []string) {
 	return rows
 }
 
-func imported(dir string) Layout {
-	alpha, beta := Module{"alpha", "a"}, Module{"beta", "b"}
-	roots := []Root{
-		{Dir: "a/src/main/java", Module: alpha},
-		{Dir: "a/src/main/resources", Module: alpha, Resources: true},
-		{Dir: "a/target/generated-sources", Module: alpha, Generated: true},
-		{Dir: "a/target/generated-test-sources", Module: alpha, Generated: true},
-		{Dir: "b/src/main/java", Module: beta},
-		{Dir: "b/src/main/resources", Module: beta, Resources: true},
+// A provider gives the model of a tree.
+type provider func(*checkout.Tree) *project.Model
+
+func guessed(exclude ...string) provider {
+	return func(tree *checkout.Tree) *project.Model {
+		return new(layout.Guesser).Guess(tree, config.Import{Exclude: exclude})
 	}
-	for i := range roots {
-		roots[i].Path = filepath.Join(dir, roots[i].Dir)
-	}
-	return Layout{Roots: roots}
+}
+
+// imported has a build's word on the roots, so no stray file.
+func imported(tree *checkout.Tree) *project.Model {
+	model := guessed("notes")(tree).Clone()
+	model.Guessed = false
+	const generated = "a/target/generated-sources"
+	main := model.Modules[1].Compilations[0]
+	main.Roots = append(main.Roots, project.Root{Dir: generated, Path: tree.Abs(generated), Generated: true, Files: []checkout.File{{Path: generated + "/g/Made.java"}}})
+	return model
 }
 
 func TestWhichFilesCount(t *testing.T) {
-	dir := fixture.Unpack(t, project)
+	dir := fixture.Unpack(t, checkedOut)
 	always := []string{
 		"class p.target.Same a/src/main/java/p/target/Same.java:2 alpha",
 		"enum p.target.Same$Inner a/src/main/java/p/target/Same.java:2 alpha",
@@ -100,40 +103,40 @@ func TestWhichFilesCount(t *testing.T) {
 	}
 	const inB = "class p.target.Same b/src/main/java/p/target/Same.java:1 beta"
 	for name, c := range map[string]struct {
-		layout Layout
+		model provider
 		more   []string
 	}{
-		"guessed":  {Layout{}, []string{inB, "class Stray notes/Stray.java:1 parent"}},
-		"excluded": {Layout{Settings: config.Import{Exclude: config.List{"notes"}}}, []string{inB}},
-		"imported": {imported(dir), []string{"interface g.Made a/target/generated-sources/g/Made.java:1 alpha", inB}},
+		"guessed":  {guessed(), []string{inB, "class Stray notes/Stray.java:1 parent"}},
+		"excluded": {guessed("notes"), []string{inB}},
+		"imported": {imported, []string{"interface g.Made a/target/generated-sources/g/Made.java:1 alpha", inB}},
 	} {
-		if diff := cmp.Diff(slices.Concat(always, c.more), rows(update(t, nil, scan(t, dir), c.layout, nil))); diff != "" {
+		if diff := cmp.Diff(slices.Concat(always, c.more), rows(update(t, nil, scan(t, dir), c.model, nil))); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
-	if got := rows(update(t, nil, nil, Layout{}, nil)); got != nil {
+	if got := rows(update(t, nil, nil, guessed(), nil)); got != nil {
 		t.Errorf("with no project: %v", got)
 	}
 }
 
 func TestFindingFiles(t *testing.T) {
-	dir := fixture.Unpack(t, project)
+	dir := fixture.Unpack(t, checkedOut)
 	pathOf := func(f *File, ok bool) string {
 		if !ok {
 			return ""
 		}
 		return f.Path
 	}
-	for _, layout := range []Layout{{}, imported(dir)} {
-		x := update(t, nil, scan(t, dir), layout, nil)
+	for _, model := range []provider{guessed(), imported} {
+		x := update(t, nil, scan(t, dir), model, nil)
 		for _, c := range [][2]string{
-			{pathOf(x.FileOf("p.target.Same$7", "Same.java", "a")), "a/src/main/java/p/target/Same.java"},
-			{pathOf(x.FileOf("p.target.Same", "Same.java", "b/target/classes")), "b/src/main/java/p/target/Same.java"},
-			{pathOf(x.FileOf("p.target.Second", "", "b")), "a/src/main/java/p/target/Same.java"},
-			{pathOf(x.FileOf("right.Moved", "Moved.java", "")), "a/src/main/java/wrong/Moved.java"},
-			{pathOf(x.FileOf("wrong.Moved", "Moved.java", "")), ""},
-			{pathOf(x.FileOf("p.kt.ToolsKt", "Tools.kt", "")), "a/src/main/kotlin/Tools.kt"},
-			{pathOf(x.FileOf("other.ToolsKt", "Tools.kt", "")), ""},
+			{pathOf(x.FileOf("p.target.Same$7", "Same.java", Near{Dir: "a"})), "a/src/main/java/p/target/Same.java"},
+			{pathOf(x.FileOf("p.target.Same", "Same.java", Near{Dir: "b/target/classes"})), "b/src/main/java/p/target/Same.java"},
+			{pathOf(x.FileOf("p.target.Second", "", Near{Dir: "b"})), "a/src/main/java/p/target/Same.java"},
+			{pathOf(x.FileOf("right.Moved", "Moved.java", Near{Dir: ""})), "a/src/main/java/wrong/Moved.java"},
+			{pathOf(x.FileOf("wrong.Moved", "Moved.java", Near{Dir: ""})), ""},
+			{pathOf(x.FileOf("p.kt.ToolsKt", "Tools.kt", Near{Dir: ""})), "a/src/main/kotlin/Tools.kt"},
+			{pathOf(x.FileOf("other.ToolsKt", "Tools.kt", Near{Dir: ""})), ""},
 			{pathOf(x.Resource("mappers/M.xml", "b")), "b/src/main/resources/mappers/M.xml"},
 			{pathOf(x.Resource("mappers/M.xml", "a/target/classes")), "a/src/main/resources/mappers/M.xml"},
 			{pathOf(x.Resource("pers/M.xml", "a")), ""},
@@ -151,13 +154,13 @@ func TestFindingFiles(t *testing.T) {
 }
 
 func TestOnlyChangedFilesAreRead(t *testing.T) {
-	dir := fixture.Unpack(t, project)
+	dir := fixture.Unpack(t, checkedOut)
 	cache, err := store.Open(t.TempDir())
 	fixture.Check(t, err)
 	defer cache.Close()
 	tree := scan(t, dir)
-	first := update(t, nil, tree, Layout{}, cache)
-	if update(t, first, tree, Layout{}, cache) != first {
+	first := update(t, nil, tree, guessed(), cache)
+	if update(t, first, tree, guessed(), cache) != first {
 		t.Error("an unchanged tree got a new index")
 	}
 	fixture.Write(t, dir, "notes/Stray.java", "\nenum Astray {}")
@@ -167,12 +170,12 @@ func TestOnlyChangedFilesAreRead(t *testing.T) {
 	for _, file := range fixture.Files(t, dir, "Same.java") {
 		fixture.Check(t, os.Remove(file))
 	}
-	for name, x := range map[string]*Index{"previous index": update(t, first, tree, Layout{}, nil), "store": update(t, nil, tree, Layout{}, cache)} {
+	for name, x := range map[string]*Index{"previous index": update(t, first, tree, guessed(), nil), "store": update(t, nil, tree, guessed(), cache)} {
 		if diff := cmp.Diff(want, rows(x)); diff != "" || x.Gaps() != nil {
 			t.Errorf("from the %s: %v %s", name, x.Gaps(), diff)
 		}
 	}
-	if gaps := update(t, nil, tree, Layout{}, nil).Gaps(); len(gaps) != 1 || strings.Count(gaps[0].Message, "Same.java") != 2 {
+	if gaps := update(t, nil, tree, guessed(), nil).Gaps(); len(gaps) != 1 || strings.Count(gaps[0].Message, "Same.java") != 2 {
 		t.Errorf("with neither: %v", gaps)
 	}
 }
@@ -184,7 +187,9 @@ func TestDeclaredEncodingIsUsed(t *testing.T) {
 	dir := t.TempDir()
 	fixture.Write(t, dir, "A.java", saved)
 	tree := scan(t, dir)
-	x := update(t, update(t, nil, tree, Layout{}, nil), tree, Layout{Roots: []Root{{Dir: ".", Path: dir, Encoding: "Cp1251"}}}, nil)
+	x := update(t, update(t, nil, tree, guessed(), nil), tree, func(tree *checkout.Tree) *project.Model {
+return new(layout.Guesser).Guess(tree, config.Import{Encoding: "Cp1251"})
+}, nil)
 	parsed, err := x.Outline(x.Files()[0])
 	if err != nil || parsed.Text != text || len(x.TypesNamed("Заказ")) != 1 {
 		t.Errorf("got %v, %v", rows(x), err)

@@ -19,7 +19,7 @@ type pair struct {
 	written, built checkout.Stamp
 }
 
-// A folder is a source folder, such as src/main/java, whose classes were given.
+// A folder is a source folder whose classes were given.
 type folder struct {
 	pairs     int
 	untouched int            // pairs whose source was not written after the build
@@ -95,7 +95,7 @@ func (all *pairing) add(p *pair) {
 func (j *judge) sourceOf(classes []graph.Type) (file *source.File, found bool) {
 	first := classes[0]
 	root := first.Root()
-	if file, found = j.Sources.FileOf(first.Name(), first.Class().SourceFile(), root.Dir); !found {
+	if file, found = j.Sources.FileOf(first.Name(), first.Class().SourceFile(), source.Near{Dir: root.Dir}); !found {
 		return nil, false
 	}
 	ownOutput := root.Dir != "" && root.Dir != "." && checkout.StampOf(root.Path).Folder

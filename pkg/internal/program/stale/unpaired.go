@@ -19,7 +19,7 @@ import (
 // uncompiled returns the sources that should have a class and have none.
 func (j *judge) uncompiled() (paths []string) {
 	j.addEmptiedFolders()
-	filters := map[string]filtering{}
+	filters := map[string]layout.Filtering{}
 	var last *source.File
 	for t := range j.Sources.Types() {
 		file := t.File
@@ -36,16 +36,16 @@ func (j *judge) uncompiled() (paths []string) {
 			continue
 		}
 		if filters[dir] == 0 {
-			filters[dir] = j.filteringOf(dir)
+			filters[dir] = j.Sources.FilteringOf(dir)
 		}
 		record, known := j.before[file.Path]
 		written := checkout.StampOf(j.Tree.Abs(file.Path))
 		newer := writtenAfter(written, f.built)
 		switch {
-		case filters[dir] == compilesAll, f.pairs == 0:
+		case filters[dir] == layout.CompilesAll, f.pairs == 0:
 			record.Stale = true
 		case known && record.Last == Look{Source: file.Hash, Built: f.built.Mtime}:
-		case filters[dir] == noBuildFile:
+		case filters[dir] == layout.NoBuildFile:
 			record.Stale = newer || !inPlace(f.built) || record.Current != Look{}
 		default:
 			record.Stale = newer && j.newerThan(file.Path, written, f.built, f)
@@ -63,48 +63,16 @@ func (j *judge) uncompiled() (paths []string) {
 // was, and holds no class, as after a build that failed.
 func (j *judge) addEmptiedFolders() {
 	for _, root := range j.Graph.Roots() {
-		if root.Origin != graph.Project || root.Dir == "" || !slices.Contains([]string{"classes", "test-classes", "main", "test"}, filepath.Base(root.Path)) {
+		dir := layout.UsualSources(root.Dir, filepath.ToSlash(root.Path), root.Test)
+		if root.Origin != graph.Project || root.Dir == "" || dir == "" {
 			continue
 		}
 		classes := 0
 		for _, unit := range root.Units {
 			classes += unit.NumClasses()
 		}
-		dir := path.Join(root.Dir, "src/main/java")
-		if root.Test {
-			dir = path.Join(root.Dir, "src/test/java")
-		}
 		if classes == 0 && j.folders[dir] == nil {
 			j.folders[dir] = &folder{}
-		}
-	}
-}
-
-// filtering says whether a build may leave out some sources of a folder.
-type filtering int
-
-const (
-	compilesAll filtering = iota + 1
-	mayLeaveOut
-	noBuildFile
-)
-
-var filePattern = regexp.MustCompile(`(?i)(ex|in)clude.*(\*|\.java)`)
-
-func (j *judge) filteringOf(dir string) filtering {
-	result := noBuildFile
-	for ; ; dir = path.Dir(dir) {
-		for _, name := range []string{"pom.xml", "build.gradle", "build.gradle.kts", "build.xml"} {
-			if _, ok := j.Tree.Lookup(path.Join(dir, name)); !ok {
-				continue
-			}
-			if text, _ := os.ReadFile(j.Tree.Abs(path.Join(dir, name))); filePattern.Match(text) {
-				return mayLeaveOut
-			}
-			result = compilesAll
-		}
-		if path.Dir(dir) == dir || path.Base(dir) == ".." {
-			return result
 		}
 	}
 }
@@ -185,8 +153,9 @@ func (j *judge) generatedNames() map[string]bool {
 		dirs[class.Root().Path] = true // javac's default
 	}
 	for dir := range j.folders {
-		module := j.Tree.Abs(j.Sources.ModuleOf(dir).Dir)
-		dirs[filepath.Join(module, "target")], dirs[filepath.Join(module, "build")] = true, true
+		for _, output := range layout.UsualOutputs(j.Sources.ModuleOf(dir).Dir) {
+			dirs[j.Tree.Abs(output)] = true
+		}
 	}
 	for _, ignored := range j.Tree.Ignored() {
 		if strings.Contains(ignored, "gen") {

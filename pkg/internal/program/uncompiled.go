@@ -1,4 +1,4 @@
-package workspace
+package program
 
 import (
 	"slices"
@@ -24,15 +24,12 @@ type Uncompiled struct {
 }
 
 // Uncompiled returns all such code, in the order of files and lines.
-func (s *State) Uncompiled() []Uncompiled { return s.uncompiled() }
+func (p *Program) Uncompiled() []Uncompiled { return p.uncompiled() }
 
 // FilesWithErrors returns the source files that the compiler refused, sorted.
-func (s *State) FilesWithErrors() (paths []string) {
-	if s.Build == nil {
-		return nil
-	}
-	for path, diagnostics := range s.Build.Diagnostics {
-		if symbol.IsSourceFile(path) && slices.ContainsFunc(diagnostics, func(d build.Diagnostic) bool { return d.Severity == "error" }) {
+func (p *Program) FilesWithErrors() (paths []string) {
+	for path, diagnostics := range p.Model.Diagnostics {
+		if symbol.IsSourceFile(path) && slices.ContainsFunc(diagnostics, func(d project.Diagnostic) bool { return d.Severity == project.Error }) {
 			paths = append(paths, path)
 		}
 	}
@@ -41,19 +38,19 @@ func (s *State) FilesWithErrors() (paths []string) {
 }
 
 // ClassesOf returns the project's classes that were compiled from a file.
-func (s *State) ClassesOf(file *source.File) []graph.Type {
-	return s.classesOf(map[*source.File]bool{file: true})[file]
+func (p *Program) ClassesOf(file *source.File) []graph.Type {
+	return p.classesOf(map[*source.File]bool{file: true})[file]
 }
 
-func (s *State) classesOf(files map[*source.File]bool) map[*source.File][]graph.Type {
+func (p *Program) classesOf(files map[*source.File]bool) map[*source.File][]graph.Type {
 	packages := map[string]bool{}
 	for file := range files {
 		packages[file.Package()] = true
 	}
 	classes := map[*source.File][]graph.Type{}
-	for t := range s.Graph.Types(graph.Project) {
+	for t := range p.Graph.Types(graph.Project) {
 		if packages[t.Package()] {
-			if file, ok := s.FileOf(t); ok && files[file] {
+			if file, ok := p.FileOf(t); ok && files[file] {
 				classes[file] = append(classes[file], t)
 			}
 		}
@@ -61,15 +58,15 @@ func (s *State) classesOf(files map[*source.File]bool) map[*source.File][]graph.
 	return classes
 }
 
-func (s *State) findUncompiled() (all []Uncompiled) {
+func (p *Program) findUncompiled() (all []Uncompiled) {
 	suspects := map[*source.File]bool{}
-	for _, path := range s.FilesWithErrors() {
-		if file, ok := s.Sources.File(path); ok {
+	for _, path := range p.FilesWithErrors() {
+		if file, ok := p.Sources.File(path); ok {
 			suspects[file] = true
 		}
 	}
-	for t := range s.Graph.TypesWhere(graph.Project, func(c segment.Class) bool { return c.Flags().Has(segment.Broken) }) {
-		if file, ok := s.FileOf(t); ok {
+	for t := range p.Graph.TypesWhere(graph.Project, func(c segment.Class) bool { return c.Flags().Has(segment.Broken) }) {
+		if file, ok := p.FileOf(t); ok {
 			suspects[file] = true
 			continue
 		}
@@ -82,12 +79,12 @@ func (s *State) findUncompiled() (all []Uncompiled) {
 	if len(suspects) == 0 {
 		return all
 	}
-	classes := s.classesOf(suspects)
-	for _, file := range s.Sources.Files() {
+	classes := p.classesOf(suspects)
+	for _, file := range p.Sources.Files() {
 		if !suspects[file] {
 			continue
 		}
-		if parsed, err := s.Sources.Outline(file); err == nil {
+		if parsed, err := p.Sources.Outline(file); err == nil {
 			all = append(all, uncompiledIn(file, parsed, classes[file])...)
 		}
 	}
@@ -164,3 +161,21 @@ func writtenID(decl *outline.Decl) string {
 	}
 	return decl.Binary + "#" + name + "(" + strings.Join(decl.ErasedParams(), ",") + ")"
 }
+
+// CompileErrors returns the note for code that did not compile, if any did not.
+func (p *Program) CompileErrors() []notice.Note {
+	places := p.FilesWithErrors()
+	uncompiled := p.Uncompiled()
+	if len(places) == 0 {
+		for _, u := range uncompiled {
+			places = append(places, u.Node.ID())
+		}
+	}
+	if len(places) == 0 {
+		return nil
+	}
+	return []notice.Note{notice.Notef("compile-errors",
+		`Some code does not compile, so its calls are unknown: %s. Callers found only in its source are marked unverified. See the errors with "jatlas diagnostics", or getDiagnostics.`,
+		notice.Some(places))}
+}
+

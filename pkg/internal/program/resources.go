@@ -1,4 +1,4 @@
-package workspace
+package program
 
 import (
 	"maps"
@@ -30,14 +30,15 @@ func (s resourceSet) equal(other resourceSet) bool {
 	return maps.EqualFunc(s, other, func(a, b resourceUnit) bool { return a.unit == b.unit })
 }
 
-func readResources(tree *checkout.Tree, p *plan, known resourceSet) resourceSet {
+func readResources(tree *checkout.Tree, plan *plan, known resourceSet) resourceSet {
 	set, watch := resourceSet{}, framework.Watch()
-	for _, entry := range p.entries {
+	for _, entry := range plan.entries {
 		var files []resourceFile
-		for _, dir := range entry.resources {
-			prefix := dir + "/"
-			for _, file := range tree.Under(dir) {
-				if name := strings.TrimPrefix(file.Path, prefix); !file.Opaque && watch.WantsResource(name, true) {
+		for _, root := range entry.resources {
+			prefix, target := root.Dir+"/", strings.TrimPrefix(root.Target+"/", "/")
+			for _, file := range tree.Under(root.Dir) {
+				name := target + strings.TrimPrefix(file.Path, prefix)
+				if !file.Opaque && watch.WantsResource(name, true) {
 					files = append(files, resourceFile{file, name})
 				}
 			}

@@ -1,4 +1,4 @@
-package query
+package program
 
 import (
 	"cmp"
@@ -15,28 +15,29 @@ import (
 	"jatlas/pkg/internal/workspace"
 )
 
-// A target is what a user's name means in the compiled state.
-type target struct {
-	// types holds the named type: one for each module that has its own. For a
+// A Target is what a user's name means in the compiled code.
+type Target struct {
+	// Types holds the named type: one for each compilation that has its own. For a
 	// whole file it holds all of its classes, the principal one first.
-	types []graph.Type
-	// whole says that the name had no member. Its nodes are all the methods.
-	whole  bool
-	nodes  []graph.Node
-	fields []field
-	notes  []notice.Note
+	Types []graph.Type
+	// Whole says that the name had no member. Its Nodes are all the methods.
+	Whole  bool
+	Nodes  []graph.Node
+	Fields []Field
+	Notes  []notice.Note
 }
 
-type field struct {
-	owner graph.Type
+// A Field is a field with the type that declares it.
+type Field struct {
+	Owner graph.Type
 	segment.Field
 }
 
-// resolve finds what a name means, by the first of its readings that exists.
-func (s *session) resolve(name string) (target, error) {
+// Resolve finds what a name means, by the first of its readings that exists.
+func (p *Program) Resolve(name string) (Target, error) {
 	readings, err := symbol.Parse(name)
 	if err != nil {
-		return target{}, err
+		return Target{}, err
 	}
 	// The reading that got furthest explains a failure.
 	var explain func() error
@@ -44,82 +45,82 @@ func (s *session) resolve(name string) (target, error) {
 		var found target
 		switch {
 		case r.Node != "":
-			return s.resolveNode(r.Node)
+			return p.resolveNode(r.Node)
 		case r.File != "":
-			found, err = s.resolvePlace(r)
+			found, err = p.resolvePlace(r)
 		case r.Type == "":
-			found = s.membersAnywhere(r)
+			found = p.membersAnywhere(r)
 		default:
 			var types []graph.Type
-			if types, err = s.typesNamed(r.Type); err != nil {
+			if types, err = p.typesNamed(r.Type); err != nil {
 				// A class that did not compile still has methods in its source.
-				if found = s.undeclared(r); len(found.nodes) > 0 {
+				if found = p.undeclared(r); len(found.Nodes) > 0 {
 					return found, nil
 				}
 			}
-			if found = s.members(types, r); len(types) > 0 && explain == nil {
-				explain = func() error { return s.unknownMember(types, r) }
+			if found = p.members(types, r); len(types) > 0 && explain == nil {
+				explain = func() error { return p.unknownMember(types, r) }
 			}
 		}
 		if err != nil {
-			return target{}, err
+			return Target{}, err
 		}
-		if found.whole || len(found.nodes) > 0 || len(found.fields) > 0 {
+		if found.Whole || len(found.Nodes) > 0 || len(found.Fields) > 0 {
 			return found, nil
 		}
 	}
 	for _, r := range readings {
-		if found := s.undeclared(r); len(found.nodes) > 0 {
+		if found := p.undeclared(r); len(found.Nodes) > 0 {
 			return found, nil
 		}
 	}
 	if explain != nil {
-		return target{}, explain()
+		return Target{}, explain()
 	}
-	return target{}, s.unknownType(name, readings, s.nearestTypes)
+	return Target{}, p.UnknownType(name, readings, p.nearestTypes)
 }
 
 // undeclared returns the methods that are known only by what names them: call
 // sites, when their class is missing, or source that did not compile. The type
 // must be spelled in full.
-func (s *session) undeclared(r symbol.Reading) (found target) {
+func (p *Program) undeclared(r symbol.Reading) (found Target) {
 	if r.Type == "" || r.Member == "" {
 		return found
 	}
-	found.nodes = s.state.Graph.Undeclared(r.Member, func(owner, descriptor string) bool {
+	found.Nodes = p.Graph.Undeclared(r.Member, func(owner, descriptor string) bool {
 		return symbol.FitType(r.Type, owner) >= symbol.Qualified && r.MatchesMethod(r.Member, descriptor)
 	})
-	for _, u := range s.state.Uncompiled() {
-		if u.Node.Method.Valid() || slices.Contains(found.nodes, u.Node) {
+	for _, u := range p.Uncompiled() {
+		if u.Node.Method.Valid() || slices.Contains(found.Nodes, u.Node) {
 			continue
 		}
 		owner, member, _ := symbol.Split(u.Node.ID())
 		if member == r.Member && symbol.FitType(r.Type, owner) >= symbol.Qualified &&
 			(r.Params == nil || slices.EqualFunc(r.Params, u.Decl.ErasedParams(), symbol.MatchesParam)) {
-			found.nodes = append(found.nodes, u.Node)
+			found.Nodes = append(found.Nodes, u.Node)
 		}
 	}
 	return found
 }
 
-// resolveMethods is resolve for a question about calls.
-func (s *session) resolveMethods(name string) (target, error) {
-	found, err := s.resolve(name)
-	if err == nil && !found.whole && len(found.nodes) == 0 {
-		id := symbol.FieldID(found.fields[0].owner.Name(), found.fields[0].Name())
-		return target{}, notice.Bad("not-a-method", id+" is a field, and only methods have calls",
+// ResolveMethods is Resolve for a question about calls.
+func (p *Program) ResolveMethods(name string) (Target, error) {
+	found, err := p.Resolve(name)
+	if err == nil && !found.Whole && len(found.Nodes) == 0 {
+		id := symbol.FieldID(found.Fields[0].Owner.Name(), found.Fields[0].Name())
+		return Target{}, notice.Bad("not-a-method", id+" is a field, and only methods have calls",
 			`Ask for its references instead: "jatlas references", or findReferences.`)
 	}
 	return found, err
 }
 
-func (s *session) resolveNode(id string) (target, error) {
-	places := s.state.Graph.Model().Places
+func (p *Program) resolveNode(id string) (Target, error) {
+	places := p.Graph.Model().Places
 	var ids []string
 	for known := range places {
 		prefix, rest, _ := strings.Cut(known, ":")
 		if known == id {
-			return target{nodes: []graph.Node{graph.NameOnly(id)}}, nil
+			return Target{Nodes: []graph.Node{graph.NameOnly(id)}}, nil
 		}
 		if short, ok := strings.CutPrefix(id, prefix+":"); ok && strings.HasSuffix(rest, "."+short) {
 			ids = append(ids, known)
@@ -128,17 +129,17 @@ func (s *session) resolveNode(id string) (target, error) {
 	slices.Sort(ids)
 	switch len(ids) {
 	case 0:
-		return target{}, s.unknown(fmt.Sprintf("nothing is called %q", id), symbol.Nearest(id, sortedKeys(places), nearestShown))
+		return Target{}, p.Unknown(fmt.Sprintf("nothing is called %q", id), symbol.Nearest(id, slices.Values(slices.Sorted(maps.Keys(places))), NearestShown))
 	case 1:
-		return target{nodes: []graph.Node{graph.NameOnly(ids[0])}}, nil
+		return Target{Nodes: []graph.Node{graph.NameOnly(ids[0])}}, nil
 	}
-	return target{}, ambiguous(id, ids)
+	return Target{}, Ambiguous(id, ids)
 }
 
 // typesNamed returns the types that a pattern means, which all have one name.
 // A simple name prefers the project's types, and then those that it could use.
-func (s *session) typesNamed(pattern string) ([]graph.Type, error) {
-	g := s.state.Graph
+func (p *Program) typesNamed(pattern string) ([]graph.Type, error) {
+	g := p.Graph
 	if types := g.Spelled(pattern); len(types) > 0 {
 		return preferring(types, func(t graph.Type) bool { return t.Origin() == graph.Project }), nil
 	}
@@ -147,11 +148,11 @@ func (s *session) typesNamed(pattern string) ([]graph.Type, error) {
 	}
 	types := fitting(graph.Project)
 	if len(types) == 0 {
-		if err := s.uncompiledType(pattern); err != nil {
+		if err := p.uncompiledType(pattern); err != nil {
 			return nil, err
 		}
 		types = slices.Concat(fitting(graph.Library), fitting(graph.JDK))
-		types = preferring(types, s.usable)
+		types = preferring(types, p.usable)
 		types = preferring(types, func(t graph.Type) bool { return t.Name() == "java.lang."+pattern })
 	}
 	types = preferring(types, func(t graph.Type) bool { return symbol.FitType(pattern, t.Name()) >= symbol.Qualified })
@@ -161,14 +162,14 @@ func (s *session) typesNamed(pattern string) ([]graph.Type, error) {
 	}
 	slices.Sort(names)
 	if names = slices.Compact(names); len(names) > 1 {
-		return nil, ambiguous(pattern, names)
+		return nil, Ambiguous(pattern, names)
 	}
 	return types, nil
 }
 
 // usable reports whether the project's code could name a type from outside it.
-func (s *session) usable(t graph.Type) bool {
-	return t.Is(segment.Public) && (t.Origin() != graph.JDK || s.state.JDK.Exports(t.Package()))
+func (p *Program) usable(t graph.Type) bool {
+	return t.Is(segment.Public) && (t.Origin() != graph.JDK || p.JDK.Exports(t.Package()))
 }
 
 // preferring returns the items that pass a test, or all if none does.
@@ -181,33 +182,33 @@ func preferring[T any](items []T, test func(T) bool) []T {
 
 // members returns what a reading means in the types. Inherited members count
 // when a type declares none that fit, and always for a repository or a mapper.
-func (s *session) members(types []graph.Type, r symbol.Reading) target {
-	found := target{types: types, whole: r.Member == "" && len(types) > 0}
+func (p *Program) members(types []graph.Type, r symbol.Reading) Target {
+	found := Target{Types: types, Whole: r.Member == "" && len(types) > 0}
 	for _, t := range types {
-		nodes := s.methodsOf(t, func(m graph.Method) bool { return r.MatchesMethod(m.Name(), m.Descriptor()) }, found.whole)
+		nodes := p.methodsOf(t, func(m graph.Method) bool { return r.MatchesMethod(m.Name(), m.Descriptor()) }, found.Whole)
 		if len(nodes) == 0 && r.Params != nil {
-			nodes = s.methodsOf(t, func(m graph.Method) bool { return matchesAsWritten(r, m) }, false)
+			nodes = p.methodsOf(t, func(m graph.Method) bool { return matchesAsWritten(r, m) }, false)
 		}
-		found.nodes = append(found.nodes, nodes...)
+		found.Nodes = append(found.Nodes, nodes...)
 		if len(nodes) > 0 && nodes[0].Type() != t {
-			found.notes = append(found.notes, notice.Notef("inherited", "%s inherits %s from %s, and the answer is about that method.",
+			found.Notes = append(found.Notes, notice.Notef("inherited", "%s inherits %s from %s, and the answer is about that method.",
 				t.Name(), r.Member, nodes[0].Type().Name()))
 		}
-		if f, ok := fieldOf(t, r); ok && !found.whole {
-			found.fields = append(found.fields, f)
+		if f, ok := FieldOf(t, r); ok && !found.Whole {
+			found.Fields = append(found.Fields, f)
 		}
 	}
 	return found
 }
 
-func (s *session) methodsOf(t graph.Type, matches func(graph.Method) bool, whole bool) []graph.Node {
+func (p *Program) methodsOf(t graph.Type, matches func(graph.Method) bool, whole bool) []graph.Node {
 	var own, inherited []graph.Node
 	for _, super := range t.Ancestors() {
 		for m := range super.Methods() {
 			if m.Generated() || !matches(m) || super != t && !inherits(t, m) {
 				continue
 			}
-			if n := s.state.Graph.Model().Member(t, m); n.Type() == t {
+			if n := p.Graph.Model().Member(t, m); n.Type() == t {
 				own = append(own, n)
 			} else {
 				inherited = append(inherited, n)
@@ -258,79 +259,80 @@ func matchesAsWritten(r symbol.Reading, m graph.Method) bool {
 	return true
 }
 
-func fieldOf(t graph.Type, r symbol.Reading) (field, bool) {
+// FieldOf returns the field that a reading means in t, which may inherit it.
+func FieldOf(t graph.Type, r symbol.Reading) (Field, bool) {
 	for _, super := range t.Ancestors() {
 		for i := range super.Class().NumFields() {
 			f := super.Class().Field(i)
 			if r.MatchesField(f.Name()) && !f.Flags().Has(segment.Synthetic) && (super == t || !f.Flags().Has(segment.Private)) {
-				return field{super, f}, true
+				return Field{super, f}, true
 			}
 		}
 	}
-	return field{}, false
+	return Field{}, false
 }
 
 // membersAnywhere returns the project's methods of a name given with no type.
-func (s *session) membersAnywhere(r symbol.Reading) (found target) {
-	for t := range s.state.Graph.Types(graph.Project) {
+func (p *Program) membersAnywhere(r symbol.Reading) (found Target) {
+	for t := range p.Graph.Types(graph.Project) {
 		for m := range t.Methods() {
 			if !m.Generated() && r.MatchesMethod(m.Name(), m.Descriptor()) {
-				found.nodes = append(found.nodes, m.Node())
+				found.Nodes = append(found.Nodes, m.Node())
 			}
 		}
 	}
-	slices.SortFunc(found.nodes, graph.Node.Compare)
+	slices.SortFunc(found.Nodes, graph.Node.Compare)
 	return found
 }
 
 // resolvePlace returns the declaration around a line of a source file.
-func (s *session) resolvePlace(r symbol.Reading) (target, error) {
-	files := s.state.Sources.FilesEndingIn(r.File)
+func (p *Program) resolvePlace(r symbol.Reading) (Target, error) {
+	files := p.Sources.FilesEndingIn(r.File)
 	if len(files) == 0 {
-		return target{}, nil
+		return Target{}, nil
 	}
 	if len(files) > 1 {
 		places := make([]string, len(files))
 		for i, file := range files {
 			places[i] = Location{File: file.Path, Line: r.Line}.Place()
 		}
-		return target{}, ambiguous(Location{File: r.File, Line: r.Line}.Place(), places)
+		return Target{}, Ambiguous(Location{File: r.File, Line: r.Line}.Place(), places)
 	}
 	file, place := files[0], Location{File: files[0].Path, Line: r.Line}.Place()
-	parsed, err := s.state.Sources.Outline(file)
+	parsed, err := p.Sources.Outline(file)
 	if err != nil {
-		return target{}, err
+		return Target{}, err
 	}
-	classes := s.state.ClassesOf(file)
+	classes := p.ClassesOf(file)
 	if len(classes) == 0 {
-		return target{}, s.notCompiled(file.Path)
+		return Target{}, p.notCompiled(file.Path)
 	}
 	var found target
 	switch decl := parsed.At(r.Line); {
 	case r.Line == 0:
-		found = s.members(classes, symbol.Reading{})
-		found.types = principalFirst(file.Path, classes)
+		found = p.members(classes, symbol.Reading{})
+		found.Types = principalFirst(file.Path, classes)
 	case !file.IsJava():
-		found.nodes = methodsAtLine(classes, r.Line)
+		found.Nodes = methodsAtLine(classes, r.Line)
 	case decl == nil:
 	case decl.IsType():
-		named := slices.DeleteFunc(classes, func(t graph.Type) bool { return parsed.FindType(t.Name(), firstLine(t)) != decl })
-		found = s.members(named, symbol.Reading{})
+		named := slices.DeleteFunc(classes, func(t graph.Type) bool { return parsed.FindType(t.Name(), FirstLine(t)) != decl })
+		found = p.members(named, symbol.Reading{})
 	default:
-		for _, m := range workspace.MethodsOf(parsed, classes)[decl] {
-			found.nodes, found.types = append(found.nodes, m.Node()), []graph.Type{m.Type}
+		for _, m := range MethodsOf(parsed, classes)[decl] {
+			found.Nodes, found.Types = append(found.Nodes, m.Node()), []graph.Type{m.Type}
 		}
 		for _, t := range classes {
-			if f, ok := fieldOf(t, symbol.Reading{Member: decl.Name}); ok && parsed.FindField(t.Name(), decl.Name) == decl {
-				found.fields, found.types = []field{f}, []graph.Type{t}
+			if f, ok := FieldOf(t, symbol.Reading{Member: decl.Name}); ok && parsed.FindField(t.Name(), decl.Name) == decl {
+				found.Fields, found.Types = []Field{f}, []graph.Type{t}
 			}
 		}
-		if len(found.types) == 0 {
-			return target{}, s.notCompiled("the declaration at " + place)
+		if len(found.Types) == 0 {
+			return Target{}, p.notCompiled("the declaration at " + place)
 		}
 	}
-	if len(found.types) == 0 && len(found.nodes) == 0 {
-		return target{}, notice.Bad("unknown-name", "nothing is declared at "+place, "Give a line inside a method or a type.")
+	if len(found.Types) == 0 && len(found.Nodes) == 0 {
+		return Target{}, notice.Bad("unknown-name", "nothing is declared at "+place, "Give a line inside a method or a type.")
 	}
 	return found, nil
 }
@@ -350,7 +352,8 @@ func principalFirst(file string, classes []graph.Type) []graph.Type {
 	})
 }
 
-func firstLine(t graph.Type) (line int) {
+// FirstLine returns a line within a class's source, or 0.
+func FirstLine(t graph.Type) (line int) {
 	for m := range t.Methods() {
 		first, _ := m.Code().Lines()
 		line = cmp.Or(line, first)
@@ -370,7 +373,21 @@ func methodsAtLine(classes []graph.Type, line int) (nodes []graph.Node) {
 	return nodes
 }
 
-func isUnknownName(err error) bool {
+// IsUnknownName reports whether an error says that a name means nothing.
+func IsUnknownName(err error) bool {
 	failure, ok := errors.AsType[*notice.Error](err)
 	return ok && failure.Code == "unknown-name"
+}
+
+// IDs returns the names of nodes, each once.
+func IDs(nodes []graph.Node) []string {
+	var names []string
+	seen := map[string]bool{}
+	for _, n := range nodes {
+		if id := n.ID(); !seen[id] {
+			seen[id] = true
+			names = append(names, id)
+		}
+	}
+	return names
 }

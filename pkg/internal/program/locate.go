@@ -1,0 +1,100 @@
+package program
+
+import (
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/program/source"
+)
+
+// A Location is a line of the project. What is unknown is empty or 0.
+type Location struct {
+	File   string `json:"file"` // relative to the project, with "/"
+	Line   int    `json:"line"`
+	Module string `json:"module"`
+}
+
+// Place returns "file:line", or as much of it as is known.
+func (l Location) Place() string {
+	if l.File == "" || l.Line == 0 {
+		return l.File
+	}
+	return fmt.Sprintf("%s:%d", l.File, l.Line)
+}
+
+// LineIn returns a line of t's source.
+func (p *Program) LineIn(t graph.Type, line int) Location {
+	if file, ok := p.FileOf(t); ok {
+		return Location{File: file.Path, Line: line, Module: file.Module.Name}
+	}
+	if t.Valid() {
+		return Location{Line: line, Module: t.Root().Module}
+	}
+	return Location{}
+}
+
+// LocateType returns where t is declared.
+func (p *Program) LocateType(t graph.Type) Location {
+	at := p.LineIn(t, 0)
+	if file, ok := p.FileOf(t); ok {
+		if parsed, err := p.Sources.Outline(file); err == nil {
+			if decl := parsed.FindType(t.Name(), 0); decl != nil {
+				at.Line = parsed.Line(decl.NameSpan.Start)
+			}
+		}
+	}
+	return at
+}
+
+// Locate returns where a node is declared: the line of its name, or else, for a
+// method that is not in the source, its first line of code.
+func (p *Program) Locate(n graph.Node) Location {
+	m := n.Method
+	switch {
+	case !m.Valid():
+		return p.locateName(n)
+	case n.Type() != m.Type:
+		return p.LocateType(n.Type())
+	}
+	first, _ := m.Code().Lines()
+	at := p.LineIn(m.Type, first)
+	if file, ok := p.FileOf(m.Type); ok {
+		if parsed, err := p.Sources.Outline(file); err == nil {
+			if decl := parsed.FindMethod(m.Type.Name(), m.Name(), m.Descriptor(), first); decl != nil {
+				at.Line = parsed.Line(decl.NameSpan.Start)
+			}
+		}
+	}
+	return at
+}
+
+func (p *Program) locateName(n graph.Node) Location {
+	if place, ok := p.Graph.Model().Places[n.ID()]; ok {
+		if place.Resource == "" {
+			return p.Locate(place.Method.Node())
+		}
+		if file, ok := p.Sources.Resource(place.Resource, place.Root.Dir); ok {
+			return Location{File: file.Path, Line: place.Line, Module: file.Module.Name}
+		}
+	}
+	for _, u := range p.Uncompiled() {
+		if u.Node == n && u.File != nil {
+			return Location{File: u.File.Path, Line: u.Outline.Line(u.Decl.NameSpan.Start), Module: u.File.Module.Name}
+		}
+	}
+	return Location{}
+}
+
+// LocateSite returns where an edge is made. An edge to a statement has no site in
+// code, so it is placed where the statement is written.
+func (p *Program) LocateSite(edge graph.Edge) Location {
+	at := p.LineIn(edge.From.Method.Type, edge.Line)
+	switch {
+	case !edge.From.Method.Valid():
+		at = p.locateName(edge.From)
+		at.Line = edge.Line
+	case !edge.To.Method.Valid() && edge.Line == 0:
+		if written := p.locateName(edge.To); written.File != "" {
+			at = written
+		}
+	}
+	return at
+}
