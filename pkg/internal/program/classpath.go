@@ -2,21 +2,16 @@ package program
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index"
 	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project"
+	"jatlas/pkg/internal/project/layout"
 )
 
 // A plan lists a program's classpath entries, each once, and the orders in which

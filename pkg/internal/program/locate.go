@@ -1,8 +1,8 @@
 package program
 
 import (
+	"fmt"
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/program/source"
 )
 
 // A Location is a line of the project. What is unknown is empty or 0.

@@ -4,12 +4,13 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
+	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program/source"
+	"jatlas/pkg/internal/project"
 )
 
 // An Uncompiled is code whose calls are in no class file: ECJ replaced it with a
@@ -178,4 +179,3 @@ func (p *Program) CompileErrors() []notice.Note {
 		`Some code does not compile, so its calls are unknown: %s. Callers found only in its source are marked unverified. See the errors with "jatlas diagnostics", or getDiagnostics.`,
 		notice.Some(places))}
 }
-

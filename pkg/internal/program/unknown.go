@@ -2,8 +2,6 @@ package program
 
 import (
 	"fmt"
-	"iter"
-	"maps"
 	"slices"
 	"strings"
 
@@ -14,7 +12,7 @@ import (
 
 const (
 	// NearestShown is how many similar names are offered for one that means nothing.
-	NearestShown = 5
+	NearestShown    = 5
 	candidatesShown = 30
 )
 
@@ -126,4 +124,3 @@ func MemberAsWritten(r symbol.Reading) string {
 	}
 	return r.Member + "(" + strings.Join(r.Params, ",") + ")"
 }
-

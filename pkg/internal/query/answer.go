@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program"
 )
 
 // An Answer is a pointer to one of this package's answer types. Its JSON form

@@ -8,6 +8,7 @@ import (
 
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program"
 )
 
 // A Direction is the way that a walk follows calls.

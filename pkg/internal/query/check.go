@@ -9,6 +9,7 @@ import (
 	"jatlas/pkg/internal/analysis/rules"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program"
 )
 
 // Check asks which of the project's rules are broken.

@@ -11,6 +11,7 @@ import (
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program"
 	"jatlas/pkg/internal/program/catalog"
 )
 

@@ -11,6 +11,7 @@ import (
 
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program"
 )
 
 // Diagnostics asks what the compiler objects to.

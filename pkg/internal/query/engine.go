@@ -11,6 +11,7 @@ import (
 
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program"
 	"jatlas/pkg/internal/workspace"
 )
 

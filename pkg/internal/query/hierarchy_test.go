@@ -14,7 +14,7 @@ import (
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/workspace"
+	"jatlas/pkg/internal/program"
 )
 
 const lang3Project = `

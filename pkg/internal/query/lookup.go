@@ -4,11 +4,11 @@ import (
 	"context"
 	"strings"
 
+	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program/catalog"
-	"jatlas/pkg/internal/compiler/build"
 )
 
 // lookUp gives find ever fuller catalogs until it is satisfied, and returns the

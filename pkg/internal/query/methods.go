@@ -9,6 +9,7 @@ import (
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
+	"jatlas/pkg/internal/program"
 )
 
 // A MethodFilter selects methods. Its empty fields select all of the project's.

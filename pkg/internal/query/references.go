@@ -16,8 +16,9 @@ import (
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/program/source"
-	"jatlas/pkg/internal/workspace"
+	"jatlas/pkg/internal/program"
+	"jatlas/pkg/internal/project"
+	"jatlas/pkg/internal/project/layout"
 )
 
 // References asks where the project's source mentions a symbol.

@@ -3,6 +3,8 @@ package query
 import (
 	"context"
 	"fmt"
+
+	"jatlas/pkg/internal/workspace"
 )
 
 // Scan asks for the index to be brought up to date, libraries included.

@@ -8,6 +8,7 @@ import (
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program"
 	"jatlas/pkg/internal/program/catalog"
 	"jatlas/pkg/internal/workspace"
 )

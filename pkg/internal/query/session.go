@@ -2,12 +2,13 @@ package query
 
 import (
 	"context"
+	"iter"
+	"maps"
 	"slices"
 
 	"jatlas/pkg/internal/compiler/build"
-	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/program/source"
+	"jatlas/pkg/internal/program"
 	"jatlas/pkg/internal/workspace"
 )
 
@@ -111,4 +112,3 @@ func (o *Outcome) beyondPage(rows int) {
 func sortedKeys[V any](m map[string]V) iter.Seq[string] {
 	return slices.Values(slices.Sorted(maps.Keys(m)))
 }
-

@@ -12,6 +12,7 @@ import (
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program"
 	"jatlas/pkg/internal/program/catalog"
 )
 

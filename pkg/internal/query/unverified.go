@@ -8,7 +8,7 @@ import (
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/workspace"
+	"jatlas/pkg/internal/program"
 )
 
 // unverifiedCallers returns an edge for each place where code that did not

@@ -10,6 +10,7 @@ import (
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program"
 )
 
 // maxCounted is how many rows beyond a page a walk goes on to count.
@@ -135,4 +136,3 @@ func (s *session) entryPointsOf(nodes []graph.Node) (entries []EntryPoint) {
 	}
 	return entries
 }
-

@@ -2,8 +2,14 @@ package workspace
 
 import (
 	"context"
+	"os"
+	"path"
+	"slices"
 
 	"jatlas/pkg/internal/compiler/build"
+	"jatlas/pkg/internal/program"
+	"jatlas/pkg/internal/project"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 // adapt describes what JDT.LS imported as a model: each output folder is a compilation.

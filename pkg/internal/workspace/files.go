@@ -6,17 +6,17 @@ import (
 	"sync"
 
 	"jatlas/jdtls"
-	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/config"
-	"jatlas/pkg/internal/program/source"
+	"jatlas/pkg/internal/program"
+	"jatlas/pkg/internal/project"
 	"jatlas/pkg/internal/project/checkout"
 )
 
 // files is what all scopes know of the checkout and the machine.
 type files struct {
-	mu      sync.Mutex
-	tree    *checkout.Tree
-	jdk     string
+	mu   sync.Mutex
+	tree *checkout.Tree
+	jdk  string
 }
 
 // readCheckout returns the files and settings as they are now.

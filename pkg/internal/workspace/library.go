@@ -10,7 +10,6 @@ import (
 
 	"jatlas/jdtls"
 	"jatlas/pkg/internal/compiler/build"
-	"jatlas/pkg/internal/program/catalog"
 )
 
 // Decompile is [build.Builder.Decompile], remembered by the classes' content so

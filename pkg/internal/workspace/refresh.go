@@ -5,6 +5,10 @@ import (
 	"sync"
 
 	"jatlas/pkg/internal/compiler/build"
+	"jatlas/pkg/internal/index"
+	"jatlas/pkg/internal/program"
+	"jatlas/pkg/internal/project"
+	"jatlas/pkg/internal/project/given"
 )
 
 // load makes a scope's next program, reusing all that it can of the previous one.

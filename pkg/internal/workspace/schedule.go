@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program"
 )
 
 // extent says how much of a scope a refresh brings up to date.
@@ -24,7 +25,7 @@ const (
 // that arrive meanwhile share the waiting one. The workspace's mu guards it.
 type scope struct {
 	running, waiting *refresh
-	program            *program.Program
+	program          *program.Program
 	used             time.Time
 }
 
@@ -32,7 +33,7 @@ type scope struct {
 type refresh struct {
 	request  Request
 	done     chan struct{}
-	program    *program.Program
+	program  *program.Program
 	err      error
 	progress *progressListeners
 }

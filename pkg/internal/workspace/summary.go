@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/program"
 )
 
 const summaryKey = "summary"

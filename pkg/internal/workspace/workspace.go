@@ -25,7 +25,8 @@ import (
 	"jatlas/pkg/internal/index"
 	"jatlas/pkg/internal/index/store"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/program/catalog"
+	"jatlas/pkg/internal/program"
+	"jatlas/pkg/internal/project/layout"
 )
 
 // maxScopes is how many scopes keep their last program. An older one costs a new
@@ -64,21 +65,21 @@ type Workspace struct {
 	cache   config.ProjectCache
 	store   *store.Store
 	index   *index.Index
-	loader *program.Loader
+	loader  *program.Loader
 	builder *build.Builder
 
 	ctx     context.Context // ends at Close
 	cancel  context.CancelFunc
 	working sync.WaitGroup
 
-	files    files
+	files   files
 	guesser layout.Guesser
 	// compiling keeps a build from rewriting class files that are being indexed.
 	compiling   sync.Mutex
 	recordTrust sync.Once
 
 	mu      sync.Mutex
-	scopes   map[string]*scope
+	scopes  map[string]*scope
 	latest  *program.Program // of any scope, with its classes
 	rebuilt map[string]int
 	holds   int
@@ -102,7 +103,7 @@ func Open(root string, options Options) (*Workspace, error) {
 		store:   s,
 		index:   index.New(s, options.Home.JDKIndex(), framework.Watch()),
 		builder: build.New(root, options.Home, options.Log),
-		scopes:   map[string]*scope{},
+		scopes:  map[string]*scope{},
 	}
 	w.loader = &program.Loader{Store: s, Index: w.index, Logf: w.logf}
 	w.ctx, w.cancel = context.WithCancel(context.Background())

@@ -2,14 +2,13 @@ package impact
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"unicode"
 
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/workspace"
+	"jatlas/pkg/internal/program"
 )
 
 // maxFilter keeps the filters within what an operating system lets one command

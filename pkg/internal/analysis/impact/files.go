@@ -3,22 +3,18 @@ package impact
 import (
 	"bytes"
 	"context"
-	"encoding/xml"
-	"errors"
-	"io"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/project/checkout"
+	"jatlas/pkg/internal/project/layout"
 )
 
 // AddChange adds what differs from a base revision. Java is compared declaration
@@ -204,4 +200,3 @@ func (a *Analysis) widenIfNamed(class string) {
 		}
 	}
 }
-

@@ -23,8 +23,8 @@ import (
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program"
 	"jatlas/pkg/internal/program/source"
-	"jatlas/pkg/internal/workspace"
 )
 
 // A Result is the effect of one change.

@@ -12,7 +12,7 @@ import (
 
 	"jatlas/pkg/internal/analysis/impact"
 	"jatlas/pkg/internal/fixture"
-	"jatlas/pkg/internal/workspace"
+	"jatlas/pkg/internal/program"
 )
 
 // mutateAndRun makes count changes that compile, taking the kinds in turn. After

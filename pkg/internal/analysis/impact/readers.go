@@ -10,8 +10,9 @@ import (
 	"sync"
 
 	"jatlas/pkg/internal/java/symbol"
+	"jatlas/pkg/internal/program"
 	"jatlas/pkg/internal/project/checkout"
-	"jatlas/pkg/internal/workspace"
+	"jatlas/pkg/internal/project/layout"
 )
 
 // readers knows which of the project's files name which paths. That nothing

@@ -9,8 +9,8 @@ import (
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
+	"jatlas/pkg/internal/program"
 	"jatlas/pkg/internal/program/source"
-	"jatlas/pkg/internal/workspace"
 )
 
 // aspects are the parts of a declaration that changed.

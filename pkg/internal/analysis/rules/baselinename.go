@@ -9,6 +9,7 @@ import (
 
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/project/checkout"
+	"jatlas/pkg/internal/project/layout"
 )
 
 // CheckBaselineTarget refuses a path in the project at root to which a client

@@ -17,7 +17,7 @@ import (
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
-	"jatlas/pkg/internal/workspace"
+	"jatlas/pkg/internal/program"
 )
 
 // The names of the built-in checks.

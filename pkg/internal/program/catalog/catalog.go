@@ -16,13 +16,13 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/program/source"
+	"jatlas/pkg/internal/project"
 )
 
 // A Catalog is the types that are known at one moment.

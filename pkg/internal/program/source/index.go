@@ -18,11 +18,14 @@ import (
 	"sync"
 
 	"jatlas/pkg/internal/charset"
+	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/index/store"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project"
 	"jatlas/pkg/internal/project/checkout"
+	"jatlas/pkg/internal/project/layout"
 )
 
 // An Index describes the source files of one checkout.Tree. It is immutable and
@@ -42,13 +45,13 @@ type Index struct {
 
 // A File is one source file.
 type File struct {
-	Path      string // relative to the project, with "/"
-	Module    layout.Module
+	Path   string // relative to the project, with "/"
+	Module layout.Module
 	// Compilation is the ID of the first that compiles it.
 	Compilation string
-	Test      bool
-	Generated bool
-	Hash      checkout.Hash
+	Test        bool
+	Generated   bool
+	Hash        checkout.Hash
 
 	abs, encoding string
 	*summary

@@ -14,7 +14,9 @@ import (
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/index/store"
+	"jatlas/pkg/internal/project"
 	"jatlas/pkg/internal/project/checkout"
+	"jatlas/pkg/internal/project/layout"
 )
 
 const checkedOut = `
@@ -104,7 +106,7 @@ func TestWhichFilesCount(t *testing.T) {
 	const inB = "class p.target.Same b/src/main/java/p/target/Same.java:1 beta"
 	for name, c := range map[string]struct {
 		model provider
-		more   []string
+		more  []string
 	}{
 		"guessed":  {guessed(), []string{inB, "class Stray notes/Stray.java:1 parent"}},
 		"excluded": {guessed("notes"), []string{inB}},
@@ -188,8 +190,8 @@ func TestDeclaredEncodingIsUsed(t *testing.T) {
 	fixture.Write(t, dir, "A.java", saved)
 	tree := scan(t, dir)
 	x := update(t, update(t, nil, tree, guessed(), nil), tree, func(tree *checkout.Tree) *project.Model {
-return new(layout.Guesser).Guess(tree, config.Import{Encoding: "Cp1251"})
-}, nil)
+		return new(layout.Guesser).Guess(tree, config.Import{Encoding: "Cp1251"})
+	}, nil)
 	parsed, err := x.Outline(x.Files()[0])
 	if err != nil || parsed.Text != text || len(x.TypesNamed("Заказ")) != 1 {
 		t.Errorf("got %v, %v", rows(x), err)

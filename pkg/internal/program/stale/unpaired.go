@@ -3,10 +3,8 @@ package stale
 import (
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +12,7 @@ import (
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/program/source"
 	"jatlas/pkg/internal/project/checkout"
+	"jatlas/pkg/internal/project/layout"
 )
 
 // uncompiled returns the sources that should have a class and have none.

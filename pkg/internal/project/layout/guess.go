@@ -24,11 +24,15 @@ import (
 //
 // The zero value is ready for concurrent use.
 type Guesser struct {
-	mu    sync.Mutex
-	tree  *checkout.Tree
-	last  *project.Model
-	names map[checkout.Hash]string // the artifactId of each pom
+	mu   sync.Mutex
+	tree *checkout.Tree
+	last *project.Model
+	// What the poms declare is kept until one of them changes, since they inherit.
+	poms     []checkout.File
+	declared map[string]declaration // by the module's Dir
 }
+
+type declaration struct{ name, encoding string }
 
 // Guess returns a model that has no classes and no libraries. The tree is nil where
 // there is no project.
@@ -43,7 +47,8 @@ func (g *Guesser) Guess(tree *checkout.Tree, settings config.Import) *project.Mo
 	if g.tree == tree && g.last.Structure == model.Structure {
 		return g.last
 	}
-	s := &sorter{tree: tree, settings: settings, modules: g.findModules(tree)}
+	g.readPoms(tree)
+	s := &sorter{tree: tree, settings: settings, modules: g.findModules(tree), declared: g.declared}
 	for _, dir := range slices.Sorted(maps.Keys(s.modules)) {
 		module := s.modules[dir]
 		model.Modules = append(model.Modules, module)
@@ -80,28 +85,34 @@ func UnreadableSource(names []string) notice.Note {
 	return notice.Notef("unreadable-source", "Some source could not be read: %s. Make it readable, or exclude it in jatlas.toml.", notice.Some(names))
 }
 
+func (g *Guesser) readPoms(tree *checkout.Tree) {
+	var poms []checkout.File
+	for _, file := range tree.Files() {
+		if IsPom(file.Path) {
+			poms = append(poms, file)
+		}
+	}
+	if slices.Equal(poms, g.poms) {
+		return
+	}
+	g.poms, g.declared = poms, map[string]declaration{}
+	for _, file := range poms {
+		if read, err := pom.Read(tree.Abs(file.Path)); err == nil {
+			g.declared[path.Dir(file.Path)] = declaration{read.ArtifactID, pom.SourceEncoding(tree.Abs(file.Path))}
+		}
+	}
+}
+
 // findModules returns the modules by Dir.
 func (g *Guesser) findModules(tree *checkout.Tree) map[string]*project.Module {
 	modules := map[string]*project.Module{}
-	add := func(dir, name string) {
-		modules[dir] = &project.Module{Name: cmp.Or(name, filepath.Base(tree.Abs(dir))), Dir: dir, Kind: project.Plain, BuildDir: "."}
+	add := func(dir string) {
+		modules[dir] = &project.Module{Name: cmp.Or(g.declared[dir].name, filepath.Base(tree.Abs(dir))), Dir: dir, Kind: project.Plain, BuildDir: "."}
 	}
-	add(".", "")
-	known := g.names
-	g.names = map[checkout.Hash]string{}
+	add(".")
 	for _, file := range tree.Files() {
-		switch path.Base(file.Path) {
-		case "build.gradle", "build.gradle.kts":
-			add(path.Dir(file.Path), "")
-		case "pom.xml":
-			name, ok := known[file.Hash]
-			if !ok {
-				if read, err := pom.Read(tree.Abs(file.Path)); err == nil {
-					name = read.ArtifactID
-				}
-			}
-			g.names[file.Hash] = name
-			add(path.Dir(file.Path), name)
+		if name := path.Base(file.Path); IsPom(name) || name == "build.gradle" || name == "build.gradle.kts" {
+			add(path.Dir(file.Path))
 		}
 	}
 	return modules
@@ -112,6 +123,7 @@ type sorter struct {
 	tree     *checkout.Tree
 	settings config.Import
 	modules  map[string]*project.Module
+	declared map[string]declaration
 }
 
 type guessedRoot struct {
@@ -172,7 +184,8 @@ func (s *sorter) root(guess guessedRoot) *project.Root {
 	i := slices.IndexFunc(module.Compilations, func(c *project.Compilation) bool { return c.Name == name })
 	if i < 0 {
 		i, module.Compilations = len(module.Compilations), append(module.Compilations, &project.Compilation{
-			ID: project.CompilationID(module.Dir, "", name), Name: name, Language: project.Java, Test: guess.test, Guessed: true, Encoding: s.settings.Encoding,
+			ID: project.CompilationID(module.Dir, "", name), Name: name, Language: project.Java, Test: guess.test, Guessed: true,
+			Encoding: cmp.Or(s.declared[module.Dir].encoding, s.settings.Encoding),
 		})
 	}
 	c := module.Compilations[i]
