@@ -42,7 +42,7 @@ func (p *Program) Resolve(name string) (Target, error) {
 	// The reading that got furthest explains a failure.
 	var explain func() error
 	for _, r := range readings {
-		var found target
+		var found Target
 		switch {
 		case r.Node != "":
 			return p.resolveNode(r.Node)
@@ -307,7 +307,7 @@ func (p *Program) resolvePlace(r symbol.Reading) (Target, error) {
 	if len(classes) == 0 {
 		return Target{}, p.notCompiled(file.Path)
 	}
-	var found target
+	var found Target
 	switch decl := parsed.At(r.Line); {
 	case r.Line == 0:
 		found = p.members(classes, symbol.Reading{})

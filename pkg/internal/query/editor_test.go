@@ -14,17 +14,17 @@ import (
 	"jatlas/pkg/internal/fixture"
 )
 
-// An editor changes a checkout to follow its program, and asks about it.
+// An editor changes a checkout to follow its sample, and asks about it.
 type editor struct {
 	reader
-	program
+	sample
 	dir     string
 	home    config.Home
 	random  *rand.Rand
 	vendor  map[bool]string // the library's jar, by the value of its constant
 	written map[string]string
-	// other is the program on the branch that is not checked out.
-	other  program
+	// other is the sample on the branch that is not checked out.
+	other  sample
 	nextID int
 }
 
@@ -44,7 +44,7 @@ func newEditor(t *testing.T) *editor {
 		})
 		e.vendor[on] = fixture.Zip(t, "vendor/Api.class", contentOf(t, filepath.Join(classes, "vendor", "Api.class")))
 	}
-	e.program = newProgram(e.random)
+	e.sample = newSample(e.random)
 	e.save(false)
 	e.git("init", "-q", "-b", "first")
 	e.commit()
@@ -191,7 +191,7 @@ func (e *editor) edit(kind string) {
 		} else {
 			e.git("checkout", "-q", "first")
 		}
-		e.program, e.other = e.other, e.program
+		e.sample, e.other = e.other, e.sample
 		e.written = e.files()
 		e.jars, e.jar = e.other.jars, e.other.jar // another library would cost an import
 	case "closed":
@@ -207,7 +207,7 @@ func (e *editor) edit(kind string) {
 
 var allWork = Calls{Symbol: "#work", Direction: Callers, Walk: Walk{Depth: 1}}
 
-// agrees checks the next answer against the program, and returns how many units
+// agrees checks the next answer against the sample, and returns how many units
 // were indexed for it.
 func (e *editor) agrees(when string) (indexed int) {
 	e.Helper()

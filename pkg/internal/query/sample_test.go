@@ -8,11 +8,11 @@ import (
 	"strings"
 )
 
-// A program is a test's own model of a two-module project, from which both the
+// A sample is a test's own model of a two-module project, from which both the
 // files and the expected calls follow. Every method is an overload of work, so
 // one question covers them all. Names have one length, so that a call can change
 // in a file that keeps its size.
-type program struct {
+type sample struct {
 	classes map[int]modelClass
 	flag    bool    // core.Flag.ON, which the compiler inlines
 	jars    [2]bool // vendor.Api.ON in each of two jars
@@ -34,28 +34,28 @@ var (
 
 const modelPackages = 3
 
-// newProgram starts with class 0, which is never moved or deleted, and so is
+// newSample starts with class 0, which is never moved or deleted, and so is
 // always there to be called.
-func newProgram(random *rand.Rand) program {
-	p := program{classes: map[int]modelClass{0: {}}, flag: true, jars: [2]bool{true, false}}
+func newSample(random *rand.Rand) sample {
+	p := sample{classes: map[int]modelClass{0: {}}, flag: true, jars: [2]bool{true, false}}
 	for id := 1; id < 8; id++ {
 		p.add(random, id)
 	}
 	return p
 }
 
-func (p program) clone() program {
+func (p sample) clone() sample {
 	p.classes = maps.Clone(p.classes)
 	return p
 }
 
 // pick returns a class that a module can see.
-func (p program) pick(random *rand.Rand, module int) int {
+func (p sample) pick(random *rand.Rand, module int) int {
 	visible := slices.DeleteFunc(slices.Sorted(maps.Keys(p.classes)), func(id int) bool { return p.classes[id].module > module })
 	return visible[random.IntN(len(visible))]
 }
 
-func (p program) add(random *rand.Rand, id int) {
+func (p sample) add(random *rand.Rand, id int) {
 	c := modelClass{module: random.IntN(len(modelModules)), pkg: random.IntN(modelPackages)}
 	for i := range c.calls {
 		c.calls[i] = modelCall{p.pick(random, c.module), random.IntN(len(overloads))}
@@ -64,7 +64,7 @@ func (p program) add(random *rand.Rand, id int) {
 }
 
 // retarget changes one call.
-func (p program) retarget(random *rand.Rand) {
+func (p sample) retarget(random *rand.Rand) {
 	id := p.pick(random, 1)
 	c := p.classes[id]
 	for c == p.classes[id] {
@@ -74,7 +74,7 @@ func (p program) retarget(random *rand.Rand) {
 }
 
 // mend leads each call to a class that is gone or out of sight to class 0.
-func (p program) mend() {
+func (p sample) mend() {
 	for id, c := range p.classes {
 		for i, call := range c.calls {
 			if callee, ok := p.classes[call.class]; !ok || callee.module > c.module {
@@ -85,23 +85,23 @@ func (p program) mend() {
 	}
 }
 
-func (p program) pkg(id int) string {
+func (p sample) pkg(id int) string {
 	return fmt.Sprintf("%s.p%d", modelModules[p.classes[id].module], p.classes[id].pkg)
 }
 
-func (p program) name(id int) string { return fmt.Sprintf("%s.C%03d", p.pkg(id), id) }
+func (p sample) name(id int) string { return fmt.Sprintf("%s.C%03d", p.pkg(id), id) }
 
-func (p program) file(id int) string {
+func (p sample) file(id int) string {
 	return modelModules[p.classes[id].module] + "/src/main/java/" + strings.ReplaceAll(p.name(id), ".", "/") + ".java"
 }
 
 // guard returns the constant that a method's call depends on, and its value.
-func (p program) guard(overload int) (string, bool) {
+func (p sample) guard(overload int) (string, bool) {
 	return [...]string{"true", "core.Flag.ON", "vendor.Api.ON"}[overload], [...]bool{true, p.flag, p.jars[p.jar]}[overload]
 }
 
 // sources returns the Java files by path.
-func (p program) sources() map[string]string {
+func (p sample) sources() map[string]string {
 	files := map[string]string{
 		"core/src/main/java/core/Flag.java": fmt.Sprintf("package core; public class Flag { public static final boolean ON = %-5v; }\n", p.flag),
 	}
@@ -118,7 +118,7 @@ func (p program) sources() map[string]string {
 }
 
 // calls returns the expected rows, sorted, as placedRows spells them.
-func (p program) calls() (rows []string) {
+func (p sample) calls() (rows []string) {
 	for id, c := range p.classes {
 		for i, call := range c.calls {
 			if _, on := p.guard(i); on {
@@ -140,7 +140,7 @@ func placedRows(calls []Call) (rows []string) {
 }
 
 // unitsChangedSince counts the packages and jars whose bytecode differs.
-func (p program) unitsChangedSince(old program) int {
+func (p sample) unitsChangedSince(old sample) int {
 	changed := map[string]bool{}
 	recompiled := p.flag != old.flag || p.jars[p.jar] != old.jars[old.jar]
 	now, before := p.sources(), old.sources()
