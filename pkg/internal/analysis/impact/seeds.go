@@ -274,7 +274,7 @@ func (a *Analysis) markMentions(file *compiledFile, matches func(name string) bo
 // it has changed too, unless another of its name now serves.
 func (a *Analysis) deleted(was declaration) {
 	a.record(was)
-	if len(was.Annotations) > 0 && !strings.Contains("/"+was.path, "/src/test/") {
+	if len(was.Annotations) > 0 && !a.state.Sources.IsForTests(was.path) {
 		a.rewireAround(was.path)
 	}
 	if was.IsType() {
