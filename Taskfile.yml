@@ -20,7 +20,6 @@ tasks:
     cmds:
       - go vet ./...
       - golangci-lint run
-      - cd pkg/internal/noschema && golangci-lint run
       - task: lint:js
 
   lint:js:

@@ -65,7 +65,4 @@ require (
 	google.golang.org/protobuf v1.36.10 // indirect
 )
 
-// It would double the time that every command takes to start. The package comment there says more.
-replace github.com/santhosh-tekuri/jsonschema/v6 => ./pkg/internal/noschema
-
 ignore ./cmd/vscode

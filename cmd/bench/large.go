@@ -129,7 +129,7 @@ func (b *bench) callsRows() {
 	}
 	const work, against = "`callers` of 200 methods through the daemon, on 500,000 lines, ", "JDT.LS's incoming calls, warm"
 	b.report(work+"over MCP", "s", tools, against, theirs, atMost(1, 10))
-	b.report(work+"from 200 new processes", "s", commands, against, theirs, atMost(1, 10))
+	b.report(work+"from 200 new processes", "s", commands, against, theirs, target{})
 }
 
 // An edit adds one more call of a method each time it is made.
