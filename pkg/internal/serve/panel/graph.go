@@ -22,6 +22,7 @@ type graphPage struct {
 	// to leave it to the width of the page.
 	Show, As string
 	Walk     query.Walk
+	Options  []walkOption
 
 	Problem *problem
 	Outcome query.Outcome
@@ -43,7 +44,7 @@ type entryGroup struct {
 
 // centredOn returns the graph of another method, with the same settings.
 func centredOn(v *visit, id string) address {
-	return v.Here.Only("show", "as", "depth", "scope", "tests").With("symbol", id)
+	return graphSettings(v.Here).With("symbol", id)
 }
 
 // inspecting returns this graph with the calls between two methods selected.
@@ -63,6 +64,10 @@ func loadGraph(v *visit) any {
 			Scope:        query.Scope(v.choice("scope", "project", "libraries", "all")),
 			ExcludeTests: v.Here.Get("tests") == "hide",
 		},
+		Options: walkOptions(v.Here),
+	}
+	for _, option := range page.Options {
+		option.apply(&page.Walk)
 	}
 	switch {
 	case page.Symbol == "":
@@ -199,8 +204,11 @@ func (page *graphPage) drawnCalls() query.Answer {
 
 // Settings returns the address that keeps what is asked and drops what is open and selected.
 func (page *graphPage) Settings() address {
-	return page.Here.Only("symbol", "to", "show", "as", "depth", "scope", "tests", "filter")
+	return graphSettings(page.Here, "symbol", "to", "filter")
 }
+
+// Blank returns the address that keeps the settings and names no method.
+func (page *graphPage) Blank() address { return graphSettings(page.Here) }
 
 // Centre returns the graph of another method.
 func (page *graphPage) Centre(id string) address { return centredOn(page.visit, id) }
