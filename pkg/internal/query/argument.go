@@ -15,7 +15,7 @@ import (
 //
 //	operand:"[FILE]..."  its operand, as in a usage line: brackets make it optional, and dots repeat it
 //	flag:"depth N"       its flag, and the word of the help that stands for the value
-//	help:"walk N levels" the flag's help
+//	help:"walk N levels" the flag's help, and the argument's in the panel and the reference
 //	arg:"new,newName"    its name in a tool, if not that of its JSON, and another that is accepted; "-" for none
 //	brief:"The name."    its description in the tool's schema, which needs none
 //	required:"Order#id"  it may not be empty, and this is an example
@@ -24,7 +24,7 @@ import (
 //	default:"project"    its value if none is given
 //	kind:"symbol"        what its text is; see [Kind]
 //
-// A field with an operand, a flag or a brief is an argument of the tool too.
+// A field with an operand, a flag, an arg or a brief is an argument of the tool too.
 // Its type is a string, an int, a bool or a list of strings. In a tool's own
 // struct it may point to one, to tell an argument that is not given from zero.
 type Argument struct {
@@ -133,7 +133,7 @@ func (t ArgumentType) parse(text string) any {
 
 // Meaning returns the fuller of the argument's two descriptions, for people.
 func (a Argument) Meaning() string {
-	if a.Help == "" || len(a.Brief) >= len(a.Help)/2 {
+	if a.Help == "" || len(a.Brief) >= len(a.Help) {
 		return a.Brief
 	}
 	return strings.ToUpper(a.Help[:1]) + a.Help[1:] + "."

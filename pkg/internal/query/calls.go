@@ -33,12 +33,12 @@ const (
 // A Walk bounds a walk along calls.
 type Walk struct {
 	Depth        int      `json:"depth" flag:"depth N" help:"walk N levels, nearest first; 0 is unlimited"`
-	Scope        Scope    `json:"scope" flag:"scope SCOPE" enum:"project,libraries,all" default:"project" help:"the SCOPE of the walk" brief:"project walks the project's code, libraries walks libraries too, and all also lists calls into the JDK."`
-	Wide         bool     `json:"wide" flag:"wide" help:"also dispatch calls whose named receiver is a JDK type" brief:"Also dispatch calls whose named receiver is a JDK type, such as Runnable#run."`
-	Overrides    bool     `json:"overrides" flag:"overrides" help:"let a named method also mean the project's methods that override it" brief:"Let a named method also mean the project's methods that override it."`
-	ExcludeTests bool     `json:"excludeTests" flag:"exclude-tests" help:"leave out test code" brief:"Leave out test code."`
-	Include      []string `json:"include" flag:"include PACKAGE" help:"walk only this PACKAGE and those below it" brief:"Walk only these packages and those below them."`
-	Exclude      []string `json:"exclude" flag:"exclude PACKAGE" help:"stay out of this PACKAGE and those below it" brief:"Stay out of these packages and those below them."`
+	Scope        Scope    `json:"scope" flag:"scope SCOPE" enum:"project,libraries,all" default:"project" help:"the SCOPE of the walk" brief:"libraries walks them too; all also lists JDK calls."`
+	Wide         bool     `json:"wide" flag:"wide" help:"also dispatch calls whose named receiver is a JDK type" brief:"Also dispatch calls on JDK types."`
+	Overrides    bool     `json:"overrides" flag:"overrides" help:"let a named method also mean the project's methods that override it" brief:"Also its overriding methods."`
+	ExcludeTests bool     `json:"excludeTests" flag:"exclude-tests" help:"leave out test code"`
+	Include      []string `json:"include" flag:"include PACKAGE" help:"walk only this PACKAGE and those below it" brief:"Packages."`
+	Exclude      []string `json:"exclude" flag:"exclude PACKAGE" help:"stay out of this PACKAGE and those below it" brief:"Packages."`
 }
 
 const scopeHelp = `
@@ -100,11 +100,11 @@ var traceCalls = &Tool{
 
 // traceArguments leave the direction to follow from which ends are named.
 type traceArguments struct {
-	Symbol    string `arg:"symbol" brief:"Where to start: Type, Type#member, Type#method(ParamType) or path/File.java:LINE. Simple type names work."`
-	Direction string `arg:"direction,command" enum:"callers,callees,path" brief:"By default path if to is given, else callers."`
-	From      string `arg:"from" brief:"The symbol at which a path starts."`
-	To        string `arg:"to" brief:"The symbol at which a path ends."`
-	Depth     *int   `arg:"depth" brief:"Levels to walk, nearest first; 0 is unlimited. By default 1, and 0 for a path."`
+	Symbol    string `arg:"symbol" brief:"Type or Type#member." help:"where to start: Type, Type#member, Type#method(ParamType) or path/File.java:LINE. Simple type names work"`
+	Direction string `arg:"direction,command" enum:"callers,callees,path" help:"by default path if to is given, else callers"`
+	From      string `arg:"from" help:"the symbol at which a path starts"`
+	To        string `arg:"to" help:"the symbol at which a path ends"`
+	Depth     *int   `arg:"depth" brief:"0 is unlimited. Default 1; 0 for a path." help:"levels to walk, nearest first; 0 is unlimited. By default 1, and 0 for a path"`
 	Walk
 }
 

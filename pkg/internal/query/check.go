@@ -40,9 +40,8 @@ classpath. A finding that the baseline does not hold exits with 1.`,
 			Name: "checkProject", Title: "Check the project's rules",
 			Description: "Check the rules in jatlas.toml (forbidden uses, package cycles, unused code), and find uses that would not link " +
 				"on the real classpath. It writes nothing unless updateBaseline is set, which replaces the baseline.",
-			Example:     `{}`,
-			FormatBrief: "text, or a report for a CI system.",
-			Writes:      true,
+			Example: `{}`,
+			Writes:  true,
 		},
 		Formats: GateFormats,
 	}

@@ -59,7 +59,7 @@ type Tool struct {
 	Description string
 	// Example is the JSON of a typical call's arguments.
 	Example string
-	// FormatBrief describes the argument "format".
+	// FormatBrief describes the argument "format", where its words do not.
 	FormatBrief string
 	// Writes is set if a call can replace or delete something: a file, or the cache.
 	Writes bool

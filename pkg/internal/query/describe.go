@@ -17,7 +17,7 @@ import (
 
 // Describe asks what a type, method or field is.
 type Describe struct {
-	Symbol string `json:"symbol" operand:"SYMBOL" kind:"symbol" required:"OrderService or OrderService#place" brief:"What to describe: Type, Type#member, Type#method(ParamType) or path/File.java:LINE. Simple type names work."`
+	Symbol string `json:"symbol" operand:"SYMBOL" kind:"symbol" required:"OrderService or OrderService#place" brief:"Type or Type#member." help:"what to describe: Type, Type#member, Type#method(ParamType) or path/File.java:LINE. Simple type names work"`
 }
 
 func (Describe) declaration() Declaration {

@@ -37,8 +37,7 @@ func (Diagnostics) declaration() Declaration {
 			Name: "getDiagnostics", Title: "Get compiler errors",
 			Description: "Compile the files as they are saved now, and list errors and warnings. " +
 				"Call it after an edit, without files, to see errors in dependent files too.",
-			Example:     `{}`,
-			FormatBrief: "text, or a report for a CI system.",
+			Example: `{}`,
 		},
 		Formats:     GateFormats,
 		NeedsImport: true,

@@ -17,7 +17,7 @@ type EntryPoints struct {
 	Kinds []string `json:"kinds" flag:"kind KIND" help:"list only this KIND, such as http, main or test" arg:"kind,kinds" brief:"Only these kinds, such as http, main or test."`
 	// Keyword is a substring of the label or of the method's id, in any letter case.
 	Keyword      string `json:"keyword" flag:"keyword TEXT" help:"list only those whose route or method holds this TEXT" brief:"A part of the route or of the method's name."`
-	ExcludeTests bool   `json:"excludeTests" flag:"exclude-tests" help:"leave out test code" brief:"Leave out test code."`
+	ExcludeTests bool   `json:"excludeTests" flag:"exclude-tests" help:"leave out test code"`
 }
 
 func (EntryPoints) declaration() Declaration {

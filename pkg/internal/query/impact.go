@@ -14,9 +14,9 @@ import (
 type Impact struct {
 	// Base is the revision whose merge base the working tree is compared
 	// with. Empty is HEAD.
-	Base string `json:"base" flag:"base REV" help:"compare with the merge base of this git REV (default HEAD)" brief:"Compare with the merge base of this git revision. By default HEAD, which gives the uncommitted changes."`
+	Base string `json:"base" flag:"base REV" help:"compare with the merge base of this git REV (default HEAD)" brief:"A git revision. Default HEAD."`
 	// Symbols, if not empty, are taken as the change instead of a diff.
-	Symbols []string `json:"symbols" operand:"[SYMBOL]..." kind:"symbol" arg:"symbols,symbol" brief:"Take these types, methods or fields as the change, in place of a diff."`
+	Symbols []string `json:"symbols" operand:"[SYMBOL]..." kind:"symbol" arg:"symbols,symbol" brief:"The change, in place of a diff." help:"take these types, methods or fields as the change, in place of a diff"`
 }
 
 func (Impact) declaration() Declaration {

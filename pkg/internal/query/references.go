@@ -23,7 +23,7 @@ import (
 
 // References asks where the project's source mentions a symbol.
 type References struct {
-	Symbol string `json:"symbol" operand:"SYMBOL" kind:"symbol" required:"Order#id" brief:"What to look for: Type, Type#member, Type#method(ParamType) or path/File.java:LINE. Simple type names work."`
+	Symbol string `json:"symbol" operand:"SYMBOL" kind:"symbol" required:"Order#id" brief:"Type or Type#member." help:"what to look for: Type, Type#member, Type#method(ParamType) or path/File.java:LINE. Simple type names work"`
 }
 
 func (References) declaration() Declaration {

@@ -25,7 +25,7 @@ import (
 
 // Rename asks for the edits that would rename a symbol. Nothing is written.
 type Rename struct {
-	Symbol  string `json:"symbol" operand:"SYMBOL" kind:"symbol" required:"OrderService#place" brief:"What to rename: Type, Type#member, Type#method(ParamType) or path/File.java:LINE. Simple type names work."`
+	Symbol  string `json:"symbol" operand:"SYMBOL" kind:"symbol" required:"OrderService#place" brief:"Type or Type#member." help:"what to rename: Type, Type#member, Type#method(ParamType) or path/File.java:LINE. Simple type names work"`
 	NewName string `json:"newName" operand:"NEW" noun:"new name" required:"submit" arg:"new,newName" brief:"The new simple name."`
 }
 

@@ -52,7 +52,7 @@ func (Search) blank() *SearchAnswer { return new(SearchAnswer) }
 // searchArguments spell Fuzzy as the users of searchJavaTypes know it.
 type searchArguments struct {
 	Search
-	MatchMode string `arg:"matchMode" enum:"strict,fuzzy" default:"strict" brief:"strict is the exact name. fuzzy is substring and camel humps in any letter case, best first."`
+	MatchMode string `arg:"matchMode" enum:"strict,fuzzy" default:"strict" brief:"fuzzy: substrings and camel humps." help:"strict is the exact name. fuzzy is substring and camel humps in any letter case, best first"`
 }
 
 func (a searchArguments) translate(string) (Question, error) {

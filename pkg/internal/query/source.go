@@ -18,7 +18,7 @@ import (
 
 // Source asks for the source of a type.
 type Source struct {
-	Type string `json:"type" operand:"TYPE" kind:"symbol" noun:"type name" required:"java.util.ArrayList" arg:"fullyQualifiedName" brief:"The type, such as java.util.Map.Entry. A simple name works if it fits one type."`
+	Type string `json:"type" operand:"TYPE" kind:"symbol" noun:"type name" required:"java.util.ArrayList" arg:"fullyQualifiedName" brief:"A unique simple name works too." help:"the type, such as java.util.Map.Entry. A simple name works if it fits one type"`
 	// Methods narrows the source to every overload of exactly these names.
 	Methods []string `json:"methods" flag:"method NAME" help:"print only the methods with this NAME" arg:"methodNames" brief:"Only every overload of exactly these names, with Javadoc, annotations and line ranges."`
 }

@@ -62,10 +62,10 @@ func (o Offer) AllArguments() []Argument {
 	}
 	first := o.entries[0]
 	if first.AnswersEarly {
-		all = append(all, Argument{Name: "wait", Type: Boolean, Brief: "Wait for the first import instead of answering early without the libraries."})
+		all = append(all, Argument{Name: "wait", Type: Boolean, Brief: "Wait for the first import, to include libraries."})
 	}
 	if first.Formats != nil {
-		all = append(all, Argument{Name: "format", Type: String, Enum: first.Formats, Default: first.Formats[0], Brief: o.FormatBrief})
+		all = append(all, Argument{Name: "format", Type: String, Enum: first.Formats, Default: first.Formats[0], Brief: o.FormatBrief, Help: "the form of the answer"})
 	}
 	return all
 }

@@ -22,8 +22,8 @@ import (
 // Upgrade asks what would break if one version of a library replaced another.
 type Upgrade struct {
 	// Old and New are jars, absolute or relative to the project, or Maven coordinates.
-	Old string `json:"old" operand:"OLD" kind:"library" noun:"old library" required:"com.google.guava:guava:20.0" brief:"The version in use: a jar, or group:artifact:version."`
-	New string `json:"new" operand:"NEW" kind:"library" noun:"new library" required:"com.google.guava:guava:33.0.0-jre" brief:"The version to move to, in the same form."`
+	Old string `json:"old" operand:"OLD" kind:"library" noun:"old library" required:"com.google.guava:guava:20.0" brief:"A jar, or group:artifact:version." help:"the version in use: a jar, or group:artifact:version"`
+	New string `json:"new" operand:"NEW" kind:"library" noun:"new library" required:"com.google.guava:guava:33.0.0-jre" help:"the version to move to, in the same form"`
 }
 
 func (Upgrade) declaration() Declaration {
@@ -42,9 +42,8 @@ Maven coordinates. A use that would break exits with 1.`,
 			Name: "analyzeUpgrade", Title: "Find what a library upgrade breaks",
 			Description: "Compare two versions of a library as this project uses it. Lists the uses that would break, with file:line, " +
 				"the newly deprecated ones, and the library methods that the project reaches whose code changed.",
-			Example:     `{"old": "com.google.guava:guava:20.0", "new": "com.google.guava:guava:33.0.0-jre"}`,
-			FormatBrief: "text, or a report for a CI system.",
-			Downloads:   true,
+			Example:   `{"old": "com.google.guava:guava:20.0", "new": "com.google.guava:guava:33.0.0-jre"}`,
+			Downloads: true,
 		},
 		Formats: GateFormats,
 	}

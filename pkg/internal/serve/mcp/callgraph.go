@@ -48,15 +48,15 @@ func analyzeCallGraph(config Config) Tool {
 func wholeSeconds(d time.Duration) int { return int(math.Ceil(d.Seconds())) }
 
 type callGraphArguments struct {
-	Command      string `arg:"command" required:"callers" enum:"scan,callers,callees,list,status,clean,clean-all" brief:"What to do."`
+	Command      string `arg:"command" required:"callers" enum:"scan,callers,callees,list,status,clean,clean-all" help:"what to do"`
 	ClassName    string `arg:"className" brief:"A type, or else a prefix such as a package."`
-	MethodName   string `arg:"methodName" brief:"A method's name."`
+	MethodName   string `arg:"methodName" help:"a method's name"`
 	Keyword      string `arg:"keyword" brief:"A part of a method's spelling, which is like shop.Order:total(int)."`
-	InputDir     string `arg:"inputDir" brief:"Compiled code to use in place of the project's: a class folder, jar, war or folder of jars. Given to scan, it holds for this client until its next scan."`
-	MaxJars      *int   `arg:"maxJars" brief:"Index at most this many jars; 0 is all."`
-	ScanTimeout  int    `arg:"scanTimeout" brief:"Seconds allowed for scanning; 0 is no limit."`
-	Threads      *int   `arg:"threads" brief:"Threads that index; 0 is one for each core."`
-	QueryTimeout int    `arg:"queryTimeout" brief:"Seconds allowed for the query after the scan; 0 is no limit."`
+	InputDir     string `arg:"inputDir" brief:"Class folder, jar or war in place of the project's. scan remembers it." help:"compiled code to use in place of the project's: a class folder, jar, war or folder of jars. Given to scan, it holds for this client until its next scan"`
+	MaxJars      *int   `arg:"maxJars" help:"index at most this many jars; 0 is all"`
+	ScanTimeout  int    `arg:"scanTimeout" brief:"Seconds." help:"seconds allowed for scanning; 0 is no limit"`
+	Threads      *int   `arg:"threads" help:"threads that index; 0 is one for each core"`
+	QueryTimeout int    `arg:"queryTimeout" brief:"Seconds." help:"seconds allowed for the query after the scan; 0 is no limit"`
 }
 
 // A callGraphCall is one run of analyzeCallGraph.

@@ -1,6 +1,8 @@
 package mcp
 
 import (
+	"context"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
@@ -11,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
 )
 
@@ -44,6 +47,20 @@ func TestReferenceMatchesTheDeclarations(t *testing.T) {
 	fixture.Check(t, err)
 	if diff := cmp.Diff(string(saved), b.String()); diff != "" {
 		t.Errorf("docs/mcp-tools.md is out of date; run this test with -update (-saved +declared):\n%s", diff)
+	}
+}
+
+// An agent reads the list at the start of every conversation.
+func TestTheToolListIsSmall(t *testing.T) {
+	const mostBytes = 12_000
+	s := newTestServer(t, func(_ context.Context, req query.Request, _ notice.Reporter) (query.Answer, error) {
+		return emptyAnswer(req)
+	})
+	list, err := json.Marshal(s.mcp.HandleMessage(t.Context(), []byte(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`)))
+	fixture.Check(t, err)
+	t.Logf("%d bytes", len(list))
+	if len(list) > mostBytes || !strings.Contains(string(list), "traceCalls") {
+		t.Errorf("the list has %d bytes, and may have %d. Shorten descriptions and briefs:\n%s", len(list), mostBytes, list)
 	}
 }
 

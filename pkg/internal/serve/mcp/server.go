@@ -38,7 +38,7 @@ const instructions = `jatlas gives exact answers about this Java project, its li
 
 Name things; there are no cursor positions. OrderService, shop.OrderService#place, OrderService#place(Order) and path/File.java:31 all work, as does any name in an answer.
 
-An answer that says "Incomplete" may lack rows, so do not act on the absence of one. A long answer ends with the offset of its next page. "still-running" means that the first import is under way: repeat the call.`
+An answer that says "Incomplete" may lack rows, so do not act on the absence of one. A long answer ends with the offset of its next page; a limit gives that many rows, whatever their size. "still-running" means that the first import is under way: repeat the call.`
 
 // Config is what a server starts from.
 type Config struct {

@@ -32,8 +32,8 @@ const ProjectArg = "project"
 // commonArguments are those that belong to no question. Every tool has the
 // first three; a question's declaration says whether its tool has the others.
 type commonArguments struct {
-	Limit   int    `arg:"limit" brief:"Rows to return, whatever their size. By default, as many as fit a short answer."`
-	Offset  int    `arg:"offset" brief:"Rows to skip."`
+	Limit   int    `arg:"limit" help:"rows to return, whatever their size. By default, as many as fit a short answer"`
+	Offset  int    `arg:"offset" help:"rows to skip"`
 	Project string `arg:"project" brief:"The project: its folder's name, or an absolute path in it."`
 	Wait    bool   `arg:"wait"`
 	Format  string `arg:"format"`
@@ -47,7 +47,7 @@ func declareTools(config Config) []Tool {
 	}
 	tools = append(tools, analyzeCallGraph(config))
 	common := slices.DeleteFunc(query.ToolArguments(commonArguments{}), func(arg query.Argument) bool {
-		return arg.Brief == "" || arg.Name == ProjectArg && len(config.Projects) == 1
+		return arg.Meaning() == "" || arg.Name == ProjectArg && len(config.Projects) == 1
 	})
 	for i := range tools {
 		tools[i].Args = append(tools[i].Args, common...)
