@@ -3,16 +3,10 @@ package jdtls
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
-	"path"
-	"path/filepath"
-	"slices"
 	"strings"
-	"time"
 
 	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
 )
 
 // Changes names the files or folders that changed on disk. A changed folder
@@ -23,75 +17,28 @@ type Changes struct {
 }
 
 // Changed tells the server of changes, and returns when it has taken them in,
-// so that the next build or question sees them. A new server takes in nothing
-// until it has indexed the project's libraries.
+// so that the next build or question sees them. A path is refreshed in every
+// project that holds it or links to it.
 func (s *Server) Changed(ctx context.Context, changes Changes) error {
 	if err := s.await(ctx, s.settled.done); err != nil {
 		return err
 	}
-	var events []protocol.FileEvent
-	add := func(paths []string, kind protocol.FileChangeType) {
-		for _, name := range paths {
-			events = append(events, protocol.FileEvent{URI: uri.File(name), Type: kind})
-		}
-	}
-	add(changes.Deleted, protocol.FileChangeTypeDeleted)
-	add(changes.Created, protocol.FileChangeTypeCreated)
-	add(changes.Modified, protocol.FileChangeTypeChanged)
-	return s.barrier(ctx, events)
+	byKind := map[string][]string{"DELETED": changes.Deleted, "CREATED": changes.Created, "CHANGED": changes.Modified}
+	maps.DeleteFunc(byKind, func(_ string, paths []string) bool { return len(paths) == 0 })
+	return s.askBundle(ctx, "refresh", byKind, nil)
 }
 
-const barrierPrefix = "jdtls-barrier-"
-
-// barrier sends file events and waits until they are handled. The server
-// queues them for a thread of their own, which requests overtake. That thread
-// clears the diagnostics of each deleted file, so the deletion of a made-up
-// file comes back as a receipt for all that went before.
-func (s *Server) barrier(ctx context.Context, events []protocol.FileEvent) error {
-	name, receipt := fmt.Sprint(barrierPrefix, s.barriers.Add(1)), newEvent()
-	s.mu.Lock()
-	s.awaited[name] = receipt
-	s.mu.Unlock()
-	defer func() {
-		s.mu.Lock()
-		delete(s.awaited, name)
-		s.mu.Unlock()
-	}()
-	events = append(events, protocol.FileEvent{URI: uri.File(filepath.Join(s.options.Data, name)), Type: protocol.FileChangeTypeDeleted})
-	if err := s.notify(ctx, protocol.MethodWorkspaceDidChangeWatchedFiles, &protocol.DidChangeWatchedFilesParams{Changes: events}); err != nil {
-		return err
-	}
-	return s.await(ctx, receipt.done)
-}
-
-// settle marks the end of start-up. After the import, the server indexes,
-// starts to take file events, reports that it has finished, and only then
-// publishes the diagnostics that it has. Nothing follows those, so their end is
-// known by a lull in which the server still answers.
-func (s *Server) settle() {
+// awaitStartup fires settled when the job that follows the import has ended.
+func (s *Server) awaitStartup() {
 	ctx := context.Background()
-	if s.await(ctx, s.imported.done) == nil && s.lullAfter(ctx, s.finished) == nil {
-		s.settled.fire()
+	if s.await(ctx, s.imported.done) != nil {
+		return
 	}
-}
-
-// lullAfter waits for an event and then until no diagnostics have come for a
-// while. It gives the event up after half a minute of quiet.
-func (s *Server) lullAfter(ctx context.Context, e *event) error {
-	const lull, lullRounds, eventRounds = 100 * time.Millisecond, 3, 300
-	for seen, quiet := int64(-1), 0; quiet < lullRounds || !closed(e.done) && quiet < eventRounds; quiet++ {
-		hadHappened := closed(e.done)
-		if err := s.pause(ctx, lull); err != nil {
-			return err
-		}
-		if err := s.barrier(ctx, nil); err != nil {
-			return err
-		}
-		if now := s.published.Load(); now != seen || hadHappened != closed(e.done) {
-			seen, quiet = now, 0
-		}
+	if err := s.askBundle(ctx, "awaitStartup", nil, nil); err != nil {
+		s.kill("did not start (" + err.Error() + ")")
+		return
 	}
-	return nil
+	s.settled.fire()
 }
 
 // Build compiles what has changed, or everything if full is set. It reports
@@ -99,13 +46,15 @@ func (s *Server) lullAfter(ctx context.Context, e *event) error {
 // files.
 func (s *Server) Build(ctx context.Context, full bool) (clean bool, err error) {
 	const succeeded, withErrors, cancelled = 1, 2, 3
+	if err := s.await(ctx, s.settled.done); err != nil {
+		return false, err
+	}
 	var status int
 	if err := s.call(ctx, "java/buildWorkspace", []bool{full}, &status); err != nil {
 		return false, err
 	}
 	switch status {
 	case succeeded, withErrors:
-		s.unclean.Store(status == withErrors)
 		return status == succeeded, nil
 	case cancelled:
 		return false, errors.New("JDT.LS cancelled the build")
@@ -134,59 +83,46 @@ type Diagnostic struct {
 }
 
 // Diagnostics returns all current problems by the path of their file, or of
-// their project's folder. It includes those of every build that has returned.
+// their project's folder. They are read from the workspace while no build
+// runs, so they are exactly those that the last build left.
 func (s *Server) Diagnostics(ctx context.Context) (map[string][]Diagnostic, error) {
-	if err := s.Changed(ctx, Changes{}); err != nil {
+	if err := s.await(ctx, s.settled.done); err != nil {
 		return nil, err
 	}
-	// On a busy machine the lull of start-up can come before its diagnostics.
-	// A build with errors proves that some are still to come.
-	if s.unclean.Load() && !closed(s.objected.done) {
-		if err := s.lullAfter(ctx, s.objected); err != nil {
-			return nil, err
+	s.mu.Lock()
+	known := s.reports
+	s.mu.Unlock()
+	stamps := make(map[string]string, len(known))
+	for path, report := range known {
+		stamps[path] = report.Stamp
+	}
+	var reports map[string]markerReport
+	if err := s.askBundle(ctx, "markers", stamps, &reports); err != nil {
+		return nil, err
+	}
+	all := make(map[string][]Diagnostic, len(reports))
+	for path, report := range reports {
+		if report.Problems == nil {
+			report = known[path]
+			reports[path] = report
 		}
-		s.objected.fire()
+		for _, p := range report.Problems {
+			all[path] = append(all[path], Diagnostic{Range: rangeOf(p.Range), Severity: p.Severity, Code: p.Code, Message: p.Message})
+		}
 	}
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	all := maps.Clone(s.diagnostics)
-	for name, list := range all {
-		all[name] = slices.Clone(list)
-	}
+	s.reports = reports
+	s.mu.Unlock()
 	return all, nil
 }
 
-func (s *Server) receiveDiagnostics(params []byte) {
-	var report struct {
-		URI         uri.URI `json:"uri"`
-		Diagnostics []struct {
-			Range    protocol.Range `json:"range"`
-			Severity Severity       `json:"severity"`
-			Code     any            `json:"code"`
-			Message  string         `json:"message"`
-		} `json:"diagnostics"`
-	}
-	if err := protocol.Unmarshal(params, &report); err != nil {
-		fmt.Fprintf(s.log, "unreadable diagnostics: %v\n", err)
-		return
-	}
-	var list []Diagnostic
-	for _, d := range report.Diagnostics {
-		list = append(list, Diagnostic{Range: rangeOf(d.Range), Severity: d.Severity, Code: fmt.Sprint(d.Code), Message: d.Message})
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if receipt := s.awaited[path.Base(report.URI.Path())]; receipt != nil {
-		receipt.fire()
-		return
-	}
-	s.published.Add(1)
-	if slices.ContainsFunc(list, func(d Diagnostic) bool { return d.Severity == Error }) {
-		s.objected.fire()
-	}
-	if name := pathOf(report.URI); len(list) == 0 {
-		delete(s.diagnostics, name)
-	} else if name != "" {
-		s.diagnostics[name] = list
+// A markerReport is the record Report of Markers.java. Problems is nil if they
+// are those that were last reported with this stamp.
+type markerReport struct {
+	Stamp    string
+	Problems []struct {
+		Range         protocol.Range
+		Severity      Severity
+		Code, Message string
 	}
 }

@@ -27,29 +27,26 @@ type Server struct {
 	process *jvm
 	conn    jsonrpc2.Conn
 	log     *logTail
+	bundle  string // the jar
+
+	reusedWorkspace bool // set by a Supervisor: an earlier server left it
 
 	imported *event // the projects are known
-	finished *event // the server's start-up job has all but ended
-	settled  *event // and has published the diagnostics that it began with
-	objected *event // it has published an error
+	settled  *event // and the job that follows the import has ended
 	done     chan struct{}
 	exit     *ExitError // set before done is closed
 	exitTime time.Time  // likewise
 	workers  sync.WaitGroup
 
-	waiting   atomic.Int32 // callers that wait for the server
-	messages  atomic.Int64 // from the server, counted
-	published atomic.Int64 // reports of diagnostics, counted
-	barriers  atomic.Int64
-	unclean   atomic.Bool   // the last build had errors
-	updating  chan struct{} // holds a token during UpdateProjects
+	waiting  atomic.Int32  // callers that wait for the server
+	messages atomic.Int64  // from the server, counted
+	updating chan struct{} // holds a token during UpdateProjects
 
 	mu          sync.Mutex
-	killedFor   string
+	exitReason  string
 	importError string
-	logged      []string // errors
-	diagnostics map[string][]Diagnostic
-	awaited     map[string]*event // by the name of a barrier's file
+	logged      []string                // errors
+	reports     map[string]markerReport // the last diagnostics, by path; replaced, never edited
 	updated     *event
 }
 
@@ -64,6 +61,7 @@ type ExitError struct {
 const (
 	reasonStopped = "was stopped"
 	reasonHung    = "stopped answering and was killed"
+	reasonCrashed = "ended unexpectedly"
 	reasonHeap    = "ran out of heap"
 )
 
@@ -95,11 +93,14 @@ func launch(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	bundle, err := bundleJar(&options)
+	if err != nil {
+		return nil, fmt.Errorf("compiling the plug-in of jatlas for the JDT.LS in %s: %w", options.Home, err)
+	}
 	s := &Server{
-		options: options, log: &logTail{out: options.Log, redact: options.Redact},
-		imported: newEvent(), finished: newEvent(), settled: newEvent(), objected: newEvent(), updated: newEvent(),
+		options: options, bundle: bundle, log: &logTail{out: options.Log, redact: options.Redact},
+		imported: newEvent(), settled: newEvent(), updated: newEvent(),
 		done: make(chan struct{}), updating: make(chan struct{}, 1),
-		diagnostics: map[string][]Diagnostic{}, awaited: map[string]*event{},
 	}
 	cmd := exec.Command(javaProgram(options.JavaHome), args...)
 	cmd.Dir, cmd.Env, cmd.Stderr = options.Data, options.environment(), s.log
@@ -110,7 +111,7 @@ func launch(options Options) (*Server, error) {
 	s.conn.Go(context.Background(), s.handle)
 	s.workers.Go(s.reap)
 	s.workers.Go(func() { s.watch(watchInterval) })
-	s.workers.Go(s.settle)
+	s.workers.Go(s.awaitStartup)
 	return s, nil
 }
 
@@ -123,6 +124,7 @@ func (s *Server) initialize(ctx context.Context) error {
 	}
 	options := object{
 		"workspaceFolders":           uris,
+		"bundles":                    []string{s.bundle},
 		"settings":                   s.options.settings(),
 		"extendedClientCapabilities": object{"classFileContentsSupport": true, "progressReportProvider": true},
 	}
@@ -188,45 +190,40 @@ func (s *Server) logError(message string) {
 func (s *Server) PID() int { return s.process.cmd.Process.Pid }
 
 const (
-	// indexSaveDelay is how long after indexing the server has saved its
-	// indexes. It does so when idle, and not at shutdown.
-	indexSaveDelay = 2 * time.Second
-	indexTimeout   = 30 * time.Second
-	exitTimeout    = 10 * time.Second
+	indexTimeout = 30 * time.Second
+	exitTimeout  = 10 * time.Second
 )
 
 // Close ends the server, and returns when its process has gone. While ctx
-// lasts, a server that has only just started is given time to finish and save
-// its indexes; pass a context that has ended to do without. A server that does
-// not leave when asked is killed.
+// lasts, indexing that has begun is given some time to finish and be saved;
+// pass a context that has ended to do without. A server that is asked to leave
+// and then does nothing for exitTimeout is killed.
 func (s *Server) Close(ctx context.Context) {
 	defer s.workers.Wait()
 	defer s.kill(reasonStopped)
 	if !closed(s.imported.done) {
 		return // It reads no request until the import has ended.
 	}
+	s.setExitReason(reasonStopped)
+	s.workers.Go(func() { s.watch(exitTimeout / maxIdleTicks) })
 	saving, cancel := context.WithTimeout(ctx, indexTimeout)
 	defer cancel()
-	if s.await(saving, s.settled.done) == nil {
-		_ = s.pause(saving, time.Until(s.settled.at.Add(indexSaveDelay)))
-	}
-	s.blame(reasonStopped)
-	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), exitTimeout)
-	defer cancel()
+	_ = s.askBundle(saving, "saveIndexes", nil, nil) // The next server can index again.
+	leaving := context.WithoutCancel(ctx)
 	if s.call(leaving, protocol.MethodShutdown, nil, nil) == nil && s.notify(leaving, protocol.MethodExit, nil) == nil {
 		_ = s.await(leaving, nil)
 	}
 }
 
-// blame records why the server is about to go. The first reason stands.
-func (s *Server) blame(reason string) {
+// setExitReason records why the server is about to go. The first reason stands.
+func (s *Server) setExitReason(reason string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.killedFor = cmp.Or(s.killedFor, reason)
+	s.exitReason = cmp.Or(s.exitReason, reason)
 }
 
 func (s *Server) kill(reason string) {
-	s.blame(reason)
+	s.setExitReason(reason)
 	_ = s.process.Close()
 	<-s.done
 }
@@ -237,14 +234,14 @@ func (s *Server) reap() {
 	<-s.conn.Done()
 	_ = os.Remove(s.options.propertiesFile())
 	s.mu.Lock()
-	exit := &ExitError{Reason: s.killedFor, Log: s.log.last()}
+	exit := &ExitError{Reason: s.exitReason, Log: s.log.last()}
 	s.mu.Unlock()
 	switch {
 	case exit.Reason != "":
 	case strings.Contains(strings.Join(exit.Log, "\n"), "java.lang.OutOfMemoryError"):
 		exit.Reason = reasonHeap
 	default:
-		exit.Reason = fmt.Sprintf("ended unexpectedly (%v)", s.process.outcome())
+		exit.Reason = fmt.Sprintf("%s (%v)", reasonCrashed, s.process.outcome())
 		if err := s.conn.Err(); err != nil {
 			exit.Log = append(exit.Log, "reading its output: "+err.Error())
 		}

@@ -34,9 +34,6 @@ func TestServer(t *testing.T) {
 		equal(t, all[filepath.Join(root, "src", "demo", "Broken.java")], []Diagnostic{{
 			Range: Range{Position{3, 16}, Position{3, 23}}, Severity: Error, Code: "16777218", Message: "Missing cannot be resolved to a type",
 		}})
-		if !closed(s.finished.done) {
-			t.Error("the server did not report the end of its start-up")
-		}
 		equal(t, s.LoggedErrors(), []string(nil))
 	})
 
@@ -67,7 +64,6 @@ func TestServer(t *testing.T) {
 		equal(t, len(all[broken]), 0)
 	})
 
-	// The barrier leans on the server's internals, and this pins them.
 	t.Run("every edit reaches the next build", func(t *testing.T) {
 		path := filepath.Join(root, "src", "demo", "Edited.java")
 		for i := range 40 {
@@ -88,6 +84,31 @@ func TestServer(t *testing.T) {
 			if valid && !strings.Contains(string(class), marker) || valid != (len(all[path]) == 0) {
 				t.Fatalf("edit %d was missed; diagnostics: %v", i, all[path])
 			}
+		}
+	})
+
+	t.Run("errors move with their package", func(t *testing.T) {
+		from := ""
+		for _, name := range []string{"a/b", "c/d", "a", "a/b"} {
+			to := filepath.Join(root, "src", "moved", name, "Moved.java")
+			check(t, os.RemoveAll(filepath.Join(root, "src", "moved")))
+			write(t, to, "package moved."+strings.ReplaceAll(name, "/", ".")+";\r\nclass Moved { Lost field; }")
+			changes := Changes{Created: []string{to}}
+			if from != "" {
+				changes.Deleted = []string{from}
+			}
+			check(t, s.Changed(ctx, changes))
+			_, err := s.Build(ctx, false)
+			check(t, err)
+			for range 2 { // The second time, they are not sent again.
+				all, err := s.Diagnostics(ctx)
+				check(t, err)
+				equal(t, all[from], nil)
+				if len(all[to]) != 1 || all[to][0].Message != "Lost cannot be resolved to a type" || all[to][0].Range.Start != (Position{2, 15}) {
+					t.Fatalf("in %s: %v", name, all)
+				}
+			}
+			from = to
 		}
 	})
 

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -61,7 +63,7 @@ const (
 // with the class files. The next one therefore starts with an empty
 // [Options.Data], and imports and builds everything again.
 type Supervisor struct {
-	turn sync.Mutex // held while a server is launched or closed
+	lifecycle sync.Mutex // held while a server is launched or closed
 
 	mu        sync.Mutex
 	server    *Server
@@ -72,11 +74,13 @@ type Supervisor struct {
 
 // Do runs work with a server that has imported its folders, starting one with
 // options if none runs. If that server is lost, work runs again with a new
-// one, up to three times; work can tell a new server by its address. An import
-// goes on even if ctx ends.
+// one, up to three times, unless the failure would only repeat; work can tell a
+// new server by its address. An import goes on even if ctx ends. The server
+// builds its search index only once a search or [Server.Execute] waits for it.
 func (s *Supervisor) Do(ctx context.Context, options Options, work func(*Server) error) error {
 	s.update(func() { s.users++ })
 	defer s.update(func() { s.users-- })
+	previous := "" // why the last server was lost
 	for restarts := 0; ; restarts++ {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -95,13 +99,17 @@ func (s *Supervisor) Do(ctx context.Context, options Options, work func(*Server)
 		if !lost || exit.Reason == reasonStopped {
 			return err
 		}
-		if restarts == maxRestarts {
+		if restarts == maxRestarts || wouldRepeat(server, previous, options) {
 			s.update(func() {
-				s.notice()
+				s.recordLoss()
 				s.status.State = Failed
 			})
-			return fmt.Errorf("after %d restarts, %w", maxRestarts, err)
+			if restarts == 0 {
+				return err
+			}
+			return fmt.Errorf("at attempt %d, %w", restarts+1, err)
 		}
+		previous = exit.Reason
 		select {
 		case <-time.After(firstBackoff << restarts):
 		case <-ctx.Done():
@@ -110,20 +118,37 @@ func (s *Supervisor) Do(ctx context.Context, options Options, work func(*Server)
 	}
 }
 
+// wouldRepeat reports whether a new server would be lost as this one was.
+func wouldRepeat(lost *Server, previousReason string, options Options) bool {
+	switch reason := lost.exit.Reason; {
+	case reason == reasonHeap:
+		return lost.options.heapMB() >= maxHeapGrowth*options.heapMB()
+	case lost.reusedWorkspace:
+		return false // The next one starts with an empty workspace.
+	case reason == reasonHung || strings.HasPrefix(reason, reasonCrashed) && lost.process.outcome().Exited():
+		// Before the import ends, it has met nothing that the next one will not.
+		return reason == previousReason || reason != reasonHung && !closed(lost.imported.done)
+	case strings.HasPrefix(reason, reasonCrashed):
+		return false // A signal came from outside.
+	}
+	return true // It could not start or import.
+}
+
 // acquire returns the running server, or launches one.
 func (s *Supervisor) acquire(options Options) (*Server, error) {
-	s.turn.Lock()
-	defer s.turn.Unlock()
+	s.lifecycle.Lock()
+	defer s.lifecycle.Unlock()
 	var server *Server
 	s.update(func() {
-		s.notice()
+		s.recordLoss()
 		server = s.server
 		options.HeapMB = max(options.heapMB(), min(s.grownHeap, maxHeapGrowth*options.heapMB()))
 	})
 	if server != nil {
 		return server, nil
 	}
-	if err := claim(options.Data); err != nil {
+	reused, err := claimWorkspace(options.Data)
+	if err != nil {
 		return nil, fmt.Errorf("preparing the folder of JDT.LS: %w", err)
 	}
 	report := options.Progress
@@ -133,10 +158,13 @@ func (s *Supervisor) acquire(options Options) (*Server, error) {
 			report(p)
 		}
 	}
-	server, err := launch(options)
-	if err != nil {
+	properties := map[string]string{"jatlas.deferIndexing": "true"}
+	maps.Copy(properties, options.Properties)
+	options.Properties = properties
+	if server, err = launch(options); err != nil {
 		return nil, err
 	}
+	server.reusedWorkspace = reused
 	server.workers.Go(func() {
 		if err := server.initialize(context.Background()); err != nil && !closed(server.done) {
 			server.kill("did not start (" + err.Error() + ")")
@@ -154,16 +182,16 @@ func (s *Supervisor) acquire(options Options) (*Server, error) {
 // cleanMark is the file that shows that the last server left in good order.
 const cleanMark = "closed"
 
-// claim empties a server's folder unless it can be trusted.
-func claim(data string) error {
+// claimWorkspace empties a server's folder unless it can be trusted.
+func claimWorkspace(data string) (reused bool, err error) {
 	if os.Remove(filepath.Join(data, cleanMark)) == nil {
-		return nil
+		return true, nil
 	}
-	return errors.Join(os.RemoveAll(filepath.Join(data, "workspace")), os.RemoveAll(filepath.Join(data, "configuration")))
+	return false, errors.Join(os.RemoveAll(filepath.Join(data, "workspace")), os.RemoveAll(filepath.Join(data, "configuration")))
 }
 
-// notice records the loss of the server, if it has gone. The caller holds mu.
-func (s *Supervisor) notice() {
+// recordLoss records the loss of the server, if it has gone. The caller holds mu.
+func (s *Supervisor) recordLoss() {
 	if s.server == nil || !closed(s.server.done) {
 		return
 	}
@@ -180,11 +208,11 @@ func (s *Supervisor) notice() {
 // Stop closes the server, if one runs, as [Server.Close] does. Work that is
 // using it fails. The next use starts another.
 func (s *Supervisor) Stop(ctx context.Context) {
-	s.turn.Lock()
-	defer s.turn.Unlock()
+	s.lifecycle.Lock()
+	defer s.lifecycle.Unlock()
 	var server *Server
 	s.update(func() {
-		s.notice()
+		s.recordLoss()
 		server, s.server, s.status.State = s.server, nil, Stopped
 	})
 	if server == nil {
@@ -200,7 +228,7 @@ func (s *Supervisor) Stop(ctx context.Context) {
 // Status never waits for the server.
 func (s *Supervisor) Status() Status {
 	s.mu.Lock()
-	s.notice()
+	s.recordLoss()
 	status, server, idle := s.status, s.server, s.users == 0
 	status.Failures = slices.Clone(status.Failures)
 	s.mu.Unlock()

@@ -18,7 +18,10 @@ import (
 
 func TestSupervisor(t *testing.T) {
 	options, ctx := testOptions(t), t.Context()
-	options.HeapMB = 128
+	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	check(t, err)
+	defer log.Close()
+	options.HeapMB, options.Log = 128, log
 	var s Supervisor
 	defer s.Stop(ended())
 	class := filepath.Join(options.Folders[0], "bin", "demo", "Main.class")
@@ -51,6 +54,27 @@ func TestSupervisor(t *testing.T) {
 			t.Errorf("status: %+v", status)
 		}
 		contains(t, status.Failures[0].Reason, "ended unexpectedly", "killed")
+	})
+
+	t.Run("only a search starts the indexer", func(t *testing.T) {
+		indexing := func() bool {
+			text, err := os.ReadFile(log.Name())
+			check(t, err)
+			return strings.Contains(string(text), "Indexing begins")
+		}
+		check(t, s.Do(ctx, options, func(server *Server) error {
+			greeter := filepath.Join(options.Folders[0], "src", "demo", "Greeter.java")
+			check(t, server.Changed(ctx, Changes{Modified: []string{greeter}}))
+			check(t, build(server))
+			all, err := server.Diagnostics(ctx)
+			check(t, err)
+			equal(t, len(all[filepath.Join(filepath.Dir(greeter), "Broken.java")]), 1)
+			equal(t, indexing(), false)
+			uses, err := server.References(ctx, greeter, Position{5, 19})
+			equal(t, len(uses), 1)
+			equal(t, indexing(), true)
+			return err
+		}))
 	})
 
 	t.Run("a stuck server does not hold a caller", func(t *testing.T) {
@@ -108,6 +132,16 @@ func TestSupervisor(t *testing.T) {
 		equal(t, status.Restarts, before+1)
 		equal(t, status.Failures[len(status.Failures)-1].Reason, reasonHung)
 	})
+
+	// As in a deadlock, the JVM's timers run and what is awaited never comes.
+	t.Run("an idle JVM does not pass for a working one", func(t *testing.T) {
+		server, err := s.acquire(options)
+		check(t, err)
+		server.workers.Go(func() { server.watch(200 * time.Millisecond) })
+		bounded, cancel := context.WithTimeout(ctx, time.Minute)
+		defer cancel()
+		contains(t, fmt.Sprint(server.await(bounded, nil)), reasonHung)
+	})
 }
 
 func TestFailedStartIsReportedAndForgotten(t *testing.T) {
@@ -117,9 +151,9 @@ func TestFailedStartIsReportedAndForgotten(t *testing.T) {
 	defer s.Stop(ended())
 	nothing := func(*Server) error { return nil }
 	err := s.Do(t.Context(), options, nothing)
-	contains(t, fmt.Sprint(err), "after 3 restarts", "last log lines", "absent.jar")
+	contains(t, fmt.Sprint(err), "last log lines", "absent.jar")
 	status := s.Status()
-	if status.State != Failed || status.Restarts != 3 || len(status.Failures) != 4 || status.PID != 0 {
+	if status.State != Failed || status.Restarts != 0 || len(status.Failures) != 1 || status.PID != 0 {
 		t.Errorf("status: %+v", status)
 	}
 	options.Agents = nil

@@ -10,6 +10,7 @@ import (
 // and neither can a request, since even a trivial one may wait for the indexer.
 // So it goes by the server's messages and by the CPU time that it uses.
 type hangDetector struct {
+	interval   time.Duration // between observations
 	messages   int64         // the count at the last sign of work
 	messageCPU time.Duration // the CPU time at the last message
 	windowCPU  time.Duration // and when idleTicks began
@@ -20,10 +21,10 @@ const (
 	// watchInterval is the time between ticks. Ticks are counted, not time, so
 	// that a machine's sleep is not taken for a hang.
 	watchInterval = 5 * time.Second
-	// A silent server is blocked if it does not use workCPU in maxIdleTicks.
-	// That is about 1/150 of a core, and more than the timers of an idle JVM take.
+	// A silent server is blocked if, in maxIdleTicks, it uses less than one part
+	// in idleShare of a core. The timers of an idle JVM stay below that.
 	maxIdleTicks = 24
-	workCPU      = 800 * time.Millisecond
+	idleShare    = 150
 	// maxSilentCPU is what a server may use without a word before it is taken
 	// to be in an endless loop. Builds and indexing report several times a second.
 	maxSilentCPU = 10 * time.Minute
@@ -39,11 +40,11 @@ type observation struct {
 // hung takes the next observation and reports whether to give the server up.
 func (d *hangDetector) hung(now observation) bool {
 	if now.messages != d.messages || !now.awaited {
-		*d = hangDetector{messages: now.messages, messageCPU: now.cpu, windowCPU: now.cpu}
+		*d = hangDetector{interval: d.interval, messages: now.messages, messageCPU: now.cpu, windowCPU: now.cpu}
 		return false
 	}
 	d.idleTicks++
-	if now.cpu-d.windowCPU >= workCPU {
+	if now.cpu-d.windowCPU >= d.interval*maxIdleTicks/idleShare {
 		d.windowCPU, d.idleTicks = now.cpu, 0
 	}
 	return d.idleTicks >= maxIdleTicks || now.cpu-d.messageCPU >= maxSilentCPU
@@ -53,7 +54,7 @@ func (d *hangDetector) hung(now observation) bool {
 func (s *Server) watch(interval time.Duration) {
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
-	var detector hangDetector
+	detector := hangDetector{interval: interval}
 	for {
 		select {
 		case <-s.done:

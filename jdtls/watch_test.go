@@ -22,7 +22,7 @@ func TestHangDetector(t *testing.T) {
 		{name: "in an endless loop", cores: 1, killedAfter: 10 * time.Minute},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			var detector hangDetector
+			detector := hangDetector{interval: watchInterval}
 			now, killedAfter := observation{awaited: !c.unawaited}, never
 			for elapsed := watchInterval; elapsed < time.Hour && killedAfter == never; elapsed += watchInterval {
 				now.cpu = time.Duration(c.cores * float64(elapsed))

@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -87,12 +86,6 @@ func (s *Server) await(ctx context.Context, ready <-chan struct{}) error {
 	}
 }
 
-func (s *Server) pause(ctx context.Context, d time.Duration) error {
-	over := make(chan struct{})
-	defer time.AfterFunc(d, func() { close(over) }).Stop()
-	return s.await(ctx, over)
-}
-
 // handle receives the server's messages, in order. It never fails, since an
 // error from a notification would end the connection.
 func (s *Server) handle(ctx context.Context, request *jsonrpc2.Request) (any, error) {
@@ -103,12 +96,11 @@ func (s *Server) handle(ctx context.Context, request *jsonrpc2.Request) (any, er
 		return nil, nil
 	}
 	if request.Method() == protocol.MethodTextDocumentPublishDiagnostics {
-		s.receiveDiagnostics(request.Params())
-		return nil, nil
+		return nil, nil // Diagnostics asks for them.
 	}
 	var note struct {
 		Type                any
-		Message, Name       string
+		Message             string
 		Task, SubTask       string
 		WorkDone, TotalWork int64
 		Complete            bool
@@ -136,10 +128,6 @@ func (s *Server) handle(ctx context.Context, request *jsonrpc2.Request) (any, er
 		if note.Type == "ServiceReady" {
 			s.imported.fire()
 		}
-	case protocol.MethodTelemetryEvent:
-		if note.Name == "java.workspace.initialized" {
-			s.finished.fire()
-		}
 	case "language/progressReport":
 		if s.options.Progress != nil && !note.Complete {
 			message := strings.TrimSuffix(note.Task+": "+note.SubTask, ": ")
@@ -152,18 +140,12 @@ func (s *Server) handle(ctx context.Context, request *jsonrpc2.Request) (any, er
 // An event happens once.
 type event struct {
 	once sync.Once
-	at   time.Time // set before done is closed
 	done chan struct{}
 }
 
 func newEvent() *event { return &event{done: make(chan struct{})} }
 
-func (e *event) fire() {
-	e.once.Do(func() {
-		e.at = time.Now()
-		close(e.done)
-	})
-}
+func (e *event) fire() { e.once.Do(func() { close(e.done) }) }
 
 func closed(c <-chan struct{}) bool {
 	select {

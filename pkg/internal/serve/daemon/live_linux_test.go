@@ -70,10 +70,10 @@ func newLiveProject(t *testing.T) *liveProject {
 	return p
 }
 
-// recordingJava returns the home of a real Java that notes each of its starts.
+// recordingJava returns the home of a real Java that notes each start of JDT.LS.
 func (p *liveProject) recordingJava() string {
 	jdk, home := fixture.JDK(p.t, "25"), filepath.Join(p.tools, "jdk")
-	fixture.Write(p.t, home, "bin/java", fmt.Sprintf("#!/bin/sh\necho $$ >> '%s/started'\nexec '%s/bin/java' \"$@\"\n", p.tools, jdk))
+	fixture.Write(p.t, home, "bin/java", fmt.Sprintf("#!/bin/sh\ncase \"$*\" in *equinox.launcher*) echo $$ >> '%s/started';; esac\nexec '%s/bin/java' \"$@\"\n", p.tools, jdk))
 	fixture.Check(p.t, os.Chmod(filepath.Join(home, "bin", "java"), 0o755))
 	fixture.Check(p.t, os.Symlink(filepath.Join(jdk, "release"), filepath.Join(home, "release")))
 	return home

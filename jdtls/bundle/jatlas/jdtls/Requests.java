@@ -1,0 +1,71 @@
+package jatlas.jdtls;
+
+import com.google.gson.Gson;
+import com.google.gson.JsonElement;
+import com.google.gson.reflect.TypeToken;
+import java.lang.reflect.Field;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import org.eclipse.core.runtime.CoreException;
+import org.eclipse.core.runtime.IProgressMonitor;
+import org.eclipse.core.runtime.jobs.Job;
+import org.eclipse.jdt.ls.core.internal.IContentProvider;
+import org.eclipse.jdt.ls.core.internal.JavaLanguageServerPlugin;
+import org.eclipse.jdt.ls.core.internal.handlers.JDTLanguageServer;
+import org.eclipse.jdt.ls.core.internal.handlers.WorkspaceDiagnosticsHandler;
+
+/**
+ * Answers the requests of bundle.go. They come as the address of a document, "jatlas:" and JSON in
+ * Base64, because a content provider is the one extension that does not wait for the indexer.
+ */
+public final class Requests implements IContentProvider {
+  private static final Gson GSON = new Gson();
+
+  record Request(String method, JsonElement params) {}
+
+  record Reply(String error, Object result) {}
+
+  /** Eclipse makes one for each request. */
+  public Requests() {}
+
+  @Override
+  public String getContent(URI uri, IProgressMonitor monitor) {
+    try {
+      byte[] json = Base64.getUrlDecoder().decode(uri.getRawSchemeSpecificPart());
+      Request request = GSON.fromJson(new String(json, StandardCharsets.UTF_8), Request.class);
+      return GSON.toJson(new Reply(null, answer(request.method(), request.params(), monitor)));
+    } catch (CoreException | InterruptedException | RuntimeException | LinkageError e) {
+      JavaLanguageServerPlugin.logException("A request of jatlas failed", e);
+      return GSON.toJson(new Reply(e.toString(), null));
+    }
+  }
+
+  private static Object answer(String method, JsonElement params, IProgressMonitor monitor) throws CoreException, InterruptedException {
+    Object result = null;
+    switch (method) {
+      case "awaitStartup" -> awaitStartup();
+      case "refresh" -> Refresher.refresh(GSON.fromJson(params, new TypeToken<Map<String, List<String>>>() {}));
+      case "markers" -> result = Markers.read(GSON.fromJson(params, new TypeToken<Map<String, String>>() {}));
+      case "saveIndexes" -> Indexer.save(monitor);
+      default -> throw new IllegalArgumentException(method);
+    }
+    return result;
+  }
+
+  /** Waits for the job that follows the import, then stops the diagnostics that nobody reads. */
+  private static void awaitStartup() throws InterruptedException {
+    Job.getJobManager().join(JDTLanguageServer.JAVA_LSP_INITIALIZE_WORKSPACE, null);
+    try {
+      Field field = JDTLanguageServer.class.getDeclaredField("workspaceDiagnosticsHandler");
+      field.setAccessible(true);
+      if (field.get(JavaLanguageServerPlugin.getInstance().getProtocol()) instanceof WorkspaceDiagnosticsHandler handler) {
+        handler.removeResourceChangeListener();
+      }
+    } catch (ReflectiveOperationException e) {
+      JavaLanguageServerPlugin.logInfo("Diagnostics are still published, which only costs time: " + e);
+    }
+  }
+}
