@@ -262,7 +262,7 @@ func (in *Installer) fromConda(ctx context.Context, r recipe, dir string) error 
 	cmd := exec.Command(client, append([]string{"create", "-y", "-q", "--copy", "-p", dir, "--override-channels", "-c", "conda-forge"}, r.conda...)...)
 	var output bytes.Buffer
 	cmd.Stderr = &output
-	p, err := startProcess(cmd)
+	p, err := startProcess(cmd, nil)
 	if err != nil {
 		return err
 	}

@@ -51,6 +51,9 @@ type Options struct {
 	Properties map[string]string
 	// Env holds KEY=value pairs that are added to this process's environment.
 	Env []string
+	// Writable, unless nil, lists the only folders that the server may write to,
+	// where the system can enforce that. They must exist, and cover Data and SharedIndex.
+	Writable []string
 
 	// Log receives the server's output and log messages. It may be nil.
 	Log io.Writer
@@ -163,8 +166,6 @@ func (o *Options) prepare() error {
 func (o *Options) settings() map[string]any {
 	flat := map[string]any{
 		"java.autobuild.enabled": false,
-		// These events go to this client alone. One marks the end of start-up.
-		"java.telemetry.enabled": true,
 	}
 	maps.Copy(flat, o.Settings)
 	tree := map[string]any{}

@@ -18,7 +18,7 @@ type jvm struct {
 	done  <-chan struct{} // closed when it has ended and its stderr has been read
 }
 
-func startProcess(cmd *exec.Cmd) (*jvm, error) {
+func startProcess(cmd *exec.Cmd, writable []string) (*jvm, error) {
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -27,7 +27,7 @@ func startProcess(cmd *exec.Cmd) (*jvm, error) {
 	if err != nil {
 		return nil, err
 	}
-	child, err := process.Start(cmd, nil)
+	child, err := process.Start(cmd, writable)
 	return &jvm{Reader: stdout, Writer: stdin, cmd: cmd, child: child, done: child.Done()}, err
 }
 

@@ -104,7 +104,7 @@ func launch(options Options) (*Server, error) {
 	}
 	cmd := exec.Command(javaProgram(options.JavaHome), args...)
 	cmd.Dir, cmd.Env, cmd.Stderr = options.Data, options.environment(), s.log
-	if s.process, err = startProcess(cmd); err != nil {
+	if s.process, err = startProcess(cmd, options.Writable); err != nil {
 		return nil, fmt.Errorf("starting JDT.LS: %w", err)
 	}
 	s.conn = jsonrpc2.NewConn(jsonrpc2.NewHeaderStream(s.process), jsonrpc2.WithCodec(lspCodec{}))

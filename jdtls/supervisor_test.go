@@ -173,7 +173,7 @@ func TestChildrenDieWithTheirKilledParent(t *testing.T) {
 	if os.Getenv(role) != "" {
 		child := exec.Command("/bin/sh", "-c", "sleep 60 & echo started >&3; wait")
 		child.ExtraFiles = []*os.File{os.Stdout}
-		p, err := startProcess(child)
+		p, err := startProcess(child, nil)
 		check(t, err)
 		<-p.done
 		return
