@@ -3,8 +3,11 @@ package charset
 import (
 	"bytes"
 	"encoding/xml"
+	"fmt"
 	"io"
 	"strings"
+
+	"jatlas/pkg/internal/notice"
 )
 
 // OfXML returns the encoding that an XML document declares, or "".
@@ -23,6 +26,15 @@ func OfXML(data []byte) (declared string) {
 	}
 	_, _ = decoder.RawToken() // whoever reads the document finds its faults
 	return declared
+}
+
+// CheckXML returns an error if a document is not in the encoding that it declares.
+// The caller names the file.
+func CheckXML(data []byte) error {
+	if _, err := Decode("it", data, OfXML(data)); err != nil {
+		return fmt.Errorf(`%s; name its encoding in <?xml version="1.0" encoding="..."?>`, notice.AsError(err).Message)
+	}
+	return nil
 }
 
 // NewXMLDecoder reads a document in the encoding that it declares. Like Maven, it

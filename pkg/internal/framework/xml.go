@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/notice"
@@ -91,6 +92,9 @@ func parseXML(data []byte, rootNames []string) (*element, error) {
 				parent.children = append(parent.children, e)
 			case slices.Contains(rootNames, e.name):
 				top = e
+				if err := charset.CheckXML(data); err != nil {
+					return top, err
+				}
 			default:
 				return nil, nil
 			}

@@ -37,12 +37,12 @@ func TestMapperFilesAsSaved(t *testing.T) {
 	for name, c := range map[string]struct {
 		declared, doctype, body, newline string
 		encoding                         encoding.Encoding
-		broken                           bool
+		broken, refused                  bool
 	}{
 		"clean":             {declared: "UTF-8"},
 		"BOM and CRLF":      {declared: "UTF-8", encoding: unicode.UTF8BOM, newline: "\r\n"},
 		"GBK":               {declared: "GBK", encoding: simplifiedchinese.GBK},
-		"GBK called UTF-8":  {declared: "UTF-8", encoding: simplifiedchinese.GBK},
+		"GBK called UTF-8":  {declared: "UTF-8", encoding: simplifiedchinese.GBK, broken: true, refused: true},
 		"UTF-16":            {declared: "UTF-16", encoding: unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)},
 		"external entity":   {declared: "UTF-8", doctype: `[<!ENTITY more SYSTEM "file://` + outside + `/more.xml">]`, body: "&more;"},
 		"entity bomb":       {declared: "UTF-8", doctype: bomb.String() + "]", body: "&z;"},
@@ -64,7 +64,9 @@ func TestMapperFilesAsSaved(t *testing.T) {
 			fixture.Write(t, dir, "Users.xml", text)
 			s := l.snapshot(t, []string{dir}, nil)
 			want, notes := both, s.Model().Notes
-			if c.broken {
+			if c.refused {
+				want = nil
+			} else if c.broken {
 				want = both[1:]
 			}
 			expectSame(t, want, only(facts(s), "sql"))

@@ -74,9 +74,9 @@ func TestAskingTheCompiler(t *testing.T) {
 	fixture.Check(t, os.CopyFS(filepath.Join(dir, core), os.DirFS(fixture.Unpack(t, processedShop))))
 	replace("core/pom.xml", "</dependencies>", processorsPom)
 	fixture.Write(t, dir, core+"Marked.java", "\ufeffpackage shop; class Marked { int stock(Inventory i) { return i.available(\"茶\"); } }\r\n")
-	gbk, err := charset.Lookup("GBK").NewEncoder().String("package shop;\r\nclass Legacy {\r\n  /* 库存数量 */ int stock(Inventory i) { return i.available(\"\"); }\r\n}\r\n")
+	wide, err := charset.Lookup("UTF-16LE").NewEncoder().String("\ufeffpackage shop;\r\nclass Legacy {\r\n  /* 库存数量 */ int stock(Inventory i) { return i.available(\"\"); }\r\n}\r\n")
 	fixture.Check(t, err)
-	fixture.Write(t, dir, core+"Legacy.java", gbk)
+	fixture.Write(t, dir, core+"Legacy.java", wide)
 	shop := newReader(t, dir, fixture.JDK(t, "17"))
 	run := func(name string, test func(r reader)) {
 		t.Run(name, func(t *testing.T) { test(reader{T: t, engine: shop.engine}) })
@@ -192,7 +192,7 @@ func TestAskingTheCompiler(t *testing.T) {
 			want(r, errors(r))
 		}
 		r.refuses(References{"Inventory#reserve"}, "unknown-name")
-		// javac takes neither a byte-order mark nor GBK here.
+		// javac takes neither a byte-order mark nor UTF-16 here.
 		fixture.Check(r, os.Remove(filepath.Join(dir, core, "Marked.java")))
 		fixture.Check(r, os.Remove(filepath.Join(dir, core, "Legacy.java")))
 		r.shows(fixture.Output(r, fixture.Maven(r, dir, "test")), "Running shop.data.StockInventoryTest", "BUILD SUCCESS")
