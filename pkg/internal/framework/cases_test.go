@@ -24,13 +24,13 @@ func facts(s *graph.Snapshot) []string {
 	for _, entry := range s.Model().EntryPoints() {
 		lines = append(lines, entry.Kind+" "+entry.Method.ID()+" "+entry.Label)
 	}
-	view := s.View(graph.Options{})
+	walker := s.Walker(graph.Options{})
 	for t := range s.Types(graph.Project) {
 		for m := range t.Methods() {
 			if m.Generated() {
 				continue
 			}
-			for _, edge := range view.Callees(m.Node()) {
+			for _, edge := range walker.Callees(m.Node()) {
 				line := fmt.Sprintf("%s %s -> %s", edge.Kind, m.ID(), edge.To.ID())
 				if place := s.Model().Places[edge.To.ID()]; place.Resource != "" {
 					line += fmt.Sprintf(" %s:%d", place.Resource, place.Line)
@@ -41,10 +41,10 @@ func facts(s *graph.Snapshot) []string {
 	}
 	for id := range s.Model().Places {
 		statement := graph.NameOnly(id)
-		for _, last := range view.Callers(statement) {
-			for _, edge := range view.Callers(last.From) {
-				if slices.ContainsFunc(view.Callees(edge.From), func(e graph.Edge) bool { return e.To == last.From }) &&
-					slices.ContainsFunc(view.Callees(last.From), func(e graph.Edge) bool { return e.To == statement }) {
+		for _, last := range walker.Callers(statement) {
+			for _, edge := range walker.Callers(last.From) {
+				if slices.ContainsFunc(walker.Callees(edge.From), func(e graph.Edge) bool { return e.To == last.From }) &&
+					slices.ContainsFunc(walker.Callees(last.From), func(e graph.Edge) bool { return e.To == statement }) {
 					lines = append(lines, fmt.Sprintf("chain %s -> %s -> %s", edge.From.ID(), last.From.ID(), id))
 				} else {
 					lines = append(lines, fmt.Sprintf("chain %s reaches %s only among callers", edge.From.ID(), id))

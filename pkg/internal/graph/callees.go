@@ -8,20 +8,20 @@ import (
 
 // Callees returns the edges that leave n, in code order. Those into the JDK are
 // included, and so is a Contains edge to each lambda written directly in n.
-func (v *View) Callees(n Node) []Edge {
+func (w *Walker) Callees(n Node) []Edge {
 	if n.Method.Valid() && n.Body().Is(segment.Broken) {
-		v.Gaps.Broken[n] = true
+		w.Gaps.Broken[n] = true
 		return nil
 	}
-	x := expansion{view: v, from: n}
+	x := expansion{walker: w, from: n}
 	return x.run()
 }
 
 // An expansion reads one node's code into edges. Callers runs it too, on the
 // nodes that may hold a call, so that both directions always agree.
 type expansion struct {
-	view *View
-	from Node
+	walker *Walker
+	from   Node
 	// only, if not nil, holds the references worth looking at, and to is the
 	// one node whose edges are wanted.
 	only map[unitRef]bool
@@ -45,9 +45,9 @@ func (x *expansion) run() []Edge {
 		return x.edges
 	}
 	body := x.from.Body()
-	if x.view.options.Safe && x.from.Lambda == "" && (body.Is(segment.Static) || body.Name() == constructor) {
+	if x.walker.options.Safe && x.from.Lambda == "" && (body.Is(segment.Static) || body.Name() == constructor) {
 		first, _ := body.Code().Lines()
-		for _, m := range x.view.initializers(body.Type) {
+		for _, m := range x.walker.initializers(body.Type) {
 			x.initializer(m, cause{line: first})
 		}
 	}
@@ -89,14 +89,14 @@ func (x *expansion) read(holder Method, outer *cause) {
 // links adds the edges of the links that start at from: the node itself, or a
 // synthetic method that outer led to.
 func (x *expansion) links(from Node, outer *cause) {
-	for _, link := range x.view.snapshot.Model().linksAt(from, ToCallees) {
+	for _, link := range x.walker.snapshot.Model().linksAt(from, ToCallees) {
 		line, place := link.Place.Line, (*Place)(nil)
 		if link.Place.namesFile() {
 			place = &link.Place
 		} else if outer != nil {
 			line = outer.line
 		}
-		for _, to := range x.view.linkTargets(link) {
+		for _, to := range x.walker.linkTargets(link) {
 			if x.only == nil || to == x.to {
 				x.edges = append(x.edges, Edge{From: x.from, To: to, Declared: to, Kind: link.Kind, Line: line, Place: place})
 			}
@@ -105,9 +105,9 @@ func (x *expansion) links(from Node, outer *cause) {
 }
 
 // linkTargets returns the nodes that a link leads to. A lambda's body can be several.
-func (v *View) linkTargets(link *Link) []Node {
+func (w *Walker) linkTargets(link *Link) []Node {
 	if m := link.To.Method; m.Valid() && m.Generated() {
-		return v.lambdaNodes(m)
+		return w.lambdaNodes(m)
 	}
 	return []Node{link.To}
 }
@@ -122,7 +122,7 @@ func (x *expansion) site(holder Method, site segment.Site, at cause) {
 	case site.Ref.Name() == "":
 		if t, ok := cp.Type(site.Ref.Owner()); ok && op == segment.OpNew {
 			x.instantiate(t, at)
-		} else if ok && x.view.options.Safe {
+		} else if ok && x.walker.options.Safe {
 			x.mention(t, op, at)
 		}
 	case op == segment.OpGetStatic || op == segment.OpPutStatic:
@@ -132,7 +132,7 @@ func (x *expansion) site(holder Method, site segment.Site, at cause) {
 			}
 		}
 	case isInvoke(op) || op == segment.OpNew:
-		declared, nodes := x.view.targets(callAt(holder, site), nil)
+		declared, nodes := x.walker.targets(callAt(holder, site), nil)
 		switch m := declared.Method; {
 		case m.Valid() && op == segment.OpNew:
 			x.instantiate(m.Type, at)
@@ -150,11 +150,11 @@ func (x *expansion) call(declared Node, nodes []Node, at cause) {
 	named := []Node{declared}
 	// Each proxied interface binds an inherited abstract method in its own way,
 	// so a walk that passes the declaration does not go on to all their callers.
-	if base := declared.Method.Node(); declared.via.Valid() && (x.view.asked[base] || x.view.options.Safe || !base.Method.Is(segment.Abstract)) {
+	if base := declared.Method.Node(); declared.via.Valid() && (x.walker.asked[base] || x.walker.options.Safe || !base.Method.Is(segment.Abstract)) {
 		named = append(named, base)
 	}
 	for _, n := range named {
-		if (x.view.asked[n] || x.only != nil && n == x.to) && !slices.Contains(nodes, n) {
+		if (x.walker.asked[n] || x.only != nil && n == x.to) && !slices.Contains(nodes, n) {
 			x.add(n, declared, at)
 		}
 	}
@@ -208,8 +208,8 @@ func (x *expansion) initialize(t Type, at cause) {
 	if t == own {
 		return
 	}
-	for _, m := range x.view.initializers(t) {
-		if !slices.Contains(x.view.initializers(own), m) {
+	for _, m := range x.walker.initializers(t) {
+		if !slices.Contains(x.walker.initializers(own), m) {
 			x.initializer(m, at)
 		}
 	}
@@ -217,7 +217,7 @@ func (x *expansion) initialize(t Type, at cause) {
 
 func (x *expansion) initializer(m Method, at cause) {
 	n := m.Node()
-	if x.implied[n] || n == x.from || !x.view.walks(m.Type.Origin()) && !x.view.asked[n] {
+	if x.implied[n] || n == x.from || !x.walker.walks(m.Type.Origin()) && !x.walker.asked[n] {
 		return
 	}
 	if x.implied == nil {
@@ -229,7 +229,7 @@ func (x *expansion) initializer(m Method, at cause) {
 
 func (x *expansion) instantiate(t Type, at cause) {
 	x.initialize(t, at)
-	for _, c := range x.view.callbacksOf(t) {
+	for _, c := range x.walker.callbacksOf(t) {
 		x.add(c.method.Node(), c.declared.Node(), cause{at.line, Callback})
 	}
 }
@@ -237,7 +237,7 @@ func (x *expansion) instantiate(t Type, at cause) {
 // mention allows for an object of t made out of sight. Code that holds the
 // class or its name can also have it constructed.
 func (x *expansion) mention(t Type, op segment.Op, at cause) {
-	if !x.view.walks(t.Origin()) {
+	if !x.walker.walks(t.Origin()) {
 		return
 	}
 	x.instantiate(t, at)

@@ -14,22 +14,22 @@ import (
 // Contains edge from the method or lambda around it.
 //
 // A search finds the candidates, and each is then read as Callees reads it.
-func (v *View) Callers(n Node) []Edge {
-	s := v.newSearch()
+func (w *Walker) Callers(n Node) []Edge {
+	s := w.newSearch()
 	s.node(n)
 	if n.Method.Valid() && n.Lambda == "" {
-		v.noteMissing(n.Method, n.Method.Type.Name())
+		w.noteMissing(n.Method, n.Method.Type.Name())
 	}
 	if count := countVirtualSites(s.wideOnly); count > 0 {
-		v.Gaps.Narrowed[n] = count
+		w.Gaps.WideOnly[n] = count
 	}
 	var edges []Edge
 	for _, candidate := range s.sortedCandidates() {
-		x := expansion{view: v, from: candidate, only: s.refs, to: n}
+		x := expansion{walker: w, from: candidate, only: s.refs, to: n}
 		edges = append(edges, x.run()...)
 	}
-	if v.options.MoreCallers != nil && n.Lambda == "" {
-		edges = append(edges, v.options.MoreCallers(n)...)
+	if w.options.MoreCallers != nil && n.Lambda == "" {
+		edges = append(edges, w.options.MoreCallers(n)...)
 	}
 	return edges
 }
@@ -46,8 +46,8 @@ func countVirtualSites(refs []segment.Ref) (count int) {
 }
 
 // NodesFor returns the nodes that stand for methods, which may be synthetic.
-func (v *View) NodesFor(methods ...Method) []Node {
-	s := v.newSearch()
+func (w *Walker) NodesFor(methods ...Method) []Node {
+	s := w.newSearch()
 	for _, m := range methods {
 		s.addCandidates(m)
 	}
@@ -57,9 +57,9 @@ func (v *View) NodesFor(methods ...Method) []Node {
 // Undeclared returns, sorted, the methods of one name that code calls, that no
 // class declares, and that accept takes.
 func (s *Snapshot) Undeclared(name string, accept func(owner, descriptor string) bool) []Node {
-	v, found := s.View(Options{Scope: Libraries}), map[Node]bool{}
-	v.newSearch().named(name, nil, func(u *unit, ref segment.Ref) bool {
-		if strings.HasPrefix(ref.Descriptor(), "(") && accept(ref.Owner(), ref.Descriptor()) && !v.resolve(u, ref).method.Valid() {
+	w, found := s.Walker(Options{Scope: Libraries}), map[Node]bool{}
+	w.newSearch().named(name, nil, func(u *unit, ref segment.Ref) bool {
+		if strings.HasPrefix(ref.Descriptor(), "(") && accept(ref.Owner(), ref.Descriptor()) && !w.resolve(u, ref).method.Valid() {
 			found[NameOnly(symbol.MethodID(ref.Owner(), name, ref.Descriptor()))] = true
 		}
 		return false

@@ -123,7 +123,7 @@ func (e expectation) check(t *testing.T, snapshot *graph.Snapshot) (problem stri
 		depth = 0
 	}
 	lists := func(start graph.Node, direction graph.Direction, id string) bool {
-		return slices.ContainsFunc(walk(t, snapshot.View(options), start, direction, depth), func(edge graph.Edge) bool {
+		return slices.ContainsFunc(walk(t, snapshot.Walker(options), start, direction, depth), func(edge graph.Edge) bool {
 			otherKind := func(word string) bool { return strings.HasPrefix(word, "kind=") && word != "kind="+string(edge.Kind) }
 			return direction.Far(edge).ID() == id && !slices.ContainsFunc(e.words, otherKind)
 		})
@@ -155,10 +155,10 @@ func checkEntered(t *testing.T, snapshot *graph.Snapshot, out string, wanted []e
 
 // projectEdges lists who calls whom, with no lines, kinds or lambdas.
 func projectEdges(t *testing.T, snapshot *graph.Snapshot) (pairs []string) {
-	view := snapshot.View(graph.Options{})
+	walker := snapshot.Walker(graph.Options{})
 	for class := range snapshot.Types(graph.Project) {
 		for _, start := range methodsOf(class) {
-			for _, edge := range walk(t, view, start, graph.ToCallees, 1) {
+			for _, edge := range walk(t, walker, start, graph.ToCallees, 1) {
 				pairs = append(pairs, edge.From.ID()+" -> "+edge.To.ID())
 			}
 		}
@@ -171,16 +171,16 @@ func projectEdges(t *testing.T, snapshot *graph.Snapshot) (pairs []string) {
 // found from its other end, under each set of options.
 func checkBothDirections(t *testing.T, snapshot *graph.Snapshot, classes []graph.Type) {
 	for _, options := range []graph.Options{{}, {Wide: true}, {Scope: graph.Libraries, Safe: true}} {
-		view := snapshot.View(options)
+		walker := snapshot.Walker(options)
 		callers := map[graph.Node]map[graph.Edge]bool{}
 		for _, class := range classes {
-			fixture.Check(t, view.Walk(t.Context(), methodsOf(class), graph.ToCallees, 1, func(edge graph.Edge, _ int) bool {
+			fixture.Check(t, walker.Walk(t.Context(), methodsOf(class), graph.ToCallees, 1, func(edge graph.Edge, _ int) bool {
 				if edge.To.Method.Valid() && edge.To.Method.Generated() {
 					t.Errorf("%s shows the synthetic %s", edge.From.ID(), edge.To.ID())
 				}
 				if callers[edge.To] == nil {
 					callers[edge.To] = map[graph.Edge]bool{}
-					for _, back := range view.Callers(edge.To) {
+					for _, back := range walker.Callers(edge.To) {
 						callers[edge.To][back] = true
 					}
 				}

@@ -17,8 +17,8 @@
 // instructions, and from the links that a [Framework] declares between any two
 // nodes. A [Use] is only that one class names another.
 //
-// No edge is stored. A [View] works them out for one question, and loads only the
+// No edge is stored. A [Walker] works them out for one question, and loads only the
 // units that can matter. One piece of code makes the edges of both directions, so
-// an edge between nodes in scope that [View.Callees] returns is among the
-// [View.Callers] of its other end.
+// an edge between nodes in scope that [Walker.Callees] returns is among the
+// [Walker.Callers] of its other end.
 package graph

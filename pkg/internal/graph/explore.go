@@ -13,7 +13,7 @@ import (
 // lead everywhere, so there a call with several targets is [Instantiated]: it goes
 // to a method only once a constructor of that method's class has been reached.
 // A library's calls back into the project are the project's [Callback] edges.
-func (v *View) Explore(ctx context.Context, starts []Node, follow func(Edge) bool, visit func(Node)) (map[Node][]Edge, error) {
+func (w *Walker) Explore(ctx context.Context, starts []Node, follow func(Edge) bool, visit func(Node)) (map[Node][]Edge, error) {
 	taken, queue := map[Node][]Edge{}, slices.Clone(starts)
 	seen := map[Node]bool{}
 	for _, n := range starts {
@@ -41,7 +41,7 @@ func (v *View) Explore(ctx context.Context, starts []Node, follow func(Edge) boo
 			constructed[t] = true
 			dispatcher.Instantiate(t, t)
 		}
-		edges := v.Callees(n)
+		edges := w.Callees(n)
 		targets := map[site]int{}
 		for _, edge := range edges {
 			targets[site{edge.Declared, edge.Line}]++

@@ -91,14 +91,14 @@ func TestDispatchAgreesWithTheJVM(t *testing.T) {
 		}
 	}
 	snapshot := snapshotOf(t, classes)
-	view := snapshot.View(graph.Options{})
+	walker := snapshot.Walker(graph.Options{})
 	fanned := 0
 	for site, owners := range ran {
 		caller := methodsOf(snapshot.Named(site)[0])[0]
 		var listed []string
-		for _, edge := range view.Callees(caller) {
+		for _, edge := range walker.Callees(caller) {
 			listed = append(listed, edge.To.Type().Name())
-			if !slices.ContainsFunc(view.Callers(edge.To), func(back graph.Edge) bool { return back == edge }) {
+			if !slices.ContainsFunc(walker.Callers(edge.To), func(back graph.Edge) bool { return back == edge }) {
 				t.Errorf("the callers of %s lack %s", edge.To.ID(), site)
 			}
 		}

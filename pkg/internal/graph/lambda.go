@@ -50,8 +50,8 @@ func innerLambdas(n Node) []Node {
 
 // lambdaNodes returns the lambdas whose code is body. A lambda in a field's
 // initializer is one node for each constructor.
-func (v *View) lambdaNodes(body Method) []Node {
-	return remember(v.lambdas, body.Type, func() map[int32][]Node {
+func (w *Walker) lambdaNodes(body Method) []Node {
+	return remember(w.lambdas, body.Type, func() map[int32][]Node {
 		var queue []Node
 		for m := range body.Type.Methods() {
 			if !m.Generated() {
@@ -112,14 +112,14 @@ func functionalName(t Type) string {
 }
 
 // lambdasOf returns the sites in scope that make an object of the interface t.
-func (v *View) lambdasOf(t Type) []lambdaSite {
-	return remember(v.implemented, t, func() (sites []lambdaSite) {
+func (w *Walker) lambdasOf(t Type) []lambdaSite {
+	return remember(w.implemented, t, func() (sites []lambdaSite) {
 		name := functionalName(t)
 		if name == "" {
 			return nil
 		}
 		hash, contested := segment.Hash(name), t.hasNamesake()
-		for _, u := range v.units {
+		for _, u := range w.units {
 			if !u.MayName(hash) {
 				continue
 			}
@@ -136,13 +136,13 @@ func (v *View) lambdasOf(t Type) []lambdaSite {
 
 // appendLambdaTargets adds what a call runs on the lambdas and method
 // references that implement the interface t.
-func (v *View) appendLambdaTargets(nodes []Node, t Type, key dispatchKey, busy map[dispatchKey]bool) []Node {
+func (w *Walker) appendLambdaTargets(nodes []Node, t Type, key dispatchKey, busy map[dispatchKey]bool) []Node {
 	name, descriptor := key.signature()
 	jdk := key.namesJDK()
 	if jdk && key.resolved.Valid() && key.resolved.Type.Name() == objectName {
 		return nodes
 	}
-	for _, made := range v.lambdasOf(t) {
+	for _, made := range w.lambdasOf(t) {
 		if jdk && made.holder.Type.Origin() != Project {
 			continue
 		}
@@ -163,11 +163,11 @@ func (v *View) appendLambdaTargets(nodes []Node, t Type, key dispatchKey, busy m
 				continue
 			}
 		}
-		if body, ok := lambdaBody(made.holder, made.site); ok && len(v.lambdaNodes(body)) > 0 {
-			nodes = append(nodes, v.lambdaNodes(body)...)
+		if body, ok := lambdaBody(made.holder, made.site); ok && len(w.lambdaNodes(body)) > 0 {
+			nodes = append(nodes, w.lambdaNodes(body)...)
 			continue
 		}
-		_, referenced := v.targets(callAt(made.holder, made.site), busy)
+		_, referenced := w.targets(callAt(made.holder, made.site), busy)
 		nodes = append(nodes, referenced...)
 	}
 	return nodes

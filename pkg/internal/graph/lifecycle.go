@@ -10,8 +10,8 @@ import (
 // initializers returns the <clinit> methods that initializing t runs, by JVMS
 // 5.5: its own, its superclasses', and those of superinterfaces with a default
 // method.
-func (v *View) initializers(t Type) []Method {
-	return remember(v.inits, t, func() (methods []Method) {
+func (w *Walker) initializers(t Type) []Method {
+	return remember(w.inits, t, func() (methods []Method) {
 		types := []Type{t}
 		if !t.Is(segment.Interface) {
 			types = t.Ancestors()
@@ -48,11 +48,11 @@ type callback struct {
 // override a method of the JDK or, for a project's class, of a library; the
 // hooks that serialization calls; and an enum's values, which EnumSet, valueOf
 // and the table of a switch call.
-func (v *View) callbacksOf(t Type) []callback {
-	if !v.walks(t.Origin()) {
+func (w *Walker) callbacksOf(t Type) []callback {
+	if !w.walks(t.Origin()) {
 		return nil
 	}
-	return remember(v.callbacks, t, func() (found []callback) {
+	return remember(w.callbacks, t, func() (found []callback) {
 		add := func(m, declared Method) {
 			if !slices.ContainsFunc(found, func(c callback) bool { return c.method == m }) {
 				found = append(found, callback{m, declared})
@@ -62,7 +62,7 @@ func (v *View) callbacksOf(t Type) []callback {
 		names := map[string]bool{}
 		for _, super := range ancestors {
 			for m := range super.Methods() {
-				if !v.walks(super.Origin()) {
+				if !w.walks(super.Origin()) {
 					break
 				}
 				if overridable(m) {
@@ -72,7 +72,7 @@ func (v *View) callbacksOf(t Type) []callback {
 		}
 		for _, super := range ancestors {
 			// What a missing supertype declares is unknown.
-			unknown := v.options.Safe && len(missing) > 0 && t.Origin() == Project
+			unknown := w.options.Safe && len(missing) > 0 && t.Origin() == Project
 			if super.Origin() <= t.Origin() && !unknown {
 				continue
 			}
@@ -81,12 +81,12 @@ func (v *View) callbacksOf(t Type) []callback {
 					continue
 				}
 				m, ok := t.Runs(declared)
-				if ok && v.walks(m.Type.Origin()) && (unknown || m.Type.Origin() < super.Origin()) {
+				if ok && w.walks(m.Type.Origin()) && (unknown || m.Type.Origin() < super.Origin()) {
 					add(m, declared.Unbridged())
 				}
 			}
 		}
-		for _, m := range v.serializationHooks(t, slices.Concat(writeHooks, readHooks)) {
+		for _, m := range w.serializationHooks(t, slices.Concat(writeHooks, readHooks)) {
 			add(m, m)
 		}
 		for _, super := range ancestors {
@@ -105,9 +105,9 @@ func (v *View) callbacksOf(t Type) []callback {
 
 // Implied returns what may run merely because an object of t is made out of
 // sight: its initializers, constructors and callbacks.
-func (v *View) Implied(t Type) []Method {
-	methods := slices.Concat(v.initializers(t), methodsNamed(t, constructor, false))
-	for _, c := range v.callbacksOf(t) {
+func (w *Walker) Implied(t Type) []Method {
+	methods := slices.Concat(w.initializers(t), methodsNamed(t, constructor, false))
+	for _, c := range w.callbacksOf(t) {
 		methods = append(methods, c.method)
 	}
 	return methods
@@ -137,14 +137,14 @@ var (
 	}
 )
 
-func (v *View) serializationHooks(t Type, hooks []hook) (methods []Method) {
+func (w *Walker) serializationHooks(t Type, hooks []hook) (methods []Method) {
 	if !t.Extends("java.io.Serializable") {
 		return nil
 	}
 	for _, h := range hooks {
 		for class := range t.Home().Superclasses(t) {
 			m, ok := class.Declared(h.name, h.descriptor)
-			if !ok || m.Is(segment.Static|segment.Abstract) || !v.walks(class.Origin()) {
+			if !ok || m.Is(segment.Static|segment.Abstract) || !w.walks(class.Origin()) {
 				continue
 			}
 			if h.everyClass && class.Extends("java.io.Serializable") || !h.everyClass && (class == t || !m.Is(segment.Private)) {

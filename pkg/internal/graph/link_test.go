@@ -45,7 +45,7 @@ class App {
 	}))
 	start := node(t, s, "a.App#start()")
 	for _, direction := range []graph.Direction{graph.ToCallees, graph.ToCallers} {
-		walk(t, s.View(graph.Options{}), node(t, s, "a.App#apart()"), direction, 0)
+		walk(t, s.Walker(graph.Options{}), node(t, s, "a.App#apart()"), direction, 0)
 	}
 	if searches != 0 {
 		t.Error("a walk that meets neither end had the deferred links found")
@@ -67,16 +67,16 @@ class App {
 			t.Errorf("%s:\n got %s\nwant %s", walk, got, want)
 		}
 	}
-	down, err := s.View(graph.Options{}).Reach(t.Context(), []graph.Node{start}, graph.ToCallees)
+	down, err := s.Walker(graph.Options{}).Reach(t.Context(), []graph.Node{start}, graph.ToCallees)
 	fixture.Check(t, err)
 	check("callees", down.Chain(table))
-	up, err := s.View(graph.Options{Safe: true}).Reach(t.Context(), []graph.Node{table}, graph.ToCallers)
+	up, err := s.Walker(graph.Options{Safe: true}).Reach(t.Context(), []graph.Node{table}, graph.ToCallers)
 	fixture.Check(t, err)
 	check("callers", up.Chain(start))
-	paths, _, err := s.View(graph.Options{Asked: []graph.Node{table}}).Paths(t.Context(), []graph.Node{start}, []graph.Node{table}, 0, 5)
+	paths, _, err := s.Walker(graph.Options{Asked: []graph.Node{table}}).Paths(t.Context(), []graph.Node{start}, []graph.Node{table}, 0, 5)
 	fixture.Check(t, err)
 	check("paths", slices.Concat(paths...))
-	taken, err := s.View(graph.Options{}).Explore(t.Context(), []graph.Node{start}, func(graph.Edge) bool { return true }, func(graph.Node) {})
+	taken, err := s.Walker(graph.Options{}).Explore(t.Context(), []graph.Node{start}, func(graph.Edge) bool { return true }, func(graph.Node) {})
 	fixture.Check(t, err)
 	var chain []graph.Edge
 	for at := table; len(taken[at]) > 0; at = chain[0].From {

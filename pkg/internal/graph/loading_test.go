@@ -60,7 +60,7 @@ other.Other
 	snapshot := graph.New(roots, nil, framework.Known{})
 	var callers []string
 	for _, id := range []string{"target.Job#work()", "target.Job#<init>()"} {
-		for _, edge := range snapshot.View(graph.Options{}).Callers(node(t, snapshot, id)) {
+		for _, edge := range snapshot.Walker(graph.Options{}).Callers(node(t, snapshot, id)) {
 			callers = append(callers, fmt.Sprint(edge.From.ID(), snapshot.Model().EntryPointsOf(edge.From.Method)))
 		}
 	}

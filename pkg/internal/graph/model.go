@@ -10,7 +10,7 @@ import (
 // A Framework knows what one library does behind the bytecode's back.
 type Framework interface {
 	// Describe adds what the framework does in the snapshot's project. It must
-	// not use a View, whose edges depend on the model.
+	// not use a Walker, whose edges depend on the model.
 	Describe(*Snapshot, *Model)
 }
 

@@ -12,11 +12,11 @@ const maxPathSteps = 200_000
 // Paths returns up to most chains of calls from a node of from to one of to,
 // shortest first, none longer than depth unless that is 0, and whether there
 // may be more. A chain passes a node once, and takes the first of several sites
-// that join two nodes. The view must have been asked for the nodes in to.
-func (v *View) Paths(ctx context.Context, from, to []Node, depth, most int) (paths [][]Edge, more bool, err error) {
+// that join two nodes. The walker must have been asked for the nodes in to.
+func (w *Walker) Paths(ctx context.Context, from, to []Node, depth, most int) (paths [][]Edge, more bool, err error) {
 	out, in := map[Node][]Edge{}, map[Node][]Edge{}
 	joined := map[[2]Node]bool{}
-	err = v.Walk(ctx, from, ToCallees, depth, func(edge Edge, _ int) bool {
+	err = w.Walk(ctx, from, ToCallees, depth, func(edge Edge, _ int) bool {
 		if pair := [2]Node{edge.From, edge.To}; !joined[pair] {
 			joined[pair] = true
 			out[edge.From] = append(out[edge.From], edge)

@@ -29,7 +29,7 @@ func TestRecallOnECJ(t *testing.T) {
 	if initializer, ok := starts[0].Type().Declared("<clinit>", "()V"); ok {
 		starts = append(starts, initializer.Node())
 	}
-	reach, err := snapshot.View(graph.Options{}).Reach(t.Context(), starts, graph.ToCallees)
+	reach, err := snapshot.Walker(graph.Options{}).Reach(t.Context(), starts, graph.ToCallees)
 	fixture.Check(t, err)
 	reached := map[graph.Method]bool{}
 	for n := range reach.Nodes {

@@ -48,8 +48,8 @@ func (x *expansion) reflect(holder Method, site segment.Site, at cause) {
 		return
 	}
 	r := reflectiveCall{x, holder, site, site.Arguments(), cause{at.line, Reflection}}
-	if _, noted := x.view.Gaps.Reflection[x.from]; !r.follow() && !noted && x.only == nil {
-		x.view.Gaps.Reflection[x.from] = at.line
+	if _, noted := x.walker.Gaps.Reflection[x.from]; !r.follow() && !noted && x.only == nil {
+		x.walker.Gaps.Reflection[x.from] = at.line
 	}
 }
 
@@ -110,7 +110,7 @@ func (r reflectiveCall) classes(value segment.Value) (types []Type, known bool) 
 			types = append(types, t)
 		case choice.Kind == segment.ValueClass:
 		case choice.Kind == segment.ValueClassOf && found && t.Origin() != JDK:
-			for _, sub := range r.view.dispatcher.descendantsOf(t) {
+			for _, sub := range r.walker.dispatcher.descendantsOf(t) {
 				if sub.concrete() {
 					types = append(types, sub)
 				}
@@ -198,8 +198,8 @@ func methodsNamed(t Type, name string, inherited bool) (methods []Method) {
 // subtypes in scope.
 func (r reflectiveCall) overrides(t Type, m Method, virtual bool) (methods []Method) {
 	if virtual && overridable(m) && t.Origin() != JDK {
-		r.view.dispatcher.Dispatch(t, AnySubtype, func(sub Type) {
-			if !sub.concrete() || !r.view.walks(sub.Origin()) {
+		r.walker.dispatcher.Dispatch(t, AnySubtype, func(sub Type) {
+			if !sub.concrete() || !r.walker.walks(sub.Origin()) {
 				return
 			}
 			if runs, ok := sub.Runs(m); ok {
@@ -238,8 +238,8 @@ func (r reflectiveCall) services() bool {
 	}
 	services, known := r.classes(class)
 	for _, service := range services {
-		for _, name := range r.view.snapshot.providersOf(service.Name()) {
-			for _, provider := range r.view.snapshot.Named(name) {
+		for _, name := range r.walker.snapshot.providersOf(service.Name()) {
+			for _, provider := range r.walker.snapshot.Named(name) {
 				factories := methodsNamed(provider, "provider", false)
 				if len(factories) == 1 && factories[0].Is(segment.Static) {
 					r.initialize(provider, r.at)
@@ -276,7 +276,7 @@ func (r reflectiveCall) serialize(writing bool) {
 	for _, name := range names {
 		types, _ := r.classes(segment.Value{Kind: segment.ValueClassOf, Text: name})
 		for _, t := range types {
-			for _, m := range r.view.serializationHooks(t, hooks) {
+			for _, m := range r.walker.serializationHooks(t, hooks) {
 				if !seen[m] {
 					seen[m] = true
 					r.add(m.Node(), m.Node(), cause{r.at.line, Callback})
@@ -289,14 +289,14 @@ func (r reflectiveCall) serialize(writing bool) {
 // Reflective returns the project's methods that use reflection on names that
 // are not constant. They may be synthetic.
 func (s *Snapshot) Reflective() (methods []Method) {
-	v := s.View(Options{})
+	w := s.Walker(Options{})
 	for _, name := range reflectiveNames {
 		for holder, site := range s.Callsites(name) {
-			x := expansion{view: v, from: holder.Node()}
+			x := expansion{walker: w, from: holder.Node()}
 			x.reflect(holder, site, cause{})
 		}
 	}
-	for _, n := range slices.SortedFunc(maps.Keys(v.Gaps.Reflection), Node.Compare) {
+	for _, n := range slices.SortedFunc(maps.Keys(w.Gaps.Reflection), Node.Compare) {
 		methods = append(methods, n.Method)
 	}
 	return methods

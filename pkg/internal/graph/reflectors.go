@@ -11,7 +11,7 @@ import (
 // do not name it, so no filter can find them. But their arguments name a relative
 // of its class, and those are tags.
 type reflectorIndex struct {
-	view    *View // its own, so that what it passes is no gap of the question
+	walker  *Walker // its own, so that what it passes is no gap of the question
 	near    map[Type][]Type
 	reached map[Type]map[Node][]Method
 	readers []Type // those that deserialize; nil until needed
@@ -23,20 +23,20 @@ const maxRelatives = 2000
 
 // reflectors returns methods in scope that reach n by reflection. Among them are
 // all that look up m, which is n's method or a synthetic one that leads there.
-func (v *View) reflectors(n Node, m Method) (holders []Method) {
-	if v.reflection == nil {
-		v.reflection = &reflectorIndex{
-			view: v.snapshot.View(Options{Scope: v.options.Scope}),
-			near: map[Type][]Type{}, reached: map[Type]map[Node][]Method{},
+func (w *Walker) reflectors(n Node, m Method) (holders []Method) {
+	if w.reflection == nil {
+		w.reflection = &reflectorIndex{
+			walker: w.snapshot.Walker(Options{Scope: w.options.Scope}),
+			near:   map[Type][]Type{}, reached: map[Type]map[Node][]Method{},
 		}
 	}
-	x := v.reflection
-	classes := remember(x.near, m.Type, func() []Type { return v.snapshot.Tagged(segment.TagArgument, v.relatives(m.Type)...) })
+	x := w.reflection
+	classes := remember(x.near, m.Type, func() []Type { return w.snapshot.Tagged(segment.TagArgument, w.relatives(m.Type)...) })
 	if slices.ContainsFunc(readHooks, func(h hook) bool { return h.name == m.Name() }) {
 		classes = slices.Concat(classes, x.deserializers())
 	}
 	for _, t := range classes {
-		if v.walks(t.Origin()) {
+		if w.walks(t.Origin()) {
 			holders = append(holders, remember(x.reached, t, func() map[Node][]Method { return x.read(t) })[n]...)
 		}
 	}
@@ -46,8 +46,8 @@ func (v *View) reflectors(n Node, m Method) (holders []Method) {
 // relatives returns the names by which reflection can get to a method of t: those
 // of the types that have it, of the services that they provide, and of the static
 // types that an object of either may have. The name "" stands for any.
-func (v *View) relatives(t Type) []string {
-	if t.Name() == objectName || len(v.dispatcher.descendantsOf(t)) > maxRelatives {
+func (w *Walker) relatives(t Type) []string {
+	if t.Name() == objectName || len(w.dispatcher.descendantsOf(t)) > maxRelatives {
 		return []string{""}
 	}
 	names := map[string]bool{}
@@ -63,12 +63,12 @@ func (v *View) relatives(t Type) []string {
 			names[name] = true
 		}
 	}
-	for _, sub := range v.dispatcher.descendantsOf(t) {
+	for _, sub := range w.dispatcher.descendantsOf(t) {
 		add(sub)
 	}
-	for service, provider := range v.snapshot.listedWith(slices.Collect(maps.Keys(names))...) {
+	for service, provider := range w.snapshot.listedWith(slices.Collect(maps.Keys(names))...) {
 		if names[provider] {
-			for _, declared := range v.snapshot.Named(service) {
+			for _, declared := range w.snapshot.Named(service) {
 				add(declared)
 			}
 		}
@@ -81,7 +81,7 @@ func (v *View) relatives(t Type) []string {
 func (x *reflectorIndex) deserializers() []Type {
 	if x.readers == nil {
 		x.readers = []Type{}
-		for holder := range sites(x.view.units, "readObject", (*segment.Segment).RefsNamed) {
+		for holder := range sites(x.walker.units, "readObject", (*segment.Segment).RefsNamed) {
 			x.readers = append(x.readers, holder.Type)
 		}
 		x.readers = slices.Compact(x.readers)
@@ -97,7 +97,7 @@ func (x *reflectorIndex) read(t Type) map[Node][]Method {
 			if !isReflective(site.Ref) {
 				continue
 			}
-			e := expansion{view: x.view, from: holder.Node()}
+			e := expansion{walker: x.walker, from: holder.Node()}
 			e.reflect(holder, site, cause{})
 			for _, edge := range e.edges {
 				holders[edge.To] = append(holders[edge.To], holder)

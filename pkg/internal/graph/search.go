@@ -12,7 +12,7 @@ import (
 // A search finds the references that may lead to one node, and the nodes that
 // hold them or a link to it. It may find too much: an expansion has the last word.
 type search struct {
-	view       *View
+	walker     *Walker
 	target     Node // the node, if reflection can reach it
 	refs       map[unitRef]bool
 	candidates map[Node]bool
@@ -21,8 +21,8 @@ type search struct {
 	wideOnly   []segment.Ref // those whose virtual calls lead to the node only under Wide
 }
 
-func (v *View) newSearch() *search {
-	return &search{view: v, refs: map[unitRef]bool{}, sought: map[Method]bool{}, candidates: map[Node]bool{}, interfaces: map[Type]bool{}}
+func (w *Walker) newSearch() *search {
+	return &search{walker: w, refs: map[unitRef]bool{}, sought: map[Method]bool{}, candidates: map[Node]bool{}, interfaces: map[Type]bool{}}
 }
 
 func (s *search) sortedCandidates() []Node {
@@ -42,7 +42,7 @@ func (s *search) node(n Node) {
 	default:
 		s.missing(n.name)
 	}
-	for _, link := range s.view.snapshot.Model().linksAt(linked, ToCallers) {
+	for _, link := range s.walker.snapshot.Model().linksAt(linked, ToCallers) {
 		if from := link.From; from.Method.Valid() && !from.via.Valid() {
 			s.addCandidates(from.Method)
 		} else {
@@ -69,15 +69,15 @@ func (s *search) method(m Method) {
 		return
 	}
 	s.sought[m] = true
-	v, name := s.view, m.Name()
+	w, name := s.walker, m.Name()
 	if s.target.Method.Valid() {
-		for _, holder := range v.reflectors(s.target, m) {
+		for _, holder := range w.reflectors(s.target, m) {
 			s.reflector(holder)
 		}
 	}
 	family := []Type{m.Type}
 	if name != constructor && !m.Is(segment.Private) && m.Type.Name() != objectName {
-		family = v.dispatcher.descendantsOf(m.Type)
+		family = w.dispatcher.descendantsOf(m.Type)
 	}
 	if name == initializer {
 		s.initializer(family)
@@ -86,11 +86,11 @@ func (s *search) method(m Method) {
 
 	s.invocations(m, family)
 	if m.Is(segment.Private) {
-		family = v.dispatcher.descendantsOf(m.Type) // serialization calls private hooks
+		family = w.dispatcher.descendantsOf(m.Type) // serialization calls private hooks
 	}
 	for _, t := range family {
-		called := slices.ContainsFunc(v.callbacksOf(t), func(c callback) bool { return c.method == m })
-		if called || v.options.Safe && name == constructor {
+		called := slices.ContainsFunc(w.callbacksOf(t), func(c callback) bool { return c.method == m })
+		if called || w.options.Safe && name == constructor {
 			s.owned(t, func(ref segment.Ref) bool { return ref.Name() == "" || ref.Name() == constructor })
 		}
 	}
@@ -99,7 +99,7 @@ func (s *search) method(m Method) {
 // invocations looks for the sites that name m, or a method that it overrides
 // or implements for a member of its family.
 func (s *search) invocations(m Method, family []Type) {
-	v := s.view
+	w := s.walker
 	virtual := overridable(m)
 	var owners map[string]bool
 	if m.Type.Name() != objectName { // any type at all can name Object's methods
@@ -119,9 +119,9 @@ func (s *search) invocations(m Method, family []Type) {
 		if !same && !polymorphic && (!virtual || !strings.HasPrefix(ref.Descriptor(), "(") || len(symbol.Params(ref.Descriptor())) != count) {
 			return false
 		}
-		r := v.resolve(u, ref)
+		r := w.resolve(u, ref)
 		key := dispatchKey{receiver: r.owner, resolved: r.method}
-		if v.options.Wide || !key.namesJDK() || !r.method.Valid() || r.method.Unbridged() == m {
+		if w.options.Wide || !key.namesJDK() || !r.method.Valid() || r.method.Unbridged() == m {
 			return true
 		}
 		if !slices.ContainsFunc(family, func(t Type) bool { runs, _ := t.Runs(r.method); return runs == m }) {
@@ -155,7 +155,7 @@ func addAncestors(names map[string]bool, t Type) {
 func (s *search) initializer(family []Type) {
 	for _, t := range family {
 		s.owned(t, func(segment.Ref) bool { return true })
-		if !s.view.options.Safe || !s.view.walks(t.Origin()) {
+		if !s.walker.options.Safe || !s.walker.walks(t.Origin()) {
 			continue
 		}
 		for m := range t.Methods() {
@@ -180,7 +180,7 @@ func (s *search) throughInterface(t Type, site segment.Site) {
 	functional := site.Functional()
 	for _, name := range functional.Interfaces {
 		implemented, ok := t.Home().Type(name)
-		if !ok || s.interfaces[implemented] || implemented.Origin() == JDK && !s.view.options.Wide {
+		if !ok || s.interfaces[implemented] || implemented.Origin() == JDK && !s.walker.options.Wide {
 			continue
 		}
 		s.interfaces[implemented] = true
@@ -216,7 +216,7 @@ func (s *search) named(member string, owners map[string]bool, accept func(*unit,
 		}
 	}
 	hash := segment.Hash(member)
-	for _, u := range s.view.units {
+	for _, u := range s.walker.units {
 		if !u.MayName(hash) || len(probes) > 0 && !slices.ContainsFunc(probes, u.MayName) {
 			continue
 		}
@@ -234,7 +234,7 @@ var objectMethods = []string{"toString", "equals", "hashCode", "clone", "finaliz
 func (s *search) owned(t Type, accept func(segment.Ref) bool) {
 	name := t.Name()
 	hash := segment.Hash(name)
-	for _, u := range s.view.units {
+	for _, u := range s.walker.units {
 		if !u.MayName(hash) {
 			continue
 		}
@@ -270,7 +270,7 @@ func (s *search) addCandidates(m Method) {
 	default:
 		var lambdas []Node
 		if !m.Is(segment.Bridge) {
-			lambdas = s.view.lambdaNodes(m)
+			lambdas = s.walker.lambdaNodes(m)
 		}
 		for _, n := range lambdas {
 			s.candidates[n] = true

@@ -94,8 +94,8 @@ func node(t *testing.T, snapshot *graph.Snapshot, id string) graph.Node {
 	return graph.Node{}
 }
 
-func walk(t *testing.T, view *graph.View, start graph.Node, direction graph.Direction, depth int) (edges []graph.Edge) {
-	fixture.Check(t, view.Walk(t.Context(), []graph.Node{start}, direction, depth, func(edge graph.Edge, _ int) bool {
+func walk(t *testing.T, walker *graph.Walker, start graph.Node, direction graph.Direction, depth int) (edges []graph.Edge) {
+	fixture.Check(t, walker.Walk(t.Context(), []graph.Node{start}, direction, depth, func(edge graph.Edge, _ int) bool {
 		if edge.Kind != graph.Contains {
 			edges = append(edges, edge)
 		}

@@ -14,8 +14,8 @@ type resolution struct {
 	method Method
 }
 
-func (v *View) resolve(u *unit, ref segment.Ref) resolution {
-	return remember(v.resolved, unitRef{u, ref}, func() (r resolution) {
+func (w *Walker) resolve(u *unit, ref segment.Ref) resolution {
+	return remember(w.resolved, unitRef{u, ref}, func() (r resolution) {
 		name := ref.Owner()
 		if strings.HasPrefix(name, "[") {
 			name = objectName
@@ -57,9 +57,9 @@ type dispatchKey struct {
 // targets returns what a call resolves to and the nodes that it can run, which
 // may still be synthetic. While a dispatch is being worked out, busy holds the
 // dispatches that led to it through method references.
-func (v *View) targets(c call, busy map[dispatchKey]bool) (declared Node, nodes []Node) {
+func (w *Walker) targets(c call, busy map[dispatchKey]bool) (declared Node, nodes []Node) {
 	u := c.holder.Type.unit
-	r := v.resolve(u, c.ref)
+	r := w.resolve(u, c.ref)
 	key := dispatchKey{receiver: r.owner, resolved: r.method}
 	if narrower, ok := u.root.home.Type(c.receiver); ok && narrower.Extends(c.ref.Owner()) {
 		key.receiver = narrower
@@ -68,27 +68,27 @@ func (v *View) targets(c call, busy map[dispatchKey]bool) (declared Node, nodes 
 		}
 	}
 	if key.resolved.Valid() {
-		declared = v.snapshot.Model().Member(key.receiver, key.resolved.Unbridged())
+		declared = w.snapshot.Model().Member(key.receiver, key.resolved.Unbridged())
 	} else {
 		declared = NameOnly(symbol.MethodID(c.ref.Owner(), c.ref.Name(), c.ref.Descriptor()))
 		key.named = unitRef{u, c.ref}
-		v.noteMissing(c.holder, c.ref.Owner())
+		w.noteMissing(c.holder, c.ref.Owner())
 	}
 
 	switch {
 	case c.op == segment.OpSpecial && key.resolved.Valid():
 		return declared, []Node{superTarget(c.holder.Type, r).Unbridged().Node()}
 	case !isVirtual(c.op), strings.HasPrefix(c.ref.Owner(), "["), key.resolved.Valid() && key.resolved.Is(segment.Private|segment.Final|segment.Static),
-		!v.options.Wide && key.namesJDK():
+		!w.options.Wide && key.namesJDK():
 		return declared, []Node{declared}
 	case busy[key]:
 		return declared, nil
 	case busy != nil:
 		busy[key] = true
-		return declared, v.dispatch(key, declared, busy)
+		return declared, w.dispatch(key, declared, busy)
 	}
-	return declared, remember(v.dispatched, key, func() []Node {
-		return v.dispatch(key, declared, map[dispatchKey]bool{key: true})
+	return declared, remember(w.dispatched, key, func() []Node {
+		return w.dispatch(key, declared, map[dispatchKey]bool{key: true})
 	})
 }
 
@@ -118,19 +118,19 @@ func superTarget(current Type, r resolution) Method {
 // dispatch selects a method for each concrete receiver in scope. The declared
 // method stands for whatever else may run: implementations out of scope, a
 // framework's proxy, or none at all.
-func (v *View) dispatch(key dispatchKey, declared Node, busy map[dispatchKey]bool) []Node {
+func (w *Walker) dispatch(key dispatchKey, declared Node, busy map[dispatchKey]bool) []Node {
 	var nodes []Node
 	jdk := key.namesJDK()
-	othersMayRun := jdk || !key.resolved.Valid() || v.snapshot.Model().proxied[key.receiver]
+	othersMayRun := jdk || !key.resolved.Valid() || w.snapshot.Model().proxied[key.receiver]
 	receive := func(t Type) {
-		inScope := t.Origin() == Project || v.walks(t.Origin()) && !jdk
+		inScope := t.Origin() == Project || w.walks(t.Origin()) && !jdk
 		switch {
 		case t.Is(segment.Interface):
-			nodes = v.appendLambdaTargets(nodes, t, key, busy)
+			nodes = w.appendLambdaTargets(nodes, t, key, busy)
 		case !t.concrete():
-		case inScope || v.askedReceivers[t]:
+		case inScope || w.askedReceivers[t]:
 			m, ok := key.runsOn(t)
-			if ok && (inScope && (!jdk || m.Type.Origin() != JDK) || v.asked[m.Node()]) {
+			if ok && (inScope && (!jdk || m.Type.Origin() != JDK) || w.asked[m.Node()]) {
 				nodes = append(nodes, m.Node())
 			} else if !inScope {
 				othersMayRun = true
@@ -139,8 +139,8 @@ func (v *View) dispatch(key dispatchKey, declared Node, busy map[dispatchKey]boo
 			othersMayRun = true
 		}
 	}
-	for _, static := range v.staticTypes(key) {
-		v.dispatcher.Dispatch(static, AnySubtype, receive)
+	for _, static := range w.staticTypes(key) {
+		w.dispatcher.Dispatch(static, AnySubtype, receive)
 	}
 	if othersMayRun || len(nodes) == 0 {
 		nodes = append(nodes, declared)
@@ -150,24 +150,24 @@ func (v *View) dispatch(key dispatchKey, declared Node, busy map[dispatchKey]boo
 }
 
 // staticTypes returns the types of which the object at a call is an instance of one.
-func (v *View) staticTypes(key dispatchKey) []Type {
+func (w *Walker) staticTypes(key dispatchKey) []Type {
 	t := key.receiver
 	switch {
 	case !t.Valid():
-		return slices.Collect(v.snapshot.naming(key.named.ref.Owner()))
-	case v.isFragment(key):
+		return slices.Collect(w.snapshot.naming(key.named.ref.Owner()))
+	case w.isFragment(key):
 		return []Type{key.resolved.Type}
 	case t.Origin() == Library && t.hasNamesake():
 		// The caller also runs in modules that have another version of the library.
-		return slices.DeleteFunc(v.snapshot.Named(t.Name()), func(other Type) bool { return other.Origin() != Library })
+		return slices.DeleteFunc(w.snapshot.Named(t.Name()), func(other Type) bool { return other.Origin() != Library })
 	}
 	return []Type{t}
 }
 
 // isFragment reports whether a proxy passes the call on to a class of the
 // project that implements only the interface that declares the method.
-func (v *View) isFragment(key dispatchKey) bool {
-	proxied := v.snapshot.Model().proxied
+func (w *Walker) isFragment(key dispatchKey) bool {
+	proxied := w.snapshot.Model().proxied
 	return proxied[key.receiver] && key.resolved.Valid() &&
 		key.resolved.Type.Origin() == Project && !proxied[key.resolved.Type]
 }
@@ -195,7 +195,7 @@ func (k dispatchKey) runsOn(t Type) (Method, bool) {
 
 // noteMissing records which absent type keeps a name in the project's code from
 // resolving. Libraries lack optional dependencies as a matter of course.
-func (v *View) noteMissing(holder Method, name string) {
+func (w *Walker) noteMissing(holder Method, name string) {
 	if holder.Type.Origin() != Project {
 		return
 	}
@@ -205,6 +205,6 @@ func (v *View) noteMissing(holder Method, name string) {
 		_, missing = cp.Ancestors(t)
 	}
 	for _, name := range missing {
-		v.Gaps.Missing[name] = true
+		w.Gaps.Missing[name] = true
 	}
 }

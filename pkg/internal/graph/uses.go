@@ -45,7 +45,7 @@ func (u Use) Field() string {
 
 // Uses returns what t's declarations and code name in other classes. A lambda's
 // uses are those of the method it is written in.
-func (v *View) Uses(t Type) (all []Use) {
+func (w *Walker) Uses(t Type) (all []Use) {
 	if t.Is(segment.Synthetic) {
 		return nil
 	}
@@ -77,7 +77,7 @@ func (v *View) Uses(t Type) (all []Use) {
 		case m.Is(segment.Bridge) || m.Generated() && m.Descriptor() == "()[I":
 			continue
 		case m.Generated():
-			hosts = v.NodesFor(m)
+			hosts = w.NodesFor(m)
 		default:
 			annotations := code.Annotations()
 			for _, more := range code.ParameterAnnotations() {

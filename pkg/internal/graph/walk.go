@@ -23,7 +23,7 @@ func (d Direction) Far(edge Edge) Node {
 // first and each once, until visit returns false. A depth of 0 is unlimited.
 // Contains edges are visited too, and add no depth. The order is the same for
 // the same code.
-func (v *View) Walk(ctx context.Context, starts []Node, direction Direction, depth int, visit func(edge Edge, depth int) bool) error {
+func (w *Walker) Walk(ctx context.Context, starts []Node, direction Direction, depth int, visit func(edge Edge, depth int) bool) error {
 	expanded := map[Node]bool{}
 	queued := map[Node]bool{}
 	level := append([]Node(nil), starts...)
@@ -37,7 +37,7 @@ func (v *View) Walk(ctx context.Context, starts []Node, direction Direction, dep
 				continue
 			}
 			expanded[level[i]] = true
-			for _, edge := range v.steps(level[i], direction, d == 1) {
+			for _, edge := range w.steps(level[i], direction, d == 1) {
 				if !visit(edge, d) {
 					return nil
 				}
@@ -62,31 +62,31 @@ type step struct {
 
 // steps returns the edges that a walk takes from n. The code of a start is read
 // even when it is out of scope.
-func (v *View) steps(n Node, direction Direction, start bool) []Edge {
+func (w *Walker) steps(n Node, direction Direction, start bool) []Edge {
 	switch {
-	case direction == ToCallees && !start && !v.walks(n.origin()):
+	case direction == ToCallees && !start && !w.walks(n.origin()):
 		return nil
-	case v.options.Remember:
-		return remember(v.taken, step{n, direction}, func() []Edge { return v.listed(n, direction) })
+	case w.options.Remember:
+		return remember(w.taken, step{n, direction}, func() []Edge { return w.listed(n, direction) })
 	}
-	return v.listed(n, direction)
+	return w.listed(n, direction)
 }
 
-func (v *View) listed(n Node, direction Direction) []Edge {
+func (w *Walker) listed(n Node, direction Direction) []Edge {
 	var edges []Edge
 	if direction == ToCallers {
-		edges = v.Callers(n)
+		edges = w.Callers(n)
 	} else {
-		edges = v.Callees(n)
+		edges = w.Callees(n)
 	}
 	kept := edges[:0]
 	for _, edge := range edges {
 		switch far := direction.Far(edge); {
-		case v.asked[far] || edge.Kind == Contains:
+		case w.asked[far] || edge.Kind == Contains:
 			kept = append(kept, edge)
-		case far.origin() == JDK && v.options.Scope != All:
-			v.Gaps.JDKCalls++
-		case v.options.Skip == nil || !v.options.Skip(far):
+		case far.origin() == JDK && w.options.Scope != All:
+			w.Gaps.JDKCalls++
+		case w.options.Skip == nil || !w.options.Skip(far):
 			kept = append(kept, edge)
 		}
 	}
@@ -101,12 +101,12 @@ type Reach struct {
 }
 
 // Reach walks from starts with no limit on depth.
-func (v *View) Reach(ctx context.Context, starts []Node, direction Direction) (Reach, error) {
+func (w *Walker) Reach(ctx context.Context, starts []Node, direction Direction) (Reach, error) {
 	r := Reach{Nodes: map[Node]Edge{}, direction: direction}
 	for _, n := range starts {
 		r.Nodes[n] = Edge{}
 	}
-	err := v.Walk(ctx, starts, direction, 0, func(edge Edge, _ int) bool {
+	err := w.Walk(ctx, starts, direction, 0, func(edge Edge, _ int) bool {
 		if _, seen := r.Nodes[direction.Far(edge)]; !seen {
 			r.Nodes[direction.Far(edge)] = edge
 		}

@@ -1,7 +1,9 @@
 package program
 
 import (
+	"cmp"
 	"fmt"
+
 	"jatlas/pkg/internal/graph"
 )
 
@@ -66,14 +68,25 @@ func (p *Program) Locate(n graph.Node) Location {
 	return at
 }
 
-func (p *Program) locateName(n graph.Node) Location {
-	if place, ok := p.Graph.Model().Places[n.ID()]; ok {
-		if place.Resource == "" {
-			return p.Locate(place.Method.Node())
-		}
+func (p *Program) locatePlace(place graph.Place) Location {
+	switch {
+	case place.Resource != "":
 		if file, ok := p.Sources.Resource(place.Resource, place.Root.Dir); ok {
 			return Location{File: file.Path, Line: place.Line, Module: file.Module.Name}
 		}
+	case place.Line > 0:
+		return p.LineIn(cmp.Or(place.Method.Type, place.Type), place.Line)
+	case place.Method.Valid():
+		return p.Locate(place.Method.Node())
+	case place.Type.Valid():
+		return p.LocateType(place.Type)
+	}
+	return Location{}
+}
+
+func (p *Program) locateName(n graph.Node) Location {
+	if place, ok := p.Graph.Model().Places[n.ID()]; ok {
+		return p.locatePlace(place)
 	}
 	for _, u := range p.Uncompiled() {
 		if u.Node == n && u.File != nil {
@@ -83,14 +96,16 @@ func (p *Program) locateName(n graph.Node) Location {
 	return Location{}
 }
 
-// LocateSite returns where an edge is made. An edge to a statement has no site in
-// code, so it is placed where the statement is written.
+// LocateSite returns where an edge is made. A link that gives no place of its own
+// is placed where its end with only a name, such as a statement, is written.
 func (p *Program) LocateSite(edge graph.Edge) Location {
 	at := p.LineIn(edge.From.Method.Type, edge.Line)
 	switch {
+	case edge.Place != nil:
+		at = p.locatePlace(*edge.Place)
 	case !edge.From.Method.Valid():
 		at = p.locateName(edge.From)
-		at.Line = edge.Line
+		at.Line = cmp.Or(edge.Line, at.Line)
 	case !edge.To.Method.Valid() && edge.Line == 0:
 		if written := p.locateName(edge.To); written.File != "" {
 			at = written

@@ -171,10 +171,10 @@ func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 	if direction == graph.ToCallers {
 		asked = found.Nodes
 	}
-	view := s.state.Graph.View(s.options(q.Walk, asked))
+	walker := s.state.Graph.Walker(s.options(q.Walk, asked))
 	reached := slices.Clone(asked)
 	var seen walked
-	err = view.Walk(ctx, found.Nodes, direction, q.Depth, func(edge graph.Edge, depth int) bool {
+	err = walker.Walk(ctx, found.Nodes, direction, q.Depth, func(edge graph.Edge, depth int) bool {
 		seen.add(edge)
 		switch {
 		case edge.Kind == graph.Contains:
@@ -194,7 +194,7 @@ func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 	if a.Omitted >= maxCounted {
 		a.note(countCapped)
 	}
-	a.Reach = Reach{EntryPoints: s.entryPointsOf(reached), JDKCalls: view.Gaps.JDKCalls}
-	s.report(&a.Outcome, view.Gaps, direction, seen)
+	a.Reach = Reach{EntryPoints: s.entryPointsOf(reached), JDKCalls: walker.Gaps.JDKCalls}
+	s.report(&a.Outcome, walker.Gaps, direction, seen)
 	return a, nil
 }

@@ -77,8 +77,8 @@ func (q Path) answer(ctx context.Context, s *session) (Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	view := s.state.Graph.View(s.options(q.Walk, to.Nodes))
-	paths, more, err := view.Paths(ctx, from.Nodes, to.Nodes, q.Depth, max(defaultPaths, s.Offset+s.Limit))
+	walker := s.state.Graph.Walker(s.options(q.Walk, to.Nodes))
+	paths, more, err := walker.Paths(ctx, from.Nodes, to.Nodes, q.Depth, max(defaultPaths, s.Offset+s.Limit))
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +93,7 @@ func (q Path) answer(ctx context.Context, s *session) (Answer, error) {
 	if more {
 		a.note(notice.Notef("more-paths", "These are the %d shortest paths, and there may be more. Raise the limit to find them.", len(paths)))
 	}
-	a.Reach = Reach{EntryPoints: s.entryPointsOf(starts), JDKCalls: view.Gaps.JDKCalls}
-	s.report(&a.Outcome, view.Gaps, graph.ToCallees, walked{dispatched: true})
+	a.Reach = Reach{EntryPoints: s.entryPointsOf(starts), JDKCalls: walker.Gaps.JDKCalls}
+	s.report(&a.Outcome, walker.Gaps, graph.ToCallees, walked{dispatched: true})
 	return a, nil
 }

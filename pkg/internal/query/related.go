@@ -87,7 +87,7 @@ func (q Related) answer(ctx context.Context, s *session) (Answer, error) {
 	if options.Remember = len(nodes) > 1; direction == graph.ToCallers {
 		options.Asked = nodes
 	}
-	view := s.state.Graph.View(options)
+	walker := s.state.Graph.Walker(options)
 	var seen walked
 	for _, start := range nodes {
 		if a.Omitted >= maxCounted {
@@ -96,7 +96,7 @@ func (q Related) answer(ctx context.Context, s *session) (Answer, error) {
 		}
 		relation := Relation{Method: start.ID()}
 		listed := map[graph.Node]bool{}
-		err := view.Walk(ctx, []graph.Node{start}, direction, 0, func(edge graph.Edge, _ int) bool {
+		err := walker.Walk(ctx, []graph.Node{start}, direction, 0, func(edge graph.Edge, _ int) bool {
 			seen.add(edge)
 			if far := direction.Far(edge).Named(); edge.Kind != graph.Contains && !listed[far] {
 				if listed[far] = true; len(listed) <= room {
@@ -116,6 +116,6 @@ func (q Related) answer(ctx context.Context, s *session) (Answer, error) {
 		room -= kept
 		a.beyondPage(rows - kept)
 	}
-	s.report(&a.Outcome, view.Gaps, direction, seen)
+	s.report(&a.Outcome, walker.Gaps, direction, seen)
 	return a, nil
 }

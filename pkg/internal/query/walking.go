@@ -63,7 +63,10 @@ func (s *session) options(w Walk, asked ...[]graph.Node) graph.Options {
 func (w Walk) skips(n graph.Node) bool {
 	var name string
 	if t := n.Type(); !t.Valid() {
-		name = n.ID()[strings.IndexByte(n.ID(), ':')+1:]
+		name = strings.TrimPrefix(n.ID(), "sql:")
+		if strings.Contains(name, ":") {
+			return false // a queue or a table is in no package
+		}
 	} else if name = t.Name(); w.ExcludeTests && t.Root().Test {
 		return true
 	}
@@ -83,7 +86,7 @@ func (w *walked) add(edge graph.Edge) {
 	w.dispatched = w.dispatched || edge.Kind == graph.Dispatch || m.Valid() && m.Is(segment.Abstract)
 }
 
-// report adds to an answer what a view met and could not show. Code that did
+// report adds to an answer what a walker met and could not show. Code that did
 // not compile may call anything, but is called only where a walk arrives at it
 // or at a dispatch that its lambdas and classes could join.
 func (s *session) report(o *Outcome, gaps graph.Gaps, direction graph.Direction, w walked) {
@@ -112,10 +115,10 @@ func (s *session) report(o *Outcome, gaps graph.Gaps, direction graph.Direction,
 		}
 		o.note(notice.Notef("unresolved-reflection", "Reflection on names that are not constant may call more: %s.", notice.Some(places)))
 	}
-	if len(gaps.Narrowed) > 0 {
+	if len(gaps.WideOnly) > 0 {
 		var counts []string
-		for _, n := range slices.SortedFunc(maps.Keys(gaps.Narrowed), graph.Node.Compare) {
-			counts = append(counts, fmt.Sprintf("%s for %s", counted(gaps.Narrowed[n], "site"), shortName(n.ID())))
+		for _, n := range slices.SortedFunc(maps.Keys(gaps.WideOnly), graph.Node.Compare) {
+			counts = append(counts, fmt.Sprintf("%s for %s", counted(gaps.WideOnly[n], "site"), shortName(n.ID())))
 		}
 		o.note(notice.Notef("jdk-receivers", "Calls through a JDK type are left out: %s. Ask again with --wide (wide: true) to list them.",
 			notice.Some(counts)))

@@ -139,7 +139,7 @@ func (a *Analysis) compare(was, is declaration) {
 		a.deleted(was) // its code went, so an inherited method or a default value serves
 	}
 	if changed&annotations != 0 && len(was.Annotations) > len(is.Annotations) {
-		a.rewireAround(is.path)
+		a.markChangedWiringNear(is.path)
 	}
 }
 

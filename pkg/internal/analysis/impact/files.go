@@ -172,7 +172,7 @@ func (a *Analysis) widenForProviders(reach graph.Reach) {
 		}
 		for _, name := range names {
 			for _, t := range g.Named(name) {
-				if t.Origin() == graph.Project && slices.ContainsFunc(a.view.Implied(t), func(m graph.Method) bool { return reach.Has(m.Node()) }) {
+				if t.Origin() == graph.Project && slices.ContainsFunc(a.walker.Implied(t), func(m graph.Method) bool { return reach.Has(m.Node()) }) {
 					affected = append(affected, t)
 				}
 			}

@@ -70,19 +70,19 @@ type EntryPoint struct {
 
 // An Analysis collects a change, and then works out its effect.
 type Analysis struct {
-	state *program.Program
-	view  *graph.View
+	state  *program.Program
+	walker *graph.Walker
 
 	changed map[string]bool
 	seeds   map[graph.Node]bool
 	lost    map[graph.Type]bool // types that have lost a member
-	// rewired holds the roots in which something changed that a container reads
+	// changedWiring holds the roots in which something changed that a container reads
 	// when it starts.
-	rewired map[*graph.Root]bool
-	widened map[*graph.Root]bool
-	runAll  bool
-	notes   []notice.Note
-	gaps    []notice.Note
+	changedWiring map[*graph.Root]bool
+	widened       map[*graph.Root]bool
+	runAll        bool
+	notes         []notice.Note
+	gaps          []notice.Note
 
 	managed map[graph.Type]framework.Managed
 	files   map[*source.File]*compiledFile
@@ -93,9 +93,9 @@ type Analysis struct {
 // New starts the analysis of a change to a compiled state.
 func New(state *program.Program) *Analysis {
 	a := &Analysis{
-		state: state, view: state.Graph.View(graph.Options{Safe: true}),
+		state: state, walker: state.Graph.Walker(graph.Options{Safe: true}),
 		changed: map[string]bool{}, seeds: map[graph.Node]bool{}, lost: map[graph.Type]bool{},
-		rewired: map[*graph.Root]bool{}, widened: map[*graph.Root]bool{},
+		changedWiring: map[*graph.Root]bool{}, widened: map[*graph.Root]bool{},
 		managed: map[graph.Type]framework.Managed{}, files: map[*source.File]*compiledFile{},
 		marked: map[*outline.Decl]aspects{}, sought: map[string]bool{},
 	}
@@ -120,7 +120,7 @@ func (a *Analysis) RunAll(format string, args ...any) {
 // Result works out the effect of all that was added.
 func (a *Analysis) Result(ctx context.Context) (*Result, error) {
 	seeds := slices.SortedFunc(maps.Keys(a.seeds), graph.Node.Compare)
-	reach, err := a.state.Graph.View(graph.Options{Safe: true}).Reach(ctx, seeds, graph.ToCallers)
+	reach, err := a.state.Graph.Walker(graph.Options{Safe: true}).Reach(ctx, seeds, graph.ToCallers)
 	if err != nil {
 		return nil, err
 	}
@@ -180,7 +180,7 @@ func isOfTests(entry graph.EntryPoint) bool {
 
 // seed marks methods, which may be synthetic, as behaving differently.
 func (a *Analysis) seed(methods ...graph.Method) {
-	for _, n := range a.view.NodesFor(methods...) {
+	for _, n := range a.walker.NodesFor(methods...) {
 		a.seeds[n] = true
 	}
 }

@@ -45,10 +45,10 @@ func (s *selection) reflections(ctx context.Context) ([]reflection, error) {
 		}
 		var r reflection
 		var err error
-		if r.reflects, err = s.walker.Reach(ctx, s.view.NodesFor(reflectors...), graph.ToCallers); err != nil {
+		if r.reflects, err = s.onClasspath.Reach(ctx, s.walker.NodesFor(reflectors...), graph.ToCallers); err != nil {
 			return nil, err
 		}
-		if r.holds, err = s.walker.Reach(ctx, s.view.NodesFor(s.holders(way.classes)...), graph.ToCallers); err != nil {
+		if r.holds, err = s.onClasspath.Reach(ctx, s.walker.NodesFor(s.holders(way.classes)...), graph.ToCallers); err != nil {
 			return nil, err
 		}
 		found = append(found, r)

@@ -56,14 +56,14 @@ func (f *compiledFile) class(binary string) (graph.Type, bool) {
 // AddType adds a type that is taken to have changed in every way.
 func (a *Analysis) AddType(t graph.Type) {
 	a.changed[t.Name()] = true
-	a.retype(t)
+	a.markChangedHeader(t)
 }
 
 // AddField adds a field whose value and declaration are taken to have changed.
 func (a *Analysis) AddField(owner graph.Type, field segment.Field) {
 	a.changed[symbol.FieldID(owner.Name(), field.Name())] = true
 	a.seedUsers(owner, field.Name())
-	a.reshape(owner)
+	a.markChangedObjects(owner)
 	if _, constant := field.Constant(); constant {
 		a.markConstantUsers(owner.Name(), field.Name())
 	}
@@ -81,19 +81,19 @@ func (a *Analysis) mark(file *compiledFile, decl *outline.Decl, changed aspects)
 		return
 	}
 	if changed&annotations != 0 || changed&signature != 0 && (decl.IsType() || !decl.Modifiers.Has(outline.Private) || decl.Kind == outline.Field) {
-		a.rewire(t, decl)
+		a.markChangedWiring(t, decl)
 	}
 	switch {
 	case decl.IsType() && changed != body, t.Is(segment.AnnotationType) && decl.Kind == outline.Method:
-		a.retype(t)
+		a.markChangedHeader(t)
 	case decl.IsType():
-		a.reshape(t)
+		a.markChangedObjects(t)
 	case decl.Kind == outline.Field || decl.Kind == outline.EnumConstant || decl.Kind == outline.RecordComponent:
 		a.seedCode(file, decl)
 		a.seedUsers(t, decl.Name)
 		// Reflection, serialization and generated methods go by an object's fields.
 		if changed&annotations != 0 || changed&signature != 0 && (!decl.IsStatic() || decl.Name == "serialVersionUID") {
-			a.reshape(t)
+			a.markChangedObjects(t)
 		}
 		if mayBeConstant(decl) {
 			a.markConstantUsers(decl.Binary, decl.Name)
@@ -105,7 +105,7 @@ func (a *Analysis) mark(file *compiledFile, decl *outline.Decl, changed aspects)
 		}
 		// It may have been a fixture, a hook or a mapping until now.
 		if changed&annotations != 0 && changed&(signature|body) != signature|body && !a.isTest(file.methods[decl]) {
-			a.reshape(t)
+			a.markChangedObjects(t)
 		}
 	}
 }
@@ -155,9 +155,9 @@ func (a *Analysis) seedUsers(t graph.Type, member string) {
 	}
 }
 
-// reshape seeds what any use of t's objects must pass through, and the code that
-// holds its class.
-func (a *Analysis) reshape(t graph.Type) {
+// markChangedObjects seeds what any use of t's objects must pass through, and the
+// code that holds its class.
+func (a *Analysis) markChangedObjects(t graph.Type) {
 	for _, sub := range t.Descendants() {
 		for m := range sub.Methods() {
 			if strings.HasPrefix(m.Name(), "<") && (sub == t || m.Name() == symbol.Constructor) {
@@ -172,14 +172,14 @@ func (a *Analysis) reshape(t graph.Type) {
 	}
 }
 
-// retype seeds all that a type's header decides: its code, and its users in
-// bytecode and in source, where annotations and signatures name it too.
-func (a *Analysis) retype(t graph.Type) {
-	a.reshape(t)
+// markChangedHeader seeds all that a type's header decides: its code, and its users
+// in bytecode and in source, where annotations and signatures name it too.
+func (a *Analysis) markChangedHeader(t graph.Type) {
+	a.markChangedObjects(t)
 	a.seed(slices.Collect(t.Methods())...)
 	a.seedNamers(t.Name())
 	if _, ok := a.managed[t]; ok {
-		a.rewired[t.Root()] = true
+		a.changedWiring[t.Root()] = true
 	}
 }
 
@@ -275,13 +275,13 @@ func (a *Analysis) markMentions(file *compiledFile, matches func(name string) bo
 func (a *Analysis) deleted(was declaration) {
 	a.record(was)
 	if len(was.Annotations) > 0 && !a.state.Sources.IsForTests(was.path) {
-		a.rewireAround(was.path)
+		a.markChangedWiringNear(was.path)
 	}
 	if was.IsType() {
 		a.seedNamers(was.Binary)
 		a.widenIfNamed(was.Binary)
 		if len(was.Annotations) > 0 {
-			a.rewireAround(was.path)
+			a.markChangedWiringNear(was.path)
 		}
 		return
 	}
@@ -296,12 +296,12 @@ func (a *Analysis) deleted(was declaration) {
 			a.markConstantUsers(was.Binary, was.Name)
 		}
 		if t.Is(segment.AnnotationType) {
-			a.retype(t)
+			a.markChangedHeader(t)
 		}
 		a.lost[t] = true
 		if a.mayHaveRunUnnamed(t, was) {
-			a.reshape(t)
-			a.rewire(t, was.Decl)
+			a.markChangedObjects(t)
+			a.markChangedWiring(t, was.Decl)
 		}
 	}
 }
@@ -331,21 +331,21 @@ func (a *Analysis) isManaged(t graph.Type) bool {
 	return slices.ContainsFunc(t.Descendants(), func(sub graph.Type) bool { _, ok := a.managed[sub]; return ok })
 }
 
-// rewire records that a container may read t differently when it starts. A
-// test's own annotations concern that test alone.
-func (a *Analysis) rewire(t graph.Type, decl *outline.Decl) {
+// markChangedWiring records that a container may read t differently when it starts.
+// A test's own annotations concern that test alone.
+func (a *Analysis) markChangedWiring(t graph.Type, decl *outline.Decl) {
 	if a.isManaged(t) || decl.IsType() && len(decl.Annotations) > 0 && !t.Root().Test {
-		a.rewired[t.Root()] = true
+		a.changedWiring[t.Root()] = true
 	}
 }
 
-// rewireAround is rewire for what a file no longer declares.
-func (a *Analysis) rewireAround(file string) {
+// markChangedWiringNear is markChangedWiring for what a file no longer declares.
+func (a *Analysis) markChangedWiringNear(file string) {
 	dir := a.state.Sources.ModuleOf(file).Dir
 	ofTests := a.state.Sources.IsForTests(file)
 	for _, root := range a.state.Graph.Roots() {
 		if root.Origin == graph.Project && (root.Dir == dir || root.Dir == "") && (root.Test || !ofTests) {
-			a.rewired[root] = true
+			a.changedWiring[root] = true
 		}
 	}
 }

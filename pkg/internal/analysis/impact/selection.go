@@ -14,10 +14,10 @@ import (
 // cannot run, whatever it overrides.
 type selection struct {
 	*Analysis
-	classpath *graph.Classpath
-	walker    *graph.View
-	reach     graph.Reach // from the seeds
-	starters  graph.Reach // from the code that starts a container
+	classpath   *graph.Classpath
+	onClasspath *graph.Walker
+	reach       graph.Reach // from the seeds
+	starters    graph.Reach // from the code that starts a container
 	// entered is the affected method that a container calls by the shortest
 	// chain, if there is one.
 	entered   graph.Method
@@ -47,15 +47,15 @@ func (a *Analysis) newSelection(ctx context.Context, cp *graph.Classpath, seeds 
 	absent := func(n graph.Node) bool { return n.Type().Valid() && !cp.Holds(n.Type()) }
 	seeds = slices.DeleteFunc(slices.Clone(seeds), absent)
 	s := &selection{Analysis: a, classpath: cp}
-	if len(seeds) == 0 && len(a.rewired) == 0 && len(a.lost) == 0 {
+	if len(seeds) == 0 && len(a.changedWiring) == 0 && len(a.lost) == 0 {
 		return s, nil
 	}
-	s.walker = a.state.Graph.View(graph.Options{Safe: true, Skip: absent, Remember: true})
+	s.onClasspath = a.state.Graph.Walker(graph.Options{Safe: true, Skip: absent, Remember: true})
 	var err error
-	if s.reach, err = s.walker.Reach(ctx, seeds, graph.ToCallers); err != nil {
+	if s.reach, err = s.onClasspath.Reach(ctx, seeds, graph.ToCallers); err != nil {
 		return nil, err
 	}
-	if s.starters, err = s.walker.Reach(ctx, a.view.NodesFor(framework.Starters(a.state.Graph)...), graph.ToCallers); err != nil {
+	if s.starters, err = s.onClasspath.Reach(ctx, a.walker.NodesFor(framework.Starters(a.state.Graph)...), graph.ToCallers); err != nil {
 		return nil, err
 	}
 	var called []graph.Method
@@ -89,7 +89,7 @@ func (s *selection) judge(test framework.Test) (Reason, []graph.Edge) {
 	via := func(reason Reason, m graph.Method, reach graph.Reach) (Reason, []graph.Edge) {
 		return reason, chainVia(test.Method, graph.Kind(reason), m, reach)
 	}
-	if s.walker != nil {
+	if s.onClasspath != nil {
 		run := slices.Concat([]graph.Method{test.Method}, test.Fixtures, s.given(test))
 		switch fixture := nearest(s.reach, run); {
 		case s.seeds[self]:
@@ -101,7 +101,7 @@ func (s *selection) judge(test framework.Test) (Reason, []graph.Edge) {
 		case !test.Context && !nearest(s.starters, run).Valid():
 		case s.entered.Valid():
 			return via(Context, s.entered, s.reach)
-		case s.sees(s.rewired, test):
+		case s.sees(s.changedWiring, test):
 			return Context, nil
 		}
 		for _, r := range s.reflected {
@@ -150,7 +150,7 @@ func (s *selection) given(test framework.Test) (methods []graph.Method) {
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		if t, ok := s.classpath.Type(name); ok && t.Origin() == graph.Project {
-			methods = append(methods, s.view.Implied(t)...)
+			methods = append(methods, s.walker.Implied(t)...)
 		}
 	}
 	return methods

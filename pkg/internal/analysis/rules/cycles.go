@@ -82,7 +82,7 @@ func (c *checker) cycles(ctx context.Context, rule config.Rule) error {
 		if g[from] == nil {
 			g[from] = map[string]*dependency{}
 		}
-		for _, u := range c.view.Uses(t) {
+		for _, u := range c.walker.Uses(t) {
 			if to := sliceOf(u.To.Class); to != "" && to != from {
 				if g[from][to] == nil {
 					g[from][to] = &dependency{pairs: map[[2]graph.Symbol]bool{}, first: u, class: t}

@@ -75,7 +75,7 @@ func (c *checker) forbidden(ctx context.Context, rule config.Rule) error {
 			return err
 		}
 		cp := t.Home()
-		for _, u := range c.view.Uses(t) {
+		for _, u := range c.walker.Uses(t) {
 			if !p.forbid.match(cp, u.To) || !p.from.match(cp, u.From) || p.except.match(cp, u.From) {
 				continue
 			}
@@ -103,12 +103,12 @@ func (c *checker) forbidden(ctx context.Context, rule config.Rule) error {
 // of calls from one to a use of the other. It leaves out a start's own class, and
 // the pairs of a method and a class that direct holds.
 func (c *checker) transitive(ctx context.Context, p *prohibition, starts []graph.Node, direct map[[2]string]bool) error {
-	view := c.state.Graph.View(graph.Options{Scope: graph.Libraries, Safe: true})
-	in, breaches, err := p.explore(ctx, view, starts)
+	walker := c.state.Graph.Walker(graph.Options{Scope: graph.Libraries, Safe: true})
+	in, breaches, err := p.explore(ctx, walker, starts)
 	if err != nil {
 		return err
 	}
-	c.Gaps = append(c.Gaps, view.Gaps)
+	c.Gaps = append(c.Gaps, walker.Gaps)
 	for _, class := range slices.Sorted(maps.Keys(breaches)) {
 		onward := map[graph.Node]graph.Edge{}
 		var queue []graph.Node
@@ -156,7 +156,7 @@ func (c *checker) transitive(ctx context.Context, p *prohibition, starts []graph
 
 // explore walks from starts, and returns the edges taken, by their ends, and the
 // forbidden uses met, by class.
-func (p *prohibition) explore(ctx context.Context, view *graph.View, starts []graph.Node) (in map[graph.Node][]graph.Edge, breaches map[string][]graph.Edge, err error) {
+func (p *prohibition) explore(ctx context.Context, walker *graph.Walker, starts []graph.Node) (in map[graph.Node][]graph.Edge, breaches map[string][]graph.Edge, err error) {
 	breaches = map[string][]graph.Edge{}
 	follow := func(edge graph.Edge) bool {
 		to := edge.To.Method
@@ -173,7 +173,7 @@ func (p *prohibition) explore(ctx context.Context, view *graph.View, starts []gr
 		}
 		return !forbidden
 	}
-	in, err = view.Explore(ctx, starts, follow, func(n graph.Node) {
+	in, err = walker.Explore(ctx, starts, follow, func(n graph.Node) {
 		t := n.Method.Type
 		if !t.Valid() {
 			return

@@ -53,13 +53,13 @@ type Report struct {
 
 type checker struct {
 	Report
-	state *program.Program
-	view  *graph.View
+	state  *program.Program
+	walker *graph.Walker
 }
 
 // Check applies a state's rules and built-in checks.
 func Check(ctx context.Context, state *program.Program) (*Report, error) {
-	c := &checker{state: state, view: state.Graph.View(graph.Options{})}
+	c := &checker{state: state, walker: state.Graph.Walker(graph.Options{})}
 	for _, rule := range state.Settings.Rules {
 		check := c.forbidden
 		if rule.NoCycles != "" {

@@ -21,12 +21,12 @@ func (c *checker) unused(ctx context.Context) error {
 		return notice.Bad("empty-rule", "unused = true, and the project has no entry point, so all of it would be unused",
 			"Include its tests, or turn the check off in "+config.FileName+".")
 	}
-	view := g.View(graph.Options{Safe: true})
-	reach, err := view.Reach(ctx, view.NodesFor(calledFromOutside(g, view)...), graph.ToCallees)
+	walker := g.Walker(graph.Options{Safe: true})
+	reach, err := walker.Reach(ctx, walker.NodesFor(calledFromOutside(g, walker)...), graph.ToCallees)
 	if err != nil {
 		return err
 	}
-	c.Gaps = append(c.Gaps, view.Gaps)
+	c.Gaps = append(c.Gaps, walker.Gaps)
 	reached := map[graph.Method]bool{}
 	for n := range reach.Nodes {
 		reached[n.Method] = true
@@ -54,7 +54,7 @@ func (c *checker) unused(ctx context.Context) error {
 	return nil
 }
 
-func calledFromOutside(g *graph.Snapshot, view *graph.View) (methods []graph.Method) {
+func calledFromOutside(g *graph.Snapshot, walker *graph.Walker) (methods []graph.Method) {
 	for _, entry := range g.Model().EntryPoints() {
 		methods = append(methods, entry.Method)
 	}
@@ -67,7 +67,7 @@ func calledFromOutside(g *graph.Snapshot, view *graph.View) (methods []graph.Met
 	for _, providers := range g.Providers() {
 		for _, provider := range providers {
 			for _, t := range g.Named(provider) {
-				methods = append(methods, view.Implied(t)...)
+				methods = append(methods, walker.Implied(t)...)
 			}
 		}
 	}

@@ -16,7 +16,7 @@ const (
 	All                      // and calls into the JDK are listed
 )
 
-// Options shape the edges of a view.
+// Options shape the edges of a walker.
 type Options struct {
 	Scope Scope
 	// Wide dispatches calls whose named receiver is a JDK type.
@@ -30,16 +30,16 @@ type Options struct {
 	Asked []Node
 	// Skip, if not nil, keeps walks away from the nodes that it accepts.
 	Skip func(Node) bool
-	// Remember keeps the edges that walks take, for a view that walks the same
+	// Remember keeps the edges that walks take, for a walker that walks the same
 	// code many times.
 	Remember bool
 	// MoreCallers, if not nil, adds edges from beyond the bytecode.
 	MoreCallers func(Node) []Edge
 }
 
-// A View computes a snapshot's edges for one question, and remembers what it
+// A Walker computes a snapshot's edges for one question, and remembers what it
 // worked out. It is not safe for concurrent use.
-type View struct {
+type Walker struct {
 	Gaps Gaps
 
 	snapshot       *Snapshot
@@ -59,7 +59,7 @@ type View struct {
 	reflection  *reflectorIndex // nil until needed
 }
 
-// Gaps is what a view has met that its edges do not show.
+// Gaps is what a walker has met that its edges do not show.
 type Gaps struct {
 	// Reflection holds the nodes that use reflection on names that are not
 	// constant, each with the first line that does.
@@ -68,8 +68,8 @@ type Gaps struct {
 	Missing map[string]bool
 	// Broken holds the nodes whose calls are unknown since they did not compile.
 	Broken map[Node]bool
-	// Narrowed counts, by node, the sites that Wide would add to its callers.
-	Narrowed map[Node]int
+	// WideOnly counts, by node, the sites that Wide would add to its callers.
+	WideOnly map[Node]int
 	// JDKCalls counts the calls into the JDK that walks left out.
 	JDKCalls int
 }
@@ -79,10 +79,10 @@ type unitRef struct {
 	ref  segment.Ref
 }
 
-// View returns a new view of s.
-func (s *Snapshot) View(options Options) *View {
-	v := &View{
-		Gaps:           Gaps{Reflection: map[Node]int{}, Missing: map[string]bool{}, Broken: map[Node]bool{}, Narrowed: map[Node]int{}},
+// Walker returns a new walker over s.
+func (s *Snapshot) Walker(options Options) *Walker {
+	w := &Walker{
+		Gaps:           Gaps{Reflection: map[Node]int{}, Missing: map[string]bool{}, Broken: map[Node]bool{}, WideOnly: map[Node]int{}},
 		snapshot:       s,
 		options:        options,
 		units:          s.units[Project],
@@ -98,24 +98,24 @@ func (s *Snapshot) View(options Options) *View {
 		taken:          map[step][]Edge{},
 	}
 	if options.Scope != ProjectOnly {
-		v.units = slices.Concat(v.units, s.units[Library])
+		w.units = slices.Concat(w.units, s.units[Library])
 	}
 	askedTypes := map[Type]bool{}
 	for _, n := range options.Asked {
-		v.asked[n] = true
-		if t := n.Type(); !v.walks(n.origin()) && !askedTypes[t] && t.Name() != objectName {
+		w.asked[n] = true
+		if t := n.Type(); !w.walks(n.origin()) && !askedTypes[t] && t.Name() != objectName {
 			askedTypes[t] = true
-			for _, sub := range v.dispatcher.descendantsOf(t) {
-				v.askedReceivers[sub] = true
+			for _, sub := range w.dispatcher.descendantsOf(t) {
+				w.askedReceivers[sub] = true
 			}
 		}
 	}
-	return v
+	return w
 }
 
 // walks reports whether code of that origin is in scope.
-func (v *View) walks(origin Origin) bool {
-	return origin == Project || origin == Library && v.options.Scope != ProjectOnly
+func (w *Walker) walks(origin Origin) bool {
+	return origin == Project || origin == Library && w.options.Scope != ProjectOnly
 }
 
 func remember[K comparable, V any](memo map[K]V, key K, compute func() V) V {
