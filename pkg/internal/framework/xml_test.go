@@ -64,12 +64,14 @@ func TestMapperFilesAsSaved(t *testing.T) {
 			fixture.Write(t, dir, "Users.xml", text)
 			s := l.snapshot(t, []string{dir}, nil)
 			want, notes := both, s.Model().Notes
-			if c.refused {
-				want = nil
-			} else if c.broken {
+			if c.broken {
 				want = both[1:]
 			}
-			expectSame(t, want, only(facts(s), "sql"))
+			if got := only(facts(s), "sql"); !c.refused {
+				expectSame(t, want, got)
+			} else if len(got) > 0 {
+				t.Errorf("read from a file in another encoding: %v", got)
+			}
 			if noted := len(notes) == 1 && strings.Contains(notes[0].Message, "Users.xml"); noted != c.broken {
 				t.Errorf("notes: %v", notes)
 			}
