@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program"
 )
@@ -56,32 +57,11 @@ func (o *Outcome) lists() []list { return nil }
 func (o *Outcome) nothing(finding string) string {
 	switch {
 	case o.Total > 0:
-		return fmt.Sprintf("Nothing at offset %d: the answer has %s.\n", o.Offset, counted(o.Total, "row"))
+		return fmt.Sprintf("Nothing at offset %d: the answer has %s.\n", o.Offset, format.Counted(o.Total, "row"))
 	case !o.Complete:
 		return finding + " in what could be read. The answer is incomplete.\n"
 	}
 	return finding + ".\n"
-}
-
-// A Gate is embedded in answers that can fail a build.
-type Gate struct {
-	Outcome
-	// Failing is the number of rows, on all pages, that fail the gate.
-	Failing int `json:"failing"`
-	// RepositoryPath is the project's folder in its git repository, which the
-	// paths in a report for CI start with.
-	RepositoryPath string `json:"repositoryPath"`
-}
-
-// ExitCode implements [Answer]. An incomplete answer cannot pass a gate.
-func (g *Gate) ExitCode() int {
-	switch {
-	case g.Failing > 0:
-		return ExitGateFailed
-	case !g.Complete:
-		return ExitCannotAnswer
-	}
-	return ExitAnswered
 }
 
 // A Location is a line of the project.
@@ -103,7 +83,7 @@ func IsReport(format string) bool { return format != "" && !slices.Contains(Call
 
 // A formatter is an answer with more forms than its text.
 type formatter interface {
-	format(name string) (string, error)
+	formatAs(name string) (string, error)
 }
 
 // Render returns the answer in the named format. The empty name is "text".
@@ -112,7 +92,7 @@ func Render(a Answer, format string) (string, error) {
 		return a.Text(), nil
 	}
 	if f, ok := a.(formatter); ok {
-		return f.format(format)
+		return f.formatAs(format)
 	}
 	return "", CheckFormat(format, []string{"text"})
 }

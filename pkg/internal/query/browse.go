@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/program/catalog"
@@ -40,10 +41,10 @@ func (a *BrowseAnswer) lists() []list { return []list{rowsOf(&a.Packages), rowsO
 func (a *BrowseAnswer) Text() string {
 	var b strings.Builder
 	for _, p := range a.Packages {
-		writeRow(&b, 0, cmp.Or(p.Name, "(unnamed)"), counted(p.Types, "type"))
+		format.WriteRow(&b, 0, cmp.Or(p.Name, "(unnamed)"), format.Counted(p.Types, "type"))
 	}
 	for _, t := range a.Types {
-		writeRow(&b, 0, t.Kind, t.Name, t.Place())
+		format.WriteRow(&b, 0, t.Kind, t.Name, t.Place())
 	}
 	return cmp.Or(b.String(), a.nothing("No types"))
 }

@@ -3,9 +3,12 @@ package query
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 
+	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program"
@@ -124,18 +127,7 @@ func (a traceArguments) translate(string) (Question, error) {
 }
 
 // A Call is one call site and one of its targets.
-type Call struct {
-	Caller string `json:"caller"`
-	Callee string `json:"callee"`
-	// Declared is the method that the site resolves to before dispatch.
-	Declared string `json:"declared"`
-	Kind     string `json:"kind"`
-	Location        // of the site
-	Depth    int    `json:"depth"` // 1 next to a target
-	// CallerLambda and CalleeLambda tell a lambda from the method that it is written in.
-	CallerLambda string `json:"callerLambda"`
-	CalleeLambda string `json:"calleeLambda"`
-}
+type Call = format.Call
 
 // Reach is what a walk met beside its calls.
 type Reach struct {
@@ -197,4 +189,45 @@ func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 	a.Reach = Reach{EntryPoints: s.entryPointsOf(reached), JDKCalls: walker.Gaps.JDKCalls}
 	s.report(&a.Outcome, walker.Gaps, direction, seen)
 	return a, nil
+}
+
+// maxIdleTargets bounds how many targets without calls the text names.
+const maxIdleTargets = 10
+
+// Text implements [Answer].
+func (a *CallsAnswer) Text() string {
+	var w strings.Builder
+	tree := format.Tree{ToCallers: a.Direction == Callers, Targets: a.Targets, Calls: a.Calls, EntryPoints: a.EntryPoints, LaterPage: a.Offset > 0}
+	idle := tree.Write(&w)
+	switch {
+	case len(a.Calls) == 0 && a.Total > 0:
+		w.WriteString(a.nothing(""))
+	case len(idle) > 0 && a.Offset == 0 && a.Omitted == 0:
+		// Only a page with every row shows that a target has no calls.
+		if extra := len(idle) - maxIdleTargets; extra > 0 {
+			idle = append(idle[:maxIdleTargets], fmt.Sprintf("and %d more", extra))
+		}
+		whole := Outcome{Complete: a.Complete}
+		w.WriteString(whole.nothing("No " + string(a.Direction) + " of " + strings.Join(idle, ", ")))
+	case len(a.Calls) == 0:
+		w.WriteString(a.nothing("No " + string(a.Direction)))
+	}
+	if a.JDKCalls > 0 {
+		fmt.Fprintf(&w, "Not listed: %s into the JDK (scope \"all\" lists them).\n", format.Counted(a.JDKCalls, "call"))
+	}
+	return w.String()
+}
+
+func (a *CallsAnswer) formatAs(name string) (string, error) {
+	return formatPicture(format.NewPicture(a.Targets, a.Calls, a.EntryPoints), name)
+}
+
+func formatPicture(p *format.Picture, name string) (string, error) {
+	switch name {
+	case "dot":
+		return p.Dot(), nil
+	case "mermaid":
+		return p.Mermaid(), nil
+	}
+	return "", CheckFormat(name, CallFormats)
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/analysis/rules"
+	"jatlas/pkg/internal/format"
+	"jatlas/pkg/internal/format/report"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program"
@@ -96,12 +98,12 @@ func (a *CheckAnswer) count()        { a.Failing = len(a.Findings) }
 func (a *CheckAnswer) Text() string {
 	var b strings.Builder
 	for _, f := range a.Findings {
-		writeRow(&b, 0, f.Place(), bracketed(f.Rule), f.Message)
-		writeChain(&b, 1, f.Chain)
+		format.WriteRow(&b, 0, f.Place(), format.Bracketed(f.Rule), f.Message)
+		format.WriteChain(&b, 1, f.Chain)
 	}
 	switch {
 	case a.Failing > 0:
-		fmt.Fprintf(&b, "\n%s.\n", counted(a.Failing, "finding"))
+		fmt.Fprintf(&b, "\n%s.\n", format.Counted(a.Failing, "finding"))
 	case a.Total > 0:
 		b.WriteString("No new findings.\n")
 	case a.Accepted > 0:
@@ -110,9 +112,9 @@ func (a *CheckAnswer) Text() string {
 		b.WriteString(a.nothing("No findings"))
 	}
 	if a.Accepted > 0 {
-		fmt.Fprintf(&b, "The baseline accepts %s.\n", counted(a.Accepted, "finding"))
+		fmt.Fprintf(&b, "The baseline accepts %s.\n", format.Counted(a.Accepted, "finding"))
 	}
-	writeSection(&b, "Fixed since the baseline", a.Fixed)
+	format.WriteSection(&b, "Fixed since the baseline", a.Fixed)
 	return strings.TrimPrefix(b.String(), "\n")
 }
 
@@ -193,4 +195,12 @@ func (s *session) locateFinding(f rules.Finding) Location {
 		}
 	}
 	return at
+}
+
+func (a *CheckAnswer) formatAs(name string) (string, error) {
+	var items []report.Item
+	for _, f := range a.Findings {
+		items = append(items, report.Item{Rule: f.Rule, Failing: true, Step: a.step(f.Message, f.Location), Key: f.Key, Flow: a.flow(f.Chain)})
+	}
+	return a.render("check", name, items)
 }

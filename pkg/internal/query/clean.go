@@ -1,5 +1,7 @@
 package query
 
+import "jatlas/pkg/internal/format"
+
 // Clean asks for the project's cache to be deleted. An installed JDT.LS or JDK stays.
 type Clean struct {
 	// All deletes the caches of every project.
@@ -30,4 +32,4 @@ type CleanAnswer struct {
 }
 
 // Text implements [Answer].
-func (a *CleanAnswer) Text() string { return "Freed " + ByteSize(a.FreedBytes) + ".\n" }
+func (a *CleanAnswer) Text() string { return "Freed " + format.ByteSize(a.FreedBytes) + ".\n" }

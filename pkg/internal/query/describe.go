@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
@@ -209,12 +210,12 @@ func (a *DescribeAnswer) lists() []list {
 // Text implements [Answer].
 func (a *DescribeAnswer) Text() string {
 	var b strings.Builder
-	writeRow(&b, 0, a.ID, a.Place(), a.Library)
+	format.WriteRow(&b, 0, a.ID, a.Place(), a.Library)
 	for _, annotation := range a.Annotations {
-		writeRow(&b, 0, annotation)
+		format.WriteRow(&b, 0, annotation)
 	}
 	if a.Signature != "" {
-		writeRow(&b, 0, a.Signature)
+		format.WriteRow(&b, 0, a.Signature)
 	}
 	if a.Doc != "" {
 		b.WriteString("\n" + strings.TrimSpace(a.Doc) + "\n")
@@ -230,8 +231,8 @@ func (a *DescribeAnswer) Text() string {
 	if strings.Contains(a.ID, "#") {
 		members, above, below = nil, "Overrides", "Overridden by" // the signature has the overloads
 	}
-	writeSection(&b, "Members", members)
-	writeSection(&b, above, a.Supertypes)
-	writeSection(&b, below, a.Subtypes)
+	format.WriteSection(&b, "Members", members)
+	format.WriteSection(&b, above, a.Supertypes)
+	format.WriteSection(&b, below, a.Subtypes)
 	return b.String()
 }

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -9,6 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/analysis/rules"
+	"jatlas/pkg/internal/format"
+	"jatlas/pkg/internal/format/report"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program"
@@ -80,7 +84,7 @@ func (a *DiagnosticsAnswer) Text() string {
 	for _, d := range a.Diagnostics {
 		fmt.Fprintf(&b, "%s:%d:%d: %s: %s\n", d.File, d.Line, d.Column, d.Severity, d.Message)
 	}
-	fmt.Fprintf(&b, "\n%s, %s.\n", counted(a.Failing, "error"), counted(a.Total-a.Failing, "other message"))
+	fmt.Fprintf(&b, "\n%s, %s.\n", format.Counted(a.Failing, "error"), format.Counted(a.Total-a.Failing, "other message"))
 	return b.String()
 }
 
@@ -161,4 +165,15 @@ func (s *session) filesNamed(name string) (paths []string, err error) {
 		return paths, nil
 	}
 	return nil, program.Ambiguous(name, paths)
+}
+
+func (a *DiagnosticsAnswer) formatAs(name string) (string, error) {
+	var items []report.Item
+	for _, d := range a.Diagnostics {
+		rule := "compiler-" + cmp.Or(d.Severity, "message")
+		items = append(items, report.Item{
+			Rule: rule, Failing: d.Severity == "error", Step: a.step(d.Message, d.Location), Column: d.Column, Key: rules.Key(rule, d.File, d.Message),
+		})
+	}
+	return a.render("diagnostics", name, items)
 }

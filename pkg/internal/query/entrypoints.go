@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
@@ -82,7 +83,7 @@ func (q EntryPoints) keeps(s *session, e graph.EntryPoint) bool {
 		}
 	}
 	id := e.Method.ID()
-	return strings.Contains(strings.ToLower(e.Label+"\n"+id+"\n"+shortName(id)), strings.ToLower(q.Keyword))
+	return strings.Contains(strings.ToLower(e.Label+"\n"+id+"\n"+format.ShortName(id)), strings.ToLower(q.Keyword))
 }
 
 // sortEntryPoints orders by kind and label, and routes by path before verb.
@@ -104,12 +105,7 @@ func sortEntryPoints(entries []graph.EntryPoint) {
 }
 
 // An EntryPoint is a method that a launcher or a framework calls.
-type EntryPoint struct {
-	Kind   string `json:"kind"`
-	Label  string `json:"label"` // such as "GET /orders/{id}"
-	Method string `json:"method"`
-	Location
-}
+type EntryPoint = format.EntryPoint
 
 // EntryPointsAnswer lists entry points.
 type EntryPointsAnswer struct {
@@ -131,6 +127,6 @@ func (a *EntryPointsAnswer) Text() string {
 
 func writeEntryPoints(b *strings.Builder, indent int, entries []EntryPoint) {
 	for _, e := range entries {
-		writeRow(b, indent, e.Kind, e.Label, shortName(e.Method), e.Place())
+		format.WriteRow(b, indent, e.Kind, e.Label, format.ShortName(e.Method), e.Place())
 	}
 }

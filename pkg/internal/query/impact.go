@@ -3,9 +3,12 @@ package query
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 
 	"jatlas/pkg/internal/analysis/impact"
+	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/project/checkout"
 )
@@ -152,7 +155,7 @@ func (q Impact) describeChange(ctx context.Context, s *session, analysis *impact
 	return analysis.AddChange(ctx, change)
 }
 
-func (a *ImpactAnswer) format(name string) (string, error) {
+func (a *ImpactAnswer) formatAs(name string) (string, error) {
 	switch name {
 	case "maven":
 		return strings.Join(a.MavenArguments, " ") + "\n", nil
@@ -162,4 +165,85 @@ func (a *ImpactAnswer) format(name string) (string, error) {
 		return a.markdown(), nil
 	}
 	return "", CheckFormat(name, ImpactFormats)
+}
+
+// maxCommentRows keeps each list of a comment, and so the comment, within the
+// 65,536 characters that GitHub takes.
+const maxCommentRows = 40
+
+func (t Test) id() string { return t.Class + "#" + t.Method }
+
+// Text implements [Answer].
+func (a *ImpactAnswer) Text() string {
+	var b strings.Builder
+	if a.RunAll {
+		b.WriteString("Run all tests: no selection is safe.\n")
+	}
+	format.WriteSection(&b, "Changed", a.Changed)
+	if len(a.EntryPoints) > 0 {
+		b.WriteString("\nEntry points that reach the change:\n")
+	}
+	for _, entry := range a.EntryPoints {
+		writeEntryPoints(&b, 1, []EntryPoint{entry.EntryPoint})
+		format.WriteRow(&b, 2, format.InlineChain(entry.Why))
+	}
+	if len(a.Tests) > 0 {
+		fmt.Fprintf(&b, "\nTests to run (%d of %d):\n", a.SelectedTests, a.KnownTests)
+	} else if b.Len() > 0 && !a.RunAll && a.SelectedTests == 0 {
+		b.WriteString("\nNo test is affected.\n")
+	}
+	for _, test := range a.Tests {
+		format.WriteRow(&b, 1, test.id(), format.Bracketed(test.Reason))
+		format.WriteRow(&b, 2, format.InlineChain(test.Why))
+	}
+	if b.Len() == 0 {
+		return a.nothing("Nothing is affected")
+	}
+	return strings.TrimPrefix(strings.ReplaceAll(b.String(), "\n    \n", "\n"), "\n")
+}
+
+// markdown returns a comment for a pull request.
+func (a *ImpactAnswer) markdown() string {
+	var b strings.Builder
+	b.WriteString("### What this change affects\n\n")
+	if a.RunAll {
+		b.WriteString("**Run all tests:** no selection is safe.\n")
+	} else {
+		fmt.Fprintf(&b, "%s changed, reached by %s and by **%d of %s**.\n", format.Counted(len(a.Changed), "declaration"),
+			format.Counted(len(a.EntryPoints), "entry point"), a.SelectedTests, format.Counted(a.KnownTests, "test"))
+	}
+	for _, note := range a.Notes {
+		b.WriteString("\n> " + format.EscapeMarkdown(note.Message) + "\n")
+	}
+	section := func(title string, count int, row func(i int) string) {
+		if count == 0 {
+			return
+		}
+		fmt.Fprintf(&b, "\n<details><summary>%s (%d)</summary>\n\n", title, count)
+		for i := range min(count, maxCommentRows) {
+			b.WriteString("- " + row(i) + "\n")
+		}
+		if count > maxCommentRows {
+			fmt.Fprintf(&b, "- and %d more\n", count-maxCommentRows)
+		}
+		b.WriteString("\n</details>\n")
+	}
+	section("Changed", len(a.Changed), func(i int) string { return format.CodeSpan(format.ShortName(a.Changed[i])) })
+	section("Entry points", len(a.EntryPoints), func(i int) string {
+		entry := a.EntryPoints[i]
+		return strings.TrimSpace(format.CodeSpan(entry.Label) + " (" + format.EscapeMarkdown(entry.Kind) + ") " + format.CodeSpan(format.InlineChain(abridged(entry.Why))))
+	})
+	section("Tests to run", len(a.Tests), func(i int) string {
+		test := a.Tests[i]
+		return strings.TrimSpace(format.CodeSpan(test.id()) + " (" + test.Reason + ") " + format.CodeSpan(format.InlineChain(abridged(test.Why))))
+	})
+	return b.String()
+}
+
+// abridged keeps the two ends of a long chain.
+func abridged(chain []Call) []Call {
+	if len(chain) <= 5 {
+		return chain
+	}
+	return slices.Concat(chain[:2], []Call{{Callee: "…"}}, chain[len(chain)-2:])
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
@@ -61,7 +62,7 @@ func (a *MethodsAnswer) Text() string {
 	}
 	var b strings.Builder
 	for _, m := range a.Methods {
-		writeRow(&b, 0, m.ID, m.Place())
+		format.WriteRow(&b, 0, m.ID, m.Place())
 	}
 	return b.String()
 }

@@ -3,8 +3,10 @@ package query
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
 )
@@ -45,7 +47,7 @@ func (a *PathAnswer) Text() string {
 	if len(a.Paths) == 0 {
 		return a.nothing("No path found")
 	}
-	entries := entryMarks(a.EntryPoints)
+	entries := format.EntryMarks(a.EntryPoints)
 	var b strings.Builder
 	for i, path := range a.Paths {
 		if i > 0 {
@@ -55,8 +57,8 @@ func (a *PathAnswer) Text() string {
 		if len(path) > 0 {
 			entry = entries[path[0].Caller]
 		}
-		writeRow(&b, 0, fmt.Sprintf("Path %d (%s):", a.Offset+i+1, counted(len(path), "call")), bracketed(entry))
-		writeChain(&b, 1, path)
+		format.WriteRow(&b, 0, fmt.Sprintf("Path %d (%s):", a.Offset+i+1, format.Counted(len(path), "call")), format.Bracketed(entry))
+		format.WriteChain(&b, 1, path)
 	}
 	return b.String()
 }
@@ -96,4 +98,14 @@ func (q Path) answer(ctx context.Context, s *session) (Answer, error) {
 	a.Reach = Reach{EntryPoints: s.entryPointsOf(starts), JDKCalls: walker.Gaps.JDKCalls}
 	s.report(&a.Outcome, walker.Gaps, graph.ToCallees, walked{dispatched: true})
 	return a, nil
+}
+
+func (a *PathAnswer) formatAs(name string) (string, error) {
+	var ends []string
+	for _, path := range a.Paths {
+		if len(path) > 0 {
+			ends = append(ends, path[0].Caller, path[len(path)-1].Callee)
+		}
+	}
+	return formatPicture(format.NewPicture(ends, slices.Concat(a.Paths...), a.EntryPoints), name)
 }

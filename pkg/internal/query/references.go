@@ -11,6 +11,7 @@ import (
 
 	"jatlas/jdtls"
 	"jatlas/pkg/internal/compiler/build"
+	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/outline"
@@ -72,9 +73,9 @@ func (a *ReferencesAnswer) Text() string {
 	var last Reference
 	for _, r := range a.References {
 		if r.In != last.In || r.File != last.File {
-			writeRow(&b, 0, shortName(r.In), r.File)
+			format.WriteRow(&b, 0, format.ShortName(r.In), r.File)
 		}
-		writeRow(&b, 1, fmt.Sprintf("%d:%d", r.Line, r.Column), strings.TrimSpace(r.Text))
+		format.WriteRow(&b, 1, fmt.Sprintf("%d:%d", r.Line, r.Column), strings.TrimSpace(r.Text))
 		last = r
 	}
 	return b.String()

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/graph"
 )
 
@@ -42,9 +43,9 @@ func (a *RelatedAnswer) Text() string {
 	}
 	var b strings.Builder
 	for _, node := range a.Nodes {
-		writeRow(&b, 0, node.Method)
+		format.WriteRow(&b, 0, node.Method)
 		for _, id := range node.Related {
-			writeRow(&b, 1, id)
+			format.WriteRow(&b, 1, id)
 		}
 	}
 	return b.String()

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/java/symbol"
 )
 
@@ -132,7 +133,7 @@ func TestEveryPrintedNameIsAcceptedBack(t *testing.T) {
 		t.Fatalf("too few names: %v", names)
 	}
 	for id := range names {
-		for _, printed := range []string{id, shortName(id), symbol.Colon(id)} {
+		for _, printed := range []string{id, format.ShortName(id), symbol.Colon(id)} {
 			if a, err := Ask(t.Context(), r.engine, callersOf(printed), r.Options, nil); err != nil || !slices.Equal(a.Targets, []string{id}) {
 				t.Errorf("%q gives %+v, %v", printed, a, err)
 			}

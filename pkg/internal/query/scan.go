@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/workspace"
 )
 
@@ -40,8 +41,8 @@ type ScanAnswer struct {
 
 // Text implements [Answer].
 func (a *ScanAnswer) Text() string {
-	return fmt.Sprintf("Indexed %s, %s and %s in %s (%d reused).\n", counted(a.Classes, "class"),
-		counted(a.Methods, "method"), counted(a.CallSites, "call site"), counted(a.Units, "unit"), a.ReusedUnits)
+	return fmt.Sprintf("Indexed %s, %s and %s in %s (%d reused).\n", format.Counted(a.Classes, "class"),
+		format.Counted(a.Methods, "method"), format.Counted(a.CallSites, "call site"), format.Counted(a.Units, "unit"), a.ReusedUnits)
 }
 
 func (Scan) answer(ctx context.Context, s *session) (Answer, error) {

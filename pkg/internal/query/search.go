@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
@@ -143,7 +144,7 @@ func (a *SearchAnswer) Text() string {
 	var b strings.Builder
 	if len(a.Types) == 0 {
 		b.WriteString(a.nothing(`No Java types found matching "` + a.Query + `"`))
-		writeSection(&b, "Nearest names", a.Nearest)
+		format.WriteSection(&b, "Nearest names", a.Nearest)
 		return b.String()
 	}
 	var own, others []Type
@@ -174,6 +175,6 @@ func writeTypes(b *strings.Builder, title, tag string, types []Type) {
 			where = "(" + where + ")"
 		}
 		initial := min(1, len(t.Kind))
-		writeRow(b, 1, tag+" "+strings.ToUpper(t.Kind[:initial])+t.Kind[initial:]+" "+t.Name, where)
+		format.WriteRow(b, 1, tag+" "+strings.ToUpper(t.Kind[:initial])+t.Kind[initial:]+" "+t.Name, where)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"jatlas/jdtls"
+	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/notice"
 )
 
@@ -80,10 +81,10 @@ func (a *StatusAnswer) Text() string {
 		fmt.Fprintf(&b, ", process %d", a.JDTLS.PID)
 	}
 	if a.JDTLS.MemoryBytes != 0 {
-		b.WriteString(", " + ByteSize(a.JDTLS.MemoryBytes))
+		b.WriteString(", " + format.ByteSize(a.JDTLS.MemoryBytes))
 	}
-	fmt.Fprintf(&b, ", %s\nIndex    %s, %s in %s, %s\nStore    %s\n", counted(a.JDTLS.Restarts, "restart"), a.Index.State,
-		counted(a.Index.Classes, "class"), counted(a.Index.Units, "unit"), ByteSize(a.Index.SizeBytes), a.Index.Dir)
+	fmt.Fprintf(&b, ", %s\nIndex    %s, %s in %s, %s\nStore    %s\n", format.Counted(a.JDTLS.Restarts, "restart"), a.Index.State,
+		format.Counted(a.Index.Classes, "class"), format.Counted(a.Index.Units, "unit"), format.ByteSize(a.Index.SizeBytes), a.Index.Dir)
 	var work, restarts []string
 	for _, p := range a.Progress {
 		work = append(work, p.Stage+": "+p.Message)
@@ -91,9 +92,9 @@ func (a *StatusAnswer) Text() string {
 	for _, r := range a.JDTLS.History {
 		restarts = append(restarts, r.Time.Format(time.DateTime)+"  "+r.Reason)
 	}
-	writeSection(&b, "Under way", work)
-	writeSection(&b, "Restarts", restarts)
-	writeSection(&b, "Last rebuilt", a.Index.Rebuilt)
+	format.WriteSection(&b, "Under way", work)
+	format.WriteSection(&b, "Restarts", restarts)
+	format.WriteSection(&b, "Last rebuilt", a.Index.Rebuilt)
 	return b.String()
 }
 
@@ -115,7 +116,7 @@ func (Status) answer(_ context.Context, s *session) (Answer, error) {
 		a.gap(state.CompileErrors()...)
 		index.State = "ready"
 		for cause := range sortedKeys(status.Rebuilt) {
-			index.Rebuilt = append(index.Rebuilt, counted(status.Rebuilt[cause], "unit")+": "+cause)
+			index.Rebuilt = append(index.Rebuilt, format.Counted(status.Rebuilt[cause], "unit")+": "+cause)
 		}
 	}
 	if len(status.Progress) > 0 {

@@ -11,11 +11,15 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/analysis/linkage"
+	"jatlas/pkg/internal/analysis/rules"
 	"jatlas/pkg/internal/config"
+	"jatlas/pkg/internal/format"
+	"jatlas/pkg/internal/format/report"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/archive"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 )
 
@@ -85,7 +89,7 @@ func (a *UpgradeAnswer) Text() string {
 	var b strings.Builder
 	switch {
 	case a.Failing > 0:
-		b.WriteString(counted(a.Failing, "use") + " would break.\n")
+		b.WriteString(format.Counted(a.Failing, "use") + " would break.\n")
 	case a.Complete:
 		b.WriteString("Nothing would break.\n")
 	default:
@@ -93,11 +97,11 @@ func (a *UpgradeAnswer) Text() string {
 	}
 	writeBreaks(&b, "Breaks", a.Breaks)
 	writeBreaks(&b, "Newly deprecated", a.Deprecated)
-	changed, names := make([]string, len(a.Changed)), shortNames(a.Changed)
+	changed, names := make([]string, len(a.Changed)), format.ShortNames(a.Changed)
 	for i, id := range a.Changed {
 		changed[i] = names[id]
 	}
-	writeSection(&b, "Reached, and its code changed", changed)
+	format.WriteSection(&b, "Reached, and its code changed", changed)
 	return b.String()
 }
 
@@ -106,10 +110,10 @@ func writeBreaks(b *strings.Builder, title string, breaks []Break) {
 		b.WriteString("\n" + title + ":\n")
 	}
 	for _, use := range breaks {
-		writeRow(b, 1, shortName(use.From)+" → "+shortName(use.To), bracketed(use.Reason), use.Place())
+		format.WriteRow(b, 1, format.ShortName(use.From)+" → "+format.ShortName(use.To), format.Bracketed(use.Reason), use.Place())
 		if len(use.Chain) > 0 { // whole chains run to dozens of calls, and would bury the list
 			first := use.Chain[0]
-			writeRow(b, 2, "reached in "+counted(len(use.Chain), "call")+", starting with "+shortName(first.Caller)+" → "+shortName(first.Callee))
+			format.WriteRow(b, 2, "reached in "+format.Counted(len(use.Chain), "call")+", starting with "+format.ShortName(first.Caller)+" → "+format.ShortName(first.Callee))
 		}
 	}
 }
@@ -208,7 +212,7 @@ func (a *UpgradeAnswer) fill(s *session, q Upgrade, u *linkage.Upgrade) {
 		if f.Problem == linkage.MissingClass {
 			missing = append(missing, f.To)
 		} else {
-			failing = append(failing, shortName(f.To))
+			failing = append(failing, format.ShortName(f.To))
 		}
 	}
 	if slices.Sort(missing); missing != nil {
@@ -240,4 +244,15 @@ func (s *session) breaks(findings []linkage.Finding) []Break {
 		rows[i] = Break{From: f.From, To: f.To, Reason: f.Change(), Kind: string(f.Problem), Location: at, Chain: s.chain(f.Chain)}
 	}
 	return rows
+}
+
+func (a *UpgradeAnswer) formatAs(name string) (string, error) {
+	var items []report.Item
+	for i, use := range append(a.Breaks[:len(a.Breaks):len(a.Breaks)], a.Deprecated...) {
+		items = append(items, report.Item{
+			Rule: use.Kind, Failing: i < len(a.Breaks), Key: rules.Key(use.Kind, use.From, use.To), Flow: a.flow(use.Chain),
+			Step: a.step(symbol.Short(use.From)+" uses "+use.To+": "+use.Reason, use.Location),
+		})
+	}
+	return a.render("upgrade", name, items)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/notice"
@@ -16,8 +17,8 @@ import (
 // maxCounted is how many rows beyond a page a walk goes on to count.
 const maxCounted = 200_000
 
-var countCapped = notice.Notef("count-capped",
-	"The walk stopped counting %d rows past this page, so there are more than omitted says. Lower the depth or narrow the scope.", maxCounted)
+var countCapped = notice.Note{Code: "count-capped", Message: fmt.Sprintf(
+	"The walk stopped counting %d rows past this page, so there are more than omitted says. Lower the depth or narrow the scope.", maxCounted)}
 
 func (d Direction) walk() graph.Direction { return graph.Direction(d == Callers) }
 
@@ -108,7 +109,7 @@ func (s *session) report(o *Outcome, gaps graph.Gaps, direction graph.Direction,
 		})
 		places := make([]string, len(nodes))
 		for i, n := range nodes {
-			places[i] = shortName(n.ID())
+			places[i] = format.ShortName(n.ID())
 			if at := s.state.LineIn(n.Method.Type, gaps.Reflection[n]).Place(); at != "" {
 				places[i] += " (" + at + ")"
 			}
@@ -118,7 +119,7 @@ func (s *session) report(o *Outcome, gaps graph.Gaps, direction graph.Direction,
 	if len(gaps.WideOnly) > 0 {
 		var counts []string
 		for _, n := range slices.SortedFunc(maps.Keys(gaps.WideOnly), graph.Node.Compare) {
-			counts = append(counts, fmt.Sprintf("%s for %s", counted(gaps.WideOnly[n], "site"), shortName(n.ID())))
+			counts = append(counts, fmt.Sprintf("%s for %s", format.Counted(gaps.WideOnly[n], "site"), format.ShortName(n.ID())))
 		}
 		o.note(notice.Notef("jdk-receivers", "Calls through a JDK type are left out: %s. Ask again with --wide (wide: true) to list them.",
 			notice.Some(counts)))

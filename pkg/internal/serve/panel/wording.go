@@ -9,13 +9,13 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/java/symbol"
-	"jatlas/pkg/internal/query"
 )
 
 func templateFuncs() template.FuncMap {
 	return template.FuncMap{
-		"bytes":     query.ByteSize,
+		"bytes":     format.ByteSize,
 		"classPart": symbol.ClassPart,
 		"clock":     func(t time.Time) string { return t.Local().Format(time.TimeOnly) },
 		"counted":   counted,

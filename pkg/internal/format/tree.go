@@ -1,4 +1,4 @@
-package query
+package format
 
 import (
 	"fmt"
@@ -7,8 +7,16 @@ import (
 	"strings"
 )
 
-// maxIdleTargets bounds how many targets without calls the text names.
-const maxIdleTargets = 10
+// A Tree is one page of the rows of a walk along calls, nearest first.
+type Tree struct {
+	// ToCallers says that the walk went from each method to those that call it.
+	ToCallers   bool
+	Targets     []string
+	Calls       []Call
+	EntryPoints []EntryPoint
+	// LaterPage says that rows came before these.
+	LaterPage bool
+}
 
 // A callEnd is a method, or a lambda written in it.
 type callEnd struct{ id, lambda string }
@@ -35,25 +43,25 @@ type branchKey struct {
 // A callTree rebuilds a walk from its rows. An end's calls hang under its
 // first, and so nearest, branch.
 type callTree struct {
-	direction Direction
+	toCallers bool
 	roots     []*branch
 	first     map[callEnd]*branch
 	byMethod  map[string][]*branch
 	branches  map[branchKey]*branch
 }
 
-func newCallTree(a *CallsAnswer) *callTree {
+func newCallTree(rows Tree) *callTree {
 	t := &callTree{
-		direction: a.Direction,
+		toCallers: rows.ToCallers,
 		first:     map[callEnd]*branch{},
 		byMethod:  map[string][]*branch{},
 		branches:  map[branchKey]*branch{},
 	}
-	for _, id := range a.Targets {
+	for _, id := range rows.Targets {
 		t.addRoot(&branch{end: callEnd{id: id}})
 	}
-	for _, call := range a.Calls {
-		t.add(call, a.Offset > 0)
+	for _, call := range rows.Calls {
+		t.add(call, rows.LaterPage)
 	}
 	return t
 }
@@ -72,7 +80,7 @@ func (t *callTree) place(end callEnd, b *branch) {
 
 func (t *callTree) add(call Call, laterPage bool) {
 	near, far := callEnd{call.Caller, call.CallerLambda}, callEnd{call.Callee, call.CalleeLambda}
-	if t.direction == Callers {
+	if t.toCallers {
 		near, far = far, near
 	}
 	parents := t.parents(near, call)
@@ -100,12 +108,6 @@ func (t *callTree) add(call Call, laterPage bool) {
 	}
 }
 
-// MakesOwnLambda reports whether the row only joins a method to a lambda that
-// is written in it.
-func (c Call) MakesOwnLambda() bool {
-	return c.Caller == c.Callee && c.CalleeLambda != "" && c.CallerLambda != c.CalleeLambda && c.Kind != "dispatch"
-}
-
 // parents returns the branches that a row continues: that of its near end, or
 // of the method or lambda that shares the near end's depth, and in a caller
 // tree that of the method which the site names.
@@ -118,7 +120,7 @@ func (t *callTree) parents(near callEnd, call Call) []*branch {
 	} else if i := slices.IndexFunc(t.byMethod[near.id], above); i >= 0 {
 		found = append(found, t.byMethod[near.id][i])
 	}
-	if named := t.first[callEnd{id: call.Declared}]; t.direction == Callers && above(named) && !slices.Contains(found, named) {
+	if named := t.first[callEnd{id: call.Declared}]; t.toCallers && above(named) && !slices.Contains(found, named) {
 		found = append(found, named)
 	}
 	if found == nil && exact != nil {
@@ -127,8 +129,8 @@ func (t *callTree) parents(near callEnd, call Call) []*branch {
 	return found
 }
 
-// echo says why a branch is not continued, if its end has calls elsewhere.
-func (t *callTree) echo(b *branch) string {
+// repetition says why a branch is not continued, if its end has calls elsewhere.
+func (t *callTree) repetition(b *branch) string {
 	first := t.first[b.end]
 	if first == b || len(first.children) == 0 {
 		return ""
@@ -141,44 +143,28 @@ func (t *callTree) echo(b *branch) string {
 	return "repeat"
 }
 
-// Text implements [Answer]. It is an indented tree with the targets at the
-// margin and each call's site beside it.
-func (a *CallsAnswer) Text() string {
-	tree := newCallTree(a)
-	ids := append(callEnds(a.Calls), a.Targets...)
-	for _, call := range a.Calls {
+// Write writes the tree indented, with the targets at the margin and each
+// call's site beside it. It leaves out the targets that have no calls, and
+// returns their names.
+func (t Tree) Write(b *strings.Builder) (idle []string) {
+	tree := newCallTree(t)
+	ids := append(callEnds(t.Calls), t.Targets...)
+	for _, call := range t.Calls {
 		ids = append(ids, call.Declared)
 	}
-	w := treeWriter{tree: tree, names: shortNames(ids), entries: entryMarks(a.EntryPoints)}
-	var idle []string
+	w := treeWriter{out: b, tree: tree, names: ShortNames(ids), entries: EntryMarks(t.EntryPoints)}
 	for _, root := range tree.roots {
 		if len(root.children) > 0 {
 			w.write(root, 0)
 		} else {
-			idle = append(idle, strings.TrimSpace(w.names[root.end.id]+" "+bracketed(w.entries[root.end.id])))
+			idle = append(idle, strings.TrimSpace(w.names[root.end.id]+" "+Bracketed(w.entries[root.end.id])))
 		}
 	}
-	switch {
-	case len(a.Calls) == 0 && a.Total > 0:
-		w.WriteString(a.nothing(""))
-	case len(idle) > 0 && a.Offset == 0 && a.Omitted == 0:
-		// Only a page with every row shows that a target has no calls.
-		if extra := len(idle) - maxIdleTargets; extra > 0 {
-			idle = append(idle[:maxIdleTargets], fmt.Sprintf("and %d more", extra))
-		}
-		whole := Outcome{Complete: a.Complete}
-		w.WriteString(whole.nothing("No " + string(a.Direction) + " of " + strings.Join(idle, ", ")))
-	case len(a.Calls) == 0:
-		w.WriteString(a.nothing("No " + string(a.Direction)))
-	}
-	if a.JDKCalls > 0 {
-		fmt.Fprintf(&w, "Not listed: %s into the JDK (scope \"all\" lists them).\n", counted(a.JDKCalls, "call"))
-	}
-	return w.String()
+	return idle
 }
 
 type treeWriter struct {
-	strings.Builder
+	out     *strings.Builder
 	tree    *callTree
 	names   map[string]string
 	entries map[string]string
@@ -188,7 +174,7 @@ func (w *treeWriter) write(b *branch, indent int) {
 	name, site, kind := w.names[b.end.id], b.call.File, kindMark(b.call.Kind)
 	if b.parent != nil {
 		arrow := "→ "
-		if w.tree.direction == Callers {
+		if w.tree.toCallers {
 			arrow = "← "
 		}
 		name = arrow + name
@@ -203,28 +189,12 @@ func (w *treeWriter) write(b *branch, indent int) {
 	if via := b.call.Declared; kind == "dispatch" && via != "" && via != b.end.id && via != b.parent.end.id {
 		kind = "via " + w.names[via]
 	}
-	echo := w.tree.echo(b)
+	repetition := w.tree.repetition(b)
 	if b.continued {
-		echo = fmt.Sprintf("continued, at depth %d", b.depth)
+		repetition = fmt.Sprintf("continued, at depth %d", b.depth)
 	}
-	writeRow(&w.Builder, indent, name, site, bracketed(lambdaMark(b.end.lambda), kind, w.entries[b.end.id], echo))
+	WriteRow(w.out, indent, name, site, Bracketed(lambdaMark(b.end.lambda), kind, w.entries[b.end.id], repetition))
 	for _, child := range b.children {
 		w.write(child, indent+1)
 	}
-}
-
-// entryMarks returns, by method, the words that mark it as an entry point.
-func entryMarks(entries []EntryPoint) map[string]string {
-	marks := map[string]string{}
-	for _, e := range entries {
-		mark := e.Kind
-		if !strings.Contains(e.Method, e.Label) {
-			mark += " " + e.Label
-		}
-		if earlier := marks[e.Method]; earlier != "" {
-			mark = strings.TrimPrefix(earlier, "entry: ") + "; " + mark
-		}
-		marks[e.Method] = "entry: " + mark
-	}
-	return marks
 }

@@ -1,15 +1,14 @@
-package query
+package format
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 )
 
-// A picture is a set of calls as numbered nodes, with one edge for each pair of
+// A Picture is a set of calls as numbered nodes, with one edge for each pair of
 // ends and kind of call. Project text appears only in labels.
-type picture struct {
+type Picture struct {
 	nodes []pictureNode
 	edges []pictureEdge
 }
@@ -24,23 +23,10 @@ type pictureEdge struct {
 	kind     string // empty for a direct call
 }
 
-func (a *CallsAnswer) format(name string) (string, error) {
-	return newPicture(a.Targets, a.Calls, a.EntryPoints).format(name)
-}
-
-func (a *PathAnswer) format(name string) (string, error) {
-	var ends []string
-	for _, path := range a.Paths {
-		if len(path) > 0 {
-			ends = append(ends, path[0].Caller, path[len(path)-1].Callee)
-		}
-	}
-	return newPicture(ends, slices.Concat(a.Paths...), a.EntryPoints).format(name)
-}
-
-func newPicture(targets []string, calls []Call, entries []EntryPoint) *picture {
-	p := new(picture)
-	names, marks := shortNames(append(callEnds(calls), targets...)), entryMarks(entries)
+// NewPicture draws calls, and stresses the targets.
+func NewPicture(targets []string, calls []Call, entries []EntryPoint) *Picture {
+	p := new(Picture)
+	names, marks := ShortNames(append(callEnds(calls), targets...)), EntryMarks(entries)
 	numbers := map[callEnd]int{}
 	node := func(end callEnd) int {
 		n, known := numbers[end]
@@ -90,17 +76,8 @@ func newPicture(targets []string, calls []Call, entries []EntryPoint) *picture {
 	return p
 }
 
-func (p *picture) format(name string) (string, error) {
-	switch name {
-	case "dot":
-		return p.dot(), nil
-	case "mermaid":
-		return p.mermaid(), nil
-	}
-	return "", CheckFormat(name, CallFormats)
-}
-
-func (p *picture) dot() string {
+// Dot returns the picture for Graphviz.
+func (p *Picture) Dot() string {
 	var b strings.Builder
 	b.WriteString("digraph calls {\n  rankdir=LR;\n  node [shape=box];\n")
 	for i, n := range p.nodes {
@@ -135,7 +112,8 @@ func dotLabel(lines ...string) string {
 	})
 }
 
-func (p *picture) mermaid() string {
+// Mermaid returns the picture as a flowchart.
+func (p *Picture) Mermaid() string {
 	var b strings.Builder
 	b.WriteString("flowchart LR\n")
 	for i, n := range p.nodes {
