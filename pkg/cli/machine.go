@@ -44,7 +44,7 @@ going offline, or while building a CI image.`,
 		}
 		return a.answer(ctx, "text", func(ctx context.Context, progress notice.Reporter) (query.Answer, error) {
 			server, java, err := build.Toolchain(ctx, home, a.options.Offline, progress)
-			return whole(&setupAnswer{JDTLS: server, Java: java.Home}), err
+			return completeAnswer(&setupAnswer{JDTLS: server, Java: java.Home}), err
 		})
 	})
 }
@@ -100,7 +100,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		installer := &jdtls.Installer{Dir: home.Installs(), JavaHome: os.Getenv("JATLAS_JAVA_HOME")}
 		server, serverErr := installer.FindServer()
 		java, javaErr := installer.FindJava()
-		return a.print(whole(&doctorAnswer{Checks: []machineCheck{
+		return a.print(completeAnswer(&doctorAnswer{Checks: []machineCheck{
 			checkCache(home),
 			a.checkInstall("jdtls", server, serverErr, "JDTLS_HOME"),
 			a.checkInstall("java", "Java "+java.Version+" in "+java.Home, javaErr, "JATLAS_JAVA_HOME"),

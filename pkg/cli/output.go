@@ -34,13 +34,13 @@ func (a *app) print(answer query.Answer, format string) error {
 	}
 	outcome := answer.Summary()
 	if outcome.Omitted > 0 {
-		a.tell("%d more row(s) follow: use --offset %d.", outcome.Omitted, outcome.Offset+query.Rows(answer))
+		a.printStderr("%d more row(s) follow: use --offset %d.", outcome.Omitted, outcome.Offset+query.Rows(answer))
 	}
 	for _, note := range outcome.Notes {
-		a.tell("note (%s): %s", note.Code, note.Message)
+		a.printStderr("note (%s): %s", note.Code, note.Message)
 	}
 	if !outcome.Complete {
-		a.tell("The answer is incomplete.")
+		a.printStderr("The answer is incomplete.")
 	}
 	return nil
 }
@@ -58,8 +58,8 @@ func (a *app) write(text string) error {
 	return nil
 }
 
-// tell writes a line to stderr.
-func (a *app) tell(format string, args ...any) {
+// printStderr writes one line.
+func (a *app) printStderr(format string, args ...any) {
 	_, _ = io.WriteString(a.stderr, escapeControls(fmt.Sprintf(format, args...))+"\n")
 }
 
@@ -74,12 +74,12 @@ func (a *app) fail(err error) {
 		_ = a.write(toJSON(map[string]any{"error": e}))
 		return
 	}
-	a.tell("jatlas: %s", e.Message)
+	a.printStderr("jatlas: %s", e.Message)
 	for _, candidate := range e.Unmentioned() {
-		a.tell("  %s", candidate)
+		a.printStderr("  %s", candidate)
 	}
 	if e.Action != "" {
-		a.tell("%s", e.Action)
+		a.printStderr("%s", e.Action)
 	}
 }
 

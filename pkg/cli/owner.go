@@ -38,7 +38,7 @@ func (a *app) trustHere() (func() bool, error) {
 // disconnect only warns of a failure, which cannot spoil an answer already given.
 func (a *app) disconnect(client *daemon.Client) {
 	if err := client.Close(); err != nil {
-		a.tell("jatlas: closing the project: %v", err)
+		a.printStderr("jatlas: closing the project: %v", err)
 	}
 }
 

@@ -22,7 +22,7 @@ func (a *app) questionCommands() map[query.Group][]*cobra.Command {
 }
 
 // questionCommand returns a command that asks a question and prints its answer.
-func (a *app) questionCommand(e query.Entry, declared query.Command) *cobra.Command {
+func (a *app) questionCommand(e query.Registration, declared query.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: declared.Name, Short: declared.Short, Long: declared.Long}
 	if len(declared.Examples) > 0 {
 		cmd.Example = "  " + strings.Join(declared.Examples, "\n  ")
@@ -52,7 +52,7 @@ func (a *app) questionCommand(e query.Entry, declared query.Command) *cobra.Comm
 			return err
 		}
 		if e.Static != nil {
-			return a.print(whole(e.Static()), format)
+			return a.print(completeAnswer(e.Static()), format)
 		}
 		setOperands(draft, operands)
 		p, err := a.locate(a.project, !query.NeedsProject(query.Drafted(draft)))

@@ -62,9 +62,9 @@ func (a *app) announce(server *mcp.Server, url string) {
 	s := serving{URL: url, Outcome: query.Outcome{Complete: true, Notes: []notice.Note{}}}
 	for _, p := range server.Config().Projects {
 		s.Projects = append(s.Projects, p.Root)
-		a.tell("Project  %s", p.Root)
+		a.printStderr("Project  %s", p.Root)
 	}
-	a.tell("MCP      %s/mcp\nPanel    %s/ui/", url, url)
+	a.printStderr("MCP      %s/mcp\nPanel    %s/ui/", url, url)
 	if a.json {
 		_ = a.write(toJSON(s))
 	}

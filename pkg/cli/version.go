@@ -42,14 +42,14 @@ func (v *versionAnswer) Text() string {
 func (a *app) versionCommand() *cobra.Command {
 	return a.command(&cobra.Command{Use: "version", Short: "Print the version", Example: "  jatlas version --json"},
 		func(context.Context, []string) error {
-			return a.print(whole(&versionAnswer{
+			return a.print(completeAnswer(&versionAnswer{
 				Version: currentVersion(), JDTLS: jdtls.Version, Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
 			}), "text")
 		})
 }
 
-// whole finishes an answer about the machine, which needs no project.
-func whole(answer query.Answer) query.Answer {
+// completeAnswer finishes an answer about the machine, which needs no project.
+func completeAnswer(answer query.Answer) query.Answer {
 	answer.Summary().Complete = true
 	return query.Finish(answer, 0, 0)
 }

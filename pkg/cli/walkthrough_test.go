@@ -28,7 +28,7 @@ func buildWithTrialQuestion(t *testing.T) string {
 	list, err := os.ReadFile(filepath.Join(folder, listFile))
 	fixture.Check(t, err)
 	fixture.Write(t, scratch, file, code)
-	fixture.Write(t, scratch, listFile, strings.Replace(string(list), "[]Entry{\n", "[]Entry{\n"+line+"\n", 1))
+	fixture.Write(t, scratch, listFile, strings.Replace(string(list), "[]Registration{\n", "[]Registration{\n"+line+"\n", 1))
 	overlay, err := json.Marshal(map[string]map[string]string{"Replace": {
 		filepath.Join(folder, file): filepath.Join(scratch, file), filepath.Join(folder, listFile): filepath.Join(scratch, listFile),
 	}})

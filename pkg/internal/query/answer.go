@@ -52,9 +52,9 @@ func (o *Outcome) ExitCode() int { return ExitAnswered }
 
 func (o *Outcome) lists() []list { return nil }
 
-// nothing words an empty page so that no match, an incomplete answer and an
+// emptyText renders an empty page so that no match, an incomplete answer and an
 // offset past the end read differently. The finding has no final full stop.
-func (o *Outcome) nothing(finding string) string {
+func (o *Outcome) emptyText(finding string) string {
 	switch {
 	case o.Total > 0:
 		return fmt.Sprintf("Nothing at offset %d: the answer has %s.\n", o.Offset, format.Counted(o.Total, "row"))

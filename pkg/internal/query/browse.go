@@ -20,7 +20,7 @@ type Browse struct {
 
 func (Browse) declaration() Declaration { return Declaration{} }
 
-func (Browse) blank() *BrowseAnswer { return new(BrowseAnswer) }
+func (Browse) newAnswer() *BrowseAnswer { return new(BrowseAnswer) }
 
 // A Package is one of the project's packages.
 type Package struct {
@@ -46,7 +46,7 @@ func (a *BrowseAnswer) Text() string {
 	for _, t := range a.Types {
 		format.WriteRow(&b, 0, t.Kind, t.Name, t.Place())
 	}
-	return cmp.Or(b.String(), a.nothing("No types"))
+	return cmp.Or(b.String(), a.emptyText("No types"))
 }
 
 func (q Browse) answer(ctx context.Context, s *session) (Answer, error) {

@@ -88,7 +88,7 @@ interfaces, lambdas and frameworks are followed, and entry points are marked.` +
 	}
 }
 
-func (Calls) blank() *CallsAnswer { return new(CallsAnswer) }
+func (Calls) newAnswer() *CallsAnswer { return new(CallsAnswer) }
 
 // traceCalls is the tool of [Calls] and of [Path].
 var traceCalls = &Tool{
@@ -201,16 +201,16 @@ func (a *CallsAnswer) Text() string {
 	idle := tree.Write(&w)
 	switch {
 	case len(a.Calls) == 0 && a.Total > 0:
-		w.WriteString(a.nothing(""))
+		w.WriteString(a.emptyText(""))
 	case len(idle) > 0 && a.Offset == 0 && a.Omitted == 0:
 		// Only a page with every row shows that a target has no calls.
 		if extra := len(idle) - maxIdleTargets; extra > 0 {
 			idle = append(idle[:maxIdleTargets], fmt.Sprintf("and %d more", extra))
 		}
 		whole := Outcome{Complete: a.Complete}
-		w.WriteString(whole.nothing("No " + string(a.Direction) + " of " + strings.Join(idle, ", ")))
+		w.WriteString(whole.emptyText("No " + string(a.Direction) + " of " + strings.Join(idle, ", ")))
 	case len(a.Calls) == 0:
-		w.WriteString(a.nothing("No " + string(a.Direction)))
+		w.WriteString(a.emptyText("No " + string(a.Direction)))
 	}
 	if a.JDKCalls > 0 {
 		fmt.Fprintf(&w, "Not listed: %s into the JDK (scope \"all\" lists them).\n", format.Counted(a.JDKCalls, "call"))

@@ -49,7 +49,7 @@ classpath. A finding that the baseline does not hold exits with 1.`,
 	}
 }
 
-func (Check) blank() *CheckAnswer { return new(CheckAnswer) }
+func (Check) newAnswer() *CheckAnswer { return new(CheckAnswer) }
 
 // translate marks a client's update, and refuses before the build what can be
 // refused without it.
@@ -107,9 +107,9 @@ func (a *CheckAnswer) Text() string {
 	case a.Total > 0:
 		b.WriteString("No new findings.\n")
 	case a.Accepted > 0:
-		b.WriteString(a.nothing("No new findings"))
+		b.WriteString(a.emptyText("No new findings"))
 	default:
-		b.WriteString(a.nothing("No findings"))
+		b.WriteString(a.emptyText("No findings"))
 	}
 	if a.Accepted > 0 {
 		fmt.Fprintf(&b, "The baseline accepts %s.\n", format.Counted(a.Accepted, "finding"))

@@ -22,8 +22,8 @@ func (Clean) declaration() Declaration {
 	}
 }
 
-func (Clean) blank() *CleanAnswer  { return new(CleanAnswer) }
-func (q Clean) needsProject() bool { return !q.All }
+func (Clean) newAnswer() *CleanAnswer { return new(CleanAnswer) }
+func (q Clean) needsProject() bool    { return !q.All }
 
 // CleanAnswer says how much was deleted.
 type CleanAnswer struct {

@@ -82,8 +82,8 @@ type translator interface {
 	translate(root string) (Question, error)
 }
 
-// An Entry is one of the [Questions].
-type Entry struct {
+// A Registration is one of the [Questions].
+type Registration struct {
 	Declaration
 	// Zero is the question with no argument set.
 	Zero Question
@@ -91,12 +91,12 @@ type Entry struct {
 	NewAnswer func() Answer
 }
 
-func entry[A Answer](zero QuestionFor[A]) Entry {
-	return Entry{Declaration: zero.declaration(), Zero: zero, NewAnswer: func() Answer { return zero.blank() }}
+func register[A Answer](zero QuestionFor[A]) Registration {
+	return Registration{Declaration: zero.declaration(), Zero: zero, NewAnswer: func() Answer { return zero.newAnswer() }}
 }
 
 // Name returns the name of the question on the wire.
-func (e Entry) Name() string { return nameOf(e.Zero) }
+func (e Registration) Name() string { return nameOf(e.Zero) }
 
 // NeedsImport reports whether compiled code alone cannot answer q.
 func NeedsImport(q Question) bool { return q.declaration().NeedsImport }

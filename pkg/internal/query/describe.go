@@ -40,7 +40,7 @@ func (Describe) declaration() Declaration {
 	}
 }
 
-func (Describe) blank() *DescribeAnswer { return new(DescribeAnswer) }
+func (Describe) newAnswer() *DescribeAnswer { return new(DescribeAnswer) }
 
 func (q Describe) answer(ctx context.Context, s *session) (Answer, error) {
 	if err := s.compiled(ctx); err != nil {

@@ -48,7 +48,7 @@ func (Diagnostics) declaration() Declaration {
 	}
 }
 
-func (Diagnostics) blank() *DiagnosticsAnswer { return new(DiagnosticsAnswer) }
+func (Diagnostics) newAnswer() *DiagnosticsAnswer { return new(DiagnosticsAnswer) }
 
 // A Diagnostic is one message of the compiler.
 type Diagnostic struct {
@@ -78,7 +78,7 @@ func (a *DiagnosticsAnswer) count() {
 // Text implements [Answer].
 func (a *DiagnosticsAnswer) Text() string {
 	if len(a.Diagnostics) == 0 {
-		return a.nothing("No errors or warnings")
+		return a.emptyText("No errors or warnings")
 	}
 	var b strings.Builder
 	for _, d := range a.Diagnostics {

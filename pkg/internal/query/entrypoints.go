@@ -40,7 +40,7 @@ func (EntryPoints) declaration() Declaration {
 	}
 }
 
-func (EntryPoints) blank() *EntryPointsAnswer { return new(EntryPointsAnswer) }
+func (EntryPoints) newAnswer() *EntryPointsAnswer { return new(EntryPointsAnswer) }
 
 func (q EntryPoints) validate() error {
 	for _, kind := range q.Kinds {
@@ -118,7 +118,7 @@ func (a *EntryPointsAnswer) lists() []list { return []list{rowsOf(&a.EntryPoints
 // Text implements [Answer].
 func (a *EntryPointsAnswer) Text() string {
 	if len(a.EntryPoints) == 0 {
-		return a.nothing("No entry points match")
+		return a.emptyText("No entry points match")
 	}
 	var b strings.Builder
 	writeEntryPoints(&b, 0, a.EntryPoints)

@@ -22,7 +22,7 @@ type File struct {
 
 func (File) declaration() Declaration { return Declaration{} }
 
-func (File) blank() *SourceAnswer { return new(SourceAnswer) }
+func (File) newAnswer() *SourceAnswer { return new(SourceAnswer) }
 
 func (q File) answer(ctx context.Context, s *session) (Answer, error) {
 	if err := s.declared(ctx, false); err != nil {

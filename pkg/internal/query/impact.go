@@ -49,7 +49,7 @@ markdown is a pull-request comment.`,
 	}
 }
 
-func (Impact) blank() *ImpactAnswer { return new(ImpactAnswer) }
+func (Impact) newAnswer() *ImpactAnswer { return new(ImpactAnswer) }
 
 // A Test is a test that a change can affect.
 type Test struct {
@@ -197,7 +197,7 @@ func (a *ImpactAnswer) Text() string {
 		format.WriteRow(&b, 2, format.InlineChain(test.Why))
 	}
 	if b.Len() == 0 {
-		return a.nothing("Nothing is affected")
+		return a.emptyText("Nothing is affected")
 	}
 	return strings.TrimPrefix(strings.ReplaceAll(b.String(), "\n    \n", "\n"), "\n")
 }

@@ -39,7 +39,7 @@ func (Methods) declaration() Declaration {
 	}
 }
 
-func (Methods) blank() *MethodsAnswer { return new(MethodsAnswer) }
+func (Methods) newAnswer() *MethodsAnswer { return new(MethodsAnswer) }
 
 // A Method is a method and where it is declared.
 type Method struct {
@@ -58,7 +58,7 @@ func (a *MethodsAnswer) lists() []list { return []list{rowsOf(&a.Methods)} }
 // Text implements [Answer].
 func (a *MethodsAnswer) Text() string {
 	if len(a.Methods) == 0 {
-		return a.nothing("No methods match")
+		return a.emptyText("No methods match")
 	}
 	var b strings.Builder
 	for _, m := range a.Methods {

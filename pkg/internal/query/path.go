@@ -31,7 +31,7 @@ func (Path) declaration() Declaration {
 	}
 }
 
-func (Path) blank() *PathAnswer { return new(PathAnswer) }
+func (Path) newAnswer() *PathAnswer { return new(PathAnswer) }
 
 // PathAnswer lists chains of calls, shortest first.
 type PathAnswer struct {
@@ -45,7 +45,7 @@ func (a *PathAnswer) lists() []list { return []list{rowsOf(&a.Paths)} }
 // Text implements [Answer].
 func (a *PathAnswer) Text() string {
 	if len(a.Paths) == 0 {
-		return a.nothing("No path found")
+		return a.emptyText("No path found")
 	}
 	entries := format.EntryMarks(a.EntryPoints)
 	var b strings.Builder

@@ -46,7 +46,7 @@ constants and annotation uses included. It needs the import, so not --classes.`,
 	}
 }
 
-func (References) blank() *ReferencesAnswer { return new(ReferencesAnswer) }
+func (References) newAnswer() *ReferencesAnswer { return new(ReferencesAnswer) }
 
 // A Reference is one mention of a symbol.
 type Reference struct {
@@ -67,7 +67,7 @@ func (a *ReferencesAnswer) lists() []list { return []list{rowsOf(&a.References)}
 // Text implements [Answer]. It groups mentions by their enclosing member.
 func (a *ReferencesAnswer) Text() string {
 	if len(a.References) == 0 {
-		return a.nothing("No references found")
+		return a.emptyText("No references found")
 	}
 	var b strings.Builder
 	var last Reference

@@ -18,7 +18,7 @@ type Related struct {
 
 func (Related) declaration() Declaration { return Declaration{} }
 
-func (Related) blank() *RelatedAnswer { return new(RelatedAnswer) }
+func (Related) newAnswer() *RelatedAnswer { return new(RelatedAnswer) }
 
 // A Relation is a method and those that it is related to, nearest first.
 type Relation struct {
@@ -39,7 +39,7 @@ func (a *RelatedAnswer) lists() []list { return []list{relationRows{&a.Nodes}} }
 // Text implements [Answer].
 func (a *RelatedAnswer) Text() string {
 	if len(a.Nodes) == 0 {
-		return a.nothing("No methods match")
+		return a.emptyText("No methods match")
 	}
 	var b strings.Builder
 	for _, node := range a.Nodes {

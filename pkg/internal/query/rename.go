@@ -47,7 +47,7 @@ func (Rename) declaration() Declaration {
 	}
 }
 
-func (Rename) blank() *RenameAnswer { return new(RenameAnswer) }
+func (Rename) newAnswer() *RenameAnswer { return new(RenameAnswer) }
 
 // RenameAnswer holds a diff that `git apply` takes. It is paged by lines.
 type RenameAnswer struct {
@@ -58,7 +58,7 @@ type RenameAnswer struct {
 func (a *RenameAnswer) lists() []list { return []list{lineRows{&a.Diff}} }
 
 // Text implements [Answer].
-func (a *RenameAnswer) Text() string { return cmp.Or(a.Diff, a.nothing("Nothing would change")) }
+func (a *RenameAnswer) Text() string { return cmp.Or(a.Diff, a.emptyText("Nothing would change")) }
 
 var identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_$][\pL\pN\pM_$]*$`) })
 

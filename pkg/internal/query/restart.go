@@ -11,7 +11,7 @@ type Restart struct{}
 
 func (Restart) declaration() Declaration { return Declaration{} }
 
-func (Restart) blank() *RestartAnswer { return new(RestartAnswer) }
+func (Restart) newAnswer() *RestartAnswer { return new(RestartAnswer) }
 
 // RestartAnswer describes the new language server.
 type RestartAnswer struct {

@@ -25,7 +25,7 @@ func (Scan) declaration() Declaration {
 	}
 }
 
-func (Scan) blank() *ScanAnswer { return new(ScanAnswer) }
+func (Scan) newAnswer() *ScanAnswer { return new(ScanAnswer) }
 
 // ScanAnswer counts what the index holds.
 type ScanAnswer struct {

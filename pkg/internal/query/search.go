@@ -48,7 +48,7 @@ answered at once, without the libraries. --wait waits for them.`,
 	}
 }
 
-func (Search) blank() *SearchAnswer { return new(SearchAnswer) }
+func (Search) newAnswer() *SearchAnswer { return new(SearchAnswer) }
 
 // searchArguments spell Fuzzy as the users of searchJavaTypes know it.
 type searchArguments struct {
@@ -143,7 +143,7 @@ func (a *SearchAnswer) lists() []list { return []list{rowsOf(&a.Types)} }
 func (a *SearchAnswer) Text() string {
 	var b strings.Builder
 	if len(a.Types) == 0 {
-		b.WriteString(a.nothing(`No Java types found matching "` + a.Query + `"`))
+		b.WriteString(a.emptyText(`No Java types found matching "` + a.Query + `"`))
 		format.WriteSection(&b, "Nearest names", a.Nearest)
 		return b.String()
 	}

@@ -64,7 +64,7 @@ type Question interface {
 // A QuestionFor is a question whose answer has type A.
 type QuestionFor[A Answer] interface {
 	Question
-	blank() A
+	newAnswer() A
 }
 
 // Ask puts q to s and returns the answer with its own type.

@@ -47,7 +47,7 @@ else decompiled and marked so. --limit and --offset count lines.`,
 	}
 }
 
-func (Source) blank() *SourceAnswer { return new(SourceAnswer) }
+func (Source) newAnswer() *SourceAnswer { return new(SourceAnswer) }
 
 func (q Source) answer(ctx context.Context, s *session) (Answer, error) {
 	readings, err := symbol.Parse(q.Type)
@@ -203,7 +203,7 @@ func (a *SourceAnswer) Text() string {
 	}
 	code := a.Code
 	if code == "" {
-		code = a.nothing("No source")
+		code = a.emptyText("No source")
 	}
 	return "// " + a.Type + "\n// File: " + file + "\n\n" + strings.TrimSuffix(code, "\n") + "\n"
 }

@@ -25,7 +25,7 @@ func (Status) declaration() Declaration {
 	}
 }
 
-func (Status) blank() *StatusAnswer { return new(StatusAnswer) }
+func (Status) newAnswer() *StatusAnswer { return new(StatusAnswer) }
 
 // StatusAnswer describes the process that owns a project.
 type StatusAnswer struct {

@@ -13,7 +13,7 @@ func (Stop) declaration() Declaration {
 	}
 }
 
-func (Stop) blank() *StopAnswer { return new(StopAnswer) }
+func (Stop) newAnswer() *StopAnswer { return new(StopAnswer) }
 
 // StopAnswer says whether there was a daemon to stop.
 type StopAnswer struct {

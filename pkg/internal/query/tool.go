@@ -8,24 +8,24 @@ import (
 	"jatlas/pkg/internal/notice"
 )
 
-// An Offer is a tool with the questions that it asks.
-type Offer struct {
+// An OfferedTool is a tool with the questions that it asks.
+type OfferedTool struct {
 	*Tool
-	entries []Entry
+	questions []Registration
 }
 
-// Offers returns the tools that the questions declare, each once.
-func Offers(questions []Entry) []Offer {
-	var offers []Offer
+// OfferedTools returns the tools that the questions declare, each once.
+func OfferedTools(questions []Registration) []OfferedTool {
+	var offers []OfferedTool
 	for _, e := range questions {
 		if e.Tool == nil {
 			continue
 		}
-		i := slices.IndexFunc(offers, func(o Offer) bool { return o.Tool == e.Tool })
+		i := slices.IndexFunc(offers, func(o OfferedTool) bool { return o.Tool == e.Tool })
 		if i < 0 {
-			i, offers = len(offers), append(offers, Offer{Tool: e.Tool})
+			i, offers = len(offers), append(offers, OfferedTool{Tool: e.Tool})
 		}
-		offers[i].entries = append(offers[i].entries, e)
+		offers[i].questions = append(offers[i].questions, e)
 	}
 	return offers
 }
@@ -38,17 +38,17 @@ func ToolArguments(tagged any) []Argument {
 // AllArguments returns the tool's arguments, but for paging and the project.
 // Questions that share a tool share the arguments that they name alike, and one
 // is required only if all of them require it.
-func (o Offer) AllArguments() []Argument {
+func (o OfferedTool) AllArguments() []Argument {
 	var all []Argument
 	if o.Selector != "" {
 		selector := Argument{Name: o.Selector, Type: String, Required: true}
-		for _, e := range o.entries {
+		for _, e := range o.questions {
 			selector.Enum = append(selector.Enum, e.Name())
 		}
 		all = append(all, selector)
 	}
 	requiredBy := map[string]int{}
-	for _, e := range o.entries {
+	for _, e := range o.questions {
 		for _, a := range ToolArguments(o.structOf(e)) {
 			if a.Required {
 				requiredBy[a.Name]++
@@ -57,10 +57,10 @@ func (o Offer) AllArguments() []Argument {
 			if i < 0 {
 				i, all = len(all), append(all, a)
 			}
-			all[i].Required = requiredBy[a.Name] == len(o.entries)
+			all[i].Required = requiredBy[a.Name] == len(o.questions)
 		}
 	}
-	first := o.entries[0]
+	first := o.questions[0]
 	if first.AnswersEarly {
 		all = append(all, Argument{Name: "wait", Type: Boolean, Brief: "Wait for the first import, to include libraries."})
 	}
@@ -72,7 +72,7 @@ func (o Offer) AllArguments() []Argument {
 
 func named(name string) func(Argument) bool { return func(a Argument) bool { return a.Name == name } }
 
-func (o Offer) structOf(e Entry) any {
+func (o OfferedTool) structOf(e Registration) any {
 	if o.Arguments != nil {
 		return o.Arguments
 	}
@@ -80,9 +80,9 @@ func (o Offer) structOf(e Entry) any {
 }
 
 // Question returns what a client asks of the project at root. The values have
-// been checked against [Offer.AllArguments]. confine gives the absolute form of
+// been checked against [OfferedTool.AllArguments]. confine gives the absolute form of
 // each path, or refuses it.
-func (o Offer) Question(values map[string]any, root string, confine func(noun, path string) (string, error)) (Question, error) {
+func (o OfferedTool) Question(values map[string]any, root string, confine func(noun, path string) (string, error)) (Question, error) {
 	chosen, err := o.choose(values)
 	if err != nil {
 		return nil, err
@@ -107,17 +107,17 @@ func (o Offer) Question(values map[string]any, root string, confine func(noun, p
 
 // choose finds the question that the selector names. It refuses an argument that
 // only the others have, because ignoring it would answer another question.
-func (o Offer) choose(values map[string]any) (Entry, error) {
+func (o OfferedTool) choose(values map[string]any) (Registration, error) {
 	if o.Selector == "" {
-		return o.entries[0], nil
+		return o.questions[0], nil
 	}
-	chosen := o.entries[slices.IndexFunc(o.entries, func(e Entry) bool { return e.Name() == values[o.Selector] })]
+	chosen := o.questions[slices.IndexFunc(o.questions, func(e Registration) bool { return e.Name() == values[o.Selector] })]
 	own := ToolArguments(chosen.Zero)
-	for _, other := range o.entries {
+	for _, other := range o.questions {
 		for _, a := range ToolArguments(other.Zero) {
 			given := values[a.Name] != nil && !reflect.DeepEqual(values[a.Name], a.Default)
 			if given && !slices.ContainsFunc(own, named(a.Name)) {
-				return Entry{}, notice.Bad("usage", fmt.Sprintf("%s has no argument %q", chosen.Name(), a.Name), "Leave it out.")
+				return Registration{}, notice.Bad("usage", fmt.Sprintf("%s has no argument %q", chosen.Name(), a.Name), "Leave it out.")
 			}
 		}
 	}

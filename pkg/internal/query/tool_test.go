@@ -21,11 +21,11 @@ type drop struct {
 
 func (shift) declaration() Declaration { return Declaration{Tool: sharedTool} }
 func (drop) declaration() Declaration  { return Declaration{Tool: sharedTool} }
-func (shift) blank() *RenameAnswer     { return new(RenameAnswer) }
-func (drop) blank() *RenameAnswer      { return new(RenameAnswer) }
+func (shift) newAnswer() *RenameAnswer { return new(RenameAnswer) }
+func (drop) newAnswer() *RenameAnswer  { return new(RenameAnswer) }
 
 func TestQuestionsShareATool(t *testing.T) {
-	offers := Offers([]Entry{entry(shift{}), entry(drop{})})
+	offers := OfferedTools([]Registration{register(shift{}), register(drop{})})
 	var schema []string
 	for _, offer := range offers {
 		for _, a := range offer.AllArguments() {

@@ -53,7 +53,7 @@ Maven coordinates. A use that would break exits with 1.`,
 	}
 }
 
-func (Upgrade) blank() *UpgradeAnswer { return new(UpgradeAnswer) }
+func (Upgrade) newAnswer() *UpgradeAnswer { return new(UpgradeAnswer) }
 
 // A Break is a use of the library that the upgrade affects.
 type Break struct {

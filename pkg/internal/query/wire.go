@@ -7,13 +7,13 @@ import (
 	"jatlas/pkg/internal/notice"
 )
 
-func entryNamed(name string) (Entry, error) {
+func registrationNamed(name string) (Registration, error) {
 	for _, e := range Questions() {
 		if e.Name() == name {
 			return e, nil
 		}
 	}
-	return Entry{}, notice.Failed("unknown-question", fmt.Sprintf("this jatlas does not know the question %q", name),
+	return Registration{}, notice.Failed("unknown-question", fmt.Sprintf("this jatlas does not know the question %q", name),
 		`Run "jatlas stop", and ask again with the newer jatlas.`)
 }
 
@@ -41,7 +41,7 @@ func (r *Request) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &wire); err != nil {
 		return err
 	}
-	e, err := entryNamed(wire.Name)
+	e, err := registrationNamed(wire.Name)
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (r *Request) UnmarshalJSON(data []byte) error {
 
 // DecodeAnswer reads the JSON form of the answer to r.
 func (r Request) DecodeAnswer(data []byte) (Answer, error) {
-	e, err := entryNamed(r.Name())
+	e, err := registrationNamed(r.Name())
 	if err != nil {
 		return nil, err
 	}

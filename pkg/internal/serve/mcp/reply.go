@@ -30,7 +30,7 @@ type reply struct {
 }
 
 // reply asks the question that the call puts to a tool, and replies with its text.
-func (c *call) reply(offer query.Offer) (reply, error) {
+func (c *call) reply(offer query.OfferedTool) (reply, error) {
 	q, err := offer.Question(c.arguments, c.project.Root, c.project.Confine)
 	if err != nil {
 		return reply{}, err

@@ -42,7 +42,7 @@ type commonArguments struct {
 // declareTools returns the tools that the questions declare, and analyzeCallGraph.
 func declareTools(config Config) []Tool {
 	var tools []Tool
-	for _, offer := range query.Offers(query.Questions()) {
+	for _, offer := range query.OfferedTools(query.Questions()) {
 		tools = append(tools, Tool{Tool: offer.Tool, Args: offer.AllArguments(), run: func(c *call) (reply, error) { return c.reply(offer) }})
 	}
 	tools = append(tools, analyzeCallGraph(config))

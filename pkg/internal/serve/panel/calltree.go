@@ -59,9 +59,9 @@ type branch struct {
 	Children []*branch
 	// More counts the neighbours of an open branch that are not among its children.
 	More int
-	// Echo is "cycle" or "repeat" if the method is continued at another branch.
-	Echo     string
-	Selected bool
+	// Repetition is "cycle" or "repeat" if the method is continued at another branch.
+	Repetition string
+	Selected   bool
 
 	// Key is the method's name in an address, where it may stand on either side.
 	Key                     string
@@ -106,7 +106,7 @@ func newCallTree(around *neighbourhood, targets []string, depth int) *callTree {
 		bundles := first[id]
 		if b.parent != nil {
 			b.asked = here.has("open", b.Key)
-			b.Open = b.Echo == "" && len(queue) < maxBranches && (b.asked || opened[id] && !here.has("close", b.Key))
+			b.Open = b.Repetition == "" && len(queue) < maxBranches && (b.asked || opened[id] && !here.has("close", b.Key))
 			if _, known := around.bundles[id]; b.Open && !known {
 				around.exploreFrom(id)
 			}
@@ -126,7 +126,7 @@ func newCallTree(around *neighbourhood, targets []string, depth int) *callTree {
 			if earlier := continued[next.far]; earlier == nil {
 				continued[next.far] = child
 			} else {
-				child.Echo = child.echoOf(earlier)
+				child.Repetition = child.repetitionOf(earlier)
 			}
 			b.Children = append(b.Children, child)
 			queue = append(queue, child)
@@ -221,7 +221,7 @@ func (b *branch) count(around *neighbourhood) {
 	}
 }
 
-func (b *branch) echoOf(earlier *branch) string {
+func (b *branch) repetitionOf(earlier *branch) string {
 	for up := b.parent; up != nil; up = up.parent {
 		if up == earlier {
 			return "cycle"
@@ -231,7 +231,7 @@ func (b *branch) echoOf(earlier *branch) string {
 }
 
 // Expandable reports whether a click can open or close the branch.
-func (b *branch) Expandable() bool { return b.parent != nil && b.Echo == "" && b.Count != 0 }
+func (b *branch) Expandable() bool { return b.parent != nil && b.Repetition == "" && b.Count != 0 }
 
 // each calls yield for every branch of the tree, level by level.
 func (t *callTree) each(yield func(*branch) bool) {

@@ -122,8 +122,8 @@ func (p *panel) serveView(w http.ResponseWriter, r *http.Request) {
 	var err error
 	switch {
 	case !fromScript(r):
-	case v.lost != nil:
-		err = p.templates.ExecuteTemplate(&out, "lost", v.Problem(v.lost, ""))
+	case v.notFound != nil:
+		err = p.templates.ExecuteTemplate(&out, "lost", v.Problem(v.notFound, ""))
 	default:
 		data := v.View.load(v)
 		if file, ok := data.(download); ok {

@@ -24,8 +24,8 @@ type visit struct {
 
 	panel   *panel
 	request *http.Request
-	// lost says why the address leads nowhere.
-	lost error
+	// notFound says why the address leads nowhere.
+	notFound error
 }
 
 func (p *panel) newVisit(r *http.Request) *visit {
@@ -36,14 +36,14 @@ func (p *panel) newVisit(r *http.Request) *visit {
 			v.Project = projects[i]
 		} else {
 			v.Here = v.Here.With("project", "")
-			v.lost = notice.Bad("no-project", "this server does not serve "+name, `Choose another project, or name this one to "jatlas serve".`)
+			v.notFound = notice.Bad("no-project", "this server does not serve "+name, `Choose another project, or name this one to "jatlas serve".`)
 		}
 	}
 	if i := slices.IndexFunc(p.views, func(view view) bool { return view.Path == r.URL.Path }); i >= 0 {
 		v.View = p.views[i]
 	} else {
 		v.View.Title = "Not found"
-		v.lost = notice.Bad("no-page", "there is no page "+r.URL.Path, "Choose a view above.")
+		v.notFound = notice.Bad("no-page", "there is no page "+r.URL.Path, "Choose a view above.")
 	}
 	return v
 }
@@ -87,7 +87,7 @@ type problem struct {
 
 type link struct{ Text, Href string }
 
-// Problem words a failure. See [ask] for the parameter.
+// Problem renders a failure. See [ask] for the parameter.
 func (v *visit) Problem(err error, parameter string) *problem {
 	failure := notice.AsError(err)
 	p := &problem{Message: sentence(failure.Message), Action: failure.Action}
