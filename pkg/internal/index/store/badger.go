@@ -65,7 +65,7 @@ func (s *Store) use(write bool, do func(*badger.DB) error) error {
 }
 
 func (s *Store) serves(write bool) bool {
-	return s.db != nil && !s.closed && !s.wrecked.Load() && (s.writable || !write) &&
+	return s.db != nil && !s.closed && !s.broken.Load() && (s.writable || !write) &&
 		s.written.Load()+s.read.Load() < maxMappedBytes
 }
 
@@ -86,7 +86,7 @@ func (s *Store) reopen(write bool) error {
 		}
 	}
 	if err != nil {
-		return Unwritable(s.dir, err)
+		return s.writeFailure(err)
 	}
 	if s.db != nil {
 		s.idle = time.AfterFunc(idleTime, s.releaseIfIdle)
@@ -98,7 +98,7 @@ func (s *Store) openBadger(write bool) error {
 	if !write && len(s.seal.Files) == 0 {
 		return nil
 	}
-	return shield(func() error {
+	return catchPanics(func() error {
 		if write {
 			if err := probe(s.dir); err != nil {
 				return err
@@ -136,14 +136,14 @@ func (s *Store) release() error {
 	if s.db == nil {
 		return nil
 	}
-	if s.wrecked.Swap(false) {
+	if s.broken.Swap(false) {
 		s.forgetBadger()
 		return s.discard()
 	}
 	deleted := s.writable && !exists(filepath.Join(s.dir, badger.ManifestFilename))
 	if deleted {
 		if err := probe(s.dir); err != nil {
-			return Unwritable(s.dir, err)
+			return s.writeFailure(err)
 		}
 	}
 	live := s.seal.Live
@@ -164,7 +164,7 @@ func (s *Store) release() error {
 		s.seal, err = writeSeal(s.dir, live)
 	}
 	if err != nil {
-		return Unwritable(s.dir, err)
+		return s.writeFailure(err)
 	}
 	if s.seal.wasteful() {
 		s.compact()

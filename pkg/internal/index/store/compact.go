@@ -54,7 +54,7 @@ func (s *Store) compact() {
 // copyValues copies from the given key on, until maxMappedBytes are in memory.
 // It returns the key to go on from, or nil at the end.
 func copyValues(fromDir, toDir string, start []byte) (next []byte, err error) {
-	err = shield(func() (err error) {
+	err = catchPanics(func() (err error) {
 		from, err := badger.Open(badgerOptions(fromDir, false))
 		if err != nil {
 			return err

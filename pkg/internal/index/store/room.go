@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
+	"strings"
 	"syscall"
 
 	"jatlas/pkg/internal/notice"
@@ -36,6 +38,25 @@ func Unwritable(dir string, cause error) error {
 	}
 	return notice.Failed("cache-unwritable", fmt.Sprintf("cannot write the cache %s: %v", dir, cause),
 		"Make that folder writable, or set JATLAS_HOME to one that is.")
+}
+
+const codeDeleted = "cache-deleted"
+
+// IsDeleted reports whether err says that a store's files were deleted while
+// it was writing. Asking again rebuilds them.
+func IsDeleted(err error) bool {
+	known, ok := errors.AsType[*notice.Error](err)
+	return ok && known.Code == codeDeleted
+}
+
+// writeFailure explains why Badger's files could not be written. Badger often
+// passes on only the text of a cause.
+func (s *Store) writeFailure(cause error) error {
+	if errors.Is(cause, fs.ErrNotExist) || strings.Contains(cause.Error(), syscall.ENOENT.Error()) || !exists(filepath.Dir(s.dir)) {
+		return notice.Failed(codeDeleted, "the index in "+filepath.Dir(s.dir)+" was deleted while it was being written",
+			`Ask again, which rebuilds it. "jatlas clean" deletes a cache safely.`)
+	}
+	return Unwritable(s.dir, cause)
 }
 
 // isEnvironmental reports whether a failure says nothing about the files' content.

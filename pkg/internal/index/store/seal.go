@@ -133,7 +133,7 @@ func (s *Store) restore() error {
 		err = s.discard()
 	}
 	if err != nil {
-		return Unwritable(s.dir, err)
+		return s.writeFailure(err)
 	}
 	return nil
 }

@@ -69,7 +69,7 @@ type Store struct {
 	loss     Loss
 	idle     *time.Timer
 
-	wrecked atomic.Bool  // db panicked, and may hold locks that Close would wait for
+	broken  atomic.Bool  // db panicked or lost its files, and may hold locks that Close would wait for
 	used    atomic.Bool  // since the idle timer last fired
 	written atomic.Int64 // bytes since db was opened
 	read    atomic.Int64
@@ -121,7 +121,7 @@ func (s *Store) Close() error {
 func (s *Store) Get(key string) (value []byte, err error) {
 	found := false
 	err = s.use(false, func(db *badger.DB) error {
-		err := shield(func() error {
+		err := catchPanics(func() error {
 			return db.View(func(txn *badger.Txn) (err error) {
 				item, err := txn.Get([]byte(key))
 				if err == nil {
@@ -131,7 +131,7 @@ func (s *Store) Get(key string) (value []byte, err error) {
 			})
 		})
 		if found = err == nil; errors.Is(err, errPanicked) {
-			s.wrecked.Store(true)
+			s.broken.Store(true)
 		}
 		s.read.Add(int64(len(value)))
 		return nil
@@ -222,7 +222,11 @@ func (s *Store) write(size int64, change func(*badger.DB) error) error {
 	return s.use(true, func(db *badger.DB) error {
 		s.written.Add(size)
 		if err := change(db); err != nil {
-			return Unwritable(s.dir, err)
+			err = s.writeFailure(err)
+			if IsDeleted(err) {
+				s.broken.Store(true) // Badger would end the process at its next write.
+			}
+			return err
 		}
 		return nil
 	})
@@ -234,7 +238,7 @@ func checksum(key string, value []byte) uint64 {
 }
 
 func eachItem(db *badger.DB, prefix string, visit func(*badger.Item) error) error {
-	return shield(func() error {
+	return catchPanics(func() error {
 		return db.View(func(txn *badger.Txn) error {
 			items := txn.NewIterator(badger.IteratorOptions{Prefix: []byte(prefix)})
 			defer items.Close()
@@ -250,9 +254,9 @@ func eachItem(db *badger.DB, prefix string, visit func(*badger.Item) error) erro
 
 var errPanicked = errors.New("the store is damaged")
 
-// shield turns Badger's panics into errors, and with them the fault of reading
+// catchPanics turns Badger's panics into errors, and with them the fault of reading
 // a mapped file that has been cut short.
-func shield(read func() error) (err error) {
+func catchPanics(read func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -186,6 +186,28 @@ func TestCacheDeletedWhileOpen(t *testing.T) {
 	wantSurvivors(t, open(t, dir), 8, 4)
 }
 
+// Each of these makes Badger create a file in the folder that has gone.
+func TestCacheDeletedDuringWrites(t *testing.T) {
+	for name, size := range map[string]int{"a memtable fills": 200, "a value log fills": 8 << 20} {
+		t.Run(name, func(t *testing.T) {
+			s, value := open(t, t.TempDir()), make([]byte, size)
+			fixture.Check(t, s.Put("first", value))
+			fixture.Check(t, os.RemoveAll(s.dir))
+			var err error
+			for i := 0; err == nil && i*size < 100<<20; i++ {
+				err = s.Put(fmt.Sprint(i), value)
+			}
+			if !IsDeleted(err) {
+				t.Fatalf("got %v", err)
+			}
+			fixture.Check(t, s.Put("last", value))
+			fixture.Check(t, s.Flush())
+			_, err = s.Get("last")
+			fixture.Check(t, err)
+		})
+	}
+}
+
 func TestOlderFormatIsRemoved(t *testing.T) {
 	dir := t.TempDir()
 	fixture.Write(t, dir, folderPrefix+"0/MANIFEST", "old")

@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -13,12 +14,12 @@ import (
 	"jatlas/pkg/internal/query"
 )
 
-func (c *Client) stop(ctx context.Context) (query.Answer, error) {
+func (c *Client) stop(ctx context.Context, progress notice.Reporter) (query.Answer, error) {
 	answer := &query.StopAnswer{}
 	if missing(c.site.Run()) {
 		return answer, nil
 	}
-	v, err := c.vacate(ctx, c.site, leaveParams{Stop: true})
+	v, err := c.vacate(ctx, c.site, leaveParams{Stop: true}, progress)
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +30,7 @@ func (c *Client) stop(ctx context.Context) (query.Answer, error) {
 
 // clean deletes this project's cache, or all that can be rebuilt. No project
 // gets a new owner until the end, since each reads the shared folder.
-func (c *Client) clean(ctx context.Context, all bool) (query.Answer, error) {
+func (c *Client) clean(ctx context.Context, all bool, progress notice.Reporter) (query.Answer, error) {
 	caches, err := c.options.Home.Projects()
 	if err != nil {
 		return nil, undeletable(err)
@@ -49,7 +50,7 @@ func (c *Client) clean(ctx context.Context, all bool) (query.Answer, error) {
 		if !all && !isThis(cache) {
 			continue
 		}
-		v, err := c.vacate(ctx, site{cache}, leaveParams{})
+		v, err := c.vacate(ctx, site{cache}, leaveParams{}, progress)
 		if err != nil {
 			return nil, err
 		}
@@ -80,24 +81,24 @@ type vacancy struct {
 }
 
 // vacate makes a project's owner leave, if it has one.
-func (c *Client) vacate(ctx context.Context, s site, params leaveParams) (*vacancy, error) {
+func (c *Client) vacate(ctx context.Context, s site, params leaveParams, progress notice.Reporter) (*vacancy, error) {
 	if err := s.checkRun(); err != nil {
 		return nil, err
 	}
-	start, err := waitLock(ctx, s.startLock())
+	start, err := s.waitStartLock(ctx, progress)
 	if err != nil {
 		return nil, err
 	}
 	v := &vacancy{site: s, start: start}
-	if err := c.evict(ctx, v, params); err != nil {
+	if err := c.evict(ctx, v, params, progress); err != nil {
 		start.release()
 		return nil, err
 	}
 	return v, nil
 }
 
-func (c *Client) evict(ctx context.Context, v *vacancy, params leaveParams) (err error) {
-	patience, cancel := context.WithTimeout(ctx, leaveTimeout+reachTimeout)
+func (c *Client) evict(ctx context.Context, v *vacancy, params leaveParams, progress notice.Reporter) (err error) {
+	limited, cancel := context.WithTimeout(ctx, evictTimeout)
 	defer cancel()
 	for {
 		if v.owner, err = tryLock(v.site.ownerLock()); v.owner != nil || err != nil {
@@ -110,13 +111,16 @@ func (c *Client) evict(ctx context.Context, v *vacancy, params leaveParams) (err
 		if local != nil && local.site.ID == v.site.ID {
 			local.leave(params.cause(), 0) // It may have no socket.
 		}
-		// Only the lock tells whether this worked.
-		_, _ = v.site.call(patience, methodLeave, params, nil)
-		if pause(patience, retryDelay) != nil {
+		// Unless the owner is silent, only the lock tells whether this worked.
+		_, err := v.site.call(limited, methodLeave, params, progress)
+		if silent, ok := errors.AsType[*notice.Error](err); ok && silent.Code == codeUnreachable {
+			return err
+		}
+		if pause(limited, retryDelay) != nil {
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			return v.site.unreachable(fmt.Errorf("it did not leave within %v", leaveTimeout+reachTimeout))
+			return v.site.unreachable(fmt.Errorf("it did not leave within %v", evictTimeout))
 		}
 	}
 }

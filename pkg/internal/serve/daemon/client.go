@@ -23,6 +23,7 @@ import (
 	"time"
 
 	"jatlas/pkg/internal/config"
+	"jatlas/pkg/internal/index/store"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
 )
@@ -89,6 +90,8 @@ const (
 	maxCrashes = 3
 	// reachTimeout is how long an owner may hold its lock without listening.
 	reachTimeout = 30 * time.Second
+	// evictTimeout is how long an owner may take to leave when asked.
+	evictTimeout = leaveTimeout + reachTimeout
 	retryDelay   = 5 * time.Millisecond
 	// handoverGrace is how long a client that leaves goes on answering others.
 	handoverGrace = 2 * time.Second
@@ -103,9 +106,9 @@ func (c *Client) Ask(ctx context.Context, req query.Request, progress notice.Rep
 	var err error
 	switch q := req.Question.(type) {
 	case query.Stop:
-		answer, err = c.stop(ctx)
+		answer, err = c.stop(ctx, progress)
 	case query.Clean:
-		answer, err = c.clean(ctx, q.All)
+		answer, err = c.clean(ctx, q.All, progress)
 	default:
 		return c.ask(ctx, req, progress)
 	}
@@ -127,10 +130,14 @@ func (c *Client) ask(ctx context.Context, req query.Request, progress notice.Rep
 		answer, err := c.askOwner(ctx, mine, req, progress)
 		switch {
 		case errors.Is(err, errCrashed):
-			if crashes++; crashes == maxCrashes {
+			if crashes++; crashes >= maxCrashes {
 				return nil, notice.Failed("daemon-crashed",
 					fmt.Sprintf("the project's daemon died %d times while answering%s", crashes, c.site.lastCrash()),
 					fmt.Sprintf(`See the logs in %s. "jatlas clean" starts afresh.`, c.site.Logs()))
+			}
+		case store.IsDeleted(err):
+			if crashes++; crashes >= maxCrashes {
+				return nil, err
 			}
 		case errors.Is(err, errLeaving):
 			waiting()
@@ -139,7 +146,7 @@ func (c *Client) ask(ctx context.Context, req query.Request, progress notice.Rep
 				return nil, c.site.unreachable(err)
 			}
 			started := false
-			err := c.site.whenVacant(ctx, func(held *lock) (err error) {
+			err := c.site.whenVacant(ctx, progress, func(held *lock) (err error) {
 				if isStatus && !c.options.NoDaemon {
 					answer, err = c.statusAtRest(ctx, held, req)
 					return err

@@ -270,22 +270,24 @@ func TestCachesOfDeletedProjectsAreCollected(t *testing.T) {
 	equal(t, []bool{missing(deleted.Dir), missing(kept.Dir)}, []bool{true, false})
 }
 
-func TestLogRotates(t *testing.T) {
-	dir := t.TempDir()
-	for run := range 2 {
-		log := &rotatingLog{path: filepath.Join(dir, "log"), limit: 6}
-		for line := range 5 {
-			fmt.Fprintf(log, "%d%d\n", run, line)
-		}
-		log.close()
+func TestLogIsBoundedAndStaysDeleted(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "logs")
+	log := newLogFile(filepath.Join(dir, "jatlas.log"))
+	defer log.close()
+	line := strings.Repeat(".", 1023)
+	for range logMegabytes<<10 + 1 {
+		fmt.Fprintln(log, line)
 	}
-	var texts []string
-	for _, path := range fixture.Files(t, dir, "") {
-		text, err := os.ReadFile(path)
-		fixture.Check(t, err)
-		texts = append(texts, string(text))
+	equal(t, len(fixture.Files(t, dir, ".log")), 2)
+	text, err := os.ReadFile(log.file.Filename)
+	fixture.Check(t, err)
+	equal(t, string(text), line+"\n")
+
+	fixture.Check(t, os.RemoveAll(dir))
+	for range logMegabytes << 10 {
+		fmt.Fprintln(log, line)
 	}
-	equal(t, texts, []string{"13\n14\n", "11\n12\n", "04\n10\n"})
+	equal(t, missing(dir), true)
 }
 
 func BenchmarkRoundTrip(b *testing.B) {
@@ -293,6 +295,6 @@ func BenchmarkRoundTrip(b *testing.B) {
 	for b.Loop() {
 		fixture.Check(b, run(b.Context(), Open(root, options), "answer").err)
 	}
-	_, err := Open(root, options).stop(b.Context())
+	_, err := Open(root, options).stop(b.Context(), nil)
 	fixture.Check(b, err)
 }

@@ -7,12 +7,14 @@ import (
 	"strings"
 	"sync"
 
+	"gopkg.in/natefinch/lumberjack.v2"
+
 	"jatlas/pkg/internal/notice"
 )
 
 const (
-	logLimit   = 4 << 20
-	logBackups = 2
+	logMegabytes = 4
+	logBackups   = 2
 )
 
 func (s site) logPath() string { return filepath.Join(s.Logs(), "jatlas.log") }
@@ -40,65 +42,37 @@ func (s site) lastCrash() string {
 	return ""
 }
 
-// A rotatingLog is a file that is renamed to path.1, then path.2, as it fills.
-// Writing never fails: no answer depends on the log. Credentials are hidden.
-type rotatingLog struct {
-	path  string
-	limit int64
-
+// A logFile is an owner's log, which hides credentials and is rotated as it
+// fills. Writing never fails: no answer depends on the log.
+type logFile struct {
 	mu     sync.Mutex
-	file   *os.File
-	size   int64
+	file   *lumberjack.Logger
+	lines  *notice.Redactor // writes to file
 	closed bool
-	lines  *notice.Redactor // writes to the file; nil until the first write
 }
 
-func (l *rotatingLog) Write(text []byte) (int, error) {
+func newLogFile(path string) *logFile {
+	file := &lumberjack.Logger{Filename: path, MaxSize: logMegabytes, MaxBackups: logBackups}
+	_ = os.Mkdir(filepath.Dir(path), 0o700) // Lumberjack's would be open to all.
+	return &logFile{file: file, lines: notice.NewRedactor(file)}
+}
+
+func (l *logFile) Write(text []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.closed {
-		return len(text), nil
+	if l.usable() {
+		_, _ = l.lines.Write(text)
 	}
-	if l.lines == nil {
-		l.lines = notice.NewRedactor(logFile{l})
-	}
-	return l.lines.Write(text)
-}
-
-// A logFile takes a rotatingLog's redacted text, while its lock is held.
-type logFile struct{ *rotatingLog }
-
-func (l logFile) Write(text []byte) (int, error) {
-	if l.file == nil {
-		l.open()
-	}
-	if l.size > 0 && l.size+int64(len(text)) > l.limit {
-		_ = l.file.Close()
-		for n := logBackups; n > 1; n-- {
-			_ = os.Rename(fmt.Sprint(l.path, ".", n-1), fmt.Sprint(l.path, ".", n))
-		}
-		_ = os.Rename(l.path, l.path+".1")
-		l.open()
-	}
-	n, _ := l.file.Write(text)
-	l.size += int64(n)
 	return len(text), nil
 }
 
-// open leaves file nil on failure, and the methods of a nil file only fail.
-func (l *rotatingLog) open() {
-	_ = os.Mkdir(filepath.Dir(l.path), 0o700) // Not MkdirAll, which would revive a deleted cache.
-	l.file, _ = os.OpenFile(l.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	l.size = 0
-	if info, err := l.file.Stat(); err == nil {
-		l.size = info.Size()
-	}
-}
+// usable keeps a write from bringing back the folders of a deleted cache.
+func (l *logFile) usable() bool { return !l.closed && !missing(filepath.Dir(l.file.Filename)) }
 
-func (l *rotatingLog) close() {
+func (l *logFile) close() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.lines != nil {
+	if l.usable() {
 		_ = l.lines.Flush()
 	}
 	_ = l.file.Close()

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"jatlas/pkg/internal/index/store"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
 )
@@ -23,7 +24,7 @@ type owner struct {
 	listener net.Listener // nil if there is no socket
 	engine   engine
 	log      *log.Logger
-	logFile  *rotatingLog
+	logFile  *logFile
 
 	// work is the parent of every request. Its cause is their error.
 	work      context.Context
@@ -46,7 +47,7 @@ type owner struct {
 func own(s site, held *lock, listener net.Listener, options Options, idleLimit time.Duration) (*owner, error) {
 	o := &owner{
 		site: s, build: thisBuild(options.Version), held: held, listener: listener,
-		logFile: &rotatingLog{path: s.logPath(), limit: logLimit}, lastUse: time.Now(),
+		logFile: newLogFile(s.logPath()), lastUse: time.Now(),
 		leaving: make(chan struct{}), released: make(chan struct{}), gone: make(chan struct{}),
 	}
 	o.log = log.New(o.logFile, fmt.Sprintf("jatlas[%d] ", os.Getpid()), log.LstdFlags|log.Lmsgprefix)
@@ -72,7 +73,7 @@ func (o *owner) ask(ctx context.Context, req query.Request, progress notice.Repo
 	}
 	// A page that polls the status must not keep a daemon alive.
 	_, isStatus := req.Question.(query.Status)
-	if !o.admit() {
+	if !o.beginRequest() {
 		return nil, errLeaving
 	}
 	began := time.Now()
@@ -82,12 +83,21 @@ func (o *owner) ask(ctx context.Context, req query.Request, progress notice.Repo
 		} else if !isStatus {
 			o.log.Printf("%s answered in %v", req.Name(), time.Since(began).Round(time.Millisecond))
 		}
-		o.dismiss(!isStatus)
+		o.endRequest(!isStatus)
 	}()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(o.work, cancel)()
 	answer, err = o.engine.Ask(ctx, req, progress)
+	if !o.held.intact() {
+		// Whatever came of a cache that was being deleted, a successor does better.
+		o.leave(errLeaving, 0)
+		return nil, errLeaving
+	}
+	if store.IsDeleted(err) {
+		o.leave(errLeaving, 0)
+		return nil, err
+	}
 	if cause := context.Cause(o.work); cause != nil {
 		// What was cut short may have come back as an incomplete answer.
 		return nil, cause
@@ -95,7 +105,7 @@ func (o *owner) ask(ctx context.Context, req query.Request, progress notice.Repo
 	return answer, err
 }
 
-func (o *owner) admit() bool {
+func (o *owner) beginRequest() bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if closed(o.leaving) {
@@ -106,7 +116,7 @@ func (o *owner) admit() bool {
 	return true
 }
 
-func (o *owner) dismiss(used bool) {
+func (o *owner) endRequest(used bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.active--; used {
@@ -156,8 +166,8 @@ func (o *owner) run(idleLimit time.Duration) {
 		select {
 		case <-o.leaving:
 		case <-ticker.C:
-			if loss := o.loss(); loss != "" {
-				o.log.Printf("leaving, because its %s was deleted", loss)
+			if part := o.deletedPart(); part != "" {
+				o.log.Printf("leaving, because its %s was deleted", part)
 				o.leave(errLeaving, 0)
 			} else if idleLimit > 0 && o.idle() >= idleLimit {
 				o.log.Printf("leaving after %v without a question", idleLimit)
@@ -183,8 +193,8 @@ func (o *owner) run(idleLimit time.Duration) {
 	}
 }
 
-// loss names what the owner cannot do without, if that has gone.
-func (o *owner) loss() string {
+// deletedPart names what the owner cannot do without, if that has gone.
+func (o *owner) deletedPart() string {
 	socket, _ := o.site.socket()
 	switch {
 	case !o.held.intact():

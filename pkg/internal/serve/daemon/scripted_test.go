@@ -4,6 +4,7 @@ package daemon
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -21,6 +22,11 @@ import (
 
 // TestMain lets this program be the daemon that its clients start.
 func TestMain(m *testing.M) {
+	if len(os.Args) == 3 && os.Args[1] == "owning-client" {
+		c := Open(os.Args[2], Options{Home: config.Home(os.Getenv("JATLAS_HOME")), NoDaemon: true, newEngine: newScripted})
+		run(context.Background(), c, "hold")
+		return
+	}
 	if len(os.Args) != 4 || os.Args[1] != "daemon" {
 		os.Exit(m.Run())
 	}
@@ -68,6 +74,16 @@ func (e scripted) Ask(ctx context.Context, req query.Request, progress notice.Re
 	case "crash":
 		go panic("scripted crash")
 		select {}
+	case "lose the store once", "lose the cache once":
+		if !missing(filepath.Join(e.root, "lost")) {
+			break
+		}
+		_ = e.sign("lost")
+		cache := config.Home(os.Getenv("JATLAS_HOME")).Project(e.root)
+		if search.Name == "lose the store once" {
+			return nil, notice.Failed("cache-deleted", "scripted", "")
+		}
+		return nil, errors.Join(os.RemoveAll(cache.Dir), errors.New("a raw error"))
 	case "hold":
 		_ = e.sign("holding")
 		for missing(filepath.Join(e.root, "proceed")) {
@@ -93,7 +109,7 @@ func newProject(t *testing.T, home config.Home) project {
 	}
 	p := project{t, t.TempDir(), home}
 	t.Cleanup(func() {
-		_, err := p.client(Options{}).stop(context.Background())
+		_, err := p.client(Options{}).stop(context.Background(), nil)
 		fixture.Check(t, err)
 	})
 	return p

@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -85,21 +86,23 @@ func (s site) dial(ctx context.Context) (net.Conn, error) {
 	return new(net.Dialer).DialContext(ctx, "unix", path)
 }
 
+const codeUnreachable = "owner-unreachable"
+
 func (s site) unreachable(cause error) error {
-	return notice.Failed("owner-unreachable", fmt.Sprintf("another process holds %s and cannot be asked: %v", s.ownerLock(), cause),
+	return notice.Failed(codeUnreachable, fmt.Sprintf("another process holds %s and cannot be asked: %v", s.ownerLock(), cause),
 		"Wait for that jatlas to end, or give this one a JATLAS_HOME of its own.")
 }
 
 // whenVacant runs act under the start lock if the project has no owner. Act
 // takes over the owner lock.
-func (s site) whenVacant(ctx context.Context, act func(owner *lock) error) error {
+func (s site) whenVacant(ctx context.Context, progress notice.Reporter, act func(owner *lock) error) error {
 	if _, err := os.Stat(s.Root); err != nil {
 		return notice.Bad("no-project", "cannot open the project: "+err.Error(), "Name a folder that exists, with --project.")
 	}
 	if err := s.Check(); err != nil {
 		return err
 	}
-	start, err := waitLock(ctx, s.startLock())
+	start, err := s.waitStartLock(ctx, progress)
 	if err != nil {
 		return err
 	}
@@ -113,6 +116,22 @@ func (s site) whenVacant(ctx context.Context, act func(owner *lock) error) error
 		return err
 	}
 	return act(held)
+}
+
+// waitStartLock says what it waits for, and gives up when the holder has had
+// all the time that making an owner leave can take.
+func (s site) waitStartLock(ctx context.Context, progress notice.Reporter) (*lock, error) {
+	for _, limit := range []time.Duration{pingInterval, 2 * evictTimeout} {
+		limited, cancel := context.WithTimeout(ctx, limit)
+		l, err := waitLock(limited, s.startLock())
+		cancel()
+		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+			return l, err
+		}
+		progress.Report(notice.Progress{Stage: "daemon", Message: "Waiting for another jatlas, which is starting or stopping the project's daemon"})
+	}
+	return nil, notice.Failed(codeUnreachable, fmt.Sprintf("another jatlas has held %s for %v", s.startLock(), 2*evictTimeout),
+		"Continue that command if it is suspended, or end it.")
 }
 
 // A lock excludes all others, in this process too. Its holder may delete its file.

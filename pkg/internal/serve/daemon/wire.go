@@ -1,11 +1,14 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
 	"os"
+	"sync"
 
 	"go.lsp.dev/jsonrpc2"
 	"golang.org/x/mod/semver"
@@ -92,22 +95,43 @@ func (b build) newer(other build) bool {
 
 // call makes one call of the project's owner.
 func (s site) call(ctx context.Context, method string, params any, progress notice.Reporter) ([]byte, error) {
+	conn, err := s.dial(ctx)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("%w: %w", errNoOwner, err))
+	}
+	watched, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	// The watch and the owner both report, and a reporter takes one at a time.
+	var reporting sync.Mutex
+	report := func(p notice.Progress) {
+		reporting.Lock()
+		defer reporting.Unlock()
+		progress.Report(p)
+	}
+	silence := make(chan error, 1)
+	go func() {
+		defer giveUp()
+		silence <- s.watchOwner(watched, conn, report)
+	}()
+	result, err := exchange(watched, conn, method, params, report)
+	giveUp()
+	if cause := <-silence; cause != nil && err != nil {
+		return nil, cause
+	}
+	return result, err
+}
+
+// exchange sends a call, returns its reply, and closes conn.
+func exchange(ctx context.Context, conn net.Conn, method string, params any, progress notice.Reporter) ([]byte, error) {
+	defer conn.Close()
 	encoded, err := json.Marshal(params)
 	if err != nil {
 		return nil, err
 	}
 	lost := errNoOwner
 	broken := func(cause error) ([]byte, error) {
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		return nil, fmt.Errorf("%w: %w", lost, cause)
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("%w: %w", lost, cause))
 	}
-	conn, err := s.dial(ctx)
-	if err != nil {
-		return broken(err)
-	}
-	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	stream := jsonrpc2.NewHeaderStream(conn)
 	if _, err := stream.Write(ctx, jsonrpc2.NewCall(jsonrpc2.NewNumberID(1), method, encoded)); err != nil {
