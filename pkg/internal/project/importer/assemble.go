@@ -75,6 +75,11 @@ func (m *Importer) assemble(v *inventory) *project.Model {
 	slices.SortStableFunc(model.Modules, func(a, b *project.Module) int { return strings.Compare(a.Dir, b.Dir) })
 	makeNamesUnique(model.Modules)
 	structure.add(v.jdk, v.settings, v.libraries.Fingerprint())
+	for _, file := range v.files {
+		if steersProcessors(file.Path) {
+			structure.addFiles(file)
+		}
+	}
 	m.chooseLevels(model, v)
 
 	sources := newKey()
@@ -92,6 +97,12 @@ func (m *Importer) assemble(v *inventory) *project.Model {
 	sources.add(model.Structure)
 	model.Generation = sources.sum().String()
 	return model
+}
+
+// steersProcessors reports whether a file decides which annotation processors run,
+// or how.
+func steersProcessors(file string) bool {
+	return strings.HasSuffix(file, "lombok.config") || strings.HasSuffix(file, "/javax.annotation.processing.Processor")
 }
 
 // makeNamesUnique gives modules that share a name their folder too.
