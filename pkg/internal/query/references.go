@@ -142,9 +142,12 @@ func (s *session) subjects(ctx context.Context, question, name string) ([]subjec
 		return nil, nil, err
 	}
 	var subjects []subject
+	var unreadable error // of the source that declares one of them
 	add := func(it subject, find func(*outline.File) *outline.Decl) {
 		if file := s.fileOf(it.owner); file != nil {
-			if parsed, err := s.state.Sources.Outline(file); err == nil {
+			if parsed, err := s.state.Sources.Outline(file); err != nil {
+				unreadable = err
+			} else {
 				decl := find(parsed)
 				if it.method.Valid() && it.method.Name() == symbol.Constructor && (decl == nil || decl.Kind != outline.Constructor) {
 					it.implicit, decl = true, parsed.FindType(it.owner.Name(), program.FirstLine(it.owner))
@@ -165,7 +168,7 @@ func (s *session) subjects(ctx context.Context, question, name string) ([]subjec
 			add(subject{id: t.Name(), name: symbol.SimpleName(t.Name()), owner: t, isType: true},
 				func(f *outline.File) *outline.Decl { return f.FindType(t.Name(), program.FirstLine(t)) })
 		}
-		return subjects, found.Notes, nil
+		return subjects, found.Notes, unreadable
 	}
 	for _, f := range found.Fields {
 		add(subject{id: symbol.FieldID(f.Owner.Name(), f.Name()), name: f.Name(), owner: f.Owner},
@@ -190,7 +193,7 @@ func (s *session) subjects(ctx context.Context, question, name string) ([]subjec
 		return nil, nil, notice.Bad("not-a-declaration", fmt.Sprintf("%q is not a type, a method or a field that Java source can name", name),
 			`Ask for its "callers" instead.`)
 	}
-	return subjects, found.Notes, nil
+	return subjects, found.Notes, unreadable
 }
 
 // link spells the subject as Javadoc does.

@@ -179,7 +179,11 @@ func (a *RenameAnswer) describe(s *session, changes *jdtls.Refactoring) error {
 		if known, ok := tree.Lookup(name); err != nil || ok && known.Hash != checkout.Sum(before) {
 			return notice.Failed("files-changed", name+" changed while the rename was worked out", "Ask again.")
 		}
-		after, err := patch.Apply(before, s.state.Sources.EncodingOf(name), changes.Edits[name])
+		encoding := s.state.Sources.EncodingOf(name)
+		if _, err := charset.Decode(name, before, encoding); err != nil {
+			return err
+		}
+		after, err := patch.Apply(before, encoding, changes.Edits[name])
 		if err != nil {
 			return notice.Bad("cannot-rename", fmt.Sprintf("%s cannot be changed: %v", name, err), "Choose a name that its encoding can spell.")
 		}
