@@ -110,6 +110,9 @@ func (s *Supervisor) Do(ctx context.Context, options Options, work func(*Server)
 			return fmt.Errorf("at attempt %d, %w", restarts+1, err)
 		}
 		previous = exit.Reason
+		if options.Progress != nil {
+			options.Progress(Progress{Message: "Restarting JDT.LS, which " + exit.Reason})
+		}
 		select {
 		case <-time.After(firstBackoff << restarts):
 		case <-ctx.Done():

@@ -144,6 +144,33 @@ func TestSupervisor(t *testing.T) {
 	})
 }
 
+// The second server edits a file and never indexes it, so the saved index is out of date.
+func TestDeferredIndexCatchesUp(t *testing.T) {
+	options, ctx := testOptions(t), t.Context()
+	var s Supervisor
+	defer s.Stop(ended())
+	src := filepath.Join(options.Folders[0], "src", "demo")
+	wantUses := func(n int) func(*Server) error {
+		return func(server *Server) error {
+			uses, err := server.References(ctx, filepath.Join(src, "Greeter.java"), Position{5, 19})
+			equal(t, len(uses), n)
+			return err
+		}
+	}
+	edit := func(server *Server) error {
+		broken := filepath.Join(src, "Broken.java")
+		write(t, broken, "package demo; class Broken { String field = new Greeter().greet(null); }")
+		return server.Changed(ctx, Changes{Modified: []string{broken}})
+	}
+	for i, work := range []func(*Server) error{wantUses(1), edit, wantUses(2)} {
+		check(t, s.Do(ctx, options, func(server *Server) error {
+			equal(t, server.reusedWorkspace, i > 0)
+			return work(server)
+		}))
+		s.Stop(ctx)
+	}
+}
+
 func TestFailedStartIsReportedAndForgotten(t *testing.T) {
 	options := testOptions(t)
 	options.Agents = []string{filepath.Join(t.TempDir(), "absent.jar")}
