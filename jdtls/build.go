@@ -86,18 +86,23 @@ type Diagnostic struct {
 // their project's folder. They are read from the workspace while no build
 // runs, so they are exactly those that the last build left.
 func (s *Server) Diagnostics(ctx context.Context) (map[string][]Diagnostic, error) {
+	return s.ProjectDiagnostics(ctx, "")
+}
+
+// ProjectDiagnostics is Diagnostics for the project of that name, or for all if it is "".
+func (s *Server) ProjectDiagnostics(ctx context.Context, project string) (map[string][]Diagnostic, error) {
 	if err := s.await(ctx, s.settled.done); err != nil {
 		return nil, err
 	}
 	s.mu.Lock()
-	known := s.reports
+	known := s.reports[project]
 	s.mu.Unlock()
 	stamps := make(map[string]string, len(known))
 	for path, report := range known {
 		stamps[path] = report.Stamp
 	}
 	var reports map[string]markerReport
-	if err := s.askBundle(ctx, "markers", stamps, &reports); err != nil {
+	if err := s.askBundle(ctx, "markers", map[string]any{"project": project, "stamps": stamps}, &reports); err != nil {
 		return nil, err
 	}
 	all := make(map[string][]Diagnostic, len(reports))
@@ -111,7 +116,10 @@ func (s *Server) Diagnostics(ctx context.Context) (map[string][]Diagnostic, erro
 		}
 	}
 	s.mu.Lock()
-	s.reports = reports
+	if s.reports == nil {
+		s.reports = map[string]map[string]markerReport{}
+	}
+	s.reports[project] = reports
 	s.mu.Unlock()
 	return all, nil
 }

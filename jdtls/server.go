@@ -45,8 +45,8 @@ type Server struct {
 	mu          sync.Mutex
 	exitReason  string
 	importError string
-	logged      []string                // errors
-	reports     map[string]markerReport // the last diagnostics, by path; replaced, never edited
+	logged      []string                           // errors
+	reports     map[string]map[string]markerReport // by project and path, as Diagnostics last read them
 	updated     *event
 }
 

@@ -34,15 +34,19 @@ final class Markers {
   /** The problems of one file or project. They are null if the caller has those of this stamp. */
   record Report(String stamp, List<Problem> problems) {}
 
-  /** Returns a report for each path that has problems, given the stamps that the caller holds. */
-  static Map<String, Report> read(Map<String, String> stamps) throws CoreException {
+  /** Names one project, or none for all, and gives the stamps that the caller holds. */
+  record Query(String project, Map<String, String> stamps) {}
+
+  /** Returns a report for each path that has problems. */
+  static Map<String, Report> read(Query query) throws CoreException {
     IWorkspaceRoot root = ResourcesPlugin.getWorkspace().getRoot();
+    IProject[] projects = query.project().isEmpty() ? root.getProjects() : new IProject[] {root.getProject(query.project())};
     try {
       Job.getJobManager().beginRule(root, null);
       Map<String, Report> reports = new HashMap<>();
-      for (Map.Entry<String, List<IMarker>> entry : byPath(root).entrySet()) {
+      for (Map.Entry<String, List<IMarker>> entry : byPath(projects).entrySet()) {
         String stamp = stamp(entry.getValue());
-        boolean known = !stamp.isEmpty() && stamp.equals(stamps.get(entry.getKey()));
+        boolean known = !stamp.isEmpty() && stamp.equals(query.stamps().get(entry.getKey()));
         reports.put(entry.getKey(), new Report(stamp, known ? null : problems(entry.getValue())));
       }
       return reports;
@@ -51,9 +55,9 @@ final class Markers {
     }
   }
 
-  private static Map<String, List<IMarker>> byPath(IWorkspaceRoot root) throws CoreException {
+  private static Map<String, List<IMarker>> byPath(IProject[] projects) throws CoreException {
     Map<String, List<IMarker>> found = new LinkedHashMap<>();
-    for (IProject project : root.getProjects()) {
+    for (IProject project : projects) {
       if (!project.isAccessible() || project.equals(ProjectsManager.getDefaultProject())) {
         continue;
       }

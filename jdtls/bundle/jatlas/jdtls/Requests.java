@@ -48,7 +48,10 @@ public final class Requests implements IContentProvider {
     switch (method) {
       case "awaitStartup" -> awaitStartup();
       case "refresh" -> Refresher.refresh(GSON.fromJson(params, new TypeToken<Map<String, List<String>>>() {}));
-      case "markers" -> result = Markers.read(GSON.fromJson(params, new TypeToken<Map<String, String>>() {}));
+      case "markers" -> result = Markers.read(GSON.fromJson(params, Markers.Query.class));
+      case "openProject" -> Projects.open(GSON.fromJson(params, Projects.Spec.class));
+      case "keepProjects" -> Projects.keep(GSON.fromJson(params, new TypeToken<List<String>>() {}));
+      case "buildProject" -> result = Projects.build(GSON.fromJson(params, Projects.Build.class));
       case "saveIndexes" -> Indexer.save(monitor);
       default -> throw new IllegalArgumentException(method);
     }

@@ -1,0 +1,267 @@
+package compiler
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"jatlas/jdtls"
+	"jatlas/pkg/internal/charset"
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project"
+	"jatlas/pkg/internal/project/checkout"
+	"jatlas/pkg/internal/project/mirror"
+)
+
+// compile builds the units whose inputs have changed, and publishes the outcome.
+// The caller has the turn.
+func (c *Compiler) compile(ctx context.Context, in Input) error {
+	if err := c.withdraw(); err != nil {
+		return err
+	}
+	if err := c.replan(ctx, in); err != nil {
+		return err
+	}
+	// In a cycle, a unit sees what the ones after it declare only in the next round.
+	const maxRounds = 4
+	for round := range maxRounds {
+		built := false
+		for i, u := range c.plan.units {
+			if inputs := c.plan.inputs(u); inputs != u.Built {
+				in.Progress.Report(notice.Progress{Stage: "compile", Message: "Compiling " + u.title(), Done: int64(i), Total: int64(len(c.plan.units))})
+				if err := c.build(ctx, in, u, inputs, round > 0); err != nil {
+					return err
+				}
+				built = true
+			}
+			k := newKey()
+			k.add(u.settings, u.Declared)
+			if !c.plan.cyclic {
+				k.addHash("", u.seen())
+			}
+			u.api = k.sum()
+		}
+		if !built || !c.plan.cyclic {
+			break
+		}
+	}
+	return c.publish(in.Model)
+}
+
+// replan makes the plan fit the model, and gives each unit its record.
+func (c *Compiler) replan(ctx context.Context, in Input) error {
+	if c.plan != nil && c.plan.structure == in.Model.Structure {
+		c.plan.follow(in.Model)
+		return nil
+	}
+	p := c.newPlan(in.Model)
+	p.follow(in.Model)
+	for _, u := range p.units {
+		if u.jdk.Home == "" {
+			_, java, err := Toolchain(ctx, c.home, in.Offline, in.Progress)
+			if err != nil {
+				return err
+			}
+			u.jdk = java
+		}
+	}
+	c.findLombok(ctx, in, p)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	p.keySettings()
+	if c.session != nil && !c.session.serves(p) {
+		c.stop(ended())
+	}
+	records := map[string]*record{}
+	for _, u := range p.units {
+		if u.record = c.records[u.name]; u.record == nil {
+			u.record = &record{}
+		}
+		records[u.name] = u.record
+	}
+	entries, _ := os.ReadDir(c.unitsDir())
+	for _, entry := range entries {
+		if name := entry.Name(); records[name] == nil {
+			delete(c.records, name)
+			if err := errors.Join(os.RemoveAll(c.recordFile(name)), os.RemoveAll(c.unitDir(name))); err != nil {
+				return err
+			}
+		}
+	}
+	c.plan, c.records = p, records
+	return nil
+}
+
+// seen covers all that the unit's compiler can see of other units.
+func (u *unit) seen() checkout.Hash {
+	k := newKey()
+	for _, other := range u.upstream {
+		k.addHash(other.name, other.api)
+	}
+	return k.sum()
+}
+
+// inputs covers all that a build of the unit is made from.
+func (p *plan) inputs(u *unit) checkout.Hash {
+	k := newKey()
+	k.add(u.settings, u.descriptor, u.seen(), p.processorCode(u))
+	for _, root := range u.compilation.Roots {
+		for _, file := range root.Files {
+			k.addHash(file.Path, file.Hash)
+		}
+	}
+	return k.sum()
+}
+
+// build brings one unit's copies, generated sources and classes up to date. With
+// again set, Eclipse compiles all of it.
+func (c *Compiler) build(ctx context.Context, in Input, u *unit, inputs checkout.Hash, again bool) error {
+	if err := os.RemoveAll(c.recordFile(u.name)); err != nil {
+		return err
+	}
+	full, untold := again || u.Settings != u.settings, u.untold
+	u.Built, u.untold = checkout.Hash{}, true
+	if err := u.prepare(); err != nil {
+		return err
+	}
+	changed, agrees, err := u.copySources()
+	if err != nil {
+		return err
+	}
+	generated, err := c.process(ctx, u)
+	if err != nil {
+		return err
+	}
+	k := newKey()
+	k.add(u.declarations(false), u.declarations(true))
+	u.Declared, changed = k.sum(), append(changed, generated...)
+	if full || untold {
+		changed = eclipseFolders
+	}
+
+	var crash string
+	if len(u.Sources) > 0 || u.Report.Serial != 0 {
+		err = c.withServer(ctx, in, []*unit{u}, func(server *jdtls.Server) (err error) {
+			crash, err = u.buildInEclipse(ctx, server, changed, full)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	u.Settings = u.settings
+
+	replaced, failure, err := c.judge(ctx, u, crash)
+	if err == nil && len(replaced) > 0 {
+		err = c.withServer(ctx, in, []*unit{u}, func(server *jdtls.Server) error { return u.refresh(ctx, server, replaced...) })
+	}
+	if err != nil {
+		return err
+	}
+	u.Report, u.untold = c.report(u, failure), false
+	if agrees {
+		u.Built = inputs
+	}
+	return mirror.Save(c.recordFile(u.name), u.record)
+}
+
+// prepare makes the unit's folders. It empties them if nothing is known of them.
+func (u *unit) prepare() error {
+	if u.Settings == (checkout.Hash{}) && u.Sources == nil {
+		for _, folder := range []string{sourcesFolder, generatedFolder, processedFolder, classesFolder} {
+			if err := emptyFolder(u.abs(folder)); err != nil {
+				return err
+			}
+		}
+	}
+	if u.Sources == nil {
+		u.Sources = map[string]source{}
+	}
+	if u.Verdicts == nil {
+		u.Verdicts = map[string]verdict{}
+	}
+	if u.Settings == u.settings {
+		return nil
+	}
+	for _, folder := range u.sourceFolders() {
+		if err := os.MkdirAll(u.abs(folder), 0o700); err != nil {
+			return err
+		}
+	}
+	return u.writeLombokConfigs()
+}
+
+// report puts together what the unit's compilers found. Failure says why javac
+// could not judge, or is "".
+func (c *Compiler) report(u *unit, failure string) report {
+	r := report{Serial: time.Now().UnixNano(), Diagnostics: map[string][]project.Diagnostic{}}
+	add := func(name string, d project.Diagnostic) {
+		if s, known := u.Sources[name]; known {
+			d.Message = c.scrub(d.Message)
+			r.Diagnostics[s.File] = append(r.Diagnostics[s.File], d)
+		}
+	}
+	gap := func(note notice.Note) {
+		r.Gaps = append(r.Gaps, project.Gap{Note: note, Compilations: []string{u.compilation.ID}})
+	}
+	for name := range u.Problems {
+		for _, d := range u.standingProblems(name) {
+			add(name, d)
+		}
+	}
+	for name, v := range u.Verdicts {
+		if !slices.ContainsFunc(r.Diagnostics[u.Sources[name].File], func(d project.Diagnostic) bool { return d.Severity == project.Error }) {
+			for _, d := range v.Errors {
+				add(name, d)
+			}
+		}
+	}
+	for name, list := range u.Processing.Errors {
+		for _, d := range list {
+			add(name, d)
+		}
+	}
+	for file, list := range r.Diagnostics {
+		r.Diagnostics[file] = inOrder(list)
+	}
+
+	for _, name := range u.sourceNames(isGenerated) {
+		file := checkout.File{Path: strings.TrimPrefix(name, generatedFolder+"/"), Hash: u.Sources[name].Hash, Size: u.Sources[name].Size}
+		r.Generated = append(r.Generated, file)
+	}
+	if misread := u.sourceNames(func(name string) bool { return u.Sources[name].Misread != "" }); len(misread) > 0 {
+		gap(notice.Notef(charset.InvalidCode, "%s. %s", u.Sources[misread[0]].Misread, charset.Advice))
+	}
+	if cause := u.Processing.Failure; cause != "" {
+		gap(notice.Notef("processor-failed", "An annotation processor failed in %s, so what it generates may be missing: %s. Run your own build to see the whole error.", u.title(), c.brief(cause)))
+	}
+	if failure != "" {
+		gap(notice.Notef("javac-failed", `javac could not check %s, so an error there may not be the code's: %s. Run "jatlas doctor" to check the JDK.`, u.title(), c.brief(failure)))
+	}
+	return r
+}
+
+// brief makes one line of a tool's message.
+func (c *Compiler) brief(message string) string {
+	const limit = 300
+	message = strings.Join(strings.Fields(c.scrub(message)), " ")
+	if len(message) > limit {
+		message = strings.ToValidUTF8(message[:limit], "") + "…"
+	}
+	return strings.TrimSuffix(message, ".")
+}
+
+// classOf returns the name in the unit of the class that is named after a source.
+func classOf(name string) string {
+	parts := 3 // below sourcesFolder and a root's folder
+	if isGenerated(name) {
+		parts = 2
+	}
+	below := strings.SplitN(name, "/", parts)
+	return path.Join(classesFolder, strings.TrimSuffix(below[len(below)-1], ".java")+".class")
+}

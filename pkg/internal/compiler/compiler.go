@@ -1,0 +1,210 @@
+// Package compiler compiles the Java of a project's model, and answers what needs
+// a compiler: references, renames and decompiled classes.
+//
+// Each Java compilation becomes a unit: a folder in the cache with a copy of
+// exactly its sources, which JDT.LS builds as one Eclipse project. Units are built
+// one by one, each after those that it depends on, and only if their sources,
+// their settings or the declarations that they can see have changed.
+//
+// The javac of the compilation's JDK has two jobs. It runs the annotation
+// processors, since many do not work in another compiler. And it judges each file
+// that Eclipse's compiler rejects: if javac accepts the file, its classes and its
+// verdict stand.
+package compiler
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"jatlas/jdtls"
+	"jatlas/pkg/internal/config"
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project"
+	"jatlas/pkg/internal/project/checkout"
+)
+
+// An Input is the project as one request finds it.
+type Input struct {
+	// Model is the importer's.
+	Model *project.Model
+	// Offline forbids every download.
+	Offline  bool
+	Progress notice.Reporter
+	// Fetch returns the jar of "group:artifact:version". It may be nil.
+	Fetch func(ctx context.Context, coordinates string) (jar string, err error)
+}
+
+// A Compiler compiles one project. It starts its JVMs when it must. It is safe for
+// concurrent use. Only the process that owns the project may have one.
+type Compiler struct {
+	root string
+	home config.Home
+	dir  string // for the units, the stored state and the JVMs' own files
+	log  io.Writer
+
+	supervisor jdtls.Supervisor
+	javac      javacPool
+
+	restored  sync.Once
+	published atomic.Pointer[outcome] // nil while class files may be changing
+
+	// turn holds a token while a request uses the units or a JVM. It guards the
+	// fields below.
+	turn    chan struct{}
+	records map[string]*record // by the name of the unit
+	plan    *plan              // nil until a model has been compiled
+	session *session           // nil unless a server was asked to open the units
+}
+
+// New returns the compiler of the project at the absolute path root. It writes
+// and starts nothing. The JVMs write to log, which may be nil.
+func New(root string, home config.Home, log io.Writer) *Compiler {
+	dir := filepath.Join(config.RealPath(home.Project(root).Dir), "compiler")
+	log = cmp.Or(log, io.Discard)
+	return &Compiler{
+		root: root, home: home, dir: dir, log: log, turn: make(chan struct{}, 1),
+		javac: javacPool{dir: filepath.Join(dir, "javac"), writable: dir, log: log},
+	}
+}
+
+// Current returns what [Compiler.Compile] last returned, in this process or an
+// earlier one, if that was for the same model. It starts no JVM and does not wait
+// for a build. While nothing changes, it returns the same pointer.
+func (c *Compiler) Current(ctx context.Context, model *project.Model) (*project.Model, bool) {
+	c.restored.Do(func() { c.restore(context.WithoutCancel(ctx)) })
+	last := c.published.Load()
+	if last == nil || last.Model == "" || last.Model != model.Generation {
+		return nil, false
+	}
+	return c.result(last, model), true
+}
+
+// Compile compiles what has changed, and returns a copy of the model with the
+// class folders, what processors generated, and the problems found. What is wrong
+// with the project is reported there. An error means that no compiler could be run.
+func (c *Compiler) Compile(ctx context.Context, in Input) (*project.Model, error) {
+	release, err := c.take(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	if result, ok := c.Current(ctx, in.Model); ok {
+		return result, nil
+	}
+	if err := c.compile(ctx, in); err != nil {
+		return nil, c.explain(err)
+	}
+	return c.result(c.published.Load(), in.Model), nil
+}
+
+// Diagnostics is [Compiler.Compile], whose result has every warning.
+func (c *Compiler) Diagnostics(ctx context.Context, in Input) (*project.Model, error) {
+	return c.Compile(ctx, in)
+}
+
+// take waits for the turn.
+func (c *Compiler) take(ctx context.Context) (release func(), err error) {
+	c.restored.Do(func() { c.restore(context.WithoutCancel(ctx)) })
+	select {
+	case c.turn <- struct{}{}:
+		return func() { <-c.turn }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// Status describes the JVM of JDT.LS. It never waits.
+func (c *Compiler) Status() jdtls.Status {
+	status := c.supervisor.Status()
+	status.Progress.Message = c.scrub(status.Progress.Message)
+	for i := range status.Failures {
+		status.Failures[i].Reason = c.scrub(status.Failures[i].Reason)
+	}
+	return status
+}
+
+// StopServer ends the JVMs once the work that uses them is done, or at once when
+// ctx ends. The next request that needs one starts another.
+func (c *Compiler) StopServer(ctx context.Context) {
+	release, err := c.take(ctx)
+	if err != nil {
+		c.javac.stop()
+		c.supervisor.Stop(ctx)
+		return
+	}
+	defer release()
+	c.stop(ctx)
+	c.seal(context.WithoutCancel(ctx))
+}
+
+// Close ends the JVMs without waiting for JDT.LS to save its search indexes. Work
+// in progress fails.
+func (c *Compiler) Close() {
+	c.javac.stop()
+	c.supervisor.Stop(ended())
+	c.turn <- struct{}{}
+	defer func() { <-c.turn }()
+	c.stop(ended())
+	c.seal(context.Background())
+}
+
+func (c *Compiler) stop(ctx context.Context) {
+	c.javac.stop()
+	c.supervisor.Stop(ctx)
+	c.session = nil
+}
+
+// ended returns a context that tells a server to leave without delay.
+func ended() context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	cancel()
+	return ctx
+}
+
+// Toolchain returns the JDT.LS and the Java that runs it, installing either if
+// it is missing.
+func Toolchain(ctx context.Context, home config.Home, offline bool, progress notice.Reporter) (string, jdtls.JDK, error) {
+	installer := jdtls.Installer{
+		Dir: home.Installs(), JavaHome: os.Getenv("JATLAS_JAVA_HOME"), Offline: offline,
+		Progress: func(p jdtls.Progress) {
+			progress.Report(notice.Progress{Stage: "install", Message: p.Message, Done: p.Done, Total: p.Total})
+		},
+	}
+	java, err := installer.InstallJava(ctx)
+	if err != nil {
+		return "", java, cmp.Or[error](ctx.Err(), notice.Failed("no-java", err.Error(),
+			`Run "jatlas setup", or set JATLAS_JAVA_HOME to Java 21 or later.`))
+	}
+	server, err := installer.InstallServer(ctx)
+	if err != nil {
+		return "", java, cmp.Or[error](ctx.Err(), notice.Failed("no-jdtls", err.Error(),
+			`Run "jatlas setup", or set JDTLS_HOME to an installed JDT.LS.`))
+	}
+	return server, java, nil
+}
+
+// scrub removes the cache's paths, and credentials, from a tool's message.
+func (c *Compiler) scrub(message string) string {
+	return strings.ReplaceAll(notice.Redact(message), c.dir, "JATLAS_HOME")
+}
+
+// explain gives an error from a JVM or the cache its next step.
+func (c *Compiler) explain(err error) error {
+	if err == nil || notice.IsError(err) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && checkout.HoldsAbs(config.RealPath(string(c.home)), config.RealPath(failed.Path)) {
+		return notice.Failed("cache-unwritable", fmt.Sprintf("cannot write to the cache %s: %v", c.home, failed.Err),
+			"Free some space there, or set JATLAS_HOME to a folder that you can write to.")
+	}
+	return notice.Failed("jdtls-failed", c.scrub(err.Error()), `Ask again, or run "jatlas doctor" to check this machine.`)
+}

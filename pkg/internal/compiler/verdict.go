@@ -1,0 +1,234 @@
+package compiler
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"jatlas/jdtls"
+	"jatlas/pkg/classfile"
+	"jatlas/pkg/internal/project"
+	"jatlas/pkg/internal/project/checkout"
+)
+
+// A verdict is what javac made of a source that Eclipse's compiler did not accept.
+type verdict struct {
+	// Key covers the source, and all that it can see.
+	Key      checkout.Hash
+	Accepted bool
+	Errors   []project.Diagnostic
+	// Overruled holds the messages of Eclipse's errors when javac last accepted it.
+	Overruled []string
+	// Classes holds the time of each class file that javac's replaced, by its name
+	// in the unit.
+	Classes map[string]int64
+}
+
+// duplicateType is Eclipse's number for a type that two files declare. javac
+// cannot see that, since it is given only one of them.
+const duplicateType = "16777539"
+
+// standingProblems returns those of Eclipse's problems with a source that javac has
+// not overruled.
+func (u *unit) standingProblems(name string) (list []project.Diagnostic) {
+	v := u.Verdicts[name]
+	for _, p := range u.Problems[name] {
+		if p.Severity <= jdtls.Warning && !v.Accepted && !slices.Contains(v.Overruled, p.Message) {
+			d := project.Diagnostic{Line: p.Range.Start.Line, Column: p.Range.Start.Column, Severity: project.Warning, Message: p.Message}
+			if p.Severity == jdtls.Error {
+				d.Severity = project.Error
+			}
+			list = append(list, d)
+		}
+	}
+	return list
+}
+
+// suspects returns the sources that javac must judge. Crash says how Eclipse's
+// build failed, or is "".
+func (p *plan) suspects(u *unit, crash string) []string {
+	isError := func(p jdtls.Diagnostic) bool { return p.Severity == jdtls.Error }
+	cutShort := slices.ContainsFunc(u.Problems[""], isError)
+	return u.sourceNames(func(name string) bool {
+		problems := u.Problems[name]
+		switch {
+		case slices.ContainsFunc(problems, func(p jdtls.Diagnostic) bool { return p.Code == duplicateType }):
+			return false
+		case crash != "", slices.ContainsFunc(problems, isError), name == u.descriptor && !u.named:
+			return true
+		case u.lombok != "" && p.agent == "" && u.Sources[name].Lombok:
+			return true
+		}
+		return cutShort && (u.Verdicts[name].Accepted || !checkout.StampOf(u.abs(classOf(name))).Regular)
+	})
+}
+
+// judge has javac compile the suspects whose verdicts no longer hold, against
+// Eclipse's classes of the rest. It returns the class files that it wrote or
+// removed, and why javac could not judge, or "".
+func (c *Compiler) judge(ctx context.Context, u *unit, crash string) (replaced []string, failure string, err error) {
+	if crash != "" {
+		fmt.Fprintf(c.log, "Eclipse's compiler failed in %s: %s\n", u.title(), crash)
+	}
+	suspects, seen := c.plan.suspects(u, crash), u.seen()
+	keyOf := func(name string) checkout.Hash {
+		k := newKey()
+		k.add(u.settings, u.Declared, seen, u.Sources[name].Hash)
+		return k.sum()
+	}
+	for name, v := range u.Verdicts {
+		intact := u.intactClasses(v)
+		_, suspect := slices.BinarySearch(suspects, name)
+		if suspect && len(intact) == len(v.Classes) {
+			continue
+		}
+		// Eclipse has compiled the source again, or it has gone.
+		for _, class := range intact {
+			if err := os.Remove(u.abs(class)); err != nil {
+				return nil, "", err
+			}
+		}
+		replaced, u.Verdicts[name] = append(replaced, intact...), verdict{Overruled: v.Overruled}
+		if !suspect {
+			delete(u.Verdicts, name)
+		}
+	}
+	pending := slices.DeleteFunc(suspects, func(name string) bool { return u.Verdicts[name].Key == keyOf(name) })
+	reject := func(name string, key checkout.Hash, errors []project.Diagnostic) {
+		v := u.Verdicts[name]
+		v.Key, v.Accepted, v.Errors = key, false, errors
+		u.Verdicts[name] = v
+	}
+	// javac writes nothing while any file has an error, so those are taken out in turn.
+	for len(pending) > 0 {
+		run, err := c.compileSuspects(ctx, u, pending)
+		if err != nil {
+			return nil, "", err
+		}
+		if len(run.errors) == 0 && run.failure == "" {
+			placed, err := u.accept(c.javac.scratch(), pending, keyOf)
+			return append(replaced, placed...), "", err
+		}
+		errors := map[string][]project.Diagnostic{}
+		for _, e := range run.errors {
+			errors[e.name] = append(errors[e.name], e.Diagnostic)
+		}
+		rest := slices.DeleteFunc(slices.Clone(pending), func(name string) bool { return errors[name] != nil })
+		if len(rest) == len(pending) {
+			if failure = run.failure; failure == "" {
+				failure = run.errors[0].Message
+			}
+			for _, name := range pending {
+				reject(name, checkout.Hash{}, nil)
+			}
+			if errors[u.descriptor] != nil && u.descriptor != "" {
+				failure = "" // The descriptor's own errors tell the cause.
+			}
+			break
+		}
+		for _, name := range pending {
+			if errors[name] != nil {
+				reject(name, keyOf(name), errors[name])
+			}
+		}
+		pending = rest
+	}
+	return replaced, failure, nil
+}
+
+func (c *Compiler) compileSuspects(ctx context.Context, u *unit, names []string) (javacRun, error) {
+	if err := emptyFolder(c.javac.scratch()); err != nil {
+		return javacRun{}, err
+	}
+	args := append(c.plan.javacArgs(u, true), "-d", c.javac.scratch())
+	if u.lombok != "" {
+		args = append(args, "-processorpath", u.lombok, "-processor", lombokProcessor)
+	} else {
+		args = append(args, "-proc:none")
+	}
+	if u.descriptor != "" && !slices.Contains(names, u.descriptor) {
+		names = append(slices.Clip(names), u.descriptor)
+	}
+	return c.javac.run(ctx, u, args, names)
+}
+
+// intactClasses returns those of javac's class files that Eclipse has not touched.
+func (u *unit) intactClasses(v verdict) (intact []string) {
+	for class, time := range v.Classes {
+		if stamp := checkout.StampOf(u.abs(class)); stamp.Regular && stamp.Mtime == time {
+			intact = append(intact, class)
+		}
+	}
+	return intact
+}
+
+// accept replaces the classes of some sources with those that javac wrote to dir.
+// It returns the class files that it wrote or removed.
+func (u *unit) accept(dir string, names []string, keyOf func(string) checkout.Hash) (replaced []string, err error) {
+	byBase, stale := map[string][]string{}, map[string]bool{}
+	listings := map[string][]os.DirEntry{}
+	markStale := func(class string) {
+		folder, stem := path.Dir(class), strings.TrimSuffix(path.Base(class), ".class")
+		if _, listed := listings[folder]; !listed {
+			listings[folder], _ = os.ReadDir(u.abs(folder))
+		}
+		for _, entry := range listings[folder] {
+			if name := entry.Name(); name == stem+".class" || strings.HasPrefix(name, stem+"$") {
+				stale[path.Join(folder, name)] = true
+			}
+		}
+	}
+	for _, name := range names {
+		byBase[path.Base(name)] = append(byBase[path.Base(name)], name)
+		markStale(classOf(name))
+		for class := range u.Verdicts[name].Classes {
+			stale[class] = true
+		}
+		v := verdict{Key: keyOf(name), Accepted: true, Classes: map[string]int64{}}
+		for _, p := range u.Problems[name] {
+			v.Overruled = append(v.Overruled, p.Message)
+		}
+		u.Verdicts[name] = v
+	}
+	owners := map[string]string{}
+	for _, file := range filesBelow(dir) {
+		class := path.Join(classesFolder, file)
+		if candidates := byBase[sourceFileOf(filepath.Join(dir, file))]; len(candidates) > 0 {
+			inPackage := slices.IndexFunc(candidates, func(name string) bool { return path.Dir(classOf(name)) == path.Dir(class) })
+			owners[file] = candidates[max(0, inPackage)]
+			markStale(class)
+		}
+	}
+	for class := range stale {
+		// A name with a dollar sign may be another source's.
+		if byBase[sourceFileOf(u.abs(class))] != nil {
+			if err := os.Remove(u.abs(class)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for file, name := range owners {
+		class := path.Join(classesFolder, file)
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(u.abs(class)), 0o700), os.Rename(filepath.Join(dir, file), u.abs(class))); err != nil {
+			return nil, err
+		}
+		stale[class], u.Verdicts[name].Classes[class] = true, checkout.StampOf(u.abs(class)).Mtime
+	}
+	return slices.Collect(maps.Keys(stale)), nil
+}
+
+// sourceFileOf returns the base name of the source that a class file names, or "".
+func sourceFileOf(abs string) string {
+	var class classfile.Class
+	content, _ := os.ReadFile(abs)
+	if class.Parse(content) != nil || class.SourceFile == 0 {
+		return ""
+	}
+	return string(class.Text(class.SourceFile))
+}
