@@ -3,6 +3,7 @@ package program
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	"jatlas/pkg/internal/index"
@@ -38,13 +39,14 @@ func (l *Loader) Load(ctx context.Context, in Input, options index.Options, prev
 	for _, gap := range in.Model.Gaps {
 		p.Gaps = append(p.Gaps, gap.Note)
 	}
-	p.Gaps = append(p.Gaps, p.Sources.Gaps()...)
+	p.addGaps(p.Sources.Gaps())
 	if !in.Model.HasClasspath() {
 		return p, nil
 	}
 	if err := l.loadGraph(ctx, p, previous, options); err != nil {
 		return nil, err
 	}
+	p.Gaps = append(p.Gaps, p.unindexed...)
 	unchanged := previous.Graph == p.Graph && previous.Sources == p.Sources && (in.Model.Prebuilt || previous.Model == in.Model)
 	p.uncompiled = sync.OnceValue(p.findUncompiled)
 	if unchanged {
@@ -56,9 +58,20 @@ func (l *Loader) Load(ctx context.Context, in Input, options index.Options, prev
 		if p.stale, err = l.findStale(ctx, p); err != nil {
 			return nil, err
 		}
-		p.Gaps = append(p.Gaps, p.stale...)
+		p.addGaps(p.stale)
+	}
+	p.compilations = sync.OnceValue(func() compilationSet { return relateCompilations(in.Model) })
+	p.doubts = sync.OnceValue(p.findDoubts)
+	if unchanged && len(p.stale) == 0 && slices.Equal(p.Gaps, previous.Gaps) {
+		p.compilations, p.doubts = previous.compilations, previous.doubts
 	}
 	return p, nil
+}
+
+func (p *Program) addGaps(gaps []source.Gap) {
+	for _, gap := range gaps {
+		p.Gaps = append(p.Gaps, gap.Note)
+	}
 }
 
 func (l *Loader) readSources(ctx context.Context, p, previous *Program) (err error) {
@@ -98,7 +111,7 @@ func (l *Loader) loadGraph(ctx context.Context, p, previous *Program, options in
 		p.Stats = stats
 		gaps := p.link(plan, roots, previous)
 		if p.Graph.Err() == nil {
-			p.Gaps = append(p.Gaps, gaps...)
+			p.unindexed = append(p.unindexed, gaps...)
 			return nil
 		}
 		if attempt == 2 {
@@ -125,14 +138,14 @@ func Damaged(cause error) error {
 // project's own calls can be answered without one.
 func (l *Loader) loadJDK(ctx context.Context, p *Program, options index.Options) (err error) {
 	if p.JDKHome == "" {
-		p.Gaps = append(p.Gaps, notice.Notef("no-jdk",
+		p.unindexed = append(p.unindexed, notice.Notef("no-jdk",
 			`No Java was found, so the JDK's types and callbacks are unknown. Set JAVA_HOME, or run "jatlas setup".`))
 		return nil
 	}
 	if p.JDK, err = l.Index.JDK(ctx, p.JDKHome, options); err == nil || ctx.Err() != nil || notice.IsError(err) {
 		return err
 	}
-	p.Gaps = append(p.Gaps, notice.Notef("no-jdk",
+	p.unindexed = append(p.unindexed, notice.Notef("no-jdk",
 		"The JDK at %s could not be read (%v), so its types and callbacks are unknown. Set JAVA_HOME to another.", p.JDKHome, err))
 	return nil
 }

@@ -24,15 +24,21 @@ type Program struct {
 	Graph *graph.Snapshot
 	// JDK is nil if there is no Graph, or no JDK could be read.
 	JDK *index.JDK
-	// Gaps make every answer incomplete.
+	// Gaps are all that is missing or failed, but for CompileErrors. A [Basis] picks
+	// those that can alter one answer.
 	Gaps []notice.Note
 	// Stats describe the load that made the program.
 	Stats index.Stats
 
 	*linked
-	jdkNames   *catalog.JDKs
-	uncompiled func() []Uncompiled
-	stale      []notice.Note // those of Gaps that say that prebuilt classes do not match their sources
+	jdkNames  *catalog.JDKs
+	stale     []source.Gap  // prebuilt classes that do not match their sources
+	unindexed []notice.Note // libraries and classes that could not be read
+
+	// What is worked out when it is first needed.
+	uncompiled   func() []Uncompiled
+	compilations func() compilationSet
+	doubts       func() []*Doubt
 }
 
 // An Input is what a program is made from.

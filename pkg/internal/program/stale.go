@@ -8,14 +8,14 @@ import (
 	"maps"
 
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program/source"
 	"jatlas/pkg/internal/program/stale"
 	"jatlas/pkg/internal/project/checkout"
 )
 
 // findStale returns the gaps of prebuilt classes that do not match their sources.
 // What it learns is stored for the next run.
-func (l *Loader) findStale(ctx context.Context, p *Program) ([]notice.Note, error) {
+func (l *Loader) findStale(ctx context.Context, p *Program) ([]source.Gap, error) {
 	key := "stale/1/" + checkout.Sum(fmt.Appendf(nil, "%q", p.Model.FlatPath)).String()
 	var before stale.Memory
 	if data, err := l.Store.Get(key); err != nil || gob.NewDecoder(bytes.NewReader(data)).Decode(&before) != nil {

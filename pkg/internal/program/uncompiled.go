@@ -29,13 +29,17 @@ func (p *Program) Uncompiled() []Uncompiled { return p.uncompiled() }
 
 // FilesWithErrors returns the source files that the compiler refused, sorted.
 func (p *Program) FilesWithErrors() (paths []string) {
-	for path, diagnostics := range p.Model.Diagnostics {
-		if symbol.IsSourceFile(path) && slices.ContainsFunc(diagnostics, func(d project.Diagnostic) bool { return d.Severity == project.Error }) {
+	for path := range p.Model.Diagnostics {
+		if symbol.IsSourceFile(path) && p.hasErrors(path) {
 			paths = append(paths, path)
 		}
 	}
 	slices.Sort(paths)
 	return paths
+}
+
+func (p *Program) hasErrors(path string) bool {
+	return slices.ContainsFunc(p.Model.Diagnostics[path], func(d project.Diagnostic) bool { return d.Severity == project.Error })
 }
 
 // ClassesOf returns the project's classes that were compiled from a file.
@@ -163,19 +167,28 @@ func writtenID(decl *outline.Decl) string {
 	return decl.Binary + "#" + name + "(" + strings.Join(decl.ErasedParams(), ",") + ")"
 }
 
-// CompileErrors returns the note for code that did not compile, if any did not.
+// CompileErrorsCode is the code of the note for code that did not compile.
+const CompileErrorsCode = "compile-errors"
+
+// CompileErrors returns the note for code that did not compile, if there is any that
+// no gap of the build explains.
 func (p *Program) CompileErrors() []notice.Note {
-	places := p.FilesWithErrors()
-	uncompiled := p.Uncompiled()
+	explained := func(file *source.File) bool { return file != nil && len(p.GapsOf(file.Compilation)) > 0 }
+	places := slices.DeleteFunc(p.FilesWithErrors(), func(path string) bool {
+		file, _ := p.Sources.File(path)
+		return explained(file)
+	})
 	if len(places) == 0 {
-		for _, u := range uncompiled {
-			places = append(places, u.Node.ID())
+		for _, u := range p.Uncompiled() {
+			if !explained(u.File) {
+				places = append(places, u.Node.ID())
+			}
 		}
 	}
 	if len(places) == 0 {
 		return nil
 	}
-	return []notice.Note{notice.Notef("compile-errors",
+	return []notice.Note{notice.Notef(CompileErrorsCode,
 		`Some code does not compile, so its calls are unknown: %s. Callers found only in its source are marked unverified. See the errors with "jatlas diagnostics", or getDiagnostics.`,
 		notice.Some(places))}
 }

@@ -155,7 +155,7 @@ func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &CallsAnswer{Direction: q.Direction, Targets: program.IDs(found.Nodes), Outcome: s.outcome()}
+	a := &CallsAnswer{Direction: q.Direction, Targets: program.IDs(found.Nodes), Outcome: s.confined()}
 	a.note(found.Notes...)
 
 	direction, end := q.Direction.walk(), s.pageEnd(math.MaxInt)
@@ -165,9 +165,9 @@ func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 	}
 	walker := s.state.Graph.Walker(s.options(q.Walk, asked))
 	reached := slices.Clone(asked)
-	var seen walked
+	basis := s.basisOf(q.Walk, found.Nodes, direction)
 	err = walker.Walk(ctx, found.Nodes, direction, q.Depth, func(edge graph.Edge, depth int) bool {
-		seen.add(edge)
+		follow(basis, edge, direction, depth, q.Depth)
 		switch {
 		case edge.Kind == graph.Contains:
 		case len(a.Calls) >= end:
@@ -187,7 +187,8 @@ func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 		a.note(countCapped)
 	}
 	a.Reach = Reach{EntryPoints: s.entryPointsOf(reached), JDKCalls: walker.Gaps.JDKCalls}
-	s.report(&a.Outcome, walker.Gaps, direction, seen)
+	a.gap(basis.Gaps()...)
+	s.report(&a.Outcome, walker.Gaps)
 	return a, nil
 }
 

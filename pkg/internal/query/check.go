@@ -9,7 +9,6 @@ import (
 	"jatlas/pkg/internal/analysis/rules"
 	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/format/report"
-	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program"
 )
@@ -148,7 +147,7 @@ func (q Check) answer(ctx context.Context, s *session) (Answer, error) {
 		return nil, err
 	}
 	for _, gaps := range found.Gaps {
-		s.report(&a.Outcome, gaps, graph.ToCallees, walked{})
+		s.report(&a.Outcome, gaps)
 	}
 	switch {
 	case q.UpdateBaseline && !a.Complete:

@@ -50,8 +50,21 @@ func (q Describe) answer(ctx context.Context, s *session) (Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &DescribeAnswer{Outcome: s.outcome()}
+	a := &DescribeAnswer{Outcome: s.confined()}
 	a.note(found.Notes...)
+	basis := s.state.NewBasis()
+	types := slices.Clone(found.Types)
+	for _, n := range found.Nodes {
+		basis.AddCode(n)
+		types = append(types, n.Type())
+	}
+	for _, t := range slices.Compact(types) {
+		if t.Valid() {
+			basis.AddDeclaration(t)
+			basis.AddSubtypes(t)
+		}
+	}
+	a.gap(basis.Gaps()...)
 	d := &describer{session: s, outcome: &a.Outcome, texts: map[graph.Type]*catalog.Text{}}
 	switch {
 	case found.Whole:
@@ -123,18 +136,6 @@ func (d *describer) describeType(ctx context.Context, a *DescribeAnswer, types [
 		}
 	}
 	a.Subtypes = slices.Compact(a.Subtypes)
-	d.noteUnseenSubtypes(a, t)
-}
-
-// noteUnseenSubtypes allows for a class that did not compile, which may have
-// lost its supertypes or its methods.
-func (d *describer) noteUnseenSubtypes(a *DescribeAnswer, t graph.Type) {
-	for _, u := range d.state.Uncompiled() {
-		if u.Outline != nil && strings.Contains(u.Outline.Text, symbol.SimpleName(t.Name())) {
-			a.gap(d.state.CompileErrors()...)
-			return
-		}
-	}
 }
 
 func (d *describer) describeMethods(ctx context.Context, a *DescribeAnswer, found program.Target) {
@@ -152,7 +153,6 @@ func (d *describer) describeMethods(ctx context.Context, a *DescribeAnswer, foun
 		}
 	}
 	a.Supertypes, a.Subtypes = withoutRepeats(a.Supertypes), withoutRepeats(a.Subtypes)
-	d.noteUnseenSubtypes(a, found.Nodes[0].Type())
 	if a.show(overloads[0]); len(overloads) == 1 {
 		return
 	}

@@ -16,6 +16,7 @@ import (
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program"
+	"jatlas/pkg/internal/project"
 )
 
 // Diagnostics asks what the compiler objects to.
@@ -93,21 +94,31 @@ func (q Diagnostics) answer(ctx context.Context, s *session) (Answer, error) {
 		return nil, err
 	}
 	a := &DiagnosticsAnswer{Gate: s.gate()}
+	basis := s.state.NewBasis()
 	asked := map[string]bool{}
 	var types []string
+	var outside []notice.Note
+	named := map[string]bool{} // one by one, and not by their folder
 	for _, name := range q.Files {
 		files, err := s.filesNamed(name)
 		if err != nil {
 			return nil, err
 		}
 		for _, file := range files {
+			named[file] = named[file] || len(files) == 1
 			asked[file] = true
+			if compiled, ok := s.state.Sources.File(file); ok {
+				basis.AddFile(compiled)
+				basis.AddUsers(compiled.Compilation, strings.TrimSuffix(path.Base(file), path.Ext(file)))
+			} else if len(files) == 1 {
+				basis.AddEverything()
+			}
 			if !strings.HasSuffix(file, ".java") {
 				continue
 			}
 			types = append(types, strings.TrimSuffix(path.Base(file), ".java"))
 			if _, compiled := s.state.Sources.File(file); !compiled && len(files) == 1 {
-				a.gap(notice.Notef("not-compiled", "%s is in no source folder of the build, so it is not compiled.", file))
+				outside = append(outside, notice.Notef("not-compiled", "%s is in no source folder of the build, so it is not compiled.", file))
 			}
 		}
 	}
@@ -120,16 +131,33 @@ func (q Diagnostics) answer(ctx context.Context, s *session) (Answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(q.Files) > 0 {
+		a.Outcome = s.confined()
+		a.gap(outside...)
+		a.gap(slices.DeleteFunc(basis.Gaps(), func(note notice.Note) bool { return note.Code == program.CompileErrorsCode })...)
+	}
+	var withheld []string
 	usesThem := wordPattern(types...)
 	for _, file := range slices.Sorted(maps.Keys(result.Diagnostics)) {
 		wanted := len(q.Files) == 0 || asked[file]
 		dependent := !wanted && types != nil && s.mentions(file, usesThem)
+		doubtful := !named[file] && s.state.MayHaveFalseErrors(file)
 		for _, d := range result.Diagnostics[file] {
-			if wanted || d.Severity == "error" && (dependent || types != nil && usesThem.MatchString(d.Message)) {
+			isError := d.Severity == project.Error
+			concerned := wanted || isError && (dependent || types != nil && usesThem.MatchString(d.Message))
+			switch {
+			case !concerned:
+			case !doubtful || strings.HasPrefix(d.Message, "Syntax error"):
 				at := Location{File: file, Line: d.Line, Module: s.state.Sources.ModuleOf(file).Name}
 				a.Diagnostics = append(a.Diagnostics, Diagnostic{Location: at, Column: d.Column, Severity: d.Severity, Message: d.Message})
+			case isError:
+				withheld = append(withheld, file)
 			}
 		}
+	}
+	if withheld != nil {
+		a.gap(notice.Notef("errors-withheld", "Part of the build is missing, so errors that may only follow from that are not listed. "+
+			"They are in %s. Name a file to see its errors.", notice.Some(slices.Compact(withheld))))
 	}
 	return a, nil
 }

@@ -92,8 +92,7 @@ func (q Impact) answer(ctx context.Context, s *session) (Answer, error) {
 	if err := s.compiled(ctx); err != nil {
 		return nil, err
 	}
-	a := &ImpactAnswer{Outcome: s.outcome()}
-	a.gap(s.state.CompileErrors()...)
+	a := &ImpactAnswer{Outcome: s.confined()}
 	a.gap(s.state.Graph.Model().Notes...)
 	analysis := impact.New(s.state)
 	if err := q.describeChange(ctx, s, analysis); err != nil {

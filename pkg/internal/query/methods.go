@@ -75,12 +75,20 @@ func (q Methods) answer(ctx context.Context, s *session) (Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &MethodsAnswer{Methods: make([]Method, s.pageEnd(len(nodes))), Outcome: s.outcome()}
+	a := &MethodsAnswer{Methods: make([]Method, s.pageEnd(len(nodes))), Outcome: s.confined()}
 	a.beyondPage(len(nodes) - len(a.Methods))
 	for i := s.Offset; i < len(a.Methods); i++ {
 		a.Methods[i] = Method{ID: nodes[i].ID(), Location: s.state.Locate(nodes[i])}
 	}
-	a.gap(s.state.CompileErrors()...)
+	basis := s.state.NewBasis()
+	if !q.namesType(s) {
+		basis.AddEverything()
+	}
+	for _, n := range nodes {
+		basis.AddCode(n)
+		basis.AddDeclaration(n.Type())
+	}
+	a.gap(basis.Gaps()...)
 	return a, nil
 }
 
@@ -124,6 +132,16 @@ func (f MethodFilter) nodes(ctx context.Context, s *session) ([]graph.Node, erro
 	}
 	slices.SortFunc(nodes, graph.Node.Compare)
 	return nodes, err
+}
+
+// namesType reports whether the filter picks from one type, and not from all that
+// there are.
+func (f MethodFilter) namesType(s *session) bool {
+	if f.Type == "" || s.state.NewBasis().Doubtless() {
+		return f.Type != ""
+	}
+	nodes, err := f.ofType(s)
+	return err == nil && len(nodes) > 0
 }
 
 // ofType reads the filter's Type as a type. What cannot be one is a prefix.

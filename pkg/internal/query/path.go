@@ -84,7 +84,12 @@ func (q Path) answer(ctx context.Context, s *session) (Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &PathAnswer{Outcome: s.outcome()}
+	gaps, err := s.pathGaps(ctx, q.Walk, from.Nodes, to.Nodes)
+	if err != nil {
+		return nil, err
+	}
+	a := &PathAnswer{Outcome: s.confined()}
+	a.gap(gaps...)
 	a.note(from.Notes...)
 	a.note(to.Notes...)
 	var starts []graph.Node
@@ -96,7 +101,7 @@ func (q Path) answer(ctx context.Context, s *session) (Answer, error) {
 		a.note(notice.Notef("more-paths", "These are the %d shortest paths, and there may be more. Raise the limit to find them.", len(paths)))
 	}
 	a.Reach = Reach{EntryPoints: s.entryPointsOf(starts), JDKCalls: walker.Gaps.JDKCalls}
-	s.report(&a.Outcome, walker.Gaps, graph.ToCallees, walked{dispatched: true})
+	s.report(&a.Outcome, walker.Gaps)
 	return a, nil
 }
 

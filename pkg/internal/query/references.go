@@ -86,7 +86,7 @@ func (q References) answer(ctx context.Context, s *session) (Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &ReferencesAnswer{Outcome: s.outcome()}
+	a := &ReferencesAnswer{Outcome: s.confined()}
 	a.note(notes...)
 	var places []build.Place
 	for _, subject := range subjects {
@@ -103,7 +103,7 @@ func (q References) answer(ctx context.Context, s *session) (Answer, error) {
 			found = slices.DeleteFunc(found, func(at build.Place) bool { return !s.instantiates(at) })
 		}
 		places = append(places, found...)
-		a.gap(s.unreadMentions(subject.name)...)
+		a.gap(s.unreadUses(subject)...)
 	}
 	slices.SortFunc(places, func(a, b build.Place) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
@@ -273,17 +273,40 @@ func (s *session) mentions(path string, pattern *regexp.Regexp) bool {
 	return err != nil || pattern.MatchString(parsed.Text)
 }
 
-// unreadMentions names the files that use a word and do not compile. JDT.LS
-// drops a use that it cannot resolve.
-func (s *session) unreadMentions(word string) []notice.Note {
-	pattern := wordPattern(word)
-	files := slices.DeleteFunc(s.state.FilesWithErrors(), func(path string) bool { return !s.mentions(path, pattern) })
-	if len(files) == 0 {
-		return nil
+// unreadUses returns the gaps that can hide a use of the subject. JDT.LS drops a use
+// that it cannot resolve, and searches only Java.
+func (s *session) unreadUses(it subject) (gaps []notice.Note) {
+	basis := s.state.NewBasis()
+	basis.AddDeclaration(it.owner)
+	basis.AddUsers(s.state.CompilationOf(it.owner.Root()), it.name)
+	if it.method.Valid() {
+		basis.AddCallers(it.method.Node())
 	}
-	return []notice.Note{notice.Notef("compile-errors",
-		`Uses of %s may be missed in code that does not compile: %s. See the errors with "jatlas diagnostics", or getDiagnostics.`, word, notice.Some(files))}
+	gaps = slices.DeleteFunc(basis.Gaps(), func(note notice.Note) bool { return note.Code == program.CompileErrorsCode })
+	pattern := wordPattern(it.name)
+	broken := slices.DeleteFunc(s.state.FilesWithErrors(), func(path string) bool { return !s.mentions(path, pattern) })
+	if len(broken) > 0 {
+		gaps = append(gaps, notice.Notef(program.CompileErrorsCode,
+			`Uses of %s may be missed in code that does not compile: %s. See the errors with "jatlas diagnostics", or getDiagnostics.`, it.name, notice.Some(broken)))
+	}
+	// Other languages write an accessor as a property.
+	if property := accessor().FindStringSubmatch(it.name); property != nil {
+		pattern = wordPattern(it.name, strings.ToLower(property[1])+property[2])
+	}
+	var foreign []string
+	for _, file := range s.state.Sources.Files() {
+		if !file.IsJava() && s.mentions(file.Path, pattern) {
+			foreign = append(foreign, file.Path)
+		}
+	}
+	if foreign != nil {
+		gaps = append(gaps, notice.Notef("other-language", `Only Java is searched, and %s also appears in %s. "jatlas callers" lists calls from any language.`,
+			it.name, notice.Some(foreign)))
+	}
+	return gaps
 }
+
+var accessor = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:get|set|is)(\p{Lu})(.*)$`) })
 
 // A mentioningFile turns the places in one file into rows.
 type mentioningFile struct {

@@ -82,14 +82,17 @@ func (q Related) answer(ctx context.Context, s *session) (Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &RelatedAnswer{TotalNodes: len(nodes), Outcome: s.outcome()}
+	a := &RelatedAnswer{TotalNodes: len(nodes), Outcome: s.confined()}
 	direction, room := q.Direction.walk(), s.pageEnd(math.MaxInt)
 	options := s.options(Walk{})
 	if options.Remember = len(nodes) > 1; direction == graph.ToCallers {
 		options.Asked = nodes
 	}
 	walker := s.state.Graph.Walker(options)
-	var seen walked
+	basis := s.basisOf(Walk{}, nodes, direction)
+	if !q.namesType(s) {
+		basis.AddEverything()
+	}
 	for _, start := range nodes {
 		if a.Omitted >= maxCounted {
 			a.note(countCapped)
@@ -97,8 +100,8 @@ func (q Related) answer(ctx context.Context, s *session) (Answer, error) {
 		}
 		relation := Relation{Method: start.ID()}
 		listed := map[graph.Node]bool{}
-		err := walker.Walk(ctx, []graph.Node{start}, direction, 0, func(edge graph.Edge, _ int) bool {
-			seen.add(edge)
+		err := walker.Walk(ctx, []graph.Node{start}, direction, 0, func(edge graph.Edge, depth int) bool {
+			follow(basis, edge, direction, depth, 0)
 			if far := direction.Far(edge).Named(); edge.Kind != graph.Contains && !listed[far] {
 				if listed[far] = true; len(listed) <= room {
 					relation.Related = append(relation.Related, far.ID())
@@ -117,6 +120,7 @@ func (q Related) answer(ctx context.Context, s *session) (Answer, error) {
 		room -= kept
 		a.beyondPage(rows - kept)
 	}
-	s.report(&a.Outcome, walker.Gaps, direction, seen)
+	a.gap(basis.Gaps()...)
+	s.report(&a.Outcome, walker.Gaps)
 	return a, nil
 }

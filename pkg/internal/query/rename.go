@@ -87,7 +87,7 @@ func (q Rename) answer(ctx context.Context, s *session) (Answer, error) {
 		return nil, program.Ambiguous(q.Symbol, names)
 	}
 	it := subjects[0]
-	a := &RenameAnswer{Outcome: s.outcome()}
+	a := &RenameAnswer{Outcome: s.confined()}
 	a.note(notes...)
 	if it.name == q.NewName {
 		return a, nil
@@ -102,7 +102,7 @@ func (q Rename) answer(ctx context.Context, s *session) (Answer, error) {
 	if len(changes.Edits) == 0 {
 		return nil, notice.Failed("cannot-rename", "JDT.LS declined to rename "+it.id, `Look for errors with "jatlas diagnostics", or getDiagnostics.`)
 	}
-	a.gap(s.unreadMentions(it.name)...)
+	a.gap(s.unreadUses(it)...)
 	a.note(s.resourceMentions(it)...)
 	return a, a.describe(s, changes)
 }

@@ -70,7 +70,14 @@ func (s *session) pageEnd(rows int) int {
 	return s.Offset + s.Limit
 }
 
-// outcome starts an answer with what holds for every answer from the state.
+// confined starts an answer that adds only the gaps that can alter it.
+func (s *session) confined() Outcome {
+	o := Outcome{Complete: true}
+	o.note(s.state.Model.Notes...)
+	return o
+}
+
+// outcome starts an answer that any gap can alter.
 func (s *session) outcome() Outcome {
 	o := Outcome{Complete: true}
 	o.gap(s.state.Gaps...)

@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,7 +10,6 @@ import (
 
 	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program"
 )
@@ -78,26 +78,67 @@ func (w Walk) skips(n graph.Node) bool {
 	return slices.ContainsFunc(w.Exclude, within) || len(w.Include) > 0 && !slices.ContainsFunc(w.Include, within)
 }
 
-// A walked is what decides whether code that did not compile could alter a walk
-// towards callees.
-type walked struct{ dispatched bool }
-
-func (w *walked) add(edge graph.Edge) {
-	m := edge.Declared.Method
-	w.dispatched = w.dispatched || edge.Kind == graph.Dispatch || m.Valid() && m.Is(segment.Abstract)
+// basisOf starts the basis of a walk from some nodes. Unknown code of the project
+// can join a walk through libraries or the JDK's types anywhere.
+func (s *session) basisOf(w Walk, starts []graph.Node, direction graph.Direction) *program.Basis {
+	basis := s.state.NewBasis()
+	if basis.WithoutTests = w.ExcludeTests; w.Wide || w.Scope == ScopeLibraries || w.Scope == ScopeAll {
+		basis.AddEverything()
+	}
+	for _, n := range starts {
+		expand(basis, n, direction)
+	}
+	return basis
 }
 
-// report adds to an answer what a walker met and could not show. Code that did
-// not compile may call anything, but is called only where a walk arrives at it
-// or at a dispatch that its lambdas and classes could join.
-func (s *session) report(o *Outcome, gaps graph.Gaps, direction graph.Direction, w walked) {
-	unwritten := false
-	for _, u := range s.state.Uncompiled() {
-		unwritten = unwritten || !u.Node.Method.Valid()
+// expand adds a node whose edges a walk lists.
+func expand(basis *program.Basis, n graph.Node, direction graph.Direction) {
+	if direction == graph.ToCallers {
+		basis.AddCallers(n)
+	} else {
+		basis.AddCode(n)
 	}
-	if direction == graph.ToCallers || len(gaps.Broken) > 0 || w.dispatched || unwritten {
-		o.gap(s.state.CompileErrors()...)
+}
+
+// follow adds an edge that a walk has found at a depth, of at most limit.
+func follow(basis *program.Basis, edge graph.Edge, direction graph.Direction, depth, limit int) {
+	if direction == graph.ToCallers {
+		basis.AddCaller(edge)
+	} else {
+		basis.AddCall(edge)
 	}
+	if depth != limit || edge.Kind == graph.Contains {
+		expand(basis, direction.Far(edge), direction)
+	}
+}
+
+// pathGaps returns the gaps that can alter the paths between two sets of nodes.
+// Unknown code is on a path only if it can be reached from both ends.
+func (s *session) pathGaps(ctx context.Context, w Walk, from, to []graph.Node) ([]notice.Note, error) {
+	var doubts []*program.Doubt
+	for _, end := range []struct {
+		starts    []graph.Node
+		direction graph.Direction
+	}{{from, graph.ToCallees}, {to, graph.ToCallers}} {
+		basis := s.basisOf(w, end.starts, end.direction)
+		if basis.Doubtless() {
+			return nil, nil
+		}
+		err := s.state.Graph.Walker(s.options(w, to)).Walk(ctx, end.starts, end.direction, w.Depth, func(edge graph.Edge, depth int) bool {
+			follow(basis, edge, end.direction, depth, w.Depth)
+			return true
+		})
+		found := basis.Doubts()
+		if err != nil || len(found) == 0 {
+			return nil, err
+		}
+		doubts = append(doubts, found...)
+	}
+	return program.NotesOf(doubts), nil
+}
+
+// report adds to an answer what a walker met and could not show.
+func (s *session) report(o *Outcome, gaps graph.Gaps) {
 	o.gap(s.state.Graph.Model().Notes...)
 	if len(gaps.Missing) > 0 {
 		o.gap(notice.Notef("missing-types", "The code uses types that are not on the classpath, so calls through them are not followed: %s. %s",

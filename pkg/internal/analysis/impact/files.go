@@ -27,6 +27,12 @@ func (a *Analysis) AddChange(ctx context.Context, change *checkout.Change) error
 		if err := ctx.Err(); err != nil {
 			return err
 		}
+		if edited, ok := a.state.Sources.File(file.Path); ok {
+			a.edited[edited] = true
+			a.basis.AddFile(edited)
+		} else if symbol.IsSourceFile(file.Path) {
+			a.basis.AddDeletion()
+		}
 		switch name := file.Path; {
 		case a.isOutput(name):
 		case a.isAside(name):

@@ -80,9 +80,15 @@ type Analysis struct {
 	// when it starts.
 	changedWiring map[*graph.Root]bool
 	widened       map[*graph.Root]bool
-	runAll        bool
-	notes         []notice.Note
-	gaps          []notice.Note
+	// basis holds what the result rests on. Where doubts can alter it, doubted holds
+	// their compilations, and assumed the seeds that stand for them.
+	basis   *program.Basis
+	doubted map[string]bool
+	assumed map[graph.Node]bool
+	edited  map[*source.File]bool
+	runAll  bool
+	notes   []notice.Note
+	gaps    []notice.Note
 
 	managed map[graph.Type]framework.Managed
 	files   map[*source.File]*compiledFile
@@ -97,6 +103,7 @@ func New(state *program.Program) *Analysis {
 		changed: map[string]bool{}, seeds: map[graph.Node]bool{}, lost: map[graph.Type]bool{},
 		changedWiring: map[*graph.Root]bool{}, widened: map[*graph.Root]bool{},
 		managed: map[graph.Type]framework.Managed{}, files: map[*source.File]*compiledFile{},
+		basis: state.NewBasis(), doubted: map[string]bool{}, assumed: map[graph.Node]bool{}, edited: map[*source.File]bool{},
 		marked: map[*outline.Decl]aspects{}, sought: map[string]bool{},
 	}
 	for _, managed := range framework.ManagedTypes(state.Graph) {
@@ -109,6 +116,7 @@ func New(state *program.Program) *Analysis {
 func (a *Analysis) AddNode(n graph.Node) {
 	a.changed[n.ID()] = true
 	a.seeds[n] = true
+	a.basis.AddCode(n)
 }
 
 // RunAll gives up on a selection, for the reason that a note gives.
@@ -119,8 +127,7 @@ func (a *Analysis) RunAll(format string, args ...any) {
 
 // Result works out the effect of all that was added.
 func (a *Analysis) Result(ctx context.Context) (*Result, error) {
-	seeds := slices.SortedFunc(maps.Keys(a.seeds), graph.Node.Compare)
-	reach, err := a.state.Graph.Walker(graph.Options{Safe: true}).Reach(ctx, seeds, graph.ToCallers)
+	seeds, reach, err := a.reachWithDoubts(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -130,6 +137,7 @@ func (a *Analysis) Result(ctx context.Context) (*Result, error) {
 	if len(r.Known) == 0 && len(seeds)+len(a.widened) > 0 && a.hasTestSources() {
 		a.RunAll("the project has test sources, and no test was found in the compiled code. With --classes, name the tests' classes too")
 	}
+	a.runAllForDoubts(r.Known)
 	if r.Tests, err = a.selectTests(ctx, r.Known, seeds); err != nil {
 		return nil, err
 	}

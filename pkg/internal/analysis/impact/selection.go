@@ -92,6 +92,8 @@ func (s *selection) judge(test framework.Test) (Reason, []graph.Edge) {
 	if s.onClasspath != nil {
 		run := slices.Concat([]graph.Method{test.Method}, test.Fixtures, s.given(test))
 		switch fixture := nearest(s.reach, run); {
+		case s.assumed[self]:
+			return Widened, nil
 		case s.seeds[self]:
 			return Changed, nil
 		case s.reach.Has(self):
@@ -110,7 +112,7 @@ func (s *selection) judge(test framework.Test) (Reason, []graph.Edge) {
 			}
 		}
 	}
-	if s.runAll || s.sees(s.widened, test) {
+	if s.runAll || s.sees(s.widened, test) || s.seesDoubt(s.state.CompilationOf(test.Class.Root())) {
 		return Widened, nil
 	}
 	return "", nil

@@ -5,13 +5,13 @@ import (
 )
 
 // checkoutGaps reports what git keeps from the index.
-func (x *Index) checkoutGaps() (gaps []notice.Note) {
+func (x *Index) checkoutGaps() (gaps []Gap) {
 	if x.tree == nil {
 		return nil
 	}
 	if refusal := x.tree.Refusal(); refusal != "" {
-		gaps = append(gaps, notice.Notef("git-refused",
-			`git would not list the project's files, so some may be missing. Make "git status" work in the project. git said: %s`, refusal))
+		gaps = append(gaps, Gap{Note: notice.Notef("git-refused",
+			`git would not list the project's files, so some may be missing. Make "git status" work in the project. git said: %s`, refusal)})
 	}
 	var absent []string
 	for _, name := range x.tree.Absent() {
@@ -20,8 +20,8 @@ func (x *Index) checkoutGaps() (gaps []notice.Note) {
 		}
 	}
 	if absent != nil {
-		gaps = append(gaps, notice.Notef("absent-source", `Part of the project is not checked out: %s. `+
-			`Get it with "git sparse-checkout add" or "git submodule update --init", or exclude it in jatlas.toml.`, notice.Some(absent)))
+		gaps = append(gaps, Gap{Note: notice.Notef("absent-source", `Part of the project is not checked out: %s. `+
+			`Get it with "git sparse-checkout add" or "git submodule update --init", or exclude it in jatlas.toml.`, notice.Some(absent)), Paths: absent})
 	}
 	return gaps
 }

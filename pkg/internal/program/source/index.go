@@ -63,6 +63,9 @@ func (f *File) Package() string { return f.pkg }
 // IsJava reports whether the file has an outline.
 func (f *File) IsJava() bool { return isJava(f.Path) }
 
+// MayDeclareTypes is false for a file that is known to declare none.
+func (f *File) MayDeclareTypes() bool { return !f.IsJava() || f.unread != nil || len(f.types) > 0 }
+
 func isJava(name string) bool { return strings.HasSuffix(name, ".java") }
 
 // A Type is a type that is declared, with a name, in a Java file.
@@ -254,23 +257,33 @@ func (x *Index) Resource(name, near string) (*File, bool) {
 	return x.nearest(files, Near{Dir: near})
 }
 
-// Gaps returns a note for the files and folders that could not be read or are
-// not checked out, whose types are missing from the index.
-func (x *Index) Gaps() []notice.Note {
-	var unread, undecoded []string
+// A Gap tells of sources whose content is not known, or not that of their classes.
+type Gap struct {
+	notice.Note
+	// Paths are the files and folders. There are none if they are not known.
+	Paths []string
+}
+
+// Gaps tells of the files and folders that could not be read or are not checked
+// out, whose types are missing from the index.
+func (x *Index) Gaps() []Gap {
+	var unread, undecoded Gap
+	var unreadCauses, undecodedCauses []string
 	for _, f := range x.files {
 		if f.unread != nil {
-			unread = append(unread, fmt.Sprintf("%s (%v)", f.Path, f.unread))
+			unread.Paths, unreadCauses = append(unread.Paths, f.Path), append(unreadCauses, fmt.Sprintf("%s (%v)", f.Path, f.unread))
 		} else if f.undecoded != nil {
-			undecoded = append(undecoded, notice.AsError(f.undecoded).Message)
+			undecoded.Paths, undecodedCauses = append(undecoded.Paths, f.Path), append(undecodedCauses, notice.AsError(f.undecoded).Message)
 		}
 	}
 	gaps := x.checkoutGaps()
-	if undecoded != nil {
-		gaps = append(gaps, notice.Notef(charset.InvalidCode, "%s. %s", notice.Some(undecoded), charset.Advice))
+	if undecoded.Paths != nil {
+		undecoded.Note = notice.Notef(charset.InvalidCode, "%s. %s", notice.Some(undecodedCauses), charset.Advice)
+		gaps = append(gaps, undecoded)
 	}
-	if unread != nil {
-		gaps = append(gaps, layout.UnreadableSource(unread))
+	if unread.Paths != nil {
+		unread.Note = layout.UnreadableSource(unreadCauses)
+		gaps = append(gaps, unread)
 	}
 	return gaps
 }

@@ -40,10 +40,10 @@ type Report struct {
 }
 
 // Gaps returns a note for each list that is not empty.
-func (r Report) Gaps() (gaps []notice.Note) {
+func (r Report) Gaps() (gaps []source.Gap) {
 	add := func(paths []string, format string) {
 		if len(paths) > 0 {
-			gaps = append(gaps, notice.Notef("stale-classes", format, notice.Some(paths)))
+			gaps = append(gaps, source.Gap{Note: notice.Notef("stale-classes", format, notice.Some(paths)), Paths: paths})
 		}
 	}
 	add(r.Changed, "Sources do not match their classes: %s. Run the project's build again, or a clean build if that does not help.")
