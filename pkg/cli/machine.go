@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,8 +16,11 @@ import (
 	"jatlas/jdtls"
 	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/config"
+	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program"
 	"jatlas/pkg/internal/query"
+	"jatlas/pkg/internal/workspace"
 )
 
 // The commands that prepare and examine this machine.
@@ -100,14 +104,14 @@ func (a *app) doctorCommand() *cobra.Command {
 		installer := &jdtls.Installer{Dir: home.Installs(), JavaHome: os.Getenv("JATLAS_JAVA_HOME")}
 		server, serverErr := installer.FindServer()
 		java, javaErr := installer.FindJava()
-		return a.print(completeAnswer(&doctorAnswer{Checks: []machineCheck{
+		return a.print(completeAnswer(&doctorAnswer{Checks: append([]machineCheck{
 			checkCache(home),
 			a.checkInstall("jdtls", server, serverErr, "JDTLS_HOME"),
 			a.checkInstall("java", "Java "+java.Version+" in "+java.Home, javaErr, "JATLAS_JAVA_HOME"),
 			checkJDKs(home),
 			checkGit(),
 			a.checkProject(),
-		}}), "text")
+		}, a.checkBuilds(home)...)}), "text")
 	})
 }
 
@@ -176,4 +180,37 @@ func (a *app) checkProject() machineCheck {
 		return machineCheck{"project", stateWarn, e.Message, e.Action}
 	}
 	return machineCheck{"project", stateFail, e.Message, e.Action}
+}
+
+// checkBuilds says what the project's last import recorded, if it has had one.
+func (a *app) checkBuilds(home config.Home) (checks []machineCheck) {
+	p, err := a.locate(a.project, false)
+	if err != nil {
+		return nil // checkProject says why
+	}
+	for _, build := range workspace.RecordedBuilds(home.Project(p.root)) {
+		var amiss []string
+		count := 0
+		for _, module := range build.Modules {
+			count += len(module.Compilations)
+			for _, c := range module.Compilations {
+				if c.State != program.Compiled {
+					amiss = append(amiss, fmt.Sprintf("%s %s (%s)", module.Name, c.Name, c.State))
+				}
+			}
+		}
+		check := machineCheck{Name: "build", State: stateOK, Detail: fmt.Sprintf("%s in %s: %s, %s", cmp.Or(build.Tool, build.Kind), build.Dir,
+			format.Counted(len(build.Modules), "module"), format.Counted(count, "compilation"))}
+		if len(build.LeftOut) > 0 {
+			check.Detail += "; left out " + notice.Some(build.LeftOut)
+		}
+		if build.Log != "" {
+			check.Detail += "; log " + build.Log
+		}
+		if amiss != nil {
+			check.State, check.Action = stateWarn, "Not whole: "+notice.Some(amiss)+`. "jatlas scan" says why.`
+		}
+		checks = append(checks, check)
+	}
+	return checks
 }

@@ -102,6 +102,9 @@ type ProjectCache struct {
 // Store is the folder of the Badger store.
 func (p ProjectCache) Store() string { return filepath.Join(p.Dir, "store") }
 
+// Builds is the file that describes the last import.
+func (p ProjectCache) Builds() string { return filepath.Join(p.Dir, "builds.json") }
+
 // Build is the folder of the mirror and of JDT.LS's workspace.
 func (p ProjectCache) Build() string { return filepath.Join(p.Dir, "build") }
 

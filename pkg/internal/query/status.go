@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -10,6 +11,8 @@ import (
 	"jatlas/jdtls"
 	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program"
+	"jatlas/pkg/internal/workspace"
 )
 
 // Status asks how the project's owner is doing. It waits for nothing.
@@ -33,6 +36,8 @@ type StatusAnswer struct {
 	OwnerPID int         `json:"ownerPid"` // 0 when no process owns it
 	JDTLS    JDTLSStatus `json:"jdtls"`
 	Index    IndexStatus `json:"index"`
+	// Builds describes the last import.
+	Builds []program.BuildSummary `json:"builds"`
 	// Progress holds the latest report of each piece of work under way.
 	Progress []notice.Progress `json:"progress"`
 	Outcome
@@ -85,6 +90,9 @@ func (a *StatusAnswer) Text() string {
 	}
 	fmt.Fprintf(&b, ", %s\nIndex    %s, %s in %s, %s\nStore    %s\n", format.Counted(a.JDTLS.Restarts, "restart"), a.Index.State,
 		format.Counted(a.Index.Classes, "class"), format.Counted(a.Index.Units, "unit"), format.ByteSize(a.Index.SizeBytes), a.Index.Dir)
+	for _, build := range a.Builds {
+		writeBuild(&b, build)
+	}
 	var work, restarts []string
 	for _, p := range a.Progress {
 		work = append(work, p.Stage+": "+p.Message)
@@ -98,12 +106,30 @@ func (a *StatusAnswer) Text() string {
 	return b.String()
 }
 
+func writeBuild(b *strings.Builder, build program.BuildSummary) {
+	var rows []string
+	for _, module := range build.Modules {
+		var states []string
+		for _, c := range module.Compilations {
+			states = append(states, fmt.Sprintf("%s %s (%s)", c.Name, c.State, format.Counted(c.Sources, "source")))
+		}
+		rows = append(rows, module.Name+": "+cmp.Or(strings.Join(states, ", "), "no code"))
+	}
+	if len(build.LeftOut) > 0 {
+		rows = append(rows, "Left out: "+strings.Join(build.LeftOut, ", "))
+	}
+	if build.Log != "" {
+		rows = append(rows, "Log: "+build.Log)
+	}
+	format.WriteSection(b, fmt.Sprintf("Build in %s (%s)", build.Dir, cmp.Or(build.Tool, build.Kind)), rows)
+}
+
 func (Status) answer(_ context.Context, s *session) (Answer, error) {
 	status := s.workspace.Status()
 	a := &StatusAnswer{
 		Project: s.workspace.Root(), OwnerPID: os.Getpid(), JDTLS: jdtlsStatus(s.workspace.Builder().Status()),
-		Index:    IndexStatus{State: "not scanned", ProjectID: status.Cache.ID, Dir: status.Cache.Store(), SizeBytes: status.StoreSize},
-		Progress: status.Progress, Outcome: Outcome{Complete: true},
+		Index:  IndexStatus{State: "not scanned", ProjectID: status.Cache.ID, Dir: status.Cache.Store(), SizeBytes: status.StoreSize},
+		Builds: workspace.RecordedBuilds(status.Cache), Progress: status.Progress, Outcome: Outcome{Complete: true},
 	}
 	index := &a.Index
 	if last := status.Scanned; last != nil {

@@ -36,6 +36,9 @@ func (w *Workspace) load(ctx context.Context, r Request, e extent, previous *pro
 	p, err := w.loader.Load(ctx, in, index.Options{Threads: r.Threads, MaxJars: r.MaxJars, Progress: r.Progress}, previous)
 	if err == nil && e == withClasses {
 		w.keepSummary(Summarize(p))
+		if r.imports() && (previous == nil || previous.Model != p.Model) {
+			w.keepBuilds(p.Builds())
+		}
 	}
 	return p, err
 }

@@ -1,8 +1,11 @@
 package workspace
 
 import (
+	"bytes"
 	"encoding/json"
+	"os"
 
+	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/program"
 )
@@ -48,5 +51,24 @@ func (w *Workspace) keepSummary(summary Summary) {
 	}
 	if err != nil {
 		w.logf("keeping the index's summary: %v", err)
+	}
+}
+
+// RecordedBuilds describes the last import of a project, if there was one. It needs
+// no owner.
+func RecordedBuilds(cache config.ProjectCache) (builds []program.BuildSummary) {
+	if data, err := os.ReadFile(cache.Builds()); err != nil || json.Unmarshal(data, &builds) != nil {
+		return nil
+	}
+	return builds
+}
+
+func (w *Workspace) keepBuilds(builds []program.BuildSummary) {
+	data, err := json.Marshal(builds)
+	if stored, _ := os.ReadFile(w.cache.Builds()); err == nil && !bytes.Equal(stored, data) {
+		err = os.WriteFile(w.cache.Builds(), data, 0o600)
+	}
+	if err != nil {
+		w.logf("keeping the description of the builds: %v", err)
 	}
 }
