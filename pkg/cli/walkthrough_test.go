@@ -54,7 +54,7 @@ func TestTheWalkThroughAddsAQuestion(t *testing.T) {
 	}
 	expectRows("the command", fixture.Output(t, command("sizes", "shop.Order", "--at-least", "2")))
 
-	stdio := command("mcp", shop.Dir)
+	stdio := command("mcp")
 	stdio.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}
 {"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"listSizes","arguments":{"prefix":"shop.Order","atLeast":2}}}`)
 	expectRows("the tool", fixture.Output(t, stdio))

@@ -200,11 +200,11 @@ transitive = true`)
 	b.run("the graph has every option of a walk", func(t *testing.T) {
 		b.open(ui + "graph?symbol=OrderService%23place&show=callers&depth=1&exclude=shop.web")
 		b.see(".node.root", "place(Order)")
+		b.until("!findAll('.node', 'OrderController').length")
+		b.click("summary", "Options")
 		if b.count("[name=wide], [name=overrides], [name=include], [name=exclude]") != 4 {
 			t.Error("the form lacks an option")
 		}
-		b.until("!findAll('.node', 'OrderController').length")
-		b.click("summary", "Options")
 		b.click("label", "Overrides")
 		b.until("settled() && location.search.includes('overrides=true') && location.search.includes('exclude=shop.web')")
 		b.open(ui + "graph?symbol=OrderService%23place&show=callers&depth=1")
