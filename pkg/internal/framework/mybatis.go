@@ -12,7 +12,6 @@ import (
 const (
 	mybatis       = "org.apache.ibatis.annotations."
 	mybatisMapper = mybatis + "Mapper"
-	sqlPrefix     = "sql:"
 )
 
 var mybatisSupport = support{describe: (*description).mybatis, calls: sessionCalls(), resources: xmlFiles}
@@ -46,7 +45,7 @@ func (d *description) mybatis() {
 	known := statements{map[string]bool{}, map[string][]string{}}
 	declare := func(id string, place graph.Place) {
 		known.declared[id] = true
-		d.model.AddName(sqlPrefix+id, place)
+		d.model.AddName(SQLPrefix+id, place)
 	}
 	documents := d.read("mapper")
 	for _, doc := range documents {
@@ -178,7 +177,7 @@ func (d *description) linkSessions(known statements) {
 func (d *description) linkStatement(link graph.Link, id string, known statements) {
 	for ids, i := []string{id}, 0; i < len(ids); i++ {
 		if known.declared[ids[i]] {
-			link.To, link.Kind = graph.NameOnly(sqlPrefix+ids[i]), SQL
+			link.To, link.Kind = graph.NameOnly(SQLPrefix+ids[i]), SQL
 			d.model.AddLink(link)
 		}
 		ids = appendNew(ids, known.next[ids[i]]...)

@@ -23,7 +23,7 @@ func (d *description) springData() {
 			}
 		}
 		for _, m := range queried {
-			id := sqlPrefix + t.Name() + "." + m.Name()
+			id := SQLPrefix + t.Name() + "." + m.Name()
 			if len(named(slices.Clone(queried), m.Name())) > 1 {
 				id += "(" + strings.Join(symbol.Params(m.Descriptor()), ",") + ")"
 			}

@@ -14,6 +14,10 @@ type Link struct {
 	// Place is where the link is written. With only a line, that is a line of
 	// From's code. With nothing, it is where its end with only a name is.
 	Place Place
+	// Text is the statement or the address that makes the link, if it is known.
+	Text string
+	// Problem says why Text could not be read whole.
+	Problem string
 }
 
 // A Place is where a link or a node with only a name is written: in a resource of
@@ -25,6 +29,7 @@ type Place struct {
 	Method   Method
 	Type     Type
 	Line     int
+	LastLine int // of a definition in a resource, if it is known
 }
 
 func (p Place) namesFile() bool { return p.Resource != "" || p.Method.Valid() || p.Type.Valid() }

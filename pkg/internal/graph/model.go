@@ -25,7 +25,8 @@ type EntryPoint struct {
 
 // A Model is what the frameworks add to a snapshot. Only Describe changes it.
 type Model struct {
-	// Places holds every node with only a name that a framework adds, by ID.
+	// Places holds the nodes with only a name that are not deferred, by ID. To look
+	// one up, use PlaceOf or Names.
 	Places map[string]Place
 	// Notes say what a framework could not read.
 	Notes []notice.Note
@@ -35,6 +36,8 @@ type Model struct {
 	deferred      []deferredEntries
 	links         linkIndex
 	deferredLinks []deferredLinks
+	deferredNames []deferredNames
+	dangling      []func() []Dangling
 	proxied       map[Type]bool
 }
 

@@ -85,7 +85,7 @@ func (p *Program) locatePlace(place graph.Place) Location {
 }
 
 func (p *Program) locateName(n graph.Node) Location {
-	if place, ok := p.Graph.Model().Places[n.ID()]; ok {
+	if place, ok := p.Graph.Model().PlaceOf(n.ID()); ok {
 		return p.locatePlace(place)
 	}
 	for _, u := range p.Uncompiled() {

@@ -3,8 +3,6 @@ package program
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -25,6 +23,10 @@ type Target struct {
 	Nodes  []graph.Node
 	Fields []Field
 	Notes  []notice.Note
+	// Routes are those that the name means, if it is a route. Nodes are their handlers.
+	Routes []graph.EntryPoint
+	// Gaps make an answer about what leads to the Nodes incomplete.
+	Gaps []notice.Note
 }
 
 // A Field is a field with the type that declares it.
@@ -112,28 +114,6 @@ func (p *Program) ResolveMethods(name string) (Target, error) {
 			`Ask for its references instead: "jatlas references", or findReferences.`)
 	}
 	return found, err
-}
-
-func (p *Program) resolveNode(id string) (Target, error) {
-	places := p.Graph.Model().Places
-	var ids []string
-	for known := range places {
-		prefix, rest, _ := strings.Cut(known, ":")
-		if known == id {
-			return Target{Nodes: []graph.Node{graph.NameOnly(id)}}, nil
-		}
-		if short, ok := strings.CutPrefix(id, prefix+":"); ok && strings.HasSuffix(rest, "."+short) {
-			ids = append(ids, known)
-		}
-	}
-	slices.Sort(ids)
-	switch len(ids) {
-	case 0:
-		return Target{}, p.Unknown(fmt.Sprintf("nothing is called %q", id), symbol.Nearest(id, slices.Values(slices.Sorted(maps.Keys(places))), NearestShown))
-	case 1:
-		return Target{Nodes: []graph.Node{graph.NameOnly(ids[0])}}, nil
-	}
-	return Target{}, Ambiguous(id, ids)
 }
 
 // typesNamed returns the types that a pattern means, which all have one name.

@@ -162,6 +162,7 @@ func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 	var asked []graph.Node
 	if direction == graph.ToCallers {
 		asked = found.Nodes
+		a.gap(found.Gaps...)
 	}
 	walker := s.state.Graph.Walker(s.options(q.Walk, asked))
 	reached := slices.Clone(asked)

@@ -149,6 +149,7 @@ func (q Check) answer(ctx context.Context, s *session) (Answer, error) {
 	for _, gaps := range found.Gaps {
 		s.report(&a.Outcome, gaps)
 	}
+	a.gap(s.state.GapsOfLinks(found.Doubts)...)
 	switch {
 	case q.UpdateBaseline && !a.Complete:
 		return nil, notice.Failed("incomplete", "the baseline was not written, because the answer is incomplete", a.Notes[0].Message)

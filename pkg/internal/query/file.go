@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 
+	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program/source"
@@ -29,7 +30,7 @@ func (q File) answer(ctx context.Context, s *session) (Answer, error) {
 		return nil, err
 	}
 	file, found := s.state.Sources.File(q.Path)
-	if !found && path.Ext(q.Path) == ".xml" {
+	if !found && isCitable(q.Path) {
 		if err := s.compiled(ctx); err != nil {
 			return nil, err
 		}
@@ -48,10 +49,15 @@ func (q File) answer(ctx context.Context, s *session) (Answer, error) {
 	return &SourceAnswer{Origin: OriginSource, File: file.Path, Module: file.Module.Name, Line: 1, Code: text.Text, Outcome: Outcome{Complete: true}}, nil
 }
 
+// isCitable reports whether a resource is of a kind that is given out: a mapper or a schema.
+func isCitable(file string) bool { return path.Ext(file) == ".xml" || path.Ext(file) == ".sql" }
+
 // citedResource returns the resource at a path, if the graph places something in it.
 func (s *session) citedResource(file string) (*source.File, bool) {
-	for _, place := range s.state.Graph.Model().Places {
-		if place.Resource == "" || path.Base(place.Resource) != path.Base(file) {
+	model := s.state.Graph.Model()
+	for _, id := range model.Names("") {
+		place, _ := model.PlaceOf(id)
+		if place.Resource == "" || framework.Prefix(id) == framework.PropertyPrefix || path.Base(place.Resource) != path.Base(file) {
 			continue
 		}
 		if resource, found := s.state.Sources.Resource(place.Resource, place.Root.Dir); found && resource.Path == file {
@@ -74,7 +80,7 @@ func (s *session) refuseDisguised(file *source.File) error {
 	if realRoot, err := filepath.EvalSymlinks(root); err == nil {
 		root = realRoot
 	}
-	if symbol.IsSourceFile(filepath.ToSlash(real)) || path.Ext(file.Path) == ".xml" && filepath.Base(real) == path.Base(file.Path) && checkout.HoldsAbs(root, real) {
+	if symbol.IsSourceFile(filepath.ToSlash(real)) || isCitable(file.Path) && filepath.Base(real) == path.Base(file.Path) && checkout.HoldsAbs(root, real) {
 		return nil
 	}
 	return notice.Bad("foreign-file", file.Path+" is a link to a file that is neither source nor one of the project's resources",

@@ -9,6 +9,8 @@ import (
 
 	"jatlas/pkg/internal/analysis/impact"
 	"jatlas/pkg/internal/format"
+	"jatlas/pkg/internal/framework"
+	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/project/checkout"
 )
@@ -139,6 +141,9 @@ func (q Impact) describeChange(ctx context.Context, s *session, analysis *impact
 		}
 		for _, n := range found.Nodes {
 			analysis.AddNode(n)
+		}
+		if len(found.Gaps) > 0 { // a computed target may be this one
+			analysis.AddNode(graph.NameOnly(framework.ComputedFor(found.Nodes[0].ID())))
 		}
 	}
 	switch {

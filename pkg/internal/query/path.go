@@ -92,6 +92,9 @@ func (q Path) answer(ctx context.Context, s *session) (Answer, error) {
 	a.gap(gaps...)
 	a.note(from.Notes...)
 	a.note(to.Notes...)
+	if len(paths) == 0 {
+		a.gap(to.Gaps...)
+	}
 	var starts []graph.Node
 	for _, path := range paths {
 		a.Paths = append(a.Paths, s.chain(path))

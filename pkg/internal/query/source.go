@@ -54,6 +54,9 @@ func (q Source) answer(ctx context.Context, s *session) (Answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	if readings[0].Node != "" {
+		return s.sourceOfName(ctx, q.Type)
+	}
 	if r := &readings[0]; r.Type == "" && r.Member != "" {
 		if r.Type, err = s.soleOwner(ctx, q.Type); err != nil {
 			return nil, err

@@ -15,6 +15,7 @@ import (
 type prohibition struct {
 	config.Rule
 	from, forbid, except patterns
+	names                []namePattern
 }
 
 func (c *checker) prohibition(rule config.Rule) (*prohibition, error) {
@@ -29,6 +30,13 @@ func (c *checker) prohibition(rule config.Rule) (*prohibition, error) {
 			origins, among = origins[:1], "the project"
 		}
 		for _, text := range part.texts {
+			if name, ok := parseNamePattern(text); ok && part.key == "forbid" {
+				if name.nodes = name.find(c.state); len(name.nodes) == 0 {
+					return nil, matchesNothing(rule, part.key, text, "the project")
+				}
+				p.names = append(p.names, name)
+				continue
+			}
 			parsed, err := parsePattern(text)
 			if err != nil {
 				return nil, malformed(rule, part.key, text, err)
@@ -93,8 +101,8 @@ func (c *checker) forbidden(ctx context.Context, rule config.Rule) error {
 			}
 		}
 	}
-	if !rule.Transitive {
-		return nil
+	if err := c.forbiddenNames(ctx, p, starts); err != nil || !rule.Transitive || len(p.forbid) == 0 {
+		return err
 	}
 	return c.transitive(ctx, p, starts, direct)
 }

@@ -49,6 +49,8 @@ type Report struct {
 	Findings []Finding
 	// Gaps are what the walks could not follow.
 	Gaps []graph.Gaps
+	// Doubts are the links to computed targets that may break a rule.
+	Doubts []graph.Link
 }
 
 type checker struct {

@@ -39,6 +39,9 @@ func Parse(input string) ([]Reading, error) {
 			return readings, nil
 		}
 	}
+	if isRequest(text) {
+		return []Reading{{Node: "route:" + text}}, nil
+	}
 	java, problem := parseJava(text)
 	if hasNodePrefix(text) {
 		readings = append(readings, Reading{Node: text})

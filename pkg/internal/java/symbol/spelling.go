@@ -150,3 +150,11 @@ func hasNodePrefix(name string) bool {
 	prefix, rest, _ := strings.Cut(name, ":")
 	return prefix != "" && rest != "" && rest[0] != ':' && strings.Trim(prefix, "abcdefghijklmnopqrstuvwxyz-") == ""
 }
+
+// isRequest reports whether name is a route with no prefix: "GET /orders", "/orders" or a URL.
+func isRequest(name string) bool {
+	if verb, rest, ok := strings.Cut(name, " "); ok && strings.Trim(strings.ToUpper(verb), "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == "" {
+		name = strings.TrimSpace(rest)
+	}
+	return strings.HasPrefix(name, "/") || strings.HasPrefix(name, "http://") || strings.HasPrefix(name, "https://")
+}
