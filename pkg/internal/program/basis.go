@@ -26,7 +26,7 @@ type Basis struct {
 
 	// What the answer read.
 	compilations map[string]bool
-	files        map[*source.File]bool // true if code that did not compile may be among it
+	files        map[*source.File]bool // true if its text matters, as it does where code did not compile
 	sourceless   bool                  // a class of the project that has no source
 	// The words by which other code would join the answer, by the compilation that
 	// it must see, or must run beside. A library's is "".
@@ -266,7 +266,7 @@ func (b *Basis) Doubts() (doubts []*Doubt) {
 			}
 			reachable[d.Compilation] = places
 		}
-		listed := !d.Test || !b.WithoutTests
+		listed := d.kind != unreadText && (!d.Test || !b.WithoutTests)
 		if d.kind == anywhere || b.hasRead(d) || listed && (b.all || slices.ContainsFunc(places, d.mayName)) {
 			doubts = append(doubts, d)
 		}
@@ -277,7 +277,7 @@ func (b *Basis) Doubts() (doubts []*Doubt) {
 func (b *Basis) hasRead(d *Doubt) bool {
 	broken, read := b.files[d.File]
 	switch {
-	case d.kind == brokenFile && d.File != nil:
+	case d.kind == brokenFile && d.File != nil, d.kind == unreadText:
 		return broken
 	case d.kind == staleFile:
 		return read
@@ -302,7 +302,7 @@ func (d *Doubt) mayName(words map[string]bool) bool {
 	}
 	own := d.words()
 	for word := range own {
-		if own[word] && (words[word] || words[anyWord]) {
+		if own[word] && (words[word] || words[anyWord] || word == anyWord) {
 			return true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program/source"
@@ -37,6 +38,7 @@ const (
 	unknownCode                     // the compilation may have more or other code
 	brokenFile                      // some of the file's methods did not compile
 	staleFile                       // the file's classes are missing, or of another version
+	unreadText                      // the file cannot be decoded, which says nothing against its classes
 	missingFile                     // a source is not here, though its classes may be
 	missingLibrary                  // no code of the project is unknown for that alone
 )
@@ -142,7 +144,10 @@ func (p *Program) findDoubts() []*Doubt {
 		}
 		seen := map[string]bool{}
 		for _, path := range gap.Paths {
-			if file, ok := p.Sources.File(path); ok {
+			if file, ok := p.Sources.File(path); ok && gap.Code == charset.InvalidCode {
+				add(gap.Note, unreadText, file.Compilation, file, noWords)
+				continue
+			} else if ok {
 				add(gap.Note, staleFile, file.Compilation, file, nil)
 				continue
 			}
@@ -201,7 +206,7 @@ func (p *Program) wordsOfText(file *source.File) func() map[string]bool {
 	return sync.OnceValue(func() map[string]bool {
 		parsed, err := p.Sources.Outline(file)
 		if err != nil {
-			return nil // a gap of its own
+			return map[string]bool{anyWord: true}
 		}
 		words := map[string]bool{lambdaWord: hasLambda(parsed.Text)}
 		for _, found := range word().FindAllString(parsed.Text, -1) {

@@ -56,12 +56,8 @@ func (q EntryPoints) answer(ctx context.Context, s *session) (Answer, error) {
 		return nil, err
 	}
 	model := s.state.Graph.Model()
-	a := &EntryPointsAnswer{Outcome: s.confined()}
+	a := &EntryPointsAnswer{Outcome: s.ofAllCode(q.ExcludeTests)}
 	a.gap(model.Notes...)
-	basis := s.state.NewBasis()
-	basis.WithoutTests = q.ExcludeTests
-	basis.AddEverything()
-	a.gap(basis.Gaps()...)
 	if missing := framework.Missing(s.state.Graph); len(missing) > 0 {
 		a.gap(notice.Notef("missing-types", "These types are not on the classpath, and may hide more entry points: %s. "+
 			"Check the build's dependencies, or with --classes name their jars with --classpath.", notice.Some(missing)))

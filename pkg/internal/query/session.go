@@ -77,6 +77,15 @@ func (s *session) confined() Outcome {
 	return o
 }
 
+// ofAllCode starts an answer that rests on all the compiled code.
+func (s *session) ofAllCode(withoutTests bool) Outcome {
+	o, basis := s.confined(), s.state.NewBasis()
+	basis.WithoutTests = withoutTests
+	basis.AddEverything()
+	o.gap(basis.Gaps()...)
+	return o
+}
+
 // outcome starts an answer that any gap can alter.
 func (s *session) outcome() Outcome {
 	o := Outcome{Complete: true}
@@ -85,9 +94,12 @@ func (s *session) outcome() Outcome {
 	return o
 }
 
-// gap adds notes that make the answer incomplete.
+// gap adds notes that make the answer incomplete. The first of them leads the notes.
 func (o *Outcome) gap(notes ...notice.Note) {
-	o.Complete = o.Complete && len(notes) == 0
+	if o.Complete && len(notes) > 0 {
+		others := o.Notes
+		o.Complete, o.Notes, notes = false, nil, slices.Concat(notes, others)
+	}
 	o.note(notes...)
 }
 
