@@ -1,0 +1,112 @@
+// Package gradle records a Gradle build. It runs the project's own Gradle in the
+// mirror with the init script in script/, which runs generators and the compilers
+// of other languages, and describes Java's compilations without running them.
+package gradle
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/project"
+	"jatlas/pkg/internal/project/record"
+)
+
+// Tool is Gradle, from 7.4 on.
+type Tool struct{}
+
+//go:embed script
+var script embed.FS
+
+// A request is what the init script is told.
+type request struct {
+	Mirror string `json:"mirror"`
+	Events string `json:"events"`
+	// Broken holds the projects whose scripts are not to be run, by path.
+	Broken map[string]*record.Gap `json:"broken"`
+	// Artifact is what to fetch, and Into the folder for it.
+	Artifact string `json:"artifact"`
+	Into     string `json:"into"`
+}
+
+// maxBroken bounds the runs that each leave out one more project.
+const maxBroken = 4
+
+// Record implements [project.Tool].
+func (Tool) Record(ctx context.Context, run project.Run) (*project.Recording, error) {
+	s, err := newSession(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	req := request{Broken: map[string]*record.Gap{}}
+	for {
+		out, err := s.execute(ctx, req, ":jatlasGenerate", ":jatlasRecord", "--continue")
+		if err != nil {
+			return nil, err
+		}
+		// The script outlives an error in a project's own text, but not one in what
+		// a plugin does afterwards.
+		if path := out.brokenProject(); !out.complete && path != "" && req.Broken[path] == nil && len(req.Broken) < maxBroken {
+			req.Broken[path] = out.failure()
+			continue
+		}
+		return s.recording(out)
+	}
+}
+
+func (s *session) recording(out *output) (*project.Recording, error) {
+	events, err := record.ReadEvents(s.eventsFile())
+	if err != nil {
+		return nil, err
+	}
+	if !out.complete {
+		gap := out.failure()
+		if s.wrapperFailure != "" { // The project's own release may do better.
+			gap.Download, gap.Transient = true, true
+		}
+		events = slices.DeleteFunc(events, func(e record.Event) bool { return e.Loaded == "" && e.Inputs == nil })
+		events = append(events, record.Event{Gap: gap})
+	}
+	for _, event := range events {
+		if event.Gap != nil { // before it is shortened
+			event.Gap.Cause = notice.Redact(event.Gap.Cause)
+		}
+	}
+	r := record.Convert(project.Gradle, s.Run, events)
+	out.addDiagnostics(r, s.Mirror)
+	if s.wrapperFailure != "" {
+		r.Notes = append(r.Notes, notice.Notef("wrapper-unavailable",
+			"The wrapper's Gradle %s, so %s ran in its place.", s.wrapperFailure, cmp.Or(r.Tool, "another")))
+	}
+	return r, nil
+}
+
+func (s *session) eventsFile() string { return filepath.Join(s.Work, "events.jsonl") }
+
+// writeScript saves the init script with its request, and returns its path.
+func (s *session) writeScript(req request) (string, error) {
+	parts, err := fs.Glob(script, "script/*.gradle")
+	if err != nil {
+		return "", err
+	}
+	var text []byte
+	for _, part := range parts {
+		content, err := script.ReadFile(part)
+		if err != nil {
+			return "", err
+		}
+		text = append(text, content...)
+	}
+	req.Mirror, req.Events = s.Mirror.Base(), s.eventsFile()
+	encoded, err := json.Marshal(req)
+	file := filepath.Join(s.Work, "jatlas.init.gradle")
+	return file, errors.Join(err, os.RemoveAll(req.Events), os.WriteFile(file, text, 0o600),
+		os.WriteFile(filepath.Join(s.Work, "request.json"), encoded, 0o600))
+}
