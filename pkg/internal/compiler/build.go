@@ -81,6 +81,9 @@ func (c *Compiler) replan(ctx context.Context, in Input) error {
 	for _, u := range p.units {
 		if u.record = c.records[u.name]; u.record == nil {
 			u.record = &record{}
+			if err := os.RemoveAll(c.recordFile(u.name)); err != nil {
+				return err
+			}
 		}
 		records[u.name] = u.record
 	}
@@ -226,6 +229,11 @@ func (c *Compiler) report(u *unit, failure string) report {
 			add(name, d)
 		}
 	}
+	for name, s := range u.Sources {
+		if s.Misread != "" {
+			add(name, project.Diagnostic{Line: 1, Column: 1, Severity: project.Warning, Message: s.Misread + ". " + charset.Advice})
+		}
+	}
 	for file, list := range r.Diagnostics {
 		r.Diagnostics[file] = inOrder(list)
 	}
@@ -233,9 +241,6 @@ func (c *Compiler) report(u *unit, failure string) report {
 	for _, name := range u.sourceNames(isGenerated) {
 		file := checkout.File{Path: strings.TrimPrefix(name, generatedFolder+"/"), Hash: u.Sources[name].Hash, Size: u.Sources[name].Size}
 		r.Generated = append(r.Generated, file)
-	}
-	if misread := u.sourceNames(func(name string) bool { return u.Sources[name].Misread != "" }); len(misread) > 0 {
-		gap(notice.Notef(charset.InvalidCode, "%s. %s", u.Sources[misread[0]].Misread, charset.Advice))
 	}
 	if cause := u.Processing.Failure; cause != "" {
 		gap(notice.Notef("processor-failed", "An annotation processor failed in %s, so what it generates may be missing: %s. Run your own build to see the whole error.", u.title(), c.brief(cause)))

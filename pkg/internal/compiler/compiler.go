@@ -82,7 +82,7 @@ func New(root string, home config.Home, log io.Writer) *Compiler {
 func (c *Compiler) Current(ctx context.Context, model *project.Model) (*project.Model, bool) {
 	c.restored.Do(func() { c.restore(context.WithoutCancel(ctx)) })
 	last := c.published.Load()
-	if last == nil || last.Model == "" || last.Model != model.Generation {
+	if last == nil || last.Model == "" || last.Model != model.Generation || !checkout.StampOf(c.unitsDir()).Folder {
 		return nil, false
 	}
 	return c.result(last, model), true

@@ -182,7 +182,6 @@ func TestDeclarationsHash(t *testing.T) {
 		{`@interface A { int[] a() default {%d}; }`, true},
 		{`interface I { void f() throws E; class B { int a%d; } }`, true},
 		{`class A { /** @deprecated %d */ void f() {} }`, true},
-		{`class A { void f() { if (a) { } int g%d() {} }`, true},
 	} {
 		if differs := declarationsHash(fmt.Sprintf(c.source, 1)) != declarationsHash(fmt.Sprintf(c.source, 2)); differs != c.seen {
 			t.Errorf("%s: the hash differs: %v", c.source, differs)

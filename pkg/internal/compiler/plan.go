@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -215,6 +216,10 @@ func (p *plan) keySettings() {
 		k.add(u.jdk, c.Release, c.Encoding, c.Flags, processorDir(u.module, c), slices.Sorted(maps.Keys(c.Patches)), c.ProcessorPath == nil)
 		for _, root := range c.Roots {
 			k.add(root.Dir, root.Resources)
+			if root.Resources {
+				service, _ := os.ReadFile(filepath.Join(root.Path, processorService))
+				k.add(service)
+			}
 		}
 		for _, entries := range [][]project.Entry{u.patches(), c.ModulePath, c.Classpath, c.ProcessorPath} {
 			k.add(len(entries))

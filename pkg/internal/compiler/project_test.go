@@ -42,7 +42,7 @@ func testLog(t *testing.T) *os.File {
 	fixture.Check(t, err)
 	t.Cleanup(func() {
 		if content, _ := os.ReadFile(log.Name()); t.Failed() {
-			t.Logf("%s", content[max(0, len(content)-6000):])
+			t.Logf("%s", content[max(0, len(content)-3000):])
 		}
 		fixture.Check(t, log.Close())
 	})

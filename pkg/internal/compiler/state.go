@@ -113,6 +113,10 @@ func (c *Compiler) restore(ctx context.Context) {
 // leaves no outcome that vouches for them.
 func (c *Compiler) withdraw() error {
 	c.published.Store(nil)
+	if !checkout.StampOf(c.unitsDir()).Folder { // The cache is new, or has been deleted.
+		c.stop(ended())
+		c.plan, c.records = nil, nil
+	}
 	if err := owned.Claim(c.dir); err != nil {
 		return err
 	}

@@ -30,9 +30,12 @@ type verdict struct {
 	Classes map[string]int64
 }
 
-// duplicateType is Eclipse's number for a type that two files declare. javac
-// cannot see that, since it is given only one of them.
-const duplicateType = "16777539"
+// isDuplicateType reports whether a problem is a type that two files declare. javac
+// cannot see that, since it is given only one of them. The problem's code does not
+// tell: an incremental build gives it none.
+func isDuplicateType(p jdtls.Diagnostic) bool {
+	return strings.HasPrefix(p.Message, "The type ") && strings.HasSuffix(p.Message, " is already defined")
+}
 
 // standingProblems returns those of Eclipse's problems with a source that javac has
 // not overruled.
@@ -58,7 +61,7 @@ func (p *plan) suspects(u *unit, crash string) []string {
 	return u.sourceNames(func(name string) bool {
 		problems := u.Problems[name]
 		switch {
-		case slices.ContainsFunc(problems, func(p jdtls.Diagnostic) bool { return p.Code == duplicateType }):
+		case slices.ContainsFunc(problems, isDuplicateType):
 			return false
 		case crash != "", slices.ContainsFunc(problems, isError), name == u.descriptor && !u.named:
 			return true
