@@ -68,6 +68,7 @@ type Snapshot struct {
 	model    func() *Model
 	services func() map[string][]string
 	tags     func() *tagIndex
+	traces   traceCache
 }
 
 // New builds a snapshot. With no orders, all roots form one classpath.

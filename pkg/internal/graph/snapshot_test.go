@@ -40,7 +40,15 @@ func jdkRoot(t *testing.T) *graph.Root {
 }
 
 func rootOf(t *testing.T, path string, origin graph.Origin) *graph.Root {
-	return &graph.Root{Path: path, Origin: origin, Units: []*segment.Segment{segment.FromParts(partsOf(t, path))}}
+	dir := path
+	if archive.IsJar(path) {
+		dir = fixture.Unzip(t, path)
+	}
+	unit := segment.FromParts(partsOf(t, dir))
+	unit.SetClassFiles(func(name string) ([]byte, error) {
+		return os.ReadFile(filepath.Join(dir, strings.ReplaceAll(name, ".", "/")+".class"))
+	})
+	return &graph.Root{Path: path, Origin: origin, Units: []*segment.Segment{unit}}
 }
 
 // partsOf indexes a class folder or a jar.

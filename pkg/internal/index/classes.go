@@ -1,6 +1,11 @@
 package index
 
-import "jatlas/pkg/internal/java/archive"
+import (
+	"sync"
+	"time"
+
+	"jatlas/pkg/internal/java/archive"
+)
 
 // OpenClasses is ReadClass for many classes: it opens a jar once, until done is called.
 func (r *Root) OpenClasses() (read func(name string) ([]byte, error), done func()) {
@@ -18,4 +23,34 @@ func (r *Root) OpenClasses() (read func(name string) ([]byte, error), done func(
 		}
 		return r.ReadClass(name)
 	}, func() { _ = jar.Close() }
+}
+
+// jarLinger is how long a jar stays open for the next class that a question reads.
+const jarLinger = 500 * time.Millisecond
+
+// A classReader reads a root's classes again for its segments, which have no moment
+// at which to close a jar.
+type classReader struct {
+	root Root
+	mu   sync.Mutex
+	open func(name string) ([]byte, error) // nil while the jar is closed
+}
+
+func (c *classReader) read(name string) ([]byte, error) {
+	if c.root.form != formJar {
+		return c.root.ReadClass(name)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.open == nil {
+		var done func()
+		c.open, done = c.root.OpenClasses()
+		time.AfterFunc(jarLinger, func() {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			c.open = nil
+			done()
+		})
+	}
+	return c.open(name)
 }

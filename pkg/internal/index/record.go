@@ -164,12 +164,14 @@ func (ix *Index) adopt(r *record) {
 	if root.Label == "" {
 		root.Label = filepath.Base(root.Path)
 	}
+	classFiles := &classReader{root: Root{Path: root.Path, form: root.form, release: root.release}}
 	for i := range r.Units {
 		u := &r.Units[i]
 		if u.segment = unchanged[u.Key]; u.segment == nil {
 			u.segment = ix.openUnit(u.Key)
 			ix.opened[weak.Make(u.segment)] = u.Key
 		}
+		u.segment.SetClassFiles(classFiles.read)
 		if !u.Shadowed {
 			root.Units = append(root.Units, u.segment)
 		}

@@ -115,6 +115,7 @@ func (b *Builder) AddClass(data []byte) error {
 	if Flags(b.file.Flags).Has(moduleFlag) && b.file.Super == 0 {
 		b.addProviders()
 	} else {
+		b.add(classSum, classChecksum(data))
 		b.addClass()
 	}
 	err := b.file.Err()

@@ -218,7 +218,7 @@ func TestFlowFindsTheCompilersStackDepth(t *testing.T) {
 				continue
 			}
 			b.body, b.work = body{method: m, code: code}, workPerClass
-			f, deepest := analyze(b), 0
+			f, deepest := analyze(b, nil), 0
 			for _, start := range f.blocks {
 				f.frame = frame{slices.Clone(start.entry.locals), slices.Clone(start.entry.stack)}
 				for i, more := start.first, start.reached; more && (i == start.first || f.blocks[f.code[i].PC] == nil); i++ {

@@ -362,7 +362,7 @@ func (b *Builder) putFunctional(name classfile.Index, descriptor string, argumen
 // putArguments gives the next site, a watched call, what is known of its arguments.
 func (b *Builder) putArguments(call classfile.Instruction) {
 	if b.body.flow == nil {
-		b.body.flow = analyze(b)
+		b.body.flow = analyze(b, nil)
 	}
 	b.tag(TagArgument, "")
 	b.putExtra(b.size(extraBytes))

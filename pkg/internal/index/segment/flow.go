@@ -11,6 +11,7 @@ import (
 // all unknown.
 type flow struct {
 	b         *Builder
+	recording *recording
 	code      []classfile.Instruction
 	handlers  []classfile.Handler
 	blocks    map[int]*block // by PC
@@ -37,12 +38,13 @@ const (
 	maxListSize  = 255 // the most parameters that a method can have
 )
 
-// analyze runs the analysis of the Builder's current method.
-func analyze(b *Builder) *flow {
+// analyze runs the analysis of the Builder's current method. With a recording, it
+// fills that in place of finding arguments.
+func analyze(b *Builder, r *recording) *flow {
 	m := &b.body
 	// It may take half of the class's allowance, and so never gets a class refused.
 	steps := min(maxFlowSteps, b.work/2*stepsPerWork)
-	f := &flow{b: b, code: slices.Collect(m.code.Instructions()), handlers: slices.Collect(m.code.Handlers()), arguments: map[int][]*fact{}, steps: steps}
+	f := &flow{b: b, recording: r, code: slices.Collect(m.code.Instructions()), handlers: slices.Collect(m.code.Handlers()), arguments: map[int][]*fact{}, steps: steps}
 	if f.spend(m.code.MaxLocals) {
 		f.findBlocks()
 		f.setParameters()
@@ -115,14 +117,22 @@ func (f *flow) findBlocks() {
 func (f *flow) setParameters() {
 	m := &f.b.body
 	if !Flags(m.method.Flags).Has(Static) {
-		f.push(&fact{kind: ValueTyped, text: dotted(f.b.className(f.b.file.This))}, 1)
+		f.pushParameter("L" + f.b.className(f.b.file.This) + ";")
 	}
 	parameters, _ := splitMethod(f.b.utf8(m.method.Descriptor))
 	for _, descriptor := range parameters {
-		f.push(typed(descriptor), slots(descriptor))
+		f.pushParameter(descriptor)
 	}
 	f.locals = make([]*fact, m.code.MaxLocals)
 	copy(f.locals, f.stack)
+}
+
+func (f *flow) pushParameter(descriptor string) {
+	v := typed(descriptor)
+	if f.recording != nil {
+		v = f.recording.parameter(sourceName(descriptor))
+	}
+	f.push(v, slots(descriptor))
 }
 
 // flowTo joins the current locals and the given stack into the block at pc.

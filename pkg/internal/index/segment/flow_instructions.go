@@ -28,6 +28,7 @@ const (
 	goTo       classfile.Opcode = 0xa7
 	jsr        classfile.Opcode = 0xa8
 	ireturn    classfile.Opcode = 0xac
+	areturn    classfile.Opcode = 0xb0
 	voidReturn classfile.Opcode = 0xb1
 	athrow     classfile.Opcode = 0xbf
 	gotoW      classfile.Opcode = 0xc8
@@ -49,6 +50,8 @@ const (
 // step runs one instruction, and reports whether the next can follow it.
 func (f *flow) step(in classfile.Instruction) bool {
 	switch op := in.Opcode(); {
+	case f.recording != nil && f.recording.record(f, in):
+		return op != areturn
 	case op == aconstNull:
 		f.push(&fact{kind: valueNull}, 1)
 	case iconst0 <= op && op <= iconst5:

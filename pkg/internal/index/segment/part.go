@@ -13,7 +13,7 @@ import (
 
 // Version changes whenever the format does, or what is extracted from a class.
 // It belongs in every key that a segment is stored under.
-const Version = 3
+const Version = 4
 
 // A Part is one of the values that a segment is stored as.
 type Part uint8
@@ -50,6 +50,7 @@ const (
 
 	memberText
 	memberTextEnd
+	classSum // of the class file, to know it when it is read again
 	classSource
 	classOuter
 	classEnclosingName

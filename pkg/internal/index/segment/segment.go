@@ -29,6 +29,8 @@ type Segment struct {
 	slots   [NumParts]*slot
 	loading [NumParts]sync.Mutex
 	err     atomic.Pointer[error]
+
+	classFiles atomic.Pointer[ClassFiles]
 }
 
 // Open returns a Segment that calls load when it needs a part, and again if the

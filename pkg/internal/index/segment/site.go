@@ -34,7 +34,8 @@ type Site struct {
 	// Throwable or an Error around it. A check that only throws guards nothing.
 	Guarded bool
 
-	extra uint32 // one more than its offset in extraBytes
+	extra   uint32 // one more than its offset in extraBytes
+	ordinal int    // its place among the method's sites, from 1
 }
 
 // A site is stored as one byte, with the op in its low half and the step from the
@@ -65,6 +66,7 @@ func (m Method) Sites() iter.Seq[Site] {
 // nextSite replaces site by the one after it, if there is one.
 func (r *varints) nextSite(s *Segment, site *Site) bool {
 	site.Handle, site.extra = 0, 0
+	site.ordinal++
 	for r.more() {
 		head := (*r)[0]
 		*r = (*r)[1:]

@@ -33,6 +33,7 @@ const (
 	valueNull
 	valueInt     // n is a small constant
 	valueMembers // an array of ValueMember
+	valueStep    // in a recording, the result of step n
 )
 
 const (
@@ -110,7 +111,8 @@ func (f *fact) choices() []*fact {
 	return []*fact{f}
 }
 
-const maxChoices = 8
+// The most things that a fact may be one of: in a segment, and in a recording.
+const maxChoices, maxRecordedChoices = 8, 128
 
 // join returns a fact that covers both, which is f itself if f does.
 func (f *fact) join(g *fact) *fact {
@@ -129,7 +131,7 @@ func (f *fact) join(g *fact) *fact {
 	switch {
 	case len(all) == len(f.choices()):
 		return f
-	case len(all) > maxChoices:
+	case len(all) > maxRecordedChoices, len(all) > maxChoices && !slices.ContainsFunc(all, func(f *fact) bool { return f.is(valueStep) }):
 		return nil
 	}
 	return &fact{kind: ValueChoice, items: all}

@@ -1,0 +1,406 @@
+package graph
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"jatlas/pkg/internal/index/segment"
+	"jatlas/pkg/internal/java/symbol"
+)
+
+// A Tracer finds what the expressions in the project's code may be. It follows a
+// value back through locals, parameters, returns and fields, and reads a method's
+// bytecode when it first gets there. Whatever code or a test passes or assigns
+// counts, in any order. Each question has its own bound on work, past which the
+// value is unknown, so no answer depends on what was asked before.
+//
+// It does not use the model, so a [Framework] may use it; behind DeferLinks, since
+// it reads files. It is not safe for concurrent use.
+type Tracer struct {
+	// Fill, if set, says what a framework puts in a slot. If it reports false, the
+	// value is a ValueFilled. Text that it returns takes part in concatenation.
+	Fill func(Slot) (Values, bool)
+
+	snapshot *Snapshot
+	walker   *Walker // for the hierarchy and lambdas, never for edges
+	bound    int
+	frames   map[frameKey]*frame
+	callers  map[Method]*callerSet
+	writers  map[segment.Field][]siteIn
+	runs     map[resolution][]Method
+	narrowed map[[2]string]string
+
+	left, nesting int // of the question being answered
+}
+
+// The bounds of one question.
+const (
+	maxTraceSteps = 20_000
+	maxNesting    = 12 // values that are needed to work out another
+	maxFrames     = 6  // calls that are told apart by their callers
+	costOfMethod  = 10 // steps, for going to another method
+)
+
+// Tracer returns a new tracer over s.
+func (s *Snapshot) Tracer() *Tracer {
+	return &Tracer{
+		snapshot: s, walker: s.Walker(Options{}), bound: maxTraceSteps,
+		frames: map[frameKey]*frame{}, callers: map[Method]*callerSet{}, writers: map[segment.Field][]siteIn{},
+		runs: map[resolution][]Method{}, narrowed: map[[2]string]string{},
+	}
+}
+
+// At returns the call at one of holder's sites, as [Snapshot.Callsites] yields
+// them. It is not valid for a method reference, whose arguments are unknown.
+func (t *Tracer) At(holder Method, site segment.Site) Call {
+	if at := t.locate(holder, site); at.step != nil && at.step.Kind == segment.StepCall {
+		return Call{t, at}
+	}
+	return Call{}
+}
+
+// Returns returns what a method may return, such as the object of a factory method.
+func (t *Tracer) Returns(m Method) Values {
+	return t.answer(func(c *collector) { c.returns(t.enter(origin{}, m), symbol.Return(m.Descriptor())) })
+}
+
+// Field returns what a field that class declares may hold, in any object.
+func (t *Tracer) Field(class Type, field segment.Field) Values {
+	return t.answer(func(c *collector) { c.field(class, field, operand{}, objectName) })
+}
+
+// A frame is a method's code, with the call that entered it if that is known.
+type frame struct {
+	frameKey
+	trace *segment.Trace // nil if the code cannot be read
+	depth int
+}
+
+type frameKey struct {
+	method Method
+	call   origin
+}
+
+// An origin is a step, and an operand some steps, of one frame.
+type (
+	origin struct {
+		frame *frame
+		step  *segment.Step
+	}
+	operand struct {
+		frame *frame
+		steps segment.Operand
+	}
+)
+
+func (o origin) operand(i int) operand { return operand{o.frame, o.step.Operand(i)} }
+
+// argument is operand for a call, without counting its receiver.
+func (o origin) argument(i int) operand {
+	if o.step.Op != segment.OpStatic {
+		i++
+	}
+	return o.operand(i)
+}
+
+func (o origin) home() *Classpath { return o.frame.method.Type.Home() }
+
+// resolve returns the type and the method that a call or a lambda names.
+func (o origin) resolve() (owner Type, m Method) {
+	if owner, _ = o.home().Type(o.step.Owner); owner.Valid() {
+		m, _ = o.home().Resolve(owner, o.step.Name, o.step.Descriptor)
+	}
+	return owner, m
+}
+
+func (t *Tracer) enter(call origin, m Method) *frame {
+	depth := 0
+	if call.frame != nil {
+		if depth = call.frame.depth + 1; depth > maxFrames {
+			call, depth = origin{}, 0
+		}
+	}
+	key := frameKey{m, call}
+	return remember(t.frames, key, func() *frame { return &frame{key, t.snapshot.traces.of(m), depth} })
+}
+
+func (t *Tracer) locate(holder Method, site segment.Site) origin {
+	if f := t.enter(origin{}, holder); f.trace != nil {
+		return origin{f, f.trace.At(site)}
+	}
+	return origin{}
+}
+
+// A traceCache holds the traces of the classes that were read last.
+type traceCache struct {
+	mu      sync.Mutex
+	classes map[Type]*tracedClass
+}
+
+type tracedClass struct {
+	tracer  *segment.ClassTracer // nil if the class cannot be read
+	methods map[int32]*segment.Trace
+}
+
+const maxTracedClasses = 2048
+
+func (c *traceCache) of(m Method) *segment.Trace {
+	if m.Type.Origin() != Project || m.Is(segment.Abstract|segment.Native) {
+		return nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.classes == nil || len(c.classes) > maxTracedClasses {
+		c.classes = map[Type]*tracedClass{}
+	}
+	class := remember(c.classes, m.Type, func() *tracedClass {
+		if tracer, ok := m.Type.Class().Tracer(); ok {
+			return &tracedClass{tracer, map[int32]*segment.Trace{}}
+		}
+		return &tracedClass{}
+	})
+	if class.tracer == nil {
+		return nil
+	}
+	return remember(class.methods, m.index, func() *segment.Trace { return class.tracer.Trace(m.Code()) })
+}
+
+// A collector gathers the values of one expression. A value that is only passed on
+// adds nothing the second time, which ends cycles. One that is needed to work out
+// another has a collector of its own.
+type collector struct {
+	*Tracer
+	values Values
+	has    map[Value]bool
+	seen   map[visit]bool
+	// constant is the static final field that is being read.
+	constant string
+}
+
+type visit struct {
+	origin
+	field           segment.Field
+	bound, constant string
+}
+
+func (t *Tracer) answer(collect func(*collector)) Values {
+	if t.nesting == 0 {
+		t.left = t.bound
+	}
+	t.nesting++
+	c := &collector{Tracer: t, has: map[Value]bool{}, seen: map[visit]bool{}}
+	collect(c)
+	t.nesting--
+	return c.values
+}
+
+// ask returns the values of an operand whose static type is bound.
+func (t *Tracer) ask(of operand, bound string) Values {
+	return t.answer(func(c *collector) { c.operand(of, bound) })
+}
+
+func (t *Tracer) spend(steps int) bool {
+	t.left -= steps
+	return t.left >= 0 && t.nesting <= maxNesting
+}
+
+func (c *collector) add(v Value) {
+	if v.Constant == "" {
+		v.Constant = c.constant
+	}
+	if !c.has[v] {
+		c.has[v], c.values = true, append(c.values, v)
+	}
+}
+
+func (c *collector) unknown(bound string) { c.add(Value{Text: bound}) }
+
+func (c *collector) first(v visit) bool {
+	v.constant = c.constant
+	seen := c.seen[v]
+	c.seen[v] = true
+	return !seen
+}
+
+// narrower returns the more specific of two types that one object has.
+func (t *Tracer) narrower(bound, other string) string {
+	if bound == other || other == objectName || other == "" {
+		return bound
+	}
+	if bound == objectName {
+		return other
+	}
+	return remember(t.narrowed, [2]string{bound, other}, func() string {
+		if slices.ContainsFunc(t.snapshot.Named(bound), func(named Type) bool { return named.Extends(other) }) {
+			return bound
+		}
+		return other
+	})
+}
+
+func (c *collector) operand(of operand, bound string) {
+	if of.steps == nil {
+		c.unknown(bound)
+	}
+	for _, step := range of.steps {
+		if at := (origin{of.frame, step}); c.first(visit{origin: at, bound: bound}) {
+			c.step(at, bound)
+		}
+	}
+}
+
+func (c *collector) step(at origin, bound string) {
+	switch step := at.step; step.Kind {
+	case segment.StepString:
+		c.add(Value{Kind: ValueString, Text: step.Text})
+	case segment.StepNumber:
+		c.add(Value{Kind: ValueNumber, Text: step.Text})
+	case segment.StepClass:
+		c.add(Value{Kind: ValueClass, Text: step.Text})
+	case segment.StepArray:
+		c.add(Value{Kind: ValueArray, Text: step.Text, made: at})
+	case segment.StepLambda:
+		c.add(Value{Kind: ValueLambda, Text: step.Text, made: at})
+	case segment.StepNew:
+		v := Value{Kind: ValueNew, Text: step.Text, made: at}
+		if call := constructorCall(at); call.step != nil {
+			v.Call = Call{c.Tracer, call}
+		}
+		c.add(v)
+	default:
+		c.follow(at, c.narrower(bound, step.Text))
+	}
+}
+
+// follow collects the result of a step that gets it from somewhere else.
+func (c *collector) follow(at origin, bound string) {
+	if !c.spend(1) {
+		c.unknown(bound)
+		return
+	}
+	switch at.step.Kind {
+	case segment.StepCast:
+		c.operand(at.operand(0), bound)
+	case segment.StepParameter:
+		c.parameter(at, bound)
+	case segment.StepGet:
+		c.get(at, bound)
+	case segment.StepLoad:
+		c.load(at, bound)
+	case segment.StepConcat:
+		c.addStrings(c.concatenation(at))
+	case segment.StepCall:
+		if !c.jdkResult(at, bound) {
+			c.result(at, bound)
+		}
+	default:
+		c.unknown(bound)
+	}
+}
+
+// constructorCall returns the call of a constructor on a new object, or on this.
+func constructorCall(object origin) origin {
+	for _, use := range object.step.Uses {
+		if use.Kind == segment.StepCall && use.Name == constructor && slices.Contains(use.Operand(0), object.step) {
+			return origin{object.frame, use}
+		}
+	}
+	return origin{}
+}
+
+// load follows an array's item. Only tables of names and classes are taken to keep
+// the items that they were made with.
+func (c *collector) load(at origin, bound string) {
+	for _, array := range c.ask(at.operand(0), objectName) {
+		element, isArray := strings.CutSuffix(array.Text, "[]")
+		items, known := itemsOf(array)
+		switch {
+		case known && (element == stringName || element == className):
+			if i, ok := numberOf(at.step.Operand(1)); ok && i < len(items) {
+				items = items[i : i+1]
+			}
+			for _, item := range items {
+				c.operand(item, element)
+			}
+		case array.Kind == ValueResult && (element == methodName || element == constructorName):
+			array.Text = element // one of the members that the call found
+			c.add(array)
+		case isArray:
+			c.unknown(c.narrower(bound, element))
+		default:
+			c.unknown(bound)
+		}
+	}
+}
+
+func (c *collector) result(call origin, bound string) {
+	targets := c.implementations(call)
+	if len(targets) == 0 {
+		c.add(Value{Kind: ValueResult, Text: bound, Call: Call{c.Tracer, call}})
+	}
+	for _, m := range targets {
+		c.returns(c.enter(call, m), bound)
+	}
+}
+
+func (c *collector) returns(f *frame, bound string) {
+	if f.trace == nil || !c.spend(costOfMethod) {
+		c.unknown(bound)
+		return
+	}
+	returned := false
+	for _, step := range f.trace.Steps {
+		if step.Kind == segment.StepReturn {
+			returned = true
+			c.operand(origin{f, step}.operand(0), bound)
+		}
+	}
+	if !returned && isPrimitive(symbol.Return(f.method.Descriptor())) {
+		c.unknown(bound)
+	}
+}
+
+func isPrimitive(typeName string) bool {
+	return slices.Contains([]string{"boolean", "byte", "char", "short", "int", "long", "float", "double"}, typeName)
+}
+
+// maxImplementations is the most methods whose results are followed for one call.
+const maxImplementations = 16
+
+// implementations returns the methods that a call can run, if they are few and
+// all the project's.
+func (t *Tracer) implementations(call origin) []Method {
+	owner, resolved := call.resolve()
+	switch {
+	case !resolved.Valid() || owner.Origin() != Project:
+		return nil
+	case !isVirtual(call.step.Op) || !overridable(resolved):
+		if resolved.Type.Origin() != Project {
+			return nil
+		}
+		return []Method{resolved}
+	}
+	return remember(t.runs, resolution{owner: owner, method: resolved}, func() (methods []Method) {
+		for _, sub := range owner.Descendants() {
+			if sub.Is(segment.Interface) && len(t.walker.lambdasOf(sub)) > 0 {
+				return nil
+			}
+			if !sub.concrete() {
+				continue
+			}
+			m, ok := sub.Home().Select(sub, resolved)
+			if !ok || m.Type.Origin() != Project || len(methods) > maxImplementations {
+				return nil
+			}
+			if !slices.Contains(methods, m) {
+				methods = append(methods, m)
+			}
+		}
+		// A framework may implement it too, and a test's stand-in does not say how.
+		if !slices.ContainsFunc(methods, func(m Method) bool { return m.Type.Root().Test == owner.Root().Test }) {
+			return nil
+		}
+		return methods
+	})
+}

@@ -1,0 +1,273 @@
+package graph
+
+import (
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/index/segment"
+	"jatlas/pkg/internal/java/symbol"
+)
+
+// This file follows the values of parameters and fields to the code that gives them.
+
+// A siteIn is a site with the method that holds it.
+type siteIn struct {
+	holder Method
+	site   segment.Site
+}
+
+// A callerSet is what may call a method.
+type callerSet struct {
+	sites   []siteIn // in the project: calls, lambdas and method references
+	outside bool     // code out of sight may call it too
+}
+
+func (c *collector) parameter(at origin, bound string) {
+	m, index := at.frame.method, at.step.Index
+	if call := at.frame.call; call.step != nil {
+		c.operand(call.operand(index), bound)
+		return
+	}
+	slot := Slot{Type: m.Type, Method: m, Parameter: index}
+	if !m.Is(segment.Static) {
+		if slot.Parameter--; index == 0 {
+			c.unknown(bound)
+			return
+		}
+	}
+	callers := c.callersOf(m)
+	if (callers.outside || fills(slot.Annotations())) && !m.Generated() {
+		c.filled(slot, bound)
+	} else if callers.outside {
+		c.unknown(bound)
+	}
+	if !c.spend(costOfMethod * len(callers.sites)) {
+		c.unknown(bound)
+		return
+	}
+	for _, caller := range callers.sites {
+		// A lambda has operands only for what it captures, so the rest are unknown.
+		if from := c.locate(caller.holder, caller.site); from.step != nil && from.step.Op != segment.OpNew {
+			c.operand(from.operand(index), bound)
+		} else {
+			c.unknown(bound)
+		}
+	}
+}
+
+func (c *collector) filled(slot Slot, bound string) {
+	if c.Fill != nil {
+		if values, ok := c.Fill(slot); ok {
+			for _, v := range values {
+				c.add(v)
+			}
+			return
+		}
+	}
+	c.add(Value{Kind: ValueFilled, Text: bound, Slot: slot})
+}
+
+// fills reports whether some of the annotations may make a framework give a value.
+// Any may, but for those that only describe the code.
+func fills(annotations []segment.Annotation) bool {
+	return slices.ContainsFunc(annotations, func(a segment.Annotation) bool {
+		return !slices.Contains(descriptiveAnnotations, symbol.ClassPart(a.Type))
+	})
+}
+
+var descriptiveAnnotations = []string{
+	"Deprecated", "SafeVarargs", "Generated", "Nullable", "NonNull", "Nonnull", "CheckForNull", "CanIgnoreReturnValue", "VisibleForTesting",
+}
+
+func (t *Tracer) callersOf(m Method) *callerSet {
+	return remember(t.callers, m, func() *callerSet {
+		set, name, descriptor := new(callerSet), m.Name(), m.Descriptor()
+		owners := map[string]bool{m.Type.Name(): true}
+		if name != constructor && !m.Is(segment.Private) {
+			for _, sub := range m.Type.Descendants() {
+				owners[sub.Name()] = true
+				if overridable(m) {
+					set.outside = addOverridden(owners, sub, m) || set.outside
+				}
+			}
+		}
+		set.sites = t.sitesNaming(m.Type, name, descriptor, owners)
+		inMainCode := func(s siteIn) bool { return m.Type.Root().Test || !s.holder.Type.Root().Test }
+		set.outside = set.outside || !slices.ContainsFunc(set.sites, inMainCode) || name == "main" || t.isLookedUp(m.Type, name) ||
+			name == constructor && !m.Type.Is(segment.Enum) && fills(m.Type.Class().Annotations())
+		return set
+	})
+}
+
+// addOverridden adds the supertypes of t through which m may be called, and reports
+// whether one of them is not the project's.
+func addOverridden(owners map[string]bool, t Type, m Method) (foreign bool) {
+	ancestors, missing := t.Home().Ancestors(t)
+	for _, super := range ancestors {
+		if owners[super.Name()] && super.Origin() == Project {
+			continue
+		}
+		if above, ok := t.Home().Resolve(super, m.Name(), m.Descriptor()); ok {
+			owners[super.Name()] = true
+			foreign = foreign || above.Type.Origin() != Project || fills(above.Code().Annotations())
+		}
+	}
+	return foreign || len(missing) > 0
+}
+
+// isLookedUp reports whether reflection may find a member by a constant: its name,
+// or its class for a constructor.
+func (t *Tracer) isLookedUp(class Type, member string) bool {
+	if member == constructor {
+		member = class.Name()
+	}
+	return slices.ContainsFunc(t.snapshot.Tagged(segment.TagArgument, member), func(user Type) bool {
+		return user.Origin() == Project && (user.MayName(className) || user.MayName(lookupName))
+	})
+}
+
+// sitesNaming returns the project's sites that name a member of class through one of the owners.
+func (t *Tracer) sitesNaming(class Type, name, descriptor string, owners map[string]bool) (found []siteIn) {
+	key, refs := name, (*segment.Segment).RefsNamed
+	if len(owners) == 1 {
+		key, refs = class.Name(), (*segment.Segment).RefsOwnedBy
+	}
+	keyHash, nameHash := segment.Hash(key), segment.Hash(name)
+	for _, u := range t.snapshot.units[Project] {
+		if !u.MayName(keyHash) || !u.MayName(nameHash) {
+			continue
+		}
+		for ref := range refs(u.Segment, key) {
+			if ref.Name() != name || ref.Descriptor() != descriptor || !owners[ref.Owner()] {
+				continue
+			}
+			for code, site := range ref.Uses() {
+				if holder := u.method(code); !holder.Type.hidden() {
+					found = append(found, siteIn{holder, site})
+				}
+			}
+		}
+	}
+	return found
+}
+
+func (c *collector) get(at origin, bound string) {
+	owner, ok := at.home().Type(at.step.Owner)
+	var field segment.Field
+	if ok {
+		owner, field, ok = at.home().ResolveField(owner, at.step.Name, at.step.Descriptor)
+	}
+	switch {
+	case ok:
+		c.field(owner, field, at.operand(0), bound)
+	case at.step.Op == segment.OpGetStatic:
+		c.add(Value{Text: bound, Constant: symbol.FieldID(at.step.Owner, at.step.Name)})
+	default:
+		c.unknown(bound)
+	}
+}
+
+// field collects what a field holds: in the given object, as far as that is known.
+func (c *collector) field(class Type, field segment.Field, object operand, bound string) {
+	flags := field.Flags()
+	if flags.Has(segment.Static) && flags.Has(segment.Final) {
+		defer func(outer string) { c.constant = outer }(c.constant)
+		c.constant = symbol.FieldID(class.Name(), field.Name())
+	}
+	if text, ok := field.Constant(); ok {
+		c.add(Value{Kind: ValueString, Text: text})
+		return
+	}
+	if class.Origin() != Project {
+		c.unknown(bound)
+		return
+	}
+	writers := c.writersOf(class, field)
+	inMainCode := func(s siteIn) bool { return class.Root().Test || !s.holder.Type.Root().Test }
+	const volatile = segment.Bridge // an updater or a handle may set it
+	if !flags.Has(segment.Final) && (fills(field.Annotations()) || flags.Has(volatile) || c.isLookedUp(class, field.Name())) ||
+		!slices.ContainsFunc(writers, inMainCode) {
+		c.filled(Slot{Type: class, Field: field}, bound)
+	}
+	if !c.spend(costOfMethod * len(writers)) {
+		c.unknown(bound)
+		return
+	}
+	var objects Values // nil until asked
+	for _, writer := range writers {
+		put := c.locate(writer.holder, writer.site)
+		if put.step == nil || put.step.Kind != segment.StepPut {
+			c.unknown(bound)
+			continue
+		}
+		stored := put.operand(len(put.step.Operands) - 1)
+		frames := []*frame{put.frame}
+		if object.steps != nil && initializesOwn(put) && slices.ContainsFunc(stored.steps, varies) {
+			if objects == nil {
+				objects = c.ask(object, class.Name())
+			}
+			frames = c.constructions(objects, put.frame)
+		}
+		for _, stored.frame = range frames {
+			c.operand(stored, bound)
+		}
+	}
+}
+
+func varies(step *segment.Step) bool {
+	return !slices.Contains([]segment.StepKind{segment.StepString, segment.StepClass, segment.StepNew}, step.Kind)
+}
+
+// initializesOwn reports whether a constructor sets a field of its own object.
+func initializesOwn(put origin) bool {
+	return put.frame.method.Name() == constructor && put.step.Op == segment.OpPutField &&
+		slices.Equal(put.step.Operand(0), put.frame.trace.Parameters[:1])
+}
+
+// constructions returns the frames in which the objects ran a constructor. If one of
+// them is unknown, that is the constructor with any caller.
+func (t *Tracer) constructions(objects Values, anyCaller *frame) (frames []*frame) {
+	for _, object := range objects {
+		if object.Kind != ValueNew || !object.Call.Valid() || !t.spend(costOfMethod) {
+			return []*frame{anyCaller}
+		}
+		for call, n := object.Call.origin, 0; call.step != nil && n < maxSuperclasses; n++ {
+			_, m := call.resolve()
+			if !m.Valid() || m.Type.Origin() != Project {
+				break
+			}
+			f := t.enter(call, m)
+			if f.trace == nil {
+				return []*frame{anyCaller}
+			}
+			if m == anyCaller.method {
+				frames = append(frames, f)
+				break
+			}
+			call = constructorCall(origin{f, f.trace.Parameters[0]})
+		}
+	}
+	return frames
+}
+
+func (t *Tracer) writersOf(class Type, field segment.Field) []siteIn {
+	return remember(t.writers, field, func() []siteIn {
+		owners := map[string]bool{class.Name(): true}
+		if !field.Flags().Has(segment.Private | segment.Final) {
+			for _, sub := range class.Descendants() {
+				owners[sub.Name()] = true
+			}
+		}
+		return slices.DeleteFunc(t.sitesNaming(class, field.Name(), field.Descriptor(), owners), func(s siteIn) bool {
+			return !isPut(s.site.Op) && !isPut(s.site.Handle)
+		})
+	})
+}
+
+func isPut(op segment.Op) bool { return op == segment.OpPutField || op == segment.OpPutStatic }
+
+// constantName returns the name of the static final field that v was read from.
+func (v Value) constantName() string {
+	_, name, _ := strings.Cut(v.Constant, "#")
+	return name
+}
