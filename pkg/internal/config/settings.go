@@ -96,6 +96,7 @@ func (r Rule) LineOf(key string) int { return cmp.Or(r.KeyLines[key], r.Line) }
 type Check struct {
 	Unused  bool `toml:"unused"`
 	Linkage bool `toml:"linkage"`
+	Wiring  bool `toml:"wiring"`
 }
 
 // A List is written as one string or as an array of them.

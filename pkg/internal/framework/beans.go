@@ -15,6 +15,7 @@ const (
 	configuration     = "org.springframework.context.annotation.Configuration"
 	bean              = "org.springframework.context.annotation.Bean"
 	autoConfiguration = "org.springframework.boot.autoconfigure.AutoConfiguration"
+	scheduled         = "org.springframework.scheduling.annotation.Scheduled"
 	commandLineRunner = "org.springframework.boot.CommandLineRunner"
 	applicationRunner = "org.springframework.boot.ApplicationRunner"
 )

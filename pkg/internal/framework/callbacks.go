@@ -33,7 +33,7 @@ func annotationCallbacks() []annotationCallback {
 	}
 	topics := attribute("topics", "topicPattern")
 	callbacks := []annotationCallback{
-		{"org.springframework.scheduling.annotation.Scheduled", KindScheduled, schedule},
+		{scheduled, KindScheduled, schedule},
 		{"jakarta.ejb.Schedule", KindScheduled, nil},
 		{"jakarta.ejb.Timeout", KindScheduled, nil},
 		{"jakarta.annotation.PostConstruct", KindLifecycle, nil},

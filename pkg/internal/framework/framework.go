@@ -65,6 +65,7 @@ const (
 type description struct {
 	*project
 	model   *graph.Model
+	app     *application
 	entered map[entryKey]bool
 }
 

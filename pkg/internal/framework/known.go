@@ -23,6 +23,7 @@ var supported = []support{
 	{describe: (*description).annotatedCallbacks},
 	{describe: (*description).interfaceCallbacks},
 	beanSupport,
+	propertySupport,
 	eventSupport,
 	mybatisSupport,
 	{describe: (*description).springData},
@@ -43,7 +44,8 @@ type Known struct{}
 
 // Describe implements [graph.Framework].
 func (Known) Describe(s *graph.Snapshot, model *graph.Model) {
-	d := &description{project: newProject(s), model: model, entered: map[entryKey]bool{}}
+	d := &description{project: newProject(s), model: model, app: newApplication(s), entered: map[entryKey]bool{}}
+	model.Kept = d.app
 	for _, framework := range supported {
 		framework.describe(d)
 	}

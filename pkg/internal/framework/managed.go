@@ -23,6 +23,7 @@ const (
 	Bean              Role = "bean"               // a factory method hands it to a container
 	Bound             Role = "bound"              // JSON, XML or a result set is mapped to or from it
 	Named             Role = "named"              // an annotation names it, as a converter or the like
+	Annotated         Role = "annotated"          // it has an annotation that is not modelled
 )
 
 // A Managed is a type of the project whose objects a framework makes or
@@ -58,6 +59,7 @@ func ManagedTypes(s *graph.Snapshot) []Managed {
 			}
 		}
 	}
+	r.annotated(types)
 	return r.managed
 }
 
@@ -136,16 +138,15 @@ func (r *registry) construct(role Role, types ...graph.Type) {
 // containers adds what Spring, CDI, EJB, JAX-RS and servlet containers
 // construct, and what the launcher does for an instance main method.
 func (r *registry) containers(types []graph.Type) {
-	const properties = "org.springframework.boot.context.properties.ConfigurationProperties"
 	for _, t := range types {
 		for _, u := range r.usesIn(t) {
 			switch {
 			case u.name == "org.springframework.context.annotation.Import":
 				r.construct(Component, ownAmong(t, u.texts("value"))...)
-			case u.name == properties && u.method.Valid():
+			case u.name == configurationProperties && u.method.Valid():
 				r.bind(Properties, madeBy(u.method)...)
 			case u.method.Valid() || !concrete(t):
-			case u.name == properties:
+			case u.name == configurationProperties:
 				r.bind(Properties, t)
 			case hasAnyPrefix(u.name, "jakarta.inject.", "jakarta.enterprise.context.", "jakarta.ejb.", "com.google.inject.") ||
 				slices.Contains([]string{component, jaxrsProvider, applicationPath, "jakarta.websocket.server.ServerEndpoint",

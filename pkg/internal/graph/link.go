@@ -29,7 +29,9 @@ type Place struct {
 	Method   Method
 	Type     Type
 	Line     int
-	LastLine int // of a definition in a resource, if it is known
+	Field    string // of Type, if the place is on one
+	Text     string // the name that is written there, if the place is that of a name
+	LastLine int    // of a definition in a resource, if it is known
 }
 
 func (p Place) namesFile() bool { return p.Resource != "" || p.Method.Valid() || p.Type.Valid() }

@@ -30,6 +30,8 @@ type Model struct {
 	Places map[string]Place
 	// Notes say what a framework could not read.
 	Notes []notice.Note
+	// Kept is what the frameworks keep for later questions about this snapshot.
+	Kept any
 
 	added         []EntryPoint
 	entries       map[Method][]EntryPoint

@@ -70,6 +70,9 @@ func (p *Program) Locate(n graph.Node) Location {
 
 func (p *Program) locatePlace(place graph.Place) Location {
 	switch {
+	case place.Resource == "" && place.Text+place.Field != "":
+		at, _ := p.LocateText(place)
+		return at
 	case place.Resource != "":
 		if file, ok := p.Sources.Resource(place.Resource, place.Root.Dir); ok {
 			return Location{File: file.Path, Line: place.Line, Module: file.Module.Name}

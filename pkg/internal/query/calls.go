@@ -189,6 +189,10 @@ func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 	}
 	a.Reach = Reach{EntryPoints: s.entryPointsOf(reached), JDKCalls: walker.Gaps.JDKCalls}
 	a.gap(basis.Gaps()...)
+	if q.Depth == 1 {
+		reached = asked // the callers of the rest are not listed
+	}
+	s.doubtAnnotated(&a.Outcome, s.state.Graph.Walker(s.options(q.Walk, asked)), reached)
 	s.report(&a.Outcome, walker.Gaps)
 	return a, nil
 }

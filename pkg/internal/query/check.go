@@ -3,12 +3,15 @@ package query
 import (
 	"context"
 	"fmt"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"jatlas/pkg/internal/analysis/rules"
 	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/format/report"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program"
 )
@@ -19,6 +22,10 @@ type Check struct {
 	Baseline string `json:"baseline" flag:"baseline FILE" kind:"path" help:"accept the findings in this FILE" brief:"A file of accepted findings, inside the project, such as jatlas.baseline. Only new findings are listed."`
 	// UpdateBaseline writes the present findings to the baseline.
 	UpdateBaseline bool `json:"updateBaseline" flag:"update-baseline" help:"write the present findings to the baseline" brief:"Accept the present findings by writing the baseline. Set it only if the user asks."`
+	// Unused adds the check for unused code, whatever the settings say.
+	Unused  bool     `json:"unused" flag:"unused" help:"also report code that no entry point reaches" brief:"Also report unused code."`
+	Include []string `json:"include" flag:"include PATTERN" help:"list only the findings in this package, or in classes that fit this PATTERN, as *Service" brief:"Packages, or classes like *Service."`
+	Exclude []string `json:"exclude" flag:"exclude PATTERN" help:"leave out the findings in this package, or in classes that fit this PATTERN, as *Example" brief:"The same, to leave out."`
 	// ByClient says that the baseline to update was not named by the user, so
 	// that it must be no file that a build would read.
 	ByClient bool `json:"byClient"`
@@ -33,6 +40,7 @@ func (Check) declaration() Declaration {
 classpath. A finding that the baseline does not hold exits with 1.`,
 			Examples: []string{
 				"jatlas check",
+				"jatlas check --unused --exclude '*Example'",
 				"jatlas check --baseline jatlas.baseline --update-baseline",
 				"jatlas check --baseline jatlas.baseline --format sarif > jatlas.sarif",
 			},
@@ -64,7 +72,39 @@ func (q Check) validate() error {
 	if q.UpdateBaseline && q.Baseline == "" {
 		return notice.Bad("usage", "there is no baseline to update", "Name its file too, as in --baseline jatlas.baseline.")
 	}
+	if q.UpdateBaseline && len(q.Include)+len(q.Exclude) > 0 {
+		return notice.Bad("usage", "a baseline holds all findings, so it cannot be updated from some of them", "Leave out --include and --exclude.")
+	}
+	for _, pattern := range slices.Concat(q.Include, q.Exclude) {
+		if _, err := path.Match(pattern, ""); err != nil || pattern == "" {
+			return notice.Bad("usage", fmt.Sprintf("%q is no package or class pattern", pattern), `Write it like shop.web, shop.Order or '*Example'.`)
+		}
+	}
 	return nil
+}
+
+// lists reports whether the findings in a class, a member or a package are wanted.
+func (q Check) lists(id string) bool {
+	within := func(pattern string) bool { return isWithin(id, pattern) }
+	return !slices.ContainsFunc(q.Exclude, within) && (len(q.Include) == 0 || slices.ContainsFunc(q.Include, within))
+}
+
+// isWithin reports whether a pattern fits a name or a package or class around it,
+// either in full or, for a class, without the package.
+func isWithin(id, pattern string) bool {
+	name, _, _ := strings.Cut(id, "#")
+	pattern = strings.TrimRight(strings.TrimSuffix(pattern, ".*"), ".")
+	for _, rest := range []string{name + ".", symbol.ClassPart(name) + "."} {
+		for i, r := range rest {
+			if r != '.' && r != '$' {
+				continue
+			}
+			if fits, _ := path.Match(pattern, rest[:i]); fits { // validate has refused a malformed one
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // A Finding is one breach of a rule.
@@ -138,7 +178,9 @@ func (q Check) answer(ctx context.Context, s *session) (Answer, error) {
 	}
 	a := &CheckAnswer{Gate: s.gate()}
 	a.gap(s.state.CompileErrors()...)
-	found, err := rules.Check(ctx, s.state)
+	selected := s.state.Settings.Check
+	selected.Unused = selected.Unused || q.Unused
+	found, err := rules.Check(ctx, s.state, selected)
 	if err != nil {
 		// What is unread may hold a match for a pattern, but cannot mend a malformed one.
 		if notice.AsError(err).Code == "empty-rule" && !a.Complete {
@@ -163,6 +205,9 @@ func (q Check) answer(ctx context.Context, s *session) (Answer, error) {
 		a.Fixed = fixed
 	}
 	for _, f := range fresh {
+		if !q.lists(f.From) {
+			continue
+		}
 		a.Findings = append(a.Findings, Finding{Rule: f.Rule, Message: f.Message, From: f.From, To: f.To, Location: s.locateFinding(f), Chain: s.chain(f.Chain), Key: f.Key()})
 	}
 	return a, nil
@@ -181,6 +226,8 @@ func (s *session) sourceDirs() (dirs []string) {
 
 func (s *session) locateFinding(f rules.Finding) Location {
 	switch {
+	case f.At.File != "":
+		return f.At
 	case f.Line > 0:
 		return s.state.LineIn(f.Type, f.Line)
 	case f.Method.Valid():

@@ -155,6 +155,13 @@ func (q Diagnostics) answer(ctx context.Context, s *session) (Answer, error) {
 			}
 		}
 	}
+	for _, d := range s.state.Graph.Model().Dangling() {
+		at, column := s.state.LocateDangling(d)
+		concerned := len(q.Files) == 0 || asked[at.File] || types != nil && usesThem.MatchString(d.Message)
+		if concerned && at.File != "" {
+			a.Diagnostics = append(a.Diagnostics, Diagnostic{Location: at, Column: max(column, 1), Severity: project.Error, Message: d.Message})
+		}
+	}
 	if withheld != nil {
 		a.gap(notice.Notef("errors-withheld", "Part of the build is missing, so errors that may only follow from that are not listed. "+
 			"They are in %s. Name a file to see its errors.", notice.Some(slices.Compact(withheld))))

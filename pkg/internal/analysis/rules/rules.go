@@ -37,6 +37,8 @@ type Finding struct {
 	Field  string
 	Line   int
 	Chain  []graph.Edge
+	// At, if it has a file, says where it is in their place.
+	At program.Location
 
 	// target stands for To in a baseline, when To may vary while the breach stays.
 	target string
@@ -59,8 +61,8 @@ type checker struct {
 	walker *graph.Walker
 }
 
-// Check applies a state's rules and built-in checks.
-func Check(ctx context.Context, state *program.Program) (*Report, error) {
+// Check applies a state's rules, and the built-in checks that are selected.
+func Check(ctx context.Context, state *program.Program, selected config.Check) (*Report, error) {
 	c := &checker{state: state, walker: state.Graph.Walker(graph.Options{})}
 	for _, rule := range state.Settings.Rules {
 		check := c.forbidden
@@ -71,12 +73,18 @@ func Check(ctx context.Context, state *program.Program) (*Report, error) {
 			return nil, err
 		}
 	}
-	if state.Settings.Check.Unused {
+	if selected.Unused {
 		if err := c.unused(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if state.Settings.Check.Linkage {
+	if selected.Wiring {
+		for _, check := range wiringRules {
+			check(c)
+		}
+	}
+	if selected.Linkage {
+		c.dangling()
 		unlinked, err := linkage.Check(ctx, state.Graph)
 		if err != nil {
 			return nil, err

@@ -18,7 +18,7 @@ import (
 func (c *checker) unused(ctx context.Context) error {
 	g := c.state.Graph
 	if len(g.Model().EntryPoints()) == 0 {
-		return notice.Bad("empty-rule", "unused = true, and the project has no entry point, so all of it would be unused",
+		return notice.Bad("empty-rule", "the project has no entry point, so all of it would be unused",
 			"Include its tests, or turn the check off in "+config.FileName+".")
 	}
 	walker := g.Walker(graph.Options{Safe: true})
