@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"path"
-	"slices"
 	"strings"
 	"time"
 
@@ -205,23 +204,18 @@ func (c *Compiler) report(u *unit, failure string) report {
 	r := report{Serial: time.Now().UnixNano(), Diagnostics: map[string][]project.Diagnostic{}}
 	add := func(name string, d project.Diagnostic) {
 		if s, known := u.Sources[name]; known {
-			d.Message = c.scrub(d.Message)
+			if d.Severity == project.Error { // Warnings are many, and are not the words of a tool.
+				d.Message = c.scrub(d.Message)
+			}
 			r.Diagnostics[s.File] = append(r.Diagnostics[s.File], d)
 		}
 	}
 	gap := func(note notice.Note) {
 		r.Gaps = append(r.Gaps, project.Gap{Note: note, Compilations: []string{u.compilation.ID}})
 	}
-	for name := range u.Problems {
+	for name := range u.Sources {
 		for _, d := range u.standingProblems(name) {
 			add(name, d)
-		}
-	}
-	for name, v := range u.Verdicts {
-		if !slices.ContainsFunc(r.Diagnostics[u.Sources[name].File], func(d project.Diagnostic) bool { return d.Severity == project.Error }) {
-			for _, d := range v.Errors {
-				add(name, d)
-			}
 		}
 	}
 	for name, list := range u.Processing.Errors {

@@ -103,7 +103,7 @@ func TestEdits(t *testing.T) {
 func TestJavacDecides(t *testing.T) {
 	s := newSample(t, unpack(t, "javac"),
 		&project.Compilation{ID: "lib", Release: 17, Flags: []string{"--release", "17", "--enable-preview", "-Werror", "-Xplugin:ErrorProne -Xep:Foo:OFF"}},
-		&project.Compilation{ID: "app", Release: 17, Classpath: on("lib")},
+		&project.Compilation{ID: "app", Release: 17, Classpath: on("lib"), Flags: []string{"--release", "17", "--enable-preview"}},
 		&project.Compilation{ID: "base", Release: 8},
 		&project.Compilation{ID: "versioned", Release: 11, Patches: map[string][]project.Entry{"base": on("base")}},
 		&project.Compilation{ID: "named", Release: 17},

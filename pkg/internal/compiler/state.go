@@ -19,7 +19,7 @@ import (
 )
 
 // format changes whenever stored state must not be read by this code.
-const format = 1
+const format = 2
 
 // A record says what a unit's folder holds. It is stored only while that is so: a
 // unit with no stored record is made anew. Its maps are keyed by the path of a

@@ -23,8 +23,6 @@ type verdict struct {
 	Key      checkout.Hash
 	Accepted bool
 	Errors   []project.Diagnostic
-	// Overruled holds the messages of Eclipse's errors when javac last accepted it.
-	Overruled []string
 	// Classes holds the time of each class file that javac's replaced, by its name
 	// in the unit.
 	Classes map[string]int64
@@ -37,17 +35,30 @@ func isDuplicateType(p jdtls.Diagnostic) bool {
 	return strings.HasPrefix(p.Message, "The type ") && strings.HasSuffix(p.Message, " is already defined")
 }
 
-// standingProblems returns those of Eclipse's problems with a source that javac has
-// not overruled.
+// standingProblems returns the problems of a source. If javac has judged it, the
+// errors are on the lines that javac names, and in Eclipse's words where it has any.
 func (u *unit) standingProblems(name string) (list []project.Diagnostic) {
 	v := u.Verdicts[name]
+	if v.Accepted {
+		return nil
+	}
+	confirmed, told := map[int]bool{}, map[int]bool{}
+	for _, e := range v.Errors {
+		confirmed[e.Line] = true
+	}
 	for _, p := range u.Problems[name] {
-		if p.Severity <= jdtls.Warning && !v.Accepted && !slices.Contains(v.Overruled, p.Message) {
-			d := project.Diagnostic{Line: p.Range.Start.Line, Column: p.Range.Start.Column, Severity: project.Warning, Message: p.Message}
-			if p.Severity == jdtls.Error {
-				d.Severity = project.Error
-			}
+		d := project.Diagnostic{Line: p.Range.Start.Line, Column: p.Range.Start.Column, Severity: project.Warning, Message: p.Message}
+		switch {
+		case p.Severity == jdtls.Warning:
 			list = append(list, d)
+		case p.Severity == jdtls.Error && (confirmed[d.Line] || len(v.Errors) == 0):
+			d.Severity, told[d.Line] = project.Error, true
+			list = append(list, d)
+		}
+	}
+	for _, e := range v.Errors {
+		if !told[e.Line] {
+			list = append(list, e)
 		}
 	}
 	return list
@@ -97,10 +108,8 @@ func (c *Compiler) judge(ctx context.Context, u *unit, crash string) (replaced [
 				return nil, "", err
 			}
 		}
-		replaced, u.Verdicts[name] = append(replaced, intact...), verdict{Overruled: v.Overruled}
-		if !suspect {
-			delete(u.Verdicts, name)
-		}
+		replaced = append(replaced, intact...)
+		delete(u.Verdicts, name)
 	}
 	pending := slices.DeleteFunc(suspects, func(name string) bool { return u.Verdicts[name].Key == keyOf(name) })
 	reject := func(name string, key checkout.Hash, errors []project.Diagnostic) {
@@ -193,11 +202,7 @@ func (u *unit) accept(dir string, names []string, keyOf func(string) checkout.Ha
 		for class := range u.Verdicts[name].Classes {
 			stale[class] = true
 		}
-		v := verdict{Key: keyOf(name), Accepted: true, Classes: map[string]int64{}}
-		for _, p := range u.Problems[name] {
-			v.Overruled = append(v.Overruled, p.Message)
-		}
-		u.Verdicts[name] = v
+		u.Verdicts[name] = verdict{Key: keyOf(name), Accepted: true, Classes: map[string]int64{}}
 	}
 	owners := map[string]string{}
 	for _, file := range filesBelow(dir) {
@@ -233,5 +238,5 @@ func sourceFileOf(abs string) string {
 	if class.Parse(content) != nil || class.SourceFile == 0 {
 		return ""
 	}
-	return string(class.Text(class.SourceFile))
+	return string(class.UTF8(class.SourceFile))
 }
