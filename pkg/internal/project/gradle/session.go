@@ -65,12 +65,14 @@ func readProperties(file string) map[string]string {
 	return loaded.Map()
 }
 
-var option = lazyRegexp(`(?:"[^"]*"|'[^']*'|\S)+`)
-var quoted = lazyRegexp(`"([^"]*)"|'([^']*)'`)
+var (
+	optionWord = lazyRegexp(`(?:"[^"]*"|'[^']*'|\S)+`)
+	quoted     = lazyRegexp(`"([^"]*)"|'([^']*)'`)
+)
 
 // splitOptions splits as Gradle does: at spaces outside quotes, with no escapes.
 func splitOptions(text string) (options []string) {
-	for _, word := range option().FindAllString(text, -1) {
+	for _, word := range optionWord().FindAllString(text, -1) {
 		options = append(options, quoted().ReplaceAllString(word, "$1$2"))
 	}
 	return options
@@ -129,8 +131,17 @@ func (s *session) command(ctx context.Context, req request, args []string) (*exe
 		return nil, err
 	}
 	defined := definitions(s.options)
+	// Gradle would put the password of a key store on its daemon's command line.
+	own := slices.DeleteFunc(splitOptions(s.settings["org.gradle.jvmargs"]), func(option string) bool {
+		name, value, _ := strings.Cut(option, "=")
+		secret := strings.HasPrefix(name, "-Djavax.net.ssl.") && strings.HasSuffix(name, "Password")
+		if secret {
+			defined[name[len("-D"):]] = value
+		}
+		return secret
+	})
 	maps.Copy(defined, map[string]string{
-		"org.gradle.jvmargs":              daemonOptions(s.settings["org.gradle.jvmargs"], s.tempOption()),
+		"org.gradle.jvmargs":              daemonOptions(append(own, s.tempOption())),
 		"org.gradle.daemon.registry.base": filepath.Join(s.Temp(), "daemon"),
 		"org.gradle.daemon.idletimeout":   "60000", // for one whose client died before it could connect
 		// Nothing is taken from a cache of configurations, or put in a shared one.
@@ -183,8 +194,8 @@ func (s *session) toolchains() string {
 var collector = lazyRegexp(`-XX:\+Use\w+GC\b`)
 
 // daemonOptions adds to the user's options those that suit a short run.
-func daemonOptions(own, temp string) string {
-	options := []string{own, quote(temp)}
+func daemonOptions(options []string) string {
+	own := strings.Join(options, " ")
 	if !collector().MatchString(own + " " + os.Getenv("JAVA_TOOL_OPTIONS") + " " + os.Getenv("JDK_JAVA_OPTIONS") + " " + os.Getenv("_JAVA_OPTIONS")) {
 		options = append(options, "-XX:+UseSerialGC")
 	}
@@ -195,7 +206,10 @@ func daemonOptions(own, temp string) string {
 	if strings.Contains(own, "MaxMetaspaceSize") {
 		options = append(options, "-XX:MaxMetaspaceSize=2g")
 	}
-	return strings.TrimSpace(strings.Join(options, " "))
+	for i, option := range options {
+		options[i] = quote(option)
+	}
+	return strings.Join(options, " ")
 }
 
 func quote(option string) string {

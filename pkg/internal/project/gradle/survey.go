@@ -19,6 +19,7 @@ var (
 	includedBuild = lazyRegexp(`\bincludeBuild[\s(]*["'](?:\$\{?(?:rootDir|settingsDir)\}?/)?([^"'$]+)["']`)
 	projectDir    = lazyRegexp(`\bprojectDir\s*=.*?["'](?:\$\{?(?:rootDir|settingsDir)\}?/)?([^"'$]+)["']`)
 	flatProject   = lazyRegexp(`\bincludeFlat[\s(]*["']([^"'$]+)["']`)
+	movedOutput   = lazyRegexp(`\bbuildDir(?:ectory)?\s*(?:=[^=]|\.set\b)`)
 	namedPath     = lazyRegexp(`["'](?:\$\{?[\w.]+\}?/)?([^"'$*:\s]+)["']`)
 	namedVariable = lazyRegexp(`(?:getenv|environmentVariable)\s*(?:\(\s*\))?[\s(\[]*["'](\w+)["']|\b(?:env|getenv\(\))\.([A-Z_][A-Z_0-9]*)\b`)
 )
@@ -36,6 +37,7 @@ func (Tool) Survey(tree *checkout.Tree, dir string, _ config.Import) project.Sur
 		walkSettings(tree.Abs(outside), func(file string) { files = append(files, path.Join(outside, file)) })
 	}
 	variables := map[string]bool{"GRADLE_OPTS": true, "JAVA_OPTS": true, "GRADLE_USER_HOME": true}
+	moved := false
 	for _, file := range files {
 		if !isSetting(file) {
 			continue
@@ -48,6 +50,7 @@ func (Tool) Survey(tree *checkout.Tree, dir string, _ config.Import) project.Sur
 			s.Outputs = append(s.Outputs, outputsIn(tree, path.Dir(file))...)
 		}
 		text := readText(tree.Abs(file))
+		moved = moved || movedOutput().MatchString(text)
 		for _, match := range namedVariable().FindAllStringSubmatch(text, -1) {
 			variables[match[1]+match[2]] = true
 		}
@@ -58,6 +61,9 @@ func (Tool) Survey(tree *checkout.Tree, dir string, _ config.Import) project.Sur
 				}
 			}
 		}
+	}
+	if moved { // A folder called build may then be the user's. A run tells.
+		s.Outputs = slices.DeleteFunc(s.Outputs, func(output string) bool { return path.Base(output) == "build" })
 	}
 	for _, build := range builds {
 		s.Definition = append(s.Definition, path.Join(build, "buildSrc/src"), path.Join(build, "gradle/wrapper"), path.Join(build, "gradle/verification-metadata.xml"))
