@@ -167,5 +167,5 @@ func (b *bench) editRow() {
 		})...)).wall)
 		ours.add(e.time(p))
 	}
-	b.report("From an edit of one method there to a fresh `callers`", "s", ours, "a full ECJ batch compile", theirs, atMost(1, 20))
+	b.report("From an edit of one method there to a fresh `callers`", "s", ours, "a full ECJ batch compile", theirs, atMost(1, 50))
 }

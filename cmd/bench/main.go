@@ -33,6 +33,7 @@ var groups = []group{
 	{"scale40", func(b *bench) { b.scaleRows(40) }},
 	{"modules", (*bench).moduleRows},
 	{"growth", (*bench).growthRows},
+	{"build", (*bench).buildRows},
 }
 
 const defaultGroups = "index,cold,warm,calls,edit"
@@ -47,6 +48,8 @@ func main() {
 	runs := flag.Int("runs", 5, "the number of runs that each median is taken from")
 	binary := flag.String("jatlas", "", "the binary to measure (default: build ./cmd/jatlas)")
 	floor := flag.String("floor", "", "only inflate the classes in this folder of jars, as the floor's rows do")
+	folder := flag.String("project", "", "the folder of a real project, for the rows that take one")
+	own := flag.String("own", "", "that project's command to compile main code and tests (default: mvn test-compile, or gradle testClasses)")
 	flag.Parse()
 	if *rows != "all" {
 		chosen := strings.Split(*rows, ",")
@@ -62,16 +65,16 @@ func main() {
 		log.Fatal("-runs must be at least 1")
 	case runtime.GOOS != "linux":
 		log.Fatal("the benchmark needs Linux, for /proc and taskset")
-	case !measure(names, *runs, *binary):
+	case !measure(names, &bench{runs: *runs, binary: *binary, folderGiven: *folder, ownCommand: *own}):
 		os.Exit(1)
 	}
 }
 
 // measure reports whether every row could be measured, and holds.
-func measure(names []string, runs int, binary string) bool {
+func measure(names []string, b *bench) bool {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	b := &bench{ctx: ctx, runs: runs, binary: binary}
+	b.ctx = ctx
 	defer b.close()
 	if !attempt("set-up", b.open) {
 		return false
@@ -83,7 +86,7 @@ func measure(names []string, runs int, binary string) bool {
 			whole = attempt(g.name, func() { g.measure(b) }) && whole
 		}
 	}
-	fmt.Printf("\n%s; the median of %d.\n\n%s", machine(b.java.Version), runs, markdown(b.rows))
+	fmt.Printf("\n%s; the median of %d.\n\n%s", machine(b.java.Version), b.runs, markdown(b.rows))
 	return whole && ctx.Err() == nil && !slices.ContainsFunc(b.rows, row.misses)
 }
 

@@ -33,7 +33,11 @@ type answer struct {
 	Methods            json.RawMessage // a count from scan, a list from methods
 	OwnerPID           int
 	JDTLS              struct{ PID int }
-	Index              struct {
+	Builds             []struct {
+		Log     string
+		Modules []struct{ Compilations []struct{ Output string } }
+	}
+	Index struct {
 		Dir       string
 		SizeBytes float64
 	}

@@ -17,6 +17,9 @@ type bench struct {
 	ctx    context.Context
 	runs   int
 	binary string
+	// folderGiven is the real project that the user named, or "", and ownCommand
+	// the way to compile it, if that is not the usual one.
+	folderGiven, ownCommand string
 
 	work   string // a temporary folder
 	server string // where JDT.LS is installed
