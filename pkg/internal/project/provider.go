@@ -21,6 +21,20 @@ type Tool interface {
 	Record(ctx context.Context, run Run) (*Recording, error)
 }
 
+// A Fetcher is a Tool that can download one artifact.
+type Fetcher interface {
+	// Fetch puts the artifact's jar, and nothing else, into an empty folder below
+	// run.Work. Only Maven is given a run with no Mirror, for which the user's own
+	// settings alone count.
+	Fetch(ctx context.Context, run Run, artifact Artifact, into string) error
+}
+
+// An Artifact is a jar in a Maven repository.
+type Artifact struct {
+	Coordinates string // "group:artifact:version"
+	Classifier  string // "" or "sources"
+}
+
 // A Survey lists what a build reads and writes. Its paths are relative to the
 // project, may lie outside it, and need not exist.
 type Survey struct {

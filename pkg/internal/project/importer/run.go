@@ -35,9 +35,12 @@ func (m *Importer) record(ctx context.Context, in Input, v *inventory, due []*bu
 	return nil
 }
 
+// name is that of the build's own folder and of its log.
+func (b buildID) name() string { return fmt.Sprintf("%s-%.8s", b.Kind, checkout.Sum([]byte(b.Dir))) }
+
 // run has a tool record one build.
 func (m *Importer) run(ctx context.Context, in Input, v *inventory, b *build) (*stored, error) {
-	name := fmt.Sprintf("%s-%.8s", b.Kind, checkout.Sum([]byte(b.Dir)))
+	name := b.name()
 	run := project.Run{
 		Dir: b.Dir, Mirror: m.mirror, Work: filepath.Join(m.dir, name), Home: m.home, Settings: in.Settings, JDK: v.jdk,
 		Offline: in.Offline, Progress: in.Progress,

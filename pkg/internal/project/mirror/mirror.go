@@ -46,6 +46,9 @@ func New(root, dir string) *Mirror {
 	return &Mirror{root: root, base: filepath.Join(dir, "mirror"), manifest: filepath.Join(dir, "mirror.manifest")}
 }
 
+// Root returns the project that is mirrored.
+func (m *Mirror) Root() string { return m.root }
+
 // Base returns the folder that holds the whole mirror.
 func (m *Mirror) Base() string { return m.base }
 

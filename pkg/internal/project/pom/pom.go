@@ -20,7 +20,9 @@ import (
 // A Project is one pom.
 type Project struct {
 	Section
+	GroupID    string    `xml:"groupId"`
 	ArtifactID string    `xml:"artifactId"`
+	Version    string    `xml:"version"`
 	Packaging  string    `xml:"packaging"`
 	Parent     *Parent   `xml:"parent"`
 	Profiles   []Profile `xml:"profiles>profile"`
@@ -61,13 +63,16 @@ func (p Profile) FitsJDK(version string) bool {
 
 // A Parent is the reference to the pom that a project inherits from.
 type Parent struct {
+	GroupID      string  `xml:"groupId"`
 	ArtifactID   string  `xml:"artifactId"`
+	Version      string  `xml:"version"`
 	RelativePath *string `xml:"relativePath"`
 }
 
 // A Section is what a project and each of its profiles may both declare.
 type Section struct {
 	Modules            []string `xml:"modules>module"`
+	Subprojects        []string `xml:"subprojects>subproject"` // Maven 4's word for modules
 	Properties         Values   `xml:"properties"`
 	Directory          string   `xml:"build>directory"`
 	Plugins            []Plugin `xml:"build>plugins>plugin"`
@@ -129,6 +134,15 @@ func Read(file string) (*Project, error) {
 	return project, nil
 }
 
+// Salvage returns what a pom declares before the place where it is not well-formed.
+func Salvage(file string) *Project {
+	project := new(Project)
+	if data, err := os.ReadFile(file); err == nil {
+		_ = charset.DecodeXML(data, project) // It fills in as it goes.
+	}
+	return project
+}
+
 // Sections returns the project's own section and those of all its profiles.
 func (p *Project) Sections() []Section {
 	sections := []Section{p.Section}
@@ -143,7 +157,7 @@ func (p *Project) Sections() []Section {
 func (p *Project) ModulePoms() []string {
 	var poms []string
 	for _, section := range p.Sections() {
-		for _, module := range section.Modules {
+		for _, module := range slices.Concat(section.Modules, section.Subprojects) {
 			poms = append(poms, pomAt(module))
 		}
 	}
