@@ -74,6 +74,12 @@ func TestSlowJVM(t *testing.T) {
 			t.Fatalf("on %s, want errors at %v, and got %s", branch, want, out)
 		}
 	}
+	wantOneJVM := func() {
+		t.Helper()
+		if started := len(p.jvms()); started != 1 {
+			t.Fatalf("%d JVMs were started:\n%s", started, fixture.Output(t, p.command(t.Context(), "status")))
+		}
+	}
 	switches := 50
 	if !fixture.Long() {
 		switches = 4
@@ -81,9 +87,10 @@ func TestSlowJVM(t *testing.T) {
 	}
 	p.throttle()
 	verify("south", "north")
+	wantOneJVM()
 	for i := range switches {
 		git("checkout", "-q", branches[i%2])
 		verify(branches[i%2], branches[1-i%2])
 	}
-	equal(t, len(p.jvms()), 1)
+	wantOneJVM()
 }
