@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jatlas/jdtls"
-	"jatlas/pkg/internal/compiler/build"
+	"jatlas/pkg/internal/compiler"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/notice"
@@ -47,7 +47,7 @@ going offline, or while building a CI image.`,
 			return err
 		}
 		return a.answer(ctx, "text", func(ctx context.Context, progress notice.Reporter) (query.Answer, error) {
-			server, java, err := build.Toolchain(ctx, home, a.options.Offline, progress)
+			server, java, err := compiler.Toolchain(ctx, home, a.options.Offline, progress)
 			return completeAnswer(&setupAnswer{JDTLS: server, Java: java.Home}), err
 		})
 	})

@@ -20,7 +20,7 @@ var layers = []string{
 	"cmd", "pkg/internal/dist", "pkg/internal/acceptance", "pkg/cli", "pkg/internal/serve", "pkg/internal/query", "pkg/internal/format",
 	"pkg/internal/workspace", "pkg/internal/testrun", "pkg/internal/analysis", "pkg/internal/program", "pkg/internal/framework",
 	"pkg/internal/graph", "pkg/internal/index", "pkg/internal/compiler", "pkg/internal/project", "pkg/internal/java",
-	"pkg/internal/fixture", "pkg/internal/config", "pkg/internal/charset", "pkg/internal/notice", "pkg/classfile", "jdtls", "internal", "docs", "pkg/internal/noschema",
+	"pkg/internal/fixture", "pkg/internal/config", "pkg/internal/charset", "pkg/internal/notice", "pkg/classfile", "jdtls", "internal", "docs",
 }
 
 func layerOf(name string) int {
@@ -81,11 +81,11 @@ func TestKnowledgeStaysInItsLayer(t *testing.T) {
 	}{
 		{
 			regexp.MustCompile(`pom\.xml|\.gradle\b|gradle\.properties|\.mvn\b|buildSrc|(^|/)target/|test-classes|src/(main|test)\b`),
-			[]string{"pkg/internal/project", "pkg/internal/compiler/build"},
+			[]string{"pkg/internal/project"},
 		},
 		{
 			regexp.MustCompile(`org[./](springframework|junit|testng|mybatis|apache[./]ibatis|hibernate|mockito)|(jakarta|javax)[./](ws|servlet|persistence|inject|ejb)`),
-			[]string{"pkg/internal/framework", "pkg/internal/project", "pkg/internal/compiler/build"}, // build tools have plugins of those names
+			[]string{"pkg/internal/framework", "pkg/internal/project"}, // build tools have plugins of those names
 		},
 	} {
 		known := false

@@ -105,7 +105,7 @@ func (p ProjectCache) Store() string { return filepath.Join(p.Dir, "store") }
 // Builds is the file that describes the last import.
 func (p ProjectCache) Builds() string { return filepath.Join(p.Dir, "builds.json") }
 
-// Build is the folder of the mirror and of JDT.LS's workspace.
+// Build is the folder in which the first release imported the project.
 func (p ProjectCache) Build() string { return filepath.Join(p.Dir, "build") }
 
 // Logs is the folder of the logs.

@@ -46,6 +46,8 @@ type Input struct {
 	Tree     *checkout.Tree // nil when there is no project
 	Settings config.Settings
 	Model    *project.Model
+	// Imported is Model as it was before it was compiled. It is nil if no build was read.
+	Imported *project.Model
 	// JDKHome is "" on a machine with no Java.
 	JDKHome string
 	// MoreLibraries are added to every classpath. One may end in "*".

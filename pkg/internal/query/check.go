@@ -176,8 +176,7 @@ func (q Check) answer(ctx context.Context, s *session) (Answer, error) {
 			return nil, err
 		}
 	}
-	a := &CheckAnswer{Gate: s.gate()}
-	a.gap(s.state.CompileErrors()...)
+	a := &CheckAnswer{Gate: s.gate(s.ofAllCode(false))}
 	selected := s.state.Settings.Check
 	selected.Unused = selected.Unused || q.Unused
 	found, err := rules.Check(ctx, s.state, selected)

@@ -93,7 +93,7 @@ func (q Diagnostics) answer(ctx context.Context, s *session) (Answer, error) {
 	if err := s.withCompiler(ctx, "diagnostics"); err != nil {
 		return nil, err
 	}
-	a := &DiagnosticsAnswer{Gate: s.gate()}
+	a := &DiagnosticsAnswer{Gate: s.gate(s.outcome())}
 	basis := s.state.NewBasis()
 	asked := map[string]bool{}
 	var types []string
@@ -127,10 +127,6 @@ func (q Diagnostics) answer(ctx context.Context, s *session) (Answer, error) {
 			types = append(types, symbol.SimpleName(t.Name))
 		}
 	}
-	result, err := s.workspace.Builder().Diagnostics(ctx, s.input())
-	if err != nil {
-		return nil, err
-	}
 	if len(q.Files) > 0 {
 		a.Outcome = s.confined()
 		a.gap(outside...)
@@ -138,11 +134,11 @@ func (q Diagnostics) answer(ctx context.Context, s *session) (Answer, error) {
 	}
 	var withheld []string
 	usesThem := wordPattern(types...)
-	for _, file := range slices.Sorted(maps.Keys(result.Diagnostics)) {
+	for _, file := range slices.Sorted(maps.Keys(s.state.Model.Diagnostics)) {
 		wanted := len(q.Files) == 0 || asked[file]
 		dependent := !wanted && types != nil && s.mentions(file, usesThem)
 		doubtful := !named[file] && s.state.MayHaveFalseErrors(file)
-		for _, d := range result.Diagnostics[file] {
+		for _, d := range s.state.Model.Diagnostics[file] {
 			isError := d.Severity == project.Error
 			concerned := wanted || isError && (dependent || types != nil && usesThem.MatchString(d.Message))
 			switch {

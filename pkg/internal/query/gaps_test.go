@@ -56,3 +56,78 @@ class Page { static void show() { Db.drop(); } }
 	r.incompleteFor(Path{From: "Db#drop", To: "Db#query"})
 	r.incompleteFor(Path{From: "Page#show", To: "Db#query"}, stale)
 }
+
+func pomOf(name, rest string) string {
+	return "\n-- " + name + "/pom.xml --\n<project><modelVersion>4.0.0</modelVersion><parent><groupId>g</groupId><artifactId>all</artifactId><version>1</version></parent>" +
+		"<artifactId>" + name + "</artifactId>" + rest + "</project>\n"
+}
+
+func TestAGapOfTheBuildIsConfined(t *testing.T) {
+	dir := fixture.Unpack(t, `
+-- pom.xml --
+<project><modelVersion>4.0.0</modelVersion><groupId>g</groupId><artifactId>all</artifactId><version>1</version><packaging>pom</packaging>
+<properties><maven.compiler.release>17</maven.compiler.release></properties>
+<modules><module>core</module><module>apart</module></modules>
+<dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version><scope>test</scope></dependency></dependencies></project>`+
+		pomOf("core", "<dependencies><dependency><groupId>g</groupId><artifactId>gone</artifactId><version>1</version><scope>test</scope></dependency></dependencies>")+
+		pomOf("apart", "")+`
+-- core/src/main/java/core/Db.java --
+package core;
+public class Db { public static void query() { flush(); } public static void flush() {} public static void drop() {} }
+-- core/src/test/java/core/NeedyTest.java --
+package core;
+public class NeedyTest { @org.junit.Test public void queries() { gone.Rig.start(); Db.query(); } }
+-- core/src/test/java/core/DropTest.java --
+package core;
+public class DropTest { @org.junit.Test public void drops() { Db.drop(); } }
+-- apart/src/main/java/apart/Tool.java --
+package apart;
+public class Tool { public static void query() {} }
+-- apart/src/test/java/apart/ToolTest.java --
+package apart;
+public class ToolTest { @org.junit.Test public void queries() { Tool.query(); } }
+`)
+	r := newReader(t, dir, fixture.JDK(t, "17"))
+	const missing = "unresolved-dependency"
+	r.incompleteFor(Scan{}, missing)
+	r.incompleteFor(walkUp("Db#query", Walk{}), missing)
+	r.incompleteFor(walkUp("Db#flush", Walk{}), missing)
+	r.incompleteFor(walkUp("Db#flush", Walk{Depth: 1}))
+	r.incompleteFor(walkUp("Db#query", Walk{ExcludeTests: true}))
+	r.incompleteFor(walkUp("Db#drop", Walk{}))
+	r.incompleteFor(walkUp("Tool#query", Walk{}))
+	r.incompleteFor(walkDown("Db#query"))
+	r.incompleteFor(walkDown("NeedyTest#queries"), missing)
+	r.incompleteFor(Describe{Symbol: "Tool"})
+	r.incompleteFor(Diagnostics{Files: []string{"apart"}})
+	if a := r.incompleteFor(Diagnostics{}, missing, "errors-withheld").(*DiagnosticsAnswer); len(a.Diagnostics) > 0 {
+		t.Errorf("got %+v", a.Diagnostics)
+	}
+	if a := r.incompleteFor(Diagnostics{Files: []string{"NeedyTest.java"}}, missing).(*DiagnosticsAnswer); a.Failing == 0 {
+		t.Errorf("got %+v", a)
+	}
+	selects := func(symbol, class string, codes ...string) {
+		t.Helper()
+		if a := r.incompleteFor(Impact{Symbols: []string{symbol}}, codes...).(*ImpactAnswer); a.RunAll || len(a.Tests) != 1 || a.Tests[0].Class != class {
+			t.Errorf("%s: got %+v, want only %s", symbol, a, class)
+		}
+	}
+	selects("Db#flush", "core.NeedyTest", missing)
+	selects("Db#drop", "core.DropTest")
+	states := map[string]string{}
+	for _, module := range read(r, Status{}).Builds[0].Modules {
+		for _, c := range module.Compilations {
+			states[module.Name+" "+c.Name] = c.State
+		}
+	}
+	if states["core main"] != "compiled" || states["core test"] != "gap" || states["apart test"] != "compiled" {
+		t.Errorf("status says %v", states)
+	}
+
+	// An error of the user's own is in reach of its module alone.
+	fixture.Write(t, dir, "apart/src/main/java/apart/Draft.java", "package apart;\nclass Draft { void run() { nothing(); } }\n")
+	r.incompleteFor(walkUp("Db#drop", Walk{}))
+	r.incompleteFor(walkUp("Tool#query", Walk{}), "compile-errors")
+	selects("Db#drop", "core.DropTest")
+	selects("Draft#run", "apart.ToolTest", "compile-errors")
+}

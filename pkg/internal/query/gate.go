@@ -31,8 +31,8 @@ func (g *Gate) ExitCode() int {
 }
 
 // gate starts a gate's answer.
-func (s *session) gate() Gate {
-	g := Gate{Outcome: s.outcome(), RepositoryPath: "."}
+func (s *session) gate(o Outcome) Gate {
+	g := Gate{Outcome: o, RepositoryPath: "."}
 	if top, _, _ := checkout.GitFolders(s.workspace.Root()); top != "" {
 		if relative, err := filepath.Rel(top, s.workspace.Root()); err == nil {
 			g.RepositoryPath = filepath.ToSlash(relative)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
@@ -32,8 +31,12 @@ func (s *session) lookUp(ctx context.Context, name string, find func(*catalog.Ca
 }
 
 // mayBeGenerated reports whether a name starts as one of the project's types
-// does, as Order$1 and Lombok's OrderBuilder do.
+// does, as Order$1 and Lombok's OrderBuilder do. Any name may, before processors have
+// run in this process.
 func (s *session) mayBeGenerated(name string) bool {
+	if s.state.Model == s.state.Imported {
+		return true
+	}
 	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return strings.ContainsRune(".$#:", r) }) {
 		if len(s.state.Sources.TypesNamed(strings.TrimSuffix(part, "Builder"))) > 0 {
 			return true
@@ -64,8 +67,8 @@ func (s *session) textOf(ctx context.Context, c *catalog.Catalog, t catalog.Type
 	if text != nil || t.File != nil {
 		return text, err
 	}
-	if t.Origin == graph.Library && t.Root.Entry.Coordinates != "" && !s.state.Model.Guessed && !s.NoBuild && err == nil {
-		if jar := s.workspace.Builder().SourcesJar(ctx, s.input(), build.Entry{Path: t.Root.Entry.Path, Coordinates: t.Root.Entry.Coordinates}); jar != "" {
+	if t.Origin == graph.Library && t.Root.Entry.Coordinates != "" && err == nil {
+		if jar := s.workspace.SourcesJar(ctx, s.state.Input, s.request(), t.Root.Entry); jar != "" {
 			text, err = c.TextIn(jar, t)
 		}
 	}

@@ -69,7 +69,7 @@ func (r reader) shows(text string, parts ...string) {
 
 func (r reader) ranNoJVM() {
 	r.Helper()
-	if pid := r.engine.workspace.Builder().Status().PID; pid != 0 {
+	if pid := r.engine.workspace.Compiler().Status().PID; pid != 0 {
 		r.Errorf("JDT.LS runs, as process %d", pid)
 	}
 }
@@ -237,7 +237,7 @@ func TestSourceOfALibrary(t *testing.T) {
 	r.shows(put.Text(), "// lib.Shelf\n// File: shelf.jar (decompiled)\n\n", "size() + 41", "!other()")
 	r.shows(read(r, Source{Type: "Shelf.Side"}).Code, "enum Side", "LEFT", "!class Shelf")
 	r.shows(read(r, Source{Type: "java.util.ArrayList", Methods: []string{"add"}}).Text(), "(decompiled)", "public boolean add(E ", "!addAll(")
-	r.engine.workspace.Builder().StopServer(t.Context())
+	r.engine.workspace.Compiler().StopServer(t.Context())
 	if again := read(r, Source{Type: "Shelf", Methods: []string{"put"}}); !again.Decompiled || again.Code != put.Code {
 		t.Errorf("got %+v", again)
 	}
@@ -281,7 +281,7 @@ class Stray {}
 	if got := read(r, Source{Type: "app.Main$1"}); got.Code != "new Runnable() { public void run() {} }\n" || got.Module != "app" {
 		t.Errorf("got %+v", got)
 	}
-	r.engine.workspace.Builder().StopServer(t.Context())
+	r.engine.workspace.Compiler().StopServer(t.Context())
 	if got := read(r, Search{Name: "Stray"}); len(got.Types) > 0 || !got.Complete {
 		t.Errorf("a file outside the source roots: %+v", got)
 	}

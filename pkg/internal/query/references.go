@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"jatlas/jdtls"
-	"jatlas/pkg/internal/compiler/build"
+	"jatlas/pkg/internal/compiler"
 	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
@@ -88,24 +88,24 @@ func (q References) answer(ctx context.Context, s *session) (Answer, error) {
 	}
 	a := &ReferencesAnswer{Outcome: s.confined()}
 	a.note(notes...)
-	var places []build.Place
+	var places []compiler.Place
 	for _, subject := range subjects {
-		var found []build.Place
-		if builder := s.workspace.Builder(); subject.declared.File != "" {
-			found, err = builder.References(ctx, s.input(), subject.declared)
+		var found []compiler.Place
+		if subject.declared.File != "" {
+			found, err = s.workspace.Compiler().References(ctx, s.input(), subject.declared)
 		} else {
-			found, err = builder.ReferencesByName(ctx, s.input(), subject.link(), s.modulesSeeing(subject.owner))
+			found, err = s.workspace.Compiler().ReferencesByName(ctx, s.input(), subject.link(), s.modulesSeeing(subject.owner))
 		}
 		if err != nil {
 			return nil, err
 		}
 		if subject.implicit {
-			found = slices.DeleteFunc(found, func(at build.Place) bool { return !s.instantiates(at) })
+			found = slices.DeleteFunc(found, func(at compiler.Place) bool { return !s.instantiates(at) })
 		}
 		places = append(places, found...)
 		a.gap(s.unreadUses(subject)...)
 	}
-	slices.SortFunc(places, func(a, b build.Place) int {
+	slices.SortFunc(places, func(a, b compiler.Place) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
 	})
 	var in mentioningFile
@@ -128,7 +128,7 @@ type subject struct {
 	// implicit marks a constructor that is not written out. JDT.LS takes it for its class.
 	implicit bool
 	// declared is the place of its name, if the project's source has one.
-	declared build.Place
+	declared compiler.Place
 }
 
 // subjects returns what a name means to a question that JDT.LS answers. A type
@@ -154,7 +154,7 @@ func (s *session) subjects(ctx context.Context, question, name string) ([]subjec
 				}
 				if decl != nil && parsed.Slice(decl.NameSpan) == it.name {
 					line, column := parsed.Position(decl.NameSpan.Start)
-					it.declared = build.Place{File: file.Path, Position: jdtls.Position{Line: line, Column: column}}
+					it.declared = compiler.Place{File: file.Path, Position: jdtls.Position{Line: line, Column: column}}
 				}
 			}
 		}
@@ -240,7 +240,7 @@ var (
 )
 
 // instantiates reports whether the mention of a class at a place makes an object of it.
-func (s *session) instantiates(at build.Place) bool {
+func (s *session) instantiates(at compiler.Place) bool {
 	file, ok := s.state.Sources.File(at.File)
 	if !ok {
 		return true
@@ -337,7 +337,7 @@ func (s *session) mentioningFile(path string) mentioningFile {
 	return in
 }
 
-func (in mentioningFile) reference(at build.Place) Reference {
+func (in mentioningFile) reference(at compiler.Place) Reference {
 	r := Reference{Location: Location{File: at.File, Line: at.Line, Module: in.module.Name}, Column: at.Column}
 	if in.parsed == nil {
 		return r

@@ -95,7 +95,7 @@ func (q Rename) answer(ctx context.Context, s *session) (Answer, error) {
 	if err := s.refuseRename(it, q.NewName); err != nil {
 		return nil, err
 	}
-	changes, err := s.workspace.Builder().Rename(ctx, s.input(), it.declared, q.NewName)
+	changes, err := s.workspace.Compiler().Rename(ctx, s.input(), it.declared, q.NewName)
 	if err != nil {
 		return nil, err
 	}

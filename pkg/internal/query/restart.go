@@ -23,17 +23,17 @@ type RestartAnswer struct {
 func (a *RestartAnswer) Text() string { return "JDT.LS is " + a.JDTLS.State + ".\n" }
 
 func (Restart) answer(ctx context.Context, s *session) (Answer, error) {
-	builder := s.workspace.Builder()
-	builder.StopServer(ctx)
+	javaCompiler := s.workspace.Compiler()
+	javaCompiler.StopServer(ctx)
 	if err := s.compiled(ctx); err != nil {
 		return nil, err
 	}
-	if !s.state.Model.Prebuilt {
-		if err := builder.StartServer(ctx, s.input()); err != nil {
+	if s.state.Imported != nil {
+		if err := javaCompiler.StartServer(ctx, s.input()); err != nil {
 			return nil, err
 		}
 	}
-	a := &RestartAnswer{JDTLS: jdtlsStatus(builder.Status()), Outcome: s.outcome()}
+	a := &RestartAnswer{JDTLS: jdtlsStatus(javaCompiler.Status()), Outcome: s.outcome()}
 	if a.JDTLS.PID == 0 {
 		a.note(notice.Notef("no-jvm-needed", "There is nothing to import, so JDT.LS was not started again. It starts when a class must be decompiled."))
 	}

@@ -9,7 +9,10 @@ import (
 )
 
 // Scan asks for the index to be brought up to date, libraries included.
-type Scan struct{}
+type Scan struct {
+	// Unasked says that no user asked for it, so a build that failed is not tried again.
+	Unasked bool `json:"unasked"`
+}
 
 func (Scan) declaration() Declaration {
 	return Declaration{
@@ -45,7 +48,8 @@ func (a *ScanAnswer) Text() string {
 		format.Counted(a.Methods, "method"), format.Counted(a.CallSites, "call site"), format.Counted(a.Units, "unit"), a.ReusedUnits)
 }
 
-func (Scan) answer(ctx context.Context, s *session) (Answer, error) {
+func (q Scan) answer(ctx context.Context, s *session) (Answer, error) {
+	s.retry = !q.Unasked
 	if err := s.compiled(ctx); err != nil {
 		return nil, err
 	}

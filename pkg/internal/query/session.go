@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"jatlas/pkg/internal/compiler/build"
+	"jatlas/pkg/internal/compiler"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program"
 	"jatlas/pkg/internal/workspace"
@@ -20,6 +20,7 @@ type session struct {
 	Options
 	workspace *workspace.Workspace
 	progress  notice.Reporter
+	retry     bool // see [workspace.Request]
 	// state is what compiled or declared gave last.
 	state *program.Program
 }
@@ -27,7 +28,7 @@ type session struct {
 func (s *session) request() workspace.Request {
 	return workspace.Request{
 		Classes: s.View.Classes, Classpath: s.View.Classpath, NoProject: s.View.NoProject,
-		MaxJars: s.View.MaxJars, Threads: s.View.Threads, Offline: s.Offline, NoBuild: s.NoBuild, Progress: s.progress,
+		MaxJars: s.View.MaxJars, Threads: s.View.Threads, Offline: s.Offline, NoBuild: s.NoBuild, Retry: s.retry, Progress: s.progress,
 	}
 }
 
@@ -52,8 +53,10 @@ func (s *session) declared(ctx context.Context, wait bool) (err error) {
 	return err
 }
 
-// input is what the builder needs to know of the state and the request.
-func (s *session) input() build.Input { return workspace.Input(s.state.Input, s.request()) }
+// input is what the compiler needs to know of the state and the request.
+func (s *session) input() compiler.Input {
+	return s.workspace.CompilerInput(s.state.Input, s.request())
+}
 
 func (s *session) damage() error {
 	if s.state == nil || s.state.Graph == nil {

@@ -127,7 +127,7 @@ func writeBuild(b *strings.Builder, build program.BuildSummary) {
 func (Status) answer(_ context.Context, s *session) (Answer, error) {
 	status := s.workspace.Status()
 	a := &StatusAnswer{
-		Project: s.workspace.Root(), OwnerPID: os.Getpid(), JDTLS: jdtlsStatus(s.workspace.Builder().Status()),
+		Project: s.workspace.Root(), OwnerPID: os.Getpid(), JDTLS: jdtlsStatus(s.workspace.Compiler().Status()),
 		Index:  IndexStatus{State: "not scanned", ProjectID: status.Cache.ID, Dir: status.Cache.Store(), SizeBytes: status.StoreSize},
 		Builds: workspace.RecordedBuilds(status.Cache), Progress: status.Progress, Outcome: Outcome{Complete: true},
 	}

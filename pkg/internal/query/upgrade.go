@@ -12,7 +12,6 @@ import (
 
 	"jatlas/pkg/internal/analysis/linkage"
 	"jatlas/pkg/internal/analysis/rules"
-	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/format/report"
 	"jatlas/pkg/internal/graph"
@@ -129,7 +128,7 @@ func (q Upgrade) answer(ctx context.Context, s *session) (Answer, error) {
 		return nil, err
 	}
 	for repaired := false; ; repaired = true {
-		a := &UpgradeAnswer{Gate: s.gate()}
+		a := &UpgradeAnswer{Gate: s.gate(s.ofAllCode(false))}
 		old, err := s.loadVersion(ctx, q.Old, &a.Outcome)
 		if err != nil {
 			return nil, err
@@ -177,12 +176,7 @@ func (s *session) libraryFile(name string) (string, error) {
 func (s *session) loadVersion(ctx context.Context, name string, o *Outcome) (linkage.Version, error) {
 	path, err := s.libraryFile(name)
 	if err == nil && path == "" {
-		in := s.input()
-		if s.state.Model.Prebuilt {
-			// The checkout's settings could name a repository, and so the plugin that fetches.
-			in.Tree, in.Settings = nil, config.Import{}
-		}
-		path, err = s.workspace.Builder().ResolveArtifact(ctx, in, name)
+		path, err = s.workspace.ResolveArtifact(ctx, s.state.Input, s.request(), name)
 	}
 	if err != nil {
 		return linkage.Version{}, err
@@ -206,7 +200,6 @@ func (s *session) loadVersion(ctx context.Context, name string, o *Outcome) (lin
 
 func (a *UpgradeAnswer) fill(s *session, q Upgrade, u *linkage.Upgrade) {
 	a.Breaks, a.Deprecated, a.Changed = s.breaks(u.Breaks), s.breaks(u.Deprecated), u.Changed
-	a.gap(s.state.CompileErrors()...)
 	var missing, failing []string
 	for _, f := range u.Unlinked {
 		if f.Problem == linkage.MissingClass {

@@ -80,7 +80,7 @@ func (s *scope) lastProgress() (notice.Progress, bool) {
 
 // join returns a refresh of the request's scope that has not started yet.
 func (w *Workspace) join(r Request, e extent) *refresh {
-	key := fmt.Sprintf("%q %q %s %d %v", r.Classes, r.Classpath, r.NoProject, r.MaxJars, e)
+	key := fmt.Sprintf("%q %q %v %d %v", r.Classes, r.Classpath, r.NoProject, r.MaxJars, e)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	s := w.scopes[key]
@@ -92,6 +92,7 @@ func (w *Workspace) join(r Request, e extent) *refresh {
 	s.used = time.Now()
 	if s.waiting != nil {
 		s.waiting.request.Offline = s.waiting.request.Offline && r.Offline
+		s.waiting.request.Retry = s.waiting.request.Retry || r.Retry
 		return s.waiting
 	}
 

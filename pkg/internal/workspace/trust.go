@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"jatlas/internal/owned"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/notice"
 )
@@ -17,7 +18,7 @@ func trustRecord(cache config.ProjectCache) string { return filepath.Join(cache.
 // Trusted reports whether the user has ever let a project's build run. The
 // first release kept no record of that but the import itself.
 func Trusted(cache config.ProjectCache) bool {
-	for _, record := range []string{trustRecord(cache), filepath.Join(cache.Build(), "import")} {
+	for _, record := range []string{filepath.Join(cache.Build(), "import"), trustRecord(cache)} {
 		if _, err := os.Stat(record); err == nil {
 			return true
 		}
@@ -46,4 +47,22 @@ func (w *Workspace) admit(r Request) error {
 		})
 	}
 	return nil
+}
+
+// dropFirstImport deletes the folder in which the first release imported the project,
+// but keeps what it proves: that the user let the build run.
+func (w *Workspace) dropFirstImport() {
+	var err error
+	if _, missing := os.Lstat(w.cache.Build()); missing != nil {
+		return
+	}
+	if Trusted(w.cache) {
+		err = os.WriteFile(trustRecord(w.cache), nil, 0o600)
+	}
+	if err == nil {
+		_, err = owned.RemoveProven(w.cache.Build())
+	}
+	if err != nil {
+		w.logf("removing the first release's import: %v", err)
+	}
 }

@@ -17,15 +17,18 @@ import (
 	"io"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"jatlas/pkg/internal/compiler/build"
+	"jatlas/pkg/internal/compiler"
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/index"
 	"jatlas/pkg/internal/index/store"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program"
+	"jatlas/pkg/internal/project"
+	"jatlas/pkg/internal/project/importer"
 	"jatlas/pkg/internal/project/layout"
 )
 
@@ -51,6 +54,7 @@ type Request struct {
 	MaxJars, Threads   int
 	Offline            bool
 	NoBuild            bool // nothing of the project may run
+	Retry              bool // run again a build that left a gap
 	Progress           notice.Reporter
 }
 
@@ -60,13 +64,14 @@ func (r Request) imports() bool { return len(r.Classes) == 0 }
 // A Workspace owns a project's cache and its JDT.LS. It is safe for concurrent
 // use.
 type Workspace struct {
-	root    string
-	options Options
-	cache   config.ProjectCache
-	store   *store.Store
-	index   *index.Index
-	loader  *program.Loader
-	builder *build.Builder
+	root     string
+	options  Options
+	cache    config.ProjectCache
+	store    *store.Store
+	index    *index.Index
+	loader   *program.Loader
+	importer *importer.Importer
+	compiler *compiler.Compiler
 
 	ctx     context.Context // ends at Close
 	cancel  context.CancelFunc
@@ -76,6 +81,7 @@ type Workspace struct {
 	guesser layout.Guesser
 	// compiling keeps a build from rewriting class files that are being indexed.
 	compiling   sync.Mutex
+	compiled    atomic.Pointer[project.Model] // the last that was compiled
 	recordTrust sync.Once
 
 	mu      sync.Mutex
@@ -97,16 +103,18 @@ func Open(root string, options Options) (*Workspace, error) {
 		return nil, err
 	}
 	w := &Workspace{
-		root:    root,
-		options: options,
-		cache:   cache,
-		store:   s,
-		index:   index.New(s, options.Home.JDKIndex(), framework.Watch()),
-		builder: build.New(root, options.Home, options.Log),
-		scopes:  map[string]*scope{},
+		root:     root,
+		options:  options,
+		cache:    cache,
+		store:    s,
+		index:    index.New(s, options.Home.JDKIndex(), framework.Watch()),
+		importer: importer.New(root, options.Home, buildTools),
+		compiler: compiler.New(root, options.Home, options.Log),
+		scopes:   map[string]*scope{},
 	}
 	w.loader = &program.Loader{Store: s, Index: w.index, Logf: w.logf}
 	w.ctx, w.cancel = context.WithCancel(context.Background())
+	w.working.Go(w.dropFirstImport)
 	return w, nil
 }
 
@@ -119,15 +127,15 @@ func (w *Workspace) Close() error {
 	}
 	w.mu.Unlock()
 	w.working.Wait()
-	w.builder.Close()
+	w.compiler.Close()
 	return errors.Join(w.index.Close(), w.store.Close())
 }
 
 // Root returns the project's folder.
 func (w *Workspace) Root() string { return w.root }
 
-// Builder returns the way to JDT.LS, for use during a Hold.
-func (w *Workspace) Builder() *build.Builder { return w.builder }
+// Compiler returns the way to JDT.LS, for use during a Hold.
+func (w *Workspace) Compiler() *compiler.Compiler { return w.compiler }
 
 // Index returns the index that all scopes share.
 func (w *Workspace) Index() *index.Index { return w.index }
@@ -155,7 +163,7 @@ func (w *Workspace) rest() {
 	defer w.mu.Unlock()
 	if w.holds == 0 && w.ctx.Err() == nil {
 		w.working.Go(func() {
-			w.builder.StopServer(w.ctx)
+			w.compiler.StopServer(w.ctx)
 			debug.FreeOSMemory()
 		})
 	}

@@ -10,12 +10,12 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/charset"
-	"jatlas/pkg/internal/compiler/build"
 	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program/source"
+	"jatlas/pkg/internal/project/importer"
 )
 
 // A Text is the file that declares a type.
@@ -69,7 +69,7 @@ func sourceArchives(root *Root) []string {
 	if !archive.IsJar(root.Path) {
 		return nil
 	}
-	return slices.DeleteFunc([]string{build.SourcesOnDisk(root.Path), root.Path}, func(name string) bool { return name == "" })
+	return slices.DeleteFunc([]string{importer.SourcesOnDisk(root.Path), root.Path}, func(name string) bool { return name == "" })
 }
 
 // TextIn returns the source of a compiled type from an archive, or nil.

@@ -124,7 +124,7 @@ func (c callGraphCall) scanAndHold() (query.Answer, error) {
 
 // scanAndAsk asks in two steps, because each has a timeout of its own.
 func (c callGraphCall) scanAndAsk(q query.Question) (query.Answer, error) {
-	if _, err := c.askWithin("scanTimeout", c.ScanTimeout, query.Scan{}); err != nil {
+	if _, err := c.askWithin("scanTimeout", c.ScanTimeout, query.Scan{Unasked: true}); err != nil {
 		return nil, err
 	}
 	return c.askWithin("queryTimeout", c.QueryTimeout, q)

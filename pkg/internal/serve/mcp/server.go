@@ -137,7 +137,7 @@ func (s *Server) warm() {
 	}
 	s.start(func() {
 		for _, p := range s.config.Projects {
-			_, err := query.Ask(s.lifetime, p.Service, query.Scan{}, s.config.Defaults, nil)
+			_, err := query.Ask(s.lifetime, p.Service, query.Scan{Unasked: true}, s.config.Defaults, nil)
 			if err != nil && s.lifetime.Err() == nil {
 				s.config.Log.Warn("cannot index the project", "project", p.Root, "error", err)
 			}
