@@ -12,8 +12,8 @@
 // Any version from 45 up is read and unknown attributes are skipped, so a file of
 // a later Java fails only if it has a new kind of constant or instruction.
 //
-// The package is not a verifier. It does not read stack maps, local variable
-// tables, parameter names or type annotations, nor a module's other directives
+// The package is not a verifier. It does not read stack maps, type annotations or
+// local variables other than parameters, nor a module's other directives
 // than "exports" and "provides".
 package classfile
 

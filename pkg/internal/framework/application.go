@@ -11,12 +11,22 @@ import (
 type application struct {
 	settings   func() *settings
 	properties func() *propertyUses
+	container  func() *container
+	injections func() []*injection
+	advice     func() []advice
+	names      func() *binder // of classes and members
+	beanNames  func() *binder
 }
 
 func newApplication(s *graph.Snapshot) *application {
 	app := &application{}
 	app.settings = sync.OnceValue(func() *settings { return readSettings(newProject(s)) })
 	app.properties = sync.OnceValue(func() *propertyUses { return findPropertyUses(newProject(s), app.settings()) })
+	app.container = sync.OnceValue(func() *container { return findBeans(newProject(s)) })
+	app.injections = sync.OnceValue(func() []*injection { return app.container().injections(newProject(s)) })
+	app.advice = sync.OnceValue(func() []advice { return findAdvice(newProject(s), app) })
+	app.names = sync.OnceValue(func() *binder { return findNames(newProject(s), app) })
+	app.beanNames = sync.OnceValue(func() *binder { return findBeanNames(newProject(s), app) })
 	return app
 }
 

@@ -69,9 +69,29 @@ func (d *description) annotatedCallbacks() {
 			if callback.label != nil {
 				label = cmp.Or(callback.label(d.project, u), label)
 			}
-			implementations(u.method, func(t graph.Type, m graph.Method) { d.enter(callback.kind, label, t, m) })
+			implementations(u.method, func(t graph.Type, m graph.Method) {
+				if callback.annotation == scheduled && !d.has(t, component) {
+					d.enterIfBean(graph.EntryPoint{Kind: callback.kind, Label: label, Method: m, Class: t})
+				} else {
+					d.enter(callback.kind, label, t, m)
+				}
+			})
 		}
 	}
+}
+
+// enterIfBean adds an entry point only if its class is that of a bean.
+func (d *description) enterIfBean(entry graph.EntryPoint) {
+	if key := (entryKey{entry.Kind, entry.Label, entry.Method}); d.entered[key] {
+		return
+	}
+	app := d.app
+	d.model.DeferEntryPoints(entry.Method.Name(), func() []graph.EntryPoint {
+		if c := app.container(); len(c.ofClass[entry.Class]) == 0 && !c.open {
+			return nil
+		}
+		return []graph.EntryPoint{entry}
+	})
 }
 
 func schedule(_ *project, u use) string {
@@ -112,7 +132,7 @@ func (d *description) interfaceCallbacks() {
 		{KindRunner, "run", commandLineRunner + " " + applicationRunner},
 		{KindScheduled, "execute executeInternal", "org.quartz.Job org.springframework.scheduling.quartz.QuartzJobBean"},
 		{KindFilter, "filter", "org.springframework.web.server.WebFilter"},
-		{KindFilter, "preHandle postHandle afterCompletion", "org.springframework.web.servlet.HandlerInterceptor"},
+		{KindFilter, "preHandle postHandle afterCompletion", handlerInterceptor},
 		{KindJMS, "onMessage", "jakarta.jms.MessageListener org.springframework.jms.listener.SessionAwareMessageListener"},
 		{KindKafka, "onMessage", kafka + "GenericMessageListener " + kafka + "MessageListener"},
 		{KindRabbit, "onMessage onMessageBatch", "org.springframework.amqp.core.MessageListener"},

@@ -31,6 +31,9 @@ func facts(s *graph.Snapshot) []string {
 				continue
 			}
 			for _, edge := range walker.Callees(m.Node()) {
+				if edge.Kind == framework.Filter || edge.Kind == framework.Advice {
+					continue // entry points have these kinds too, so wiringFacts calls them "around"
+				}
 				line := fmt.Sprintf("%s %s -> %s", edge.Kind, m.ID(), edge.To.ID())
 				if place := s.Model().Places[edge.To.ID()]; place.Resource != "" {
 					line += fmt.Sprintf(" %s:%d", place.Resource, place.Line)
@@ -64,6 +67,7 @@ func facts(s *graph.Snapshot) []string {
 			lines = append(lines, "context "+name)
 		}
 	}
+	lines = append(lines, wiringFacts(s)...)
 	for _, m := range framework.Starters(s) {
 		lines = append(lines, "starts "+m.ID())
 	}
@@ -91,7 +95,7 @@ func checkCase(t *testing.T, l loader, path string, jars []string) {
 	text, err := os.ReadFile(path)
 	fixture.Check(t, err)
 	classpath := joinPaths(append(slices.Clip(jars), oracles(t))...)
-	classes := fixture.Javac(t, fixture.Unpack(t, string(text)), "-proc:none", "-cp", classpath)
+	classes := fixture.Javac(t, fixture.Unpack(t, string(text)), "-g", "-parameters", "-proc:none", "-cp", classpath)
 	header := string(txtar.Parse(text).Comment)
 	var kinds []string
 	for _, match := range regexp.MustCompile(`(?m)^(check|oracle) (.*)$`).FindAllStringSubmatch(header, -1) {

@@ -28,6 +28,11 @@ var supported = []support{
 	mybatisSupport,
 	{describe: (*description).springData},
 	{describe: (*description).tests},
+	{describe: (*description).wiring},
+	{describe: (*description).bindings},
+	{describe: (*description).advice},
+	{describe: (*description).validation},
+	{describe: (*description).filters},
 }
 
 // Watch returns the calls and resources that an index must record for [Known].

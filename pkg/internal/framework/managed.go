@@ -41,7 +41,7 @@ type Managed struct {
 func ManagedTypes(s *graph.Snapshot) []Managed {
 	r := &registry{project: newProject(s), index: map[graph.Type]int{}}
 	types := slices.Collect(s.Types(graph.Project))
-	r.listed()
+	r.construct(AutoConfiguration, r.listedClasses()...)
 	r.containers(types)
 	r.persistence()
 	for u := range r.onMethods(bean) {
@@ -57,6 +57,11 @@ func ManagedTypes(s *graph.Snapshot) []Managed {
 					r.add(class, Named, constructors(class)...)
 				}
 			}
+		}
+	}
+	for _, b := range applicationOf(s).names().bindings {
+		if b.Method.Valid() && b.Place.Resource != "" {
+			r.add(b.Type, Component, b.Method)
 		}
 	}
 	r.annotated(types)
@@ -107,9 +112,9 @@ func takesFromCDI(m graph.Method) bool {
 	})
 }
 
-// listed adds the classes that Spring Boot's lists under META-INF name.
-func (r *registry) listed() {
-	for _, root := range r.Roots() {
+// listedNames returns the places of the names in Spring Boot's lists under META-INF.
+func (p *project) listedNames() (places []graph.Place) {
+	for _, root := range p.Roots() {
 		if root.Origin != graph.Project {
 			continue
 		}
@@ -118,15 +123,23 @@ func (r *registry) listed() {
 				if !strings.HasSuffix(path, "/spring.factories") && !strings.HasSuffix(path, ".imports") {
 					continue
 				}
-				for line := range strings.Lines(string(data)) {
+				for i, line := range strings.Split(string(data), "\n") {
 					line, _, _ = strings.Cut(line, "#")
-					for name := range strings.FieldsFuncSeq(line, func(c rune) bool { return strings.ContainsRune("\ufeff=:,\\ \t\r\n", c) }) {
-						r.construct(AutoConfiguration, r.ownTypes(name)...)
+					for name := range strings.FieldsFuncSeq(line, func(c rune) bool { return strings.ContainsRune("\ufeff=:,\\ \t\r", c) }) {
+						places = append(places, graph.Place{Root: root, Resource: path, Line: i + 1, Text: name})
 					}
 				}
 			}
 		}
 	}
+	return places
+}
+
+func (p *project) listedClasses() (types []graph.Type) {
+	for _, at := range p.listedNames() {
+		types = append(types, p.ownTypes(at.Text)...)
+	}
+	return types
 }
 
 func (r *registry) construct(role Role, types ...graph.Type) {

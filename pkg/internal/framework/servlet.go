@@ -44,7 +44,7 @@ func (d *description) servlets() {
 }
 
 // webParts returns the parts that annotations and descriptors register, and
-// the filters that Spring Boot registers because they are components.
+// the filters that Spring does.
 func (p *project) webParts(descriptors []document) []webPart {
 	var parts []webPart
 	for _, marked := range [][2]string{{webServlet, "servlet"}, {webFilter, "filter"}, {webListener, "listener"}} {
@@ -52,11 +52,7 @@ func (p *project) webParts(descriptors []document) []webPart {
 			parts = append(parts, webPart{marked[1], u.owner, u.texts("urlPatterns", "value")})
 		}
 	}
-	for _, t := range p.subtypes("jakarta.servlet.Filter", "org.springframework.web.filter.OncePerRequestFilter") {
-		if concrete(t) && p.has(t, component) && !p.has(t, webFilter) {
-			parts = append(parts, webPart{"filter", t, []string{"/*"}})
-		}
-	}
+	parts = append(parts, p.springFilters()...)
 	for _, doc := range descriptors {
 		for _, e := range doc.children {
 			for _, class := range e.texts(e.name + "-class") {

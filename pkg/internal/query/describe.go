@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/format"
+	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
@@ -79,6 +80,7 @@ func (q Describe) answer(ctx context.Context, s *session) (Answer, error) {
 	default:
 		d.describeMethods(ctx, a, found)
 	}
+	a.Wiring = s.wiringOf(found)
 	return a, cmp.Or(d.err, ctx.Err())
 }
 
@@ -193,13 +195,14 @@ type DescribeAnswer struct {
 	ID   string `json:"id"`
 	Kind string `json:"kind"`
 	Location
-	Library     string   `json:"library"`
-	Signature   string   `json:"signature"`
-	Doc         string   `json:"doc"`
-	Annotations []string `json:"annotations"`
-	Members     []Member `json:"members"`
-	Supertypes  []string `json:"supertypes"`
-	Subtypes    []string `json:"subtypes"`
+	Library     string           `json:"library"`
+	Signature   string           `json:"signature"`
+	Doc         string           `json:"doc"`
+	Annotations []string         `json:"annotations"`
+	Members     []Member         `json:"members"`
+	Supertypes  []string         `json:"supertypes"`
+	Subtypes    []string         `json:"subtypes"`
+	Wiring      framework.Wiring `json:"wiring"`
 	Outcome
 }
 
@@ -234,5 +237,6 @@ func (a *DescribeAnswer) Text() string {
 	format.WriteSection(&b, "Members", members)
 	format.WriteSection(&b, above, a.Supertypes)
 	format.WriteSection(&b, below, a.Subtypes)
+	writeWiring(&b, a.Wiring)
 	return b.String()
 }

@@ -1,0 +1,287 @@
+package framework
+
+import (
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
+	"jatlas/pkg/internal/java/symbol"
+)
+
+const (
+	filterRegistration = "org.springframework.boot.web.servlet.FilterRegistrationBean"
+	handlerInterceptor = "org.springframework.web.servlet.HandlerInterceptor"
+)
+
+var servletFilters = []string{"jakarta.servlet.Filter", "org.springframework.web.filter.OncePerRequestFilter", "org.springframework.web.filter.GenericFilterBean"}
+
+// classesOf returns the project's classes that values may be objects of.
+func (p *project) classesOf(values graph.Values) (classes []graph.Type) {
+	for _, v := range values {
+		if v.Kind == graph.ValueNew {
+			classes = appendNew(classes, p.ownTypes(v.Text)...)
+		} else if v.Open() {
+			classes = appendNew(classes, classesUnder(p.Named(v.Text))...)
+		}
+	}
+	return classes
+}
+
+// patternsOf returns the texts of a string, or of an array or a list of them. One that is
+// not known has a graph.Hole.
+func patternsOf(tracer *graph.Tracer, values graph.Values) (patterns []string) {
+	for _, v := range values {
+		items, isArray := tracer.Items(v)
+		if call := v.Call.Symbol(); v.Kind == graph.ValueResult && strings.HasPrefix(call.Class, "java.util.") && slices.Contains([]string{"of", "asList", "singletonList", "singleton"}, call.Member) {
+			for i := range symbol.Params(call.Descriptor) {
+				items, isArray = append(items, v.Call.Argument(i)), true
+			}
+		}
+		if !isArray {
+			patterns = appendNew(patterns, graph.Values{v}.Strings()...)
+		}
+		for _, item := range items {
+			patterns = appendNew(patterns, patternsOf(tracer, item)...)
+		}
+	}
+	return patterns
+}
+
+// springFilters returns the servlet filters that are beans, that a FilterRegistrationBean
+// holds, or that are added to a chain of Spring Security.
+func (p *project) springFilters() (parts []webPart) {
+	filters := keep(p.subtypes(servletFilters...), concrete)
+	if len(filters) == 0 {
+		return nil
+	}
+	var registered typeSet
+	add := func(classes []graph.Type, patterns []string) {
+		for _, t := range classes {
+			if slices.Contains(filters, t) {
+				registered.add(t)
+				parts = append(parts, webPart{"filter", t, orElse(patterns, "/*")})
+			}
+		}
+	}
+	tracer := p.Tracer()
+	for m, site := range p.Mentions(filterRegistration) {
+		if site.Ref.Name() != symbol.Constructor {
+			continue
+		}
+		made := tracer.At(m, site)
+		classes, patterns := p.classesOf(keep(made.Argument(0), func(graph.Value) bool { return site.Ref.Descriptor() != "()V" })), []string(nil)
+		for _, call := range made.Next() {
+			switch call.Symbol().Member {
+			case "setFilter":
+				classes = append(classes, p.classesOf(call.Argument(0))...)
+			case "addUrlPatterns", "setUrlPatterns":
+				patterns = append(patterns, patternsOf(tracer, call.Argument(0))...)
+			}
+		}
+		if slices.ContainsFunc(patterns, func(pattern string) bool { return strings.Contains(pattern, graph.Hole) }) {
+			patterns = nil
+		}
+		add(classes, patterns)
+	}
+	everywhere := keep(filters, func(t graph.Type) bool { return p.has(t, component) })
+	for u := range p.onMethods(bean) {
+		everywhere = appendNew(everywhere, madeBy(u.method)...)
+	}
+	for _, name := range []string{"addFilter", "addFilterBefore", "addFilterAfter", "addFilterAt"} {
+		for m, site := range p.Callsites(name) {
+			if strings.HasPrefix(site.Ref.Owner(), "org.springframework.security.") && !m.Type.Root().Test {
+				everywhere = appendNew(everywhere, p.classesOf(tracer.At(m, site).Argument(0))...)
+			}
+		}
+	}
+	add(keep(everywhere, func(t graph.Type) bool { return !registered.seen[t] && !p.has(t, webFilter) }), nil)
+	return parts
+}
+
+// A guard is a method that runs around the handlers of some paths.
+type guard struct {
+	method           graph.Method
+	root             *graph.Root // of the code that registers it
+	include, exclude []string    // in Spring's patterns; none is all
+}
+
+func (g guard) covers(route string) bool {
+	return (len(g.include) == 0 || slices.ContainsFunc(g.include, func(pattern string) bool { return overlaps(pattern, route) })) &&
+		!slices.ContainsFunc(g.exclude, func(pattern string) bool {
+			return !strings.Contains(pattern, graph.Hole) && matchesPath(pattern, route) && !strings.Contains(route, "*")
+		})
+}
+
+// overlaps reports whether some request may fit both a pattern and a route.
+func overlaps(pattern, route string) bool {
+	wanted, have := strings.Split(rooted(pattern), "/"), strings.Split(route, "/")
+	for i, part := range wanted {
+		if part == "**" || strings.HasPrefix(part, "{*") || strings.Contains(part, graph.Hole) || strings.Contains(part, "${") {
+			return true
+		}
+		if i >= len(have) {
+			return false
+		}
+		if have[i] == "**" || strings.HasPrefix(have[i], "{*") || strings.Contains(have[i], "${") {
+			return true
+		}
+		if !matchesSegment(part, have[i]) && (strings.ContainsAny(part, "{*?") && !strings.ContainsAny(have[i], "{*?") || !matchesSegment(have[i], part)) {
+			return false
+		}
+	}
+	return len(wanted) == len(have)
+}
+
+// fromServletPattern turns a URL pattern of the servlet API into one of Spring's.
+func fromServletPattern(pattern string) string {
+	if prefix, ok := strings.CutSuffix(pattern, "/*"); ok {
+		return prefix + "/**"
+	}
+	if strings.HasPrefix(pattern, "*") || pattern == "/" || pattern == "(unmapped)" {
+		return "/**"
+	}
+	return pattern
+}
+
+// guards returns the filters among the entry points, with the paths that they are given.
+func (p *project) guards(filters []graph.EntryPoint) (all []guard) {
+	intercept := func(classes []graph.Type, g guard) {
+		for _, e := range filters {
+			if g.method = e.Method; slices.Contains(classes, e.Class) {
+				all = append(all, g)
+			}
+		}
+	}
+	for _, e := range filters {
+		switch {
+		case strings.HasPrefix(e.Method.Name(), "doFilter"):
+			all = append(all, guard{method: e.Method, root: e.Class.Root(), include: []string{fromServletPattern(e.Label)}})
+		case e.Method.Name() == "filter":
+			all = append(all, guard{method: e.Method, root: e.Class.Root()})
+		}
+	}
+	tracer := p.Tracer()
+	for m, site := range p.Callsites("addInterceptor") {
+		if !strings.HasSuffix(site.Ref.Owner(), ".InterceptorRegistry") {
+			continue
+		}
+		call := tracer.At(m, site)
+		g := guard{root: m.Type.Root()}
+		for chain := call.Next(); len(chain) > 0; chain = append(chain[1:], chain[0].Next()...) {
+			switch chain[0].Symbol().Member {
+			case "addPathPatterns":
+				g.include = append(g.include, patternsOf(tracer, chain[0].Argument(0))...)
+			case "excludePathPatterns":
+				g.exclude = append(g.exclude, patternsOf(tracer, chain[0].Argument(0))...)
+			}
+		}
+		intercept(p.classesOf(call.Argument(0)), g)
+	}
+	for m, site := range p.Mentions("org.springframework.web.servlet.handler.MappedInterceptor") {
+		if site.Ref.Name() == symbol.Constructor {
+			call := tracer.At(m, site)
+			at := slices.Index(symbol.Params(site.Ref.Descriptor()), handlerInterceptor)
+			intercept(p.classesOf(call.Argument(at)), guard{root: m.Type.Root(), include: patternsOf(tracer, call.Argument(0))})
+		}
+	}
+	for doc := range p.documents("beans") {
+		for _, list := range keep(doc.all(), func(e *element) bool { return e.name == "interceptors" }) {
+			for _, interceptor := range list.children {
+				g, classes := guard{root: doc.root}, []graph.Type(nil)
+				for _, e := range interceptor.all() {
+					switch e.name {
+					case "mapping":
+						g.include = append(g.include, e.attribute("path"))
+					case "exclude-mapping":
+						g.exclude = append(g.exclude, e.attribute("path"))
+					case "bean":
+						classes = append(classes, p.classesNamed(doc.root, e.attribute("class"))...)
+					case "ref":
+						classes = append(classes, p.subtypes(handlerInterceptor)...)
+					}
+				}
+				intercept(classes, g)
+			}
+		}
+	}
+	return keep(all, func(g guard) bool { return !g.root.Test })
+}
+
+// filters links each handler to what runs before it. It must come after the routes and filters are entered.
+func (d *description) filters() {
+	app, s, model := d.app, d.Snapshot, d.model
+	ends, before := map[graph.Method]bool{}, false
+	for key := range d.entered {
+		prepares := key.kind == KindHandler && key.label != "@ExceptionHandler"
+		if key.kind == KindHTTP || key.kind == KindFilter || prepares {
+			ends[key.method], before = true, before || key.kind != KindHTTP
+		}
+	}
+	if !before {
+		return
+	}
+	model.DeferLinks(func(n graph.Node) bool { return ends[n.Method] }, func() (links []graph.Link) {
+		p, entries := newProject(s), model.EntryPoints()
+		guards := p.guards(keep(entries, func(e graph.EntryPoint) bool { return e.Kind == KindFilter }))
+		seen := map[graph.Link]bool{}
+		for _, route := range keep(entries, func(e graph.EntryPoint) bool { return e.Kind == KindHTTP }) {
+			var methods []graph.Method
+			for _, g := range guards {
+				if onOneClasspath(s, route.Class.Root(), g.root) && slices.ContainsFunc(app.pathsInContext(route), g.covers) {
+					methods = append(methods, g.method)
+				}
+			}
+			for _, m := range append(methods, p.preparers(route.Class, route.Method)...) {
+				if link := (graph.Link{From: route.Method.Node(), To: m.Node(), Kind: Filter, Place: graph.Place{Method: route.Method}}); !seen[link] {
+					seen[link], links = true, append(links, link)
+				}
+			}
+		}
+		return links
+	})
+}
+
+// pathsInContext returns a route's path without each context path that it may start with.
+func (app *application) pathsInContext(route graph.EntryPoint) (paths []string) {
+	_, path := splitRoute(route.Label)
+	contexts, _ := app.fill(route.Class, "${server.servlet.context-path:}")
+	for _, context := range contexts {
+		if rest, ok := strings.CutPrefix(path+"/", strings.TrimSuffix(context, "/")+"/"); ok {
+			paths = appendNew(paths, rooted(strings.TrimSuffix(rest, "/")))
+		}
+	}
+	return orElse(paths, path)
+}
+
+// preparers returns the @ModelAttribute and @InitBinder methods that Spring runs before a
+// handler on a controller: its own, and those of the controller advice that applies to it.
+func (p *project) preparers(controller graph.Type, handler graph.Method) (methods []graph.Method) {
+	if _, ok := p.onType(springOrder(controller), stereotype+"Controller", requestMapping); !ok {
+		return nil
+	}
+	classes := []graph.Type{controller}
+	for _, u := range slices.Concat(p.usesOf(springWeb+"ControllerAdvice"), p.usesOf(springWeb+"RestControllerAdvice")) {
+		packages := scanOf(u).packages
+		if u.text("basePackages", "value", "basePackageClasses") == "" {
+			packages = nil
+		}
+		selects := packages != nil || u.text("assignableTypes", "annotations") != ""
+		selected := inPackages(controller, packages) || slices.ContainsFunc(u.texts("assignableTypes"), controller.Extends) || p.has(controller, u.texts("annotations")...)
+		if concrete(u.owner) && !u.owner.Root().Test && (selected || !selects) && onOneClasspath(p.Snapshot, controller.Root(), u.owner.Root()) {
+			classes = append(classes, u.owner)
+		}
+	}
+	binds := !strings.HasPrefix(handler.Descriptor(), "()")
+	for _, name := range []string{springWeb + "ModelAttribute", springWeb + "InitBinder"} {
+		for _, t := range classes {
+			for u, m := range p.inherited(t, springOrder(t), name) {
+				isHandler := slices.ContainsFunc(p.annotationsOn(u.owner, u.method), func(a annotation) bool { return a.name == requestMapping })
+				if isModel := name == springWeb+"ModelAttribute"; own(m.Type) && !isHandler && (isModel || binds) && !m.Is(segment.Abstract) {
+					methods, binds = appendNew(methods, m), binds || !strings.HasPrefix(m.Descriptor(), "()")
+				}
+			}
+		}
+	}
+	return methods
+}
