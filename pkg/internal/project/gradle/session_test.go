@@ -134,8 +134,11 @@ distributionUrl=`+server.URL+`/absent-9.3.1-bin.zip
 		not gap .
 		edit gradle/wrapper/gradle-wrapper.properties: absent => served
 		has project/main flags .gradle/dists/served
-		not note .
-		edit build.gradle: mavenCentral() => throw new GradleException('no good')
+		not note .`)
+	if jar, err := c.importer.ResolveArtifact(t.Context(), c.input(), "junit:junit:4.13.2"); filepath.Base(jar) != "junit-4.13.2.jar" {
+		t.Errorf("fetched %q, %v", jar, err)
+	}
+	c.check(`edit build.gradle: mavenCentral() => throw new GradleException('no good')
 		has gap broken-build-file no good
 		has diagnostic build.gradle:2
 		has project/main guessed`)
