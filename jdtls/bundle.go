@@ -31,8 +31,19 @@ func (s *Server) askBundle(ctx context.Context, method string, params, result an
 	if err != nil {
 		return err
 	}
+	// The server's time to choose who answers grows with the square of an address's
+	// length, so the address only names a file.
+	file, err := os.CreateTemp(s.options.Data, "request")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(file.Name()) }()
+	_, err = file.Write(encoded)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return err
+	}
 	var reply string
-	address := "jatlas:" + base64.RawURLEncoding.EncodeToString(encoded)
+	address := "jatlas:" + base64.RawURLEncoding.EncodeToString([]byte(file.Name()))
 	if err := s.call(ctx, "java/classFileContents", map[string]string{"uri": address}, &reply); err != nil {
 		return err
 	}

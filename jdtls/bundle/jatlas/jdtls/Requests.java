@@ -3,9 +3,12 @@ package jatlas.jdtls;
 import com.google.gson.Gson;
 import com.google.gson.JsonElement;
 import com.google.gson.reflect.TypeToken;
+import java.io.IOException;
 import java.lang.reflect.Field;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -18,8 +21,8 @@ import org.eclipse.jdt.ls.core.internal.handlers.JDTLanguageServer;
 import org.eclipse.jdt.ls.core.internal.handlers.WorkspaceDiagnosticsHandler;
 
 /**
- * Answers the requests of bundle.go. They come as the address of a document, "jatlas:" and JSON in
- * Base64, because a content provider is the one extension that does not wait for the indexer.
+ * Answers the requests of bundle.go. They come as the address of a document, "jatlas:" and in
+ * Base64 the path of a JSON file, because a content provider is the one extension that does not wait for the indexer.
  */
 public final class Requests implements IContentProvider {
   private static final Gson GSON = new Gson();
@@ -34,10 +37,10 @@ public final class Requests implements IContentProvider {
   @Override
   public String getContent(URI uri, IProgressMonitor monitor) {
     try {
-      byte[] json = Base64.getUrlDecoder().decode(uri.getRawSchemeSpecificPart());
-      Request request = GSON.fromJson(new String(json, StandardCharsets.UTF_8), Request.class);
+      String file = new String(Base64.getUrlDecoder().decode(uri.getRawSchemeSpecificPart()), StandardCharsets.UTF_8);
+      Request request = GSON.fromJson(Files.readString(Path.of(file)), Request.class);
       return GSON.toJson(new Reply(null, answer(request.method(), request.params(), monitor)));
-    } catch (CoreException | InterruptedException | RuntimeException | LinkageError e) {
+    } catch (CoreException | IOException | InterruptedException | RuntimeException | LinkageError e) {
       JavaLanguageServerPlugin.logException("A request of jatlas failed", e);
       return GSON.toJson(new Reply(e.toString(), null));
     }
