@@ -45,7 +45,7 @@ func (x *expansion) run() []Edge {
 		return x.edges
 	}
 	body := x.from.Body()
-	if x.walker.options.Safe && x.from.Lambda == "" && (body.Is(segment.Static) || body.Name() == constructor) {
+	if x.from.Lambda == "" && x.walker.initializesOwnClass(body) {
 		first, _ := body.Code().Lines()
 		for _, m := range x.walker.initializers(body.Type) {
 			x.initializer(m, cause{line: first})
@@ -139,7 +139,11 @@ func (x *expansion) site(holder Method, site segment.Site, at cause) {
 		case m.Valid() && op == segment.OpStatic && !m.Generated():
 			x.initialize(m.Type, at)
 		}
+		nodes, possible := x.walker.received(holder, site, declared, nodes)
 		x.call(declared, nodes, at)
+		for _, n := range possible {
+			x.add(n, declared, cause{at.line, Possible})
+		}
 		x.reflect(holder, site, at)
 	}
 }

@@ -20,9 +20,6 @@ func (w *Walker) Callers(n Node) []Edge {
 	if n.Method.Valid() && n.Lambda == "" {
 		w.noteMissing(n.Method, n.Method.Type.Name())
 	}
-	if count := countVirtualSites(s.wideOnly); count > 0 {
-		w.Gaps.WideOnly[n] = count
-	}
 	var edges []Edge
 	for _, candidate := range s.sortedCandidates() {
 		x := expansion{walker: w, from: candidate, only: s.refs, to: n}
@@ -32,17 +29,6 @@ func (w *Walker) Callers(n Node) []Edge {
 		edges = append(edges, w.options.MoreCallers(n)...)
 	}
 	return edges
-}
-
-func countVirtualSites(refs []segment.Ref) (count int) {
-	for _, ref := range refs {
-		for _, site := range ref.Uses() {
-			if isVirtual(site.Op) {
-				count++
-			}
-		}
-	}
-	return count
 }
 
 // NodesFor returns the nodes that stand for methods, which may be synthetic.

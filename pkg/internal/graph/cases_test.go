@@ -115,6 +115,9 @@ func (e expectation) check(t *testing.T, snapshot *graph.Snapshot) (problem stri
 	if slices.Contains(e.words, "libraries") {
 		options.Scope = graph.Libraries
 	}
+	if slices.Contains(e.words, "possible") {
+		options.Possible = graph.ListPossible
+	}
 	if to.Type().Origin() != graph.Project {
 		options.Asked = []graph.Node{to}
 	}
@@ -170,7 +173,7 @@ func projectEdges(t *testing.T, snapshot *graph.Snapshot) (pairs []string) {
 // checkBothDirections checks that every edge that leaves the classes is also
 // found from its other end, under each set of options.
 func checkBothDirections(t *testing.T, snapshot *graph.Snapshot, classes []graph.Type) {
-	for _, options := range []graph.Options{{}, {Wide: true}, {Scope: graph.Libraries, Safe: true}} {
+	for _, options := range []graph.Options{{}, {Possible: graph.ListPossible}, {Wide: true}, {Scope: graph.Libraries, Safe: true}} {
 		walker := snapshot.Walker(options)
 		callers := map[graph.Node]map[graph.Edge]bool{}
 		for _, class := range classes {

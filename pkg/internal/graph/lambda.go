@@ -11,12 +11,6 @@ import (
 // in a way that no compiler produces.
 const maxLambdaNodes = 1 << 16
 
-// A lambdaSite makes an object from a lambda or a method reference.
-type lambdaSite struct {
-	holder Method
-	site   segment.Site
-}
-
 // lambdaBody returns the synthetic method that a site of holder makes a lambda
 // of. For a method reference there is none.
 func lambdaBody(holder Method, site segment.Site) (Method, bool) {
@@ -112,8 +106,8 @@ func functionalName(t Type) string {
 }
 
 // lambdasOf returns the sites in scope that make an object of the interface t.
-func (w *Walker) lambdasOf(t Type) []lambdaSite {
-	return remember(w.implemented, t, func() (sites []lambdaSite) {
+func (w *Walker) lambdasOf(t Type) []siteIn {
+	return remember(w.implemented, t, func() (sites []siteIn) {
 		name := functionalName(t)
 		if name == "" {
 			return nil
@@ -126,7 +120,7 @@ func (w *Walker) lambdasOf(t Type) []lambdaSite {
 			for code, site := range u.Lambdas(name) {
 				holder := u.method(code)
 				if slices.Contains(site.Functional().Interfaces, t.Name()) && !holder.Type.hidden() && (!contested || u.root.canSee(t)) {
-					sites = append(sites, lambdaSite{holder, site})
+					sites = append(sites, siteIn{holder, site})
 				}
 			}
 		}
@@ -137,7 +131,6 @@ func (w *Walker) lambdasOf(t Type) []lambdaSite {
 // appendLambdaTargets adds what a call runs on the lambdas and method
 // references that implement the interface t.
 func (w *Walker) appendLambdaTargets(nodes []Node, t Type, key dispatchKey, busy map[dispatchKey]bool) []Node {
-	name, descriptor := key.signature()
 	jdk := key.namesJDK()
 	if jdk && key.resolved.Valid() && key.resolved.Type.Name() == objectName {
 		return nodes
@@ -146,29 +139,32 @@ func (w *Walker) appendLambdaTargets(nodes []Node, t Type, key dispatchKey, busy
 		if jdk && made.holder.Type.Origin() != Project {
 			continue
 		}
-		functional := made.site.Functional()
-		supplies := func(name, descriptor string) bool {
-			return name == functional.Name && slices.Contains(functional.Descriptors, descriptor)
-		}
-		if !supplies(name, descriptor) {
-			if !key.resolved.Valid() {
-				continue
-			}
-			inherited, ok := t.Home().Select(t, key.resolved)
-			if !ok {
-				continue
-			}
-			if inherited = inherited.Unbridged(); !supplies(inherited.Name(), inherited.Descriptor()) {
-				nodes = append(nodes, inherited.Node())
-				continue
-			}
-		}
-		if body, ok := lambdaBody(made.holder, made.site); ok && len(w.lambdaNodes(body)) > 0 {
-			nodes = append(nodes, w.lambdaNodes(body)...)
-			continue
-		}
-		_, referenced := w.targets(callAt(made.holder, made.site), busy)
-		nodes = append(nodes, referenced...)
+		nodes = append(nodes, w.lambdaTargets(made, t, key, busy)...)
 	}
 	return nodes
+}
+
+// lambdaTargets returns what a call runs on one object of the interface t.
+func (w *Walker) lambdaTargets(made siteIn, t Type, key dispatchKey, busy map[dispatchKey]bool) []Node {
+	functional := made.site.Functional()
+	supplies := func(name, descriptor string) bool {
+		return name == functional.Name && slices.Contains(functional.Descriptors, descriptor)
+	}
+	if !supplies(key.signature()) {
+		if !key.resolved.Valid() {
+			return nil
+		}
+		inherited, ok := t.Home().Select(t, key.resolved)
+		if !ok {
+			return nil
+		}
+		if inherited = inherited.Unbridged(); !supplies(inherited.Name(), inherited.Descriptor()) {
+			return []Node{inherited.Node()}
+		}
+	}
+	if body, ok := lambdaBody(made.holder, made.site); ok && len(w.lambdaNodes(body)) > 0 {
+		return w.lambdaNodes(body)
+	}
+	_, referenced := w.targets(callAt(made.holder, made.site), busy)
+	return referenced
 }

@@ -29,6 +29,13 @@ func (w *Walker) initializers(t Type) []Method {
 	})
 }
 
+// initializesOwnClass reports whether m counts as running its own class's initializers.
+// The launcher runs them before main, with no code that touches the class.
+func (w *Walker) initializesOwnClass(m Method) bool {
+	launched := m.Name() == "main" && !m.Is(segment.Private) && (m.Descriptor() == "([Ljava/lang/String;)V" || m.Descriptor() == "()V")
+	return launched || w.options.Safe && (m.Is(segment.Static) || m.Name() == constructor)
+}
+
 func hasDefault(t Type) bool {
 	for m := range t.Methods() {
 		if !m.Is(segment.Abstract|segment.Static) && m.Name() != initializer {
@@ -115,45 +122,4 @@ func (w *Walker) Implied(t Type) []Method {
 
 func overridable(m Method) bool {
 	return !m.Is(segment.Static|segment.Private) && m.Name() != constructor && m.Name() != initializer
-}
-
-// A hook is a method that serialization finds by name.
-type hook struct {
-	name, descriptor string
-	everyClass       bool // it runs for each class in the hierarchy, not just the nearest
-}
-
-var (
-	writeHooks = []hook{
-		{"writeObject", "(Ljava/io/ObjectOutputStream;)V", true},
-		{"writeReplace", "()Ljava/lang/Object;", false},
-		{"writeExternal", "(Ljava/io/ObjectOutput;)V", false},
-	}
-	readHooks = []hook{
-		{"readObject", "(Ljava/io/ObjectInputStream;)V", true},
-		{"readObjectNoData", "()V", true},
-		{"readResolve", "()Ljava/lang/Object;", false},
-		{"readExternal", "(Ljava/io/ObjectInput;)V", false},
-	}
-)
-
-func (w *Walker) serializationHooks(t Type, hooks []hook) (methods []Method) {
-	if !t.Extends("java.io.Serializable") {
-		return nil
-	}
-	for _, h := range hooks {
-		for class := range t.Home().Superclasses(t) {
-			m, ok := class.Declared(h.name, h.descriptor)
-			if !ok || m.Is(segment.Static|segment.Abstract) || !w.walks(class.Origin()) {
-				continue
-			}
-			if h.everyClass && class.Extends("java.io.Serializable") || !h.everyClass && (class == t || !m.Is(segment.Private)) {
-				methods = append(methods, m)
-			}
-			if !h.everyClass {
-				break
-			}
-		}
-	}
-	return methods
 }

@@ -41,6 +41,7 @@ type Model struct {
 	deferredNames []deferredNames
 	dangling      []func() []Dangling
 	proxied       map[Type]bool
+	fillers       []func(Slot) (Values, bool)
 }
 
 // deferredEntries are entry points whose methods all have one name.

@@ -201,7 +201,8 @@ const (
 	Reference  Kind = "reference"  // a method reference or handle
 	Init       Kind = "init"       // touching a class runs its initializer
 	Callback   Kind = "callback"   // code out of sight may call the object made here
-	Reflection Kind = "reflection" // found by a constant name
+	Reflection Kind = "reflection" // found by a name that is known
+	Possible   Kind = "possible"   // the site could not be ruled out
 	Unverified Kind = "unverified" // source that did not compile mentions it
 	Contains   Kind = "contains"   // the lambda is written here; no call, and no depth
 )

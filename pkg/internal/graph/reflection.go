@@ -9,184 +9,256 @@ import (
 	"jatlas/pkg/internal/java/symbol"
 )
 
-// A reflectiveCall is one site that reaches code with no invoke instruction.
-// Its edges start where the member is looked up, since the lookup's result may
-// be stored and invoked anywhere.
+// A reflectiveCall finds the edges of one thing that a reflective site asks for.
+// They start where the member is looked up, since the lookup's result may be
+// stored and invoked anywhere.
 type reflectiveCall struct {
 	*expansion
+	reflection
 	holder Method
-	site   segment.Site
-	args   []segment.Value // the receiver first, if there is one
-	at     cause
+	line   int
+	added  map[Node]bool // for the whole site
 }
 
-const (
-	className  = "java.lang.Class"
-	lookupName = "java.lang.invoke.MethodHandles$Lookup"
-)
-
-// reflectiveNames are the names of the methods that isReflective accepts.
-var reflectiveNames = []string{
-	"forName", "getMethod", "getDeclaredMethod", "getConstructor", "getDeclaredConstructor", "newInstance", "invoke",
-	"getMethods", "getDeclaredMethods", "getConstructors", "getDeclaredConstructors",
-	"findVirtual", "findStatic", "findSpecial", "findConstructor", "bind", "load", "loadInstalled", "writeObject", "readObject",
-}
-
-func isReflective(ref segment.Ref) bool {
-	switch ref.Owner() {
-	case className, lookupName, "java.lang.reflect.Method", "java.lang.reflect.Constructor", "java.util.ServiceLoader",
-		"java.io.ObjectOutputStream", "java.io.ObjectOutput", "java.io.ObjectInputStream", "java.io.ObjectInput":
-		return slices.Contains(reflectiveNames, ref.Name())
-	}
-	return false
-}
-
-// reflect adds the edges of a reflective site, or records that it has none that
-// can be known.
+// reflect adds the edges of a reflective site: first those that are known, then
+// the possible ones.
 func (x *expansion) reflect(holder Method, site segment.Site, at cause) {
 	if !isReflective(site.Ref) {
 		return
 	}
-	r := reflectiveCall{x, holder, site, site.Arguments(), cause{at.line, Reflection}}
-	if _, noted := x.walker.Gaps.Reflection[x.from]; !r.follow() && !noted && x.only == nil {
-		x.walker.Gaps.Reflection[x.from] = at.line
+	all, added := x.walker.reflectionsAt(siteIn{holder, site}), map[Node]bool{}
+	for _, asked := range all {
+		reflectiveCall{x, asked, holder, at.line, added}.addKnown()
+	}
+	for _, asked := range all {
+		reflectiveCall{x, asked, holder, at.line, added}.addPossible()
 	}
 }
 
-// follow reports whether the site's arguments say all that it can reach.
-func (r reflectiveCall) follow() bool {
-	name := r.site.Ref.Name()
-	switch name {
-	case "forName":
-		return r.forName()
-	case "getMethod", "getDeclaredMethod":
-		return r.methods(r.arg(0), r.arg(1), r.arg(2), name == "getMethod", true)
-	case "findVirtual", "findStatic", "findSpecial":
-		return r.methods(r.arg(1), r.arg(2), r.arg(3), true, name == "findVirtual")
-	case "bind":
-		receiver := segment.Value{Kind: segment.ValueClassOf, Text: r.arg(1).Text}
-		return r.methods(receiver, r.arg(2), r.arg(3), true, true)
-	case "getConstructor", "getDeclaredConstructor":
-		return r.constructors(r.arg(0), r.arg(1))
-	case "findConstructor":
-		return r.constructors(r.arg(1), r.arg(2))
-	case "getMethods", "getDeclaredMethods", "getConstructors", "getDeclaredConstructors":
-		return false
-	case "load", "loadInstalled":
-		return r.services()
-	case "writeObject", "readObject":
-		r.serialize(name == "writeObject")
-		return true
-	}
-	if r.site.Ref.Owner() == className {
-		return r.constructors(r.arg(0), segment.Value{Kind: segment.ValueList})
-	}
-	return r.arg(0).Kind == segment.ValueMember
+// byName reports whether the action is on members that it names.
+func (r reflection) byName() bool { return r.action == callMethod || r.action == readField }
+
+func hasHole(text string) bool { return strings.Contains(text, Hole) }
+
+// lacksName reports whether the site does not say which of a class's members it means.
+func (r reflection) lacksName() bool { return slices.ContainsFunc(r.names, hasHole) }
+
+// isVague reports whether neither a class nor a name confines what the site may run.
+func (r reflection) isVague(guesses []guess) bool {
+	return slices.Contains(guesses, anyClass) && (!r.byName() || slices.Contains(r.names, Hole))
 }
 
-func (r reflectiveCall) arg(i int) segment.Value {
-	if i < len(r.args) {
-		return r.args[i]
+// known returns the classes that the site is known to be done on, and guesses for the rest.
+func (r reflectiveCall) known() (types []Type, guesses []guess) {
+	guesses = slices.Clone(r.classes.guesses)
+	for _, name := range r.classes.exact {
+		types = append(types, r.named(name)...)
 	}
-	return segment.Value{}
-}
-
-// choices returns the values that value may be.
-func choices(value segment.Value) []segment.Value {
-	if value.Kind == segment.ValueChoice {
-		return value.Items
-	}
-	return []segment.Value{value}
-}
-
-// classes returns the types that a Class object may stand for, and whether
-// those are all.
-func (r reflectiveCall) classes(value segment.Value) (types []Type, known bool) {
-	known = true
-	for _, choice := range choices(value) {
-		t, found := r.holder.Type.Home().Type(choice.Text)
-		switch {
-		case choice.Kind == segment.ValueClass && found:
-			types = append(types, t)
-		case choice.Kind == segment.ValueClass:
-		case choice.Kind == segment.ValueClassOf && found && t.Origin() != JDK:
-			for _, sub := range r.walker.dispatcher.descendantsOf(t) {
-				if sub.concrete() {
+	for _, name := range r.classes.open {
+		for _, t := range r.named(name) {
+			if t.Origin() == JDK {
+				if !t.Is(segment.Final) {
+					guesses = append(guesses, guess{Hole, name})
+				}
+				continue
+			}
+			subtypes := r.walker.dispatcher.descendantsOf(t)
+			unimplemented := !slices.ContainsFunc(subtypes, Type.concrete)
+			for _, sub := range subtypes {
+				if sub.concrete() || r.action == callMethod && (unimplemented || r.walker.snapshot.Model().proxied[sub]) {
 					types = append(types, sub)
 				}
 			}
-		default:
-			known = false
 		}
 	}
-	return types, known
+	return types, guesses
 }
 
-func (r reflectiveCall) forName() bool {
-	if strings.HasPrefix(r.site.Ref.Descriptor(), "(Ljava/lang/Module;") {
-		return true // this form does not initialize the class
+// named finds a class as the site's code does. A name that was passed in may also
+// come from a module that depends on that code.
+func (r reflectiveCall) named(name string) []Type {
+	name = strings.TrimRight(name, "[]")
+	if t, ok := r.holder.Type.Home().Type(name); ok {
+		return []Type{t}
 	}
-	for _, choice := range choices(r.arg(0)) {
-		if choice.Kind != segment.ValueString {
-			return false
-		}
-		if t, ok := r.holder.Type.Home().Type(choice.Text); ok {
-			r.initialize(t, r.at)
+	if r.holder.Type.Origin() != Project {
+		return nil
+	}
+	return r.walker.snapshot.Named(name)
+}
+
+func (r reflectiveCall) addKnown() {
+	types, guesses := r.known()
+	if r.action == deserialize && len(guesses) > 0 && r.holder.Type.Origin() == Project {
+		types = append(types, slices.DeleteFunc(slices.Clone(r.walker.reflectors().writtenClasses()), func(t Type) bool { return !admits(guesses, t) })...)
+	}
+	if r.lacksName() {
+		if r.names = slices.DeleteFunc(slices.Clone(r.names), hasHole); len(r.names) == 0 {
+			return
 		}
 	}
-	return true
+	if r.action == serialize || r.action == deserialize {
+		types = r.walker.withFields(types)
+	}
+	for _, t := range types {
+		r.act(t, Reflection)
+	}
 }
 
-// fits reports whether m takes the listed classes. An unknown list fits every
-// overload, and an unknown class any parameter.
-func fits(m Method, parameters segment.Value) bool {
-	return parameters.Kind != segment.ValueList ||
-		slices.EqualFunc(symbol.Params(m.Descriptor()), parameters.Items, func(name string, item segment.Value) bool {
-			return item.Kind != segment.ValueClass || item.Text == name
-		})
-}
-
-func (r reflectiveCall) methods(class, name, parameters segment.Value, inherited, virtual bool) bool {
-	types, known := r.classes(class)
-	seen := map[Method]bool{}
-	for _, choice := range choices(name) {
-		if choice.Kind != segment.ValueString {
-			known = false
-			continue
+func (r reflectiveCall) addPossible() {
+	types, guesses := r.known()
+	if !r.lacksName() {
+		types = nil
+	}
+	if len(types) == 0 && len(guesses) == 0 {
+		return
+	}
+	w := r.walker
+	listed := r.holder.Type.Origin() == Project && w.givesPossible(r.isVague(guesses))
+	w.Gaps.Possible = w.Gaps.Possible || r.holder.Type.Origin() == Project
+	runsCode := r.action <= construct || r.action == initialize || r.action == provide
+	if _, noted := w.Gaps.Reflection[r.from]; !listed && !noted && runsCode && r.only == nil {
+		w.Gaps.Reflection[r.from] = r.line
+	}
+	if !listed {
+		return
+	}
+	for _, t := range types {
+		r.act(t, Possible)
+	}
+	if len(guesses) == 0 || r.walker.reflectors().indexing {
+		return
+	}
+	r.direct = true // the subtypes are guessed too
+	for _, t := range r.candidates(guesses) {
+		if t.Origin() == Project && admits(guesses, t) {
+			r.act(t, Possible)
 		}
-		for _, t := range types {
-			for _, m := range methodsNamed(t, choice.Text, inherited) {
-				if !fits(m, parameters) {
-					continue
-				}
-				if m.Is(segment.Static) {
-					r.initialize(m.Type, r.at)
-				}
-				for _, target := range r.overrides(t, m, virtual) {
-					if !seen[target] {
-						seen[target] = true
-						r.add(target.Node(), m.Node(), r.at)
-					}
-				}
+	}
+}
+
+func admits(guesses []guess, t Type) bool {
+	return slices.ContainsFunc(guesses, func(g guess) bool {
+		return Matches(g.pattern, t.Name()) && (g.bound == objectName || t.Extends(g.bound))
+	})
+}
+
+// candidates returns classes among which are all that the guesses admit, and that
+// can lead to the node wanted.
+func (r reflectiveCall) candidates(guesses []guess) (types []Type) {
+	w := r.walker
+	switch {
+	case r.action == provide:
+		for _, service := range slices.Sorted(maps.Keys(w.snapshot.Providers())) {
+			types = append(types, w.snapshot.Named(service)...)
+		}
+		return types
+	case r.only != nil && !r.to.Method.Valid():
+		return nil
+	case r.only != nil && r.to.Method.Type.Name() != objectName:
+		return w.dispatcher.descendantsOf(r.to.Method.Type)
+	}
+	for _, g := range guesses {
+		if g.bound == objectName {
+			return slices.Collect(w.snapshot.Types(Project))
+		}
+		types = append(types, slices.Concat(w.snapshot.Named(g.bound), w.snapshot.Descendants(g.bound))...)
+	}
+	return types
+}
+
+// act adds the edges for one class, of the kind Reflection or Possible.
+func (r reflectiveCall) act(t Type, kind Kind) {
+	switch r.action {
+	case callMethod:
+		r.methods(t, kind)
+	case construct:
+		r.construct(t, r.parameters, kind)
+	case initialize:
+		r.touch(t, kind)
+	case readField:
+		for i := range t.Class().NumFields() {
+			if field := t.Class().Field(i); field.Flags().Has(segment.Static) && r.matches(field.Name()) {
+				r.touch(t, kind)
 			}
 		}
+	case provide:
+		r.providers(t, kind)
+	default:
+		r.serialization(t, kind)
 	}
-	return known
+}
+
+// edge adds an edge, unless the site has one to that node. Nothing out of scope is possible.
+func (r reflectiveCall) edge(to, declared Node, kind Kind) {
+	if !r.added[to] && (kind != Possible || to.origin() == Project) {
+		r.added[to] = true
+		r.add(to, declared, cause{r.line, kind})
+	}
+}
+
+// touch adds the initializers of t.
+func (r reflectiveCall) touch(t Type, kind Kind) {
+	if kind != Possible {
+		r.expansion.initialize(t, cause{r.line, kind})
+		return
+	}
+	for _, m := range r.walker.initializers(t) {
+		if !r.implied[m.Node()] && !slices.Contains(r.walker.initializers(r.from.Method.Type), m) {
+			r.edge(m.Node(), m.Node(), kind)
+		}
+	}
+}
+
+func (r reflection) matches(name string) bool {
+	return slices.ContainsFunc(r.names, func(pattern string) bool { return Matches(pattern, name) })
+}
+
+// fits reports whether m takes the listed types. An unknown list fits every overload.
+func fits(m Method, parameters []string) bool {
+	return parameters == nil || slices.EqualFunc(symbol.Params(m.Descriptor()), parameters, func(name, wanted string) bool {
+		return wanted == Hole || wanted == name
+	})
+}
+
+func (r reflectiveCall) methods(t Type, kind Kind) {
+	matches := func(name string) bool { return name != constructor && name != initializer && r.matches(name) }
+	for _, m := range methodsWhere(t, matches, !r.declared || r.inherited) {
+		hidden := kind == Possible && !r.declared && !m.Is(segment.Public)
+		if hidden || !fits(m, r.parameters) || r.static && !m.Is(segment.Static) {
+			continue
+		}
+		if m.Is(segment.Static) {
+			r.touch(m.Type, kind)
+		}
+		if member := r.walker.snapshot.Model().Member(t, m); member != m.Node() {
+			r.edge(member, member, kind)
+		}
+		for _, target := range r.overrides(t, m) {
+			r.edge(target.Node(), m.Node(), kind)
+		}
+	}
 }
 
 // methodsNamed returns t's methods in source of that name, with the inherited
 // ones if asked.
-func methodsNamed(t Type, name string, inherited bool) (methods []Method) {
+func methodsNamed(t Type, name string, inherited bool) []Method {
+	return methodsWhere(t, func(other string) bool { return other == name }, inherited)
+}
+
+func methodsWhere(t Type, matches func(name string) bool, inherited bool) (methods []Method) {
 	types := []Type{t}
 	if inherited {
 		types = t.Ancestors()
 	}
 	for _, super := range types {
 		for m := range super.Methods() {
-			if m.Name() != name || m.Generated() {
+			if !matches(m.Name()) || m.Generated() {
 				continue
 			}
-			if resolved, ok := t.Home().Resolve(t, name, m.Descriptor()); ok && resolved.Unbridged() == m {
+			if super == t {
+				methods = append(methods, m)
+			} else if resolved, ok := t.Home().Resolve(t, m.Name(), m.Descriptor()); ok && resolved.Unbridged() == m {
 				methods = append(methods, m)
 			}
 		}
@@ -196,98 +268,64 @@ func methodsNamed(t Type, name string, inherited bool) (methods []Method) {
 
 // overrides returns m and, if a call of it dispatches, what it runs on t's
 // subtypes in scope.
-func (r reflectiveCall) overrides(t Type, m Method, virtual bool) (methods []Method) {
-	if virtual && overridable(m) && t.Origin() != JDK {
-		r.walker.dispatcher.Dispatch(t, AnySubtype, func(sub Type) {
+func (r reflectiveCall) overrides(t Type, m Method) (methods []Method) {
+	if !r.direct && overridable(m) && t.Origin() != JDK {
+		for _, sub := range r.walker.dispatcher.descendantsOf(t) {
 			if !sub.concrete() || !r.walker.walks(sub.Origin()) {
-				return
+				continue
 			}
 			if runs, ok := sub.Runs(m); ok {
 				methods = append(methods, runs)
 			}
-		})
+		}
 	}
-	if len(methods) == 0 {
-		return []Method{m}
+	if len(methods) == 0 || r.walker.snapshot.Model().proxied[t] {
+		return append(methods, m)
 	}
 	return methods
 }
 
-func (r reflectiveCall) constructors(class, parameters segment.Value) bool {
-	types, known := r.classes(class)
-	for _, t := range types {
-		r.construct(t, parameters)
+func (r reflectiveCall) construct(t Type, parameters []string, kind Kind) {
+	if kind == Possible && (!t.concrete() || t.Is(segment.Enum)) {
+		return
 	}
-	return known
-}
-
-func (r reflectiveCall) construct(t Type, parameters segment.Value) {
+	made := false
 	for _, m := range methodsNamed(t, constructor, false) {
-		if fits(m, parameters) {
-			r.add(m.Node(), m.Node(), r.at)
+		if fits(m, parameters) && (kind != Possible || r.declared || m.Is(segment.Public)) {
+			made = true
+			r.edge(m.Node(), m.Node(), kind)
 		}
 	}
-	r.instantiate(t, r.at)
+	switch {
+	case kind != Possible:
+		r.instantiate(t, cause{r.line, kind})
+	case made:
+		r.touch(t, kind)
+		for _, c := range r.walker.callbacksOf(t) {
+			if r.walker.walksPossible() {
+				r.edge(c.method.Node(), c.declared.Node(), kind)
+			}
+		}
+	}
 }
 
-// services follows ServiceLoader.load to the providers of its service.
-func (r reflectiveCall) services() bool {
-	class := r.arg(0)
-	if strings.HasPrefix(r.site.Ref.Descriptor(), "(Ljava/lang/ModuleLayer;") {
-		class = r.arg(1)
-	}
-	services, known := r.classes(class)
-	for _, service := range services {
-		for _, name := range r.walker.snapshot.providersOf(service.Name()) {
-			for _, provider := range r.walker.snapshot.Named(name) {
-				factories := methodsNamed(provider, "provider", false)
-				if len(factories) == 1 && factories[0].Is(segment.Static) {
-					r.initialize(provider, r.at)
-					r.add(factories[0].Node(), factories[0].Node(), r.at)
-				} else {
-					r.construct(provider, segment.Value{Kind: segment.ValueList})
-				}
-			}
-		}
-	}
-	return known
-}
-
-// serialize adds the hooks of the object written, or of the classes that the
-// reading method casts to.
-func (r reflectiveCall) serialize(writing bool) {
-	var names []string
-	hooks := readHooks
-	if writing {
-		hooks = writeHooks
-		for _, choice := range choices(r.arg(1)) {
-			if choice.Kind == segment.ValueNew || choice.Kind == segment.ValueTyped {
-				names = append(names, choice.Text)
-			}
-		}
-	} else {
-		for site := range r.holder.Code().Sites() {
-			if site.Op == segment.OpType && !slices.Contains(names, site.Ref.Owner()) {
-				names = append(names, site.Ref.Owner())
-			}
-		}
-	}
-	seen := map[Method]bool{}
-	for _, name := range names {
-		types, _ := r.classes(segment.Value{Kind: segment.ValueClassOf, Text: name})
-		for _, t := range types {
-			for _, m := range r.walker.serializationHooks(t, hooks) {
-				if !seen[m] {
-					seen[m] = true
-					r.add(m.Node(), m.Node(), cause{r.at.line, Callback})
-				}
+// providers follows ServiceLoader.load to the providers of a service.
+func (r reflectiveCall) providers(service Type, kind Kind) {
+	for _, name := range r.walker.snapshot.providersOf(service.Name()) {
+		for _, provider := range r.walker.snapshot.Named(name) {
+			factories := methodsNamed(provider, "provider", false)
+			if len(factories) == 1 && factories[0].Is(segment.Static) {
+				r.touch(provider, kind)
+				r.edge(factories[0].Node(), factories[0].Node(), kind)
+			} else {
+				r.construct(provider, []string{}, kind)
 			}
 		}
 	}
 }
 
 // Reflective returns the project's methods that use reflection on names that
-// are not constant. They may be synthetic.
+// could not be followed. They may be synthetic.
 func (s *Snapshot) Reflective() (methods []Method) {
 	w := s.Walker(Options{})
 	for _, name := range reflectiveNames {

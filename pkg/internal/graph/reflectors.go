@@ -3,42 +3,186 @@ package graph
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"jatlas/pkg/internal/index/segment"
 )
 
 // A reflectorIndex finds the methods that reach a node by reflection. Their sites
-// do not name it, so no filter can find them. But their arguments name a relative
-// of its class, and those are tags.
+// do not name it, so no filter can find them. The project's sites are read by group,
+// when a node could be the target of one. A library's arguments name a relative of
+// the node's class, and those are tags.
 type reflectorIndex struct {
-	walker  *Walker // its own, so that what it passes is no gap of the question
+	walker   *Walker // its own, so that what it passes is no gap of the question
+	tracer   *Tracer
+	indexing bool // this is that walker's index, and guessed classes are not listed
+
+	sites   map[string][]siteIn // the project's, by group; nil until needed
+	groups  map[string]*reflectorGroup
+	written []Type // nil until needed
+
 	near    map[Type][]Type
-	reached map[Type]map[Node][]Method
-	readers []Type // those that deserialize; nil until needed
+	reached map[Type]*reflectorGroup
+	readers []Type // the libraries' classes that deserialize; nil until needed
+}
+
+// A group of sites is known by the one name of a method that they can reach, or is one of these.
+const (
+	anyMethod     = Hole
+	lifecycleOnly = constructor // and initializers, providers and callbacks
+)
+
+// A reflectorGroup is what some sites reach.
+type reflectorGroup struct {
+	holders  map[Node][]Method
+	guessing []guessingSite
+}
+
+// A guessingSite does not know its class.
+type guessingSite struct {
+	holder Method
+	reflection
+	guesses []guess
 }
 
 // maxRelatives is the largest family worth listing. For a larger one it is quicker
 // to read all that use reflection.
 const maxRelatives = 2000
 
-// reflectors returns methods in scope that reach n by reflection. Among them are
-// all that look up m, which is n's method or a synthetic one that leads there.
-func (w *Walker) reflectors(n Node, m Method) (holders []Method) {
+func (w *Walker) reflectors() *reflectorIndex {
 	if w.reflection == nil {
+		own := w.snapshot.Walker(Options{Scope: w.options.Scope, Possible: WalkPossible})
+		tracer := w.snapshot.filledTracer(maxReflectionSteps)
+		own.reflection = &reflectorIndex{walker: own, tracer: tracer, indexing: true}
 		w.reflection = &reflectorIndex{
-			walker: w.snapshot.Walker(Options{Scope: w.options.Scope}),
-			near:   map[Type][]Type{}, reached: map[Type]map[Node][]Method{},
+			walker: own, tracer: tracer,
+			groups: map[string]*reflectorGroup{}, near: map[Type][]Type{}, reached: map[Type]*reflectorGroup{},
 		}
 	}
-	x := w.reflection
+	return w.reflection
+}
+
+// reflectorsOf returns methods in scope that may reach n by reflection. Among them are
+// all that look up m, which is n's method or a synthetic one that leads there.
+func (w *Walker) reflectorsOf(n Node, m Method) (holders []Method) {
+	x, names := w.reflectors(), []string{m.Name(), anyMethod}
+	lifecycle := w.isLifecycle(m)
+	if m.Name() == initializer {
+		names = slices.Sorted(maps.Keys(x.projectSites()))
+	} else if lifecycle && m.Name() != constructor {
+		names = append(names, lifecycleOnly)
+	}
+	for _, name := range names {
+		if len(x.projectSites()[name]) == 0 {
+			continue
+		}
+		group := remember(x.groups, name, func() *reflectorGroup { return x.read(x.sites[name]) })
+		holders = append(holders, group.holders[n]...)
+		for _, site := range group.guessing {
+			meant := site.action == callMethod && site.matches(m.Name()) || m.Name() == initializer || lifecycle && !site.byName()
+			if meant && w.givesPossible(site.isVague(site.guesses)) {
+				holders = append(holders, site.holder)
+			}
+		}
+	}
+	if w.walks(Library) {
+		holders = append(holders, x.inLibraries(w, n, m)...)
+	}
+	return holders
+}
+
+// isLifecycle reports whether m can run because its class is loaded or an object is made.
+func (w *Walker) isLifecycle(m Method) bool {
+	if slices.Contains([]string{constructor, initializer, "provider", "values"}, m.Name()) || m.Generated() {
+		return true
+	}
+	return !m.Is(segment.Static) && m.Type.Name() != objectName && slices.ContainsFunc(w.dispatcher.descendantsOf(m.Type), func(t Type) bool {
+		return slices.ContainsFunc(w.callbacksOf(t), func(c callback) bool { return c.method == m })
+	})
+}
+
+func (x *reflectorIndex) projectSites() map[string][]siteIn {
+	if x.sites != nil {
+		return x.sites
+	}
+	x.sites = map[string][]siteIn{}
+	for _, owner := range reflectiveOwners {
+		hash := segment.Hash(owner)
+		for _, u := range x.walker.snapshot.units[Project] {
+			if !u.MayName(hash) || !slices.ContainsFunc(reflectiveNames, func(name string) bool { return u.MayName(segment.Hash(name)) }) {
+				continue
+			}
+			for ref := range u.RefsOwnedBy(owner) {
+				if !isReflective(ref) {
+					continue
+				}
+				for code, site := range ref.Uses() {
+					at := siteIn{u.method(code), site}
+					x.sites[groupOf(site)] = append(x.sites[groupOf(site)], at)
+				}
+			}
+		}
+	}
+	return x.sites
+}
+
+// groupOf returns a site's group, by what the index knows of it.
+func groupOf(site segment.Site) string {
+	position := 2
+	switch site.Ref.Name() {
+	case "getMethod", "getDeclaredMethod":
+		position = 1
+	case "findVirtual", "findStatic", "findSpecial", "bind":
+	case "invoke", "getMethods", "getDeclaredMethods":
+		return anyMethod
+	default:
+		return lifecycleOnly
+	}
+	if arguments := site.Arguments(); position < len(arguments) && arguments[position].Kind == segment.ValueString {
+		return arguments[position].Text
+	}
+	return anyMethod
+}
+
+// writtenClasses returns the classes that the project is known to serialize.
+func (x *reflectorIndex) writtenClasses() []Type {
+	if x.written != nil {
+		return x.written
+	}
+	x.written = []Type{}
+	for _, at := range x.projectSites()[lifecycleOnly] {
+		if !strings.HasPrefix(at.site.Ref.Name(), "write") {
+			continue
+		}
+		for _, asked := range x.walker.reflectionsAt(at) {
+			types, _ := reflectiveCall{expansion: &expansion{walker: x.walker}, reflection: asked, holder: at.holder}.known()
+			x.written = append(x.written, types...)
+		}
+	}
+	return x.written
+}
+
+func (x *reflectorIndex) inLibraries(w *Walker, n Node, m Method) (holders []Method) {
 	classes := remember(x.near, m.Type, func() []Type { return w.snapshot.Tagged(segment.TagArgument, w.relatives(m.Type)...) })
-	if slices.ContainsFunc(readHooks, func(h hook) bool { return h.name == m.Name() }) {
+	if m.Name() == constructor || m.Name() == initializer || m.Name() == "validateObject" || slices.ContainsFunc(readHooks, func(h hook) bool { return h.name == m.Name() }) {
 		classes = slices.Concat(classes, x.deserializers())
 	}
 	for _, t := range classes {
-		if w.walks(t.Origin()) {
-			holders = append(holders, remember(x.reached, t, func() map[Node][]Method { return x.read(t) })[n]...)
+		if t.Origin() != Library {
+			continue
 		}
+		group := remember(x.reached, t, func() *reflectorGroup {
+			var all []siteIn
+			for holder := range t.Methods() {
+				for site := range holder.Code().Sites() {
+					if isReflective(site.Ref) {
+						all = append(all, siteIn{holder, site})
+					}
+				}
+			}
+			return x.read(all)
+		})
+		holders = append(holders, group.holders[n]...)
 	}
 	return holders
 }
@@ -81,7 +225,7 @@ func (w *Walker) relatives(t Type) []string {
 func (x *reflectorIndex) deserializers() []Type {
 	if x.readers == nil {
 		x.readers = []Type{}
-		for holder := range sites(x.walker.units, "readObject", (*segment.Segment).RefsNamed) {
+		for holder := range sites(x.walker.snapshot.units[Library], "readObject", (*segment.Segment).RefsNamed) {
 			x.readers = append(x.readers, holder.Type)
 		}
 		x.readers = slices.Compact(x.readers)
@@ -89,20 +233,20 @@ func (x *reflectorIndex) deserializers() []Type {
 	return x.readers
 }
 
-// read returns, for each node, the methods of t that reach it by reflection.
-func (x *reflectorIndex) read(t Type) map[Node][]Method {
-	holders := map[Node][]Method{}
-	for holder := range t.Methods() {
-		for site := range holder.Code().Sites() {
-			if !isReflective(site.Ref) {
-				continue
-			}
-			e := expansion{walker: x.walker, from: holder.Node()}
-			e.reflect(holder, site, cause{})
-			for _, edge := range e.edges {
-				holders[edge.To] = append(holders[edge.To], holder)
+// read works out what some sites reach.
+func (x *reflectorIndex) read(all []siteIn) *reflectorGroup {
+	group := &reflectorGroup{holders: map[Node][]Method{}}
+	for _, at := range all {
+		e := &expansion{walker: x.walker, from: at.holder.Node()}
+		e.reflect(at.holder, at.site, cause{})
+		for _, edge := range e.edges {
+			group.holders[edge.To] = append(group.holders[edge.To], at.holder)
+		}
+		for _, asked := range x.walker.reflectionsAt(at) {
+			if _, guesses := (reflectiveCall{expansion: e, reflection: asked, holder: at.holder}).known(); len(guesses) > 0 {
+				group.guessing = append(group.guessing, guessingSite{at.holder, asked, guesses})
 			}
 		}
 	}
-	return holders
+	return group
 }

@@ -18,7 +18,6 @@ type search struct {
 	candidates map[Node]bool
 	sought     map[Method]bool
 	interfaces map[Type]bool
-	wideOnly   []segment.Ref // those whose virtual calls lead to the node only under Wide
 }
 
 func (w *Walker) newSearch() *search {
@@ -71,7 +70,7 @@ func (s *search) method(m Method) {
 	s.sought[m] = true
 	w, name := s.walker, m.Name()
 	if s.target.Method.Valid() {
-		for _, holder := range w.reflectors(s.target, m) {
+		for _, holder := range w.reflectorsOf(s.target, m) {
 			s.reflector(holder)
 		}
 	}
@@ -127,8 +126,8 @@ func (s *search) invocations(m Method, family []Type) {
 		if !slices.ContainsFunc(family, func(t Type) bool { runs, _ := t.Runs(r.method); return runs == m }) {
 			return false
 		}
-		if !m.Generated() {
-			s.wideOnly = append(s.wideOnly, ref)
+		if w.followsReceivers(u) {
+			return true
 		}
 		// Such a reference still leads here in a super call, or in a method
 		// reference with a narrower receiver.
@@ -155,11 +154,11 @@ func addAncestors(names map[string]bool, t Type) {
 func (s *search) initializer(family []Type) {
 	for _, t := range family {
 		s.owned(t, func(segment.Ref) bool { return true })
-		if !s.walker.options.Safe || !s.walker.walks(t.Origin()) {
+		if !s.walker.walks(t.Origin()) {
 			continue
 		}
 		for m := range t.Methods() {
-			if !m.Generated() && (m.Is(segment.Static) || m.Name() == constructor) {
+			if !m.Generated() && s.walker.initializesOwnClass(m) {
 				s.candidates[m.Node()] = true
 			}
 		}
@@ -180,7 +179,7 @@ func (s *search) throughInterface(t Type, site segment.Site) {
 	functional := site.Functional()
 	for _, name := range functional.Interfaces {
 		implemented, ok := t.Home().Type(name)
-		if !ok || s.interfaces[implemented] || implemented.Origin() == JDK && !s.walker.options.Wide {
+		if !ok || s.interfaces[implemented] || implemented.Origin() == JDK && !s.walker.options.Wide && !s.walker.followsReceivers(t.unit) {
 			continue
 		}
 		s.interfaces[implemented] = true

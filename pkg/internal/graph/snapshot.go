@@ -64,11 +64,12 @@ type Snapshot struct {
 	owners []*unit
 	names  hashIndex
 
-	subtypes func() *hashIndex
-	model    func() *Model
-	services func() map[string][]string
-	tags     func() *tagIndex
-	traces   traceCache
+	subtypes    func() *hashIndex
+	model       func() *Model
+	services    func() map[string][]string
+	tags        func() *tagIndex
+	traces      traceCache
+	reflections sync.Map // by siteIn, a []reflection
 }
 
 // New builds a snapshot. With no orders, all roots form one classpath.

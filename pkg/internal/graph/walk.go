@@ -27,6 +27,7 @@ func (w *Walker) Walk(ctx context.Context, starts []Node, direction Direction, d
 	expanded := map[Node]bool{}
 	queued := map[Node]bool{}
 	level := append([]Node(nil), starts...)
+	var last []func() bool // the visits of possible calls that are only listed
 	for d := 1; len(level) > 0 && (depth == 0 || d <= depth); d++ {
 		var next []Node
 		for i := 0; i < len(level); i++ {
@@ -38,6 +39,10 @@ func (w *Walker) Walk(ctx context.Context, starts []Node, direction Direction, d
 			}
 			expanded[level[i]] = true
 			for _, edge := range w.steps(level[i], direction, d == 1) {
+				if edge.Kind == Possible && !w.walksPossible() {
+					last = append(last, func() bool { return visit(edge, d) })
+					continue
+				}
 				if !visit(edge, d) {
 					return nil
 				}
@@ -52,6 +57,11 @@ func (w *Walker) Walk(ctx context.Context, starts []Node, direction Direction, d
 		}
 		level = next
 	}
+	for _, visit := range last {
+		if !visit() {
+			break
+		}
+	}
 	return nil
 }
 
@@ -63,6 +73,8 @@ type step struct {
 // steps returns the edges that a walk takes from n. The code of a start is read
 // even when it is out of scope.
 func (w *Walker) steps(n Node, direction Direction, start bool) []Edge {
+	w.deep = !start
+	defer func() { w.deep = false }()
 	switch {
 	case direction == ToCallees && !start && !w.walks(n.origin()):
 		return nil
@@ -90,7 +102,7 @@ func (w *Walker) listed(n Node, direction Direction) []Edge {
 			kept = append(kept, edge)
 		}
 	}
-	return kept
+	return possibleLast(kept)
 }
 
 // A Reach is all that a walk arrived at, each node with the edge that first led

@@ -19,8 +19,13 @@ const (
 // Options shape the edges of a walker.
 type Options struct {
 	Scope Scope
-	// Wide dispatches calls whose named receiver is a JDK type.
+	// Wide walks possible calls, and dispatches a library's calls on JDK types.
 	Wide bool
+	// Possible says what is done with possible calls, unless Wide is set.
+	Possible Possibles
+	// MaxTraced, unless it is 0, bounds the sites whose receivers are followed.
+	// At the others, every subtype counts.
+	MaxTraced int
 	// Safe prefers a spare edge to a missed one. A class that is only named
 	// counts as instantiated, and a static method or a constructor as
 	// initializing its own class.
@@ -54,22 +59,24 @@ type Walker struct {
 	callbacks   map[Type][]callback
 	inits       map[Type][]Method
 	lambdas     map[Type]map[int32][]Node
-	implemented map[Type][]lambdaSite
+	implemented map[Type][]siteIn
 	taken       map[step][]Edge
 	reflection  *reflectorIndex // nil until needed
+	receivers   *receivers      // nil until needed
+	deep        bool            // a walk is past its starts
 }
 
 // Gaps is what a walker has met that its edges do not show.
 type Gaps struct {
-	// Reflection holds the nodes that use reflection on names that are not
-	// constant, each with the first line that does.
+	// Reflection holds the nodes that use reflection whose possible calls are
+	// not listed, each with the first line that does.
 	Reflection map[Node]int
 	// Missing holds the types that the project's code needs and the classpath lacks.
 	Missing map[string]bool
 	// Broken holds the nodes whose calls are unknown since they did not compile.
 	Broken map[Node]bool
-	// WideOnly counts, by node, the sites that Wide would add to its callers.
-	WideOnly map[Node]int
+	// Possible is set if a call of that kind was met and not walked.
+	Possible bool
 	// JDKCalls counts the calls into the JDK that walks left out.
 	JDKCalls int
 }
@@ -82,7 +89,7 @@ type unitRef struct {
 // Walker returns a new walker over s.
 func (s *Snapshot) Walker(options Options) *Walker {
 	w := &Walker{
-		Gaps:           Gaps{Reflection: map[Node]int{}, Missing: map[string]bool{}, Broken: map[Node]bool{}, WideOnly: map[Node]int{}},
+		Gaps:           Gaps{Reflection: map[Node]int{}, Missing: map[string]bool{}, Broken: map[Node]bool{}},
 		snapshot:       s,
 		options:        options,
 		units:          s.units[Project],
@@ -94,7 +101,7 @@ func (s *Snapshot) Walker(options Options) *Walker {
 		callbacks:      map[Type][]callback{},
 		inits:          map[Type][]Method{},
 		lambdas:        map[Type]map[int32][]Node{},
-		implemented:    map[Type][]lambdaSite{},
+		implemented:    map[Type][]siteIn{},
 		taken:          map[step][]Edge{},
 	}
 	if options.Scope != ProjectOnly {

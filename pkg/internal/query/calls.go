@@ -164,7 +164,9 @@ func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 		asked = found.Nodes
 		a.gap(found.Gaps...)
 	}
-	walker := s.state.Graph.Walker(s.options(q.Walk, asked))
+	options := s.options(q.Walk, asked)
+	options.Possible = graph.ListPossible
+	walker := s.state.Graph.Walker(options)
 	reached := slices.Clone(asked)
 	basis := s.basisOf(q.Walk, found.Nodes, direction)
 	err = walker.Walk(ctx, found.Nodes, direction, q.Depth, func(edge graph.Edge, depth int) bool {
@@ -175,7 +177,7 @@ func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 			a.beyondPage(1)
 		default:
 			a.Calls = append(a.Calls, s.call(edge, depth))
-			if direction == graph.ToCallers {
+			if direction == graph.ToCallers && (edge.Kind != graph.Possible || q.Wide) {
 				reached = append(reached, edge.From.Method.Node())
 			}
 		}

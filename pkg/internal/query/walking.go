@@ -17,6 +17,9 @@ import (
 // maxCounted is how many rows beyond a page a walk goes on to count.
 const maxCounted = 200_000
 
+// maxTraced is how many sites of one walk have their receivers followed.
+const maxTraced = 2000
+
 var countCapped = notice.Note{Code: "count-capped", Message: fmt.Sprintf(
 	"The walk stopped counting %d rows past this page, so there are more than omitted says. Lower the depth or narrow the scope.", maxCounted)}
 
@@ -48,7 +51,7 @@ func (w Walk) resolve(s *session, name string) (program.Target, error) {
 
 // options returns the graph's form of a walk that is about the asked nodes.
 func (s *session) options(w Walk, asked ...[]graph.Node) graph.Options {
-	o := graph.Options{Wide: w.Wide, Asked: slices.Concat(asked...), MoreCallers: s.unverifiedCallers}
+	o := graph.Options{Wide: w.Wide, MaxTraced: maxTraced, Asked: slices.Concat(asked...), MoreCallers: s.unverifiedCallers}
 	switch w.Scope {
 	case ScopeLibraries:
 		o.Scope = graph.Libraries
@@ -156,14 +159,6 @@ func (s *session) report(o *Outcome, gaps graph.Gaps) {
 			}
 		}
 		o.note(notice.Notef("unresolved-reflection", "Reflection on names that are not constant may call more: %s.", notice.Some(places)))
-	}
-	if len(gaps.WideOnly) > 0 {
-		var counts []string
-		for _, n := range slices.SortedFunc(maps.Keys(gaps.WideOnly), graph.Node.Compare) {
-			counts = append(counts, fmt.Sprintf("%s for %s", format.Counted(gaps.WideOnly[n], "site"), format.ShortName(n.ID())))
-		}
-		o.note(notice.Notef("jdk-receivers", "Calls through a JDK type are left out: %s. Ask again with --wide (wide: true) to list them.",
-			notice.Some(counts)))
 	}
 }
 

@@ -19,7 +19,7 @@ func (a *Analysis) reachWithDoubts(ctx context.Context) (seeds []graph.Node, rea
 	handled := map[*program.Doubt]bool{}
 	for {
 		seeds = slices.SortedFunc(maps.Keys(a.seeds), graph.Node.Compare)
-		reach, err = a.state.Graph.Walker(graph.Options{Safe: true}).Reach(ctx, seeds, graph.ToCallers)
+		reach, err = a.state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkConfined}).Reach(ctx, seeds, graph.ToCallers)
 		if err != nil || a.basis.Doubtless() {
 			return seeds, reach, err
 		}

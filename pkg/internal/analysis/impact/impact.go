@@ -99,7 +99,7 @@ type Analysis struct {
 // New starts the analysis of a change to a compiled state.
 func New(state *program.Program) *Analysis {
 	a := &Analysis{
-		state: state, walker: state.Graph.Walker(graph.Options{Safe: true}),
+		state: state, walker: state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkConfined}),
 		changed: map[string]bool{}, seeds: map[graph.Node]bool{}, lost: map[graph.Type]bool{},
 		changedWiring: map[*graph.Root]bool{}, widened: map[*graph.Root]bool{},
 		managed: map[graph.Type]framework.Managed{}, files: map[*source.File]*compiledFile{},

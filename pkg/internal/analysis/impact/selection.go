@@ -50,7 +50,7 @@ func (a *Analysis) newSelection(ctx context.Context, cp *graph.Classpath, seeds 
 	if len(seeds) == 0 && len(a.changedWiring) == 0 && len(a.lost) == 0 {
 		return s, nil
 	}
-	s.onClasspath = a.state.Graph.Walker(graph.Options{Safe: true, Skip: absent, Remember: true})
+	s.onClasspath = a.state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkConfined, Skip: absent, Remember: true})
 	var err error
 	if s.reach, err = s.onClasspath.Reach(ctx, seeds, graph.ToCallers); err != nil {
 		return nil, err

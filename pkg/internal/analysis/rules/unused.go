@@ -21,7 +21,7 @@ func (c *checker) unused(ctx context.Context) error {
 		return notice.Bad("empty-rule", "the project has no entry point, so all of it would be unused",
 			"Include its tests, or turn the check off in "+config.FileName+".")
 	}
-	walker := g.Walker(graph.Options{Safe: true})
+	walker := g.Walker(graph.Options{Safe: true, Possible: graph.WalkPossible})
 	reach, err := walker.Reach(ctx, walker.NodesFor(calledFromOutside(g, walker)...), graph.ToCallees)
 	if err != nil {
 		return err

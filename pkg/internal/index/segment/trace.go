@@ -32,6 +32,7 @@ type Step struct {
 	Text                    string // a constant; else the type of its result, spelled as a [Value]'s is
 	Index                   int    // a parameter's place in Parameters; else the PC
 	Line                    int
+	Site                    Site      // of a call, a lambda or a field access
 	Operands                []Operand // the receiver first; none in code that cannot run
 	Uses                    []*Step   // the steps that take its result, in the order of the code
 }
@@ -281,6 +282,7 @@ func (r *recording) finish(f *flow, m Method) *Trace {
 	for site := range m.Sites() {
 		key := use{site.Op, site.Ref.Owner(), site.Ref.Name(), site.Ref.Descriptor()}
 		if steps := byUse[key]; len(steps) > 0 {
+			steps[0].Site = site
 			t.sites[site.ordinal], byUse[key] = steps[0], steps[1:]
 		}
 	}

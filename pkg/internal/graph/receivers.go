@@ -1,0 +1,206 @@
+package graph
+
+import (
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/index/segment"
+)
+
+// maxReceiverSteps bounds the work on one site's receiver. A walk asks about many.
+const maxReceiverSteps = 400
+
+// AddFiller tells walks what a framework puts in fields and parameters, so that a call
+// on an injected bean lists only that bean's method. For an object of just one class,
+// fill gives a ValueNew with that Text; for any object of a type, a ValueUnknown. What the
+// project's code assigns counts as well. Fill must be safe for concurrent use.
+func (m *Model) AddFiller(fill func(Slot) (Values, bool)) { m.fillers = append(m.fillers, fill) }
+
+// filledTracer returns a tracer that knows what the frameworks fill.
+func (s *Snapshot) filledTracer(bound int) *Tracer {
+	t := s.Tracer()
+	t.bound, t.Fill = bound, func(slot Slot) (Values, bool) {
+		for _, fill := range s.Model().fillers {
+			if values, ok := fill(slot); ok {
+				return values, true
+			}
+		}
+		return nil, false
+	}
+	return t
+}
+
+// receivers narrows the project's virtual calls to the objects that can arrive there.
+type receivers struct {
+	*Walker
+	tracer *Tracer
+	sites  map[siteIn]reception
+	own    map[dispatchKey][]Node // for a call on a JDK type, the project's targets
+}
+
+// A reception is what one site runs, and what else it may.
+type reception struct{ nodes, possible []Node }
+
+// followsReceivers reports whether a unit's call on a JDK type can have an edge to an override.
+func (w *Walker) followsReceivers(u *unit) bool {
+	return u.root.Origin == Project && !w.options.Safe && (w.mayTrace() || w.givesPossible(true))
+}
+
+func (w *Walker) mayTrace() bool {
+	return w.options.MaxTraced == 0 || w.receivers == nil || len(w.receivers.sites) < w.options.MaxTraced
+}
+
+// received returns what a site runs, given all that its static type allows, and the
+// possible calls to list for it. A Safe walker needs none of this: it has every
+// subtype, and ties an override of the JDK's method to the making of its object.
+func (w *Walker) received(holder Method, site segment.Site, declared Node, all []Node) (nodes, possible []Node) {
+	if !isVirtual(site.Op) || holder.Type.Origin() != Project || w.options.Safe || holder.Is(segment.Bridge) {
+		return all, nil
+	}
+	resolved := w.resolve(holder.Type.unit, site.Ref)
+	key := dispatchKey{receiver: resolved.owner, resolved: resolved.method}
+	if !key.resolved.Valid() || !key.namesJDK() && len(all) < 2 || strings.HasPrefix(site.Ref.Owner(), "[") {
+		return all, nil
+	}
+	if w.receivers == nil {
+		w.receivers = &receivers{w, w.snapshot.filledTracer(maxReceiverSteps), map[siteIn]reception{}, map[dispatchKey][]Node{}}
+	}
+	r := w.receivers
+	unknown := reception{nodes: all}
+	if key.namesJDK() {
+		if unknown = (reception{[]Node{declared}, r.ownTargets(key)}); len(unknown.possible) == 0 {
+			return all, nil
+		}
+	}
+	found, traced := r.sites[siteIn{holder, site}]
+	if !traced {
+		found = unknown
+		if w.mayTrace() {
+			found = r.trace(r.tracer.At(holder, site), key, declared, unknown)
+			r.sites[siteIn{holder, site}] = found
+		}
+	}
+	w.Gaps.Possible = w.Gaps.Possible || len(found.possible) > 0
+	if !w.givesPossible(true) {
+		return found.nodes, nil
+	}
+	return found.nodes, found.possible
+}
+
+// ownTargets returns the project's methods and lambdas that a call on a JDK type can run.
+func (r *receivers) ownTargets(key dispatchKey) []Node {
+	return remember(r.own, key, func() []Node {
+		if key.receiver.Is(segment.Final) && key.receiver.Origin() == JDK || !overridable(key.resolved) || key.resolved.Is(segment.Final) {
+			return nil
+		}
+		nodes := r.dispatch(key, key.resolved.Node(), map[dispatchKey]bool{key: true})
+		return slices.DeleteFunc(nodes, func(n Node) bool { return n.origin() == JDK })
+	})
+}
+
+// trace works out one site, for which unknown holds if nothing is known of its receiver.
+func (r *receivers) trace(call Call, key dispatchKey, declared Node, unknown reception) (found reception) {
+	if !call.Valid() {
+		return unknown
+	}
+	for _, v := range call.Receiver() {
+		t, known := call.home().Type(v.Text)
+		if !known && v.Kind == ValueNew {
+			// A test's class is not on the classpath of the code that it is handed to.
+			named := r.snapshot.Named(v.Text)
+			if known = len(named) == 1; known {
+				t = named[0]
+			}
+		}
+		fits := known && (t == key.receiver || t.Extends(key.receiver.Name()))
+		switch {
+		case v.Kind == ValueLambda && fits:
+			made := siteIn{v.made.frame.method, v.made.step.Site}
+			found.nodes = append(found.nodes, r.lambdaTargets(made, t, key, map[dispatchKey]bool{})...)
+		case v.Kind == ValueNew && fits:
+			if m, ok := key.runsOn(t); ok && (r.walks(t.Origin()) || r.asked[m.Node()]) && (m.Type.Origin() != JDK || !key.namesJDK()) {
+				found.nodes = append(found.nodes, m.Node())
+			} else {
+				found.nodes = append(found.nodes, declared)
+			}
+		case v.Kind == ValueNew && known, !v.Open() && v.Kind != ValueNew && v.Kind != ValueLambda:
+			// It fails a cast on the way, or it is a string, a class or an array.
+		case key.namesJDK() && isJDKCollection(v, 0):
+		default:
+			open := r.anyOf(v, t, fits, key, declared, unknown)
+			if !key.namesJDK() && len(open.nodes) >= len(unknown.nodes) {
+				return unknown
+			}
+			found.nodes, found.possible = append(found.nodes, open.nodes...), append(found.possible, open.possible...)
+		}
+	}
+	if key.namesJDK() {
+		found.nodes = append(found.nodes, declared)
+	} else if len(found.nodes) == 0 {
+		return unknown
+	}
+	return found.tidied(unknown)
+}
+
+// anyOf returns what a call runs on any object of the type t, if that fits the call.
+func (r *receivers) anyOf(v Value, t Type, fits bool, key dispatchKey, declared Node, unknown reception) reception {
+	narrowed := key
+	if fits {
+		if m, ok := t.Home().Resolve(t, key.resolved.Name(), key.resolved.Descriptor()); ok {
+			narrowed = dispatchKey{receiver: t, resolved: m}
+		}
+	}
+	switch {
+	case key.namesJDK() && (narrowed.receiver.Origin() == Project || v.Kind == ValueFilled):
+		return reception{nodes: r.ownTargets(narrowed)}
+	case key.namesJDK():
+		return reception{possible: r.ownTargets(narrowed)}
+	case narrowed.receiver == key.receiver:
+		return unknown
+	}
+	nodes := remember(r.own, narrowed, func() []Node { return r.dispatch(narrowed, declared, map[dispatchKey]bool{narrowed: true}) })
+	return reception{nodes: nodes}
+}
+
+// tidied sorts what was found, and keeps each node once if the site's static type allows it.
+func (found reception) tidied(allowed reception) reception {
+	if len(found.nodes) == 1 && len(found.possible) == len(allowed.possible) && slices.Equal(found.possible, allowed.possible) && slices.Equal(found.nodes, allowed.nodes) {
+		return allowed
+	}
+	certain, possible := map[Node]bool{}, map[Node]bool{}
+	for _, n := range found.nodes {
+		certain[n] = true
+	}
+	for _, n := range found.possible {
+		possible[n] = true
+	}
+	var tidy reception
+	for _, n := range slices.Concat(allowed.nodes, allowed.possible) {
+		if certain[n] {
+			tidy.nodes = append(tidy.nodes, n)
+		} else if possible[n] {
+			tidy.possible = append(tidy.possible, n)
+		}
+	}
+	if len(tidy.nodes) == 0 {
+		return allowed
+	}
+	return tidy
+}
+
+// isJDKCollection reports whether v is a collection, a view or a stream that the JDK
+// made: by a factory, or of another one.
+func isJDKCollection(v Value, depth int) bool {
+	if v.Kind == ValueNew {
+		return strings.HasPrefix(v.Text, "java.util.")
+	}
+	if v.Kind != ValueResult || depth > maxFrames || !strings.HasPrefix(v.Call.step.Owner, "java.util.") || !slices.Contains(collectionTypes, v.Call.step.Text) {
+		return false
+	}
+	return v.Call.step.Op == segment.OpStatic ||
+		!slices.ContainsFunc(v.Call.Receiver(), func(of Value) bool { return !isJDKCollection(of, depth+1) })
+}
+
+var collectionTypes = []string{
+	"java.util.Collection", "java.util.List", "java.util.Set", "java.util.Map", "java.util.Iterator", "java.util.ListIterator", "java.util.stream.Stream",
+}

@@ -1,0 +1,394 @@
+package graph
+
+import (
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/index/segment"
+	"jatlas/pkg/internal/java/symbol"
+)
+
+// This file says what a reflective site asks for; reflection.go finds the methods.
+
+const (
+	className  = "java.lang.Class"
+	lookupName = "java.lang.invoke.MethodHandles$Lookup"
+
+	maxReflectionSteps = 3000
+	maxContexts        = 100 // callers of a helper whose arguments are kept apart
+)
+
+// reflectiveNames are the names of the methods that isReflective accepts.
+var reflectiveNames = []string{
+	"forName", "getMethod", "getDeclaredMethod", "getConstructor", "getDeclaredConstructor", "newInstance", "invoke",
+	"getMethods", "getDeclaredMethods", "getConstructors", "getDeclaredConstructors", "getField", "getDeclaredField", "getEnumConstants",
+	"findVirtual", "findStatic", "findSpecial", "findConstructor", "bind", "ensureInitialized", "load", "loadInstalled",
+	"writeObject", "writeUnshared", "readObject", "readUnshared", "registerValidation",
+}
+
+var reflectiveOwners = []string{
+	className, lookupName, methodName, constructorName, "java.util.ServiceLoader",
+	"java.io.ObjectOutputStream", "java.io.ObjectOutput", "java.io.ObjectInputStream", "java.io.ObjectInput",
+}
+
+func isReflective(ref segment.Ref) bool {
+	return slices.Contains(reflectiveOwners, ref.Owner()) && slices.Contains(reflectiveNames, ref.Name())
+}
+
+// An action is what reflection does with a class.
+type action uint8
+
+const (
+	callMethod action = iota
+	construct
+	initialize
+	readField // which initializes the class, if it is static
+	provide
+	serialize
+	deserialize
+	validate
+)
+
+// A reflection is one thing that a site asks for.
+type reflection struct {
+	action
+	classes    classSet
+	names      []string // of the member, with holes
+	parameters []string // their types, a Hole where one is unknown; nil if their number is
+	declared   bool     // the class must declare the member, which need not be public
+	inherited  bool     // it may be inherited even so
+	static     bool     // the method must be static
+	direct     bool     // the call does not dispatch
+}
+
+// A classSet is the classes that reflection may be done on.
+type classSet struct {
+	exact, open []string // open ones stand for their subtypes too
+	guesses     []guess
+}
+
+// A guess admits any class of the project whose name matches and that extends the bound.
+type guess struct{ pattern, bound string }
+
+var anyClass = guess{Hole, objectName}
+
+// reflectionsAt returns what a reflective site asks for. In a library, that is only
+// what its own method shows.
+func (w *Walker) reflectionsAt(at siteIn) []reflection {
+	if found, ok := w.snapshot.reflections.Load(at); ok {
+		return found.([]reflection)
+	}
+	s := &reflectiveSite{siteIn: at, recorded: at.site.Arguments()}
+	found := s.read()
+	if at.holder.Type.Origin() != Project {
+		return found
+	}
+	if s.inexact > 0 {
+		found = s.traced(w.reflectors().tracer, found)
+	}
+	w.snapshot.reflections.Store(at, found)
+	return found
+}
+
+// A reflectiveSite reads a site's arguments: from the index, or else by tracing its call.
+type reflectiveSite struct {
+	siteIn
+	recorded []segment.Value // the receiver first, if there is one
+	call     Call
+	inexact  int // how many of the arguments read the index does not fully know
+}
+
+func (s *reflectiveSite) traced(tracer *Tracer, untraced []reflection) (found []reflection) {
+	call := tracer.At(s.holder, s.site)
+	if !call.Valid() {
+		return untraced
+	}
+	calls := []Call{call}
+	if s.inexact > 1 && len(tracer.callersOf(s.holder).sites) <= maxContexts {
+		calls = call.Contexts()
+	}
+	for _, s.call = range calls {
+		found = append(found, s.read()...)
+	}
+	return found
+}
+
+func (s *reflectiveSite) read() []reflection {
+	var r reflection
+	name, descriptor := s.site.Ref.Name(), s.site.Ref.Descriptor()
+	switch name {
+	case "forName":
+		if strings.HasPrefix(descriptor, "(Ljava/lang/Module;") {
+			return nil // this form does not initialize the class
+		}
+		r.action = initialize
+		r.classes.addNamed(s.operand(0).Strings())
+	case "getEnumConstants":
+		r = reflection{classes: s.classes(0), names: []string{"values"}, parameters: []string{}, static: true}
+		r.classes.confine("java.lang.Enum")
+	case "ensureInitialized":
+		r = reflection{action: initialize, classes: s.classes(1)}
+	case "getField", "getDeclaredField":
+		r = reflection{action: readField, classes: s.classes(0), names: s.operand(1).Strings()}
+	case "getMethod", "getDeclaredMethod":
+		r = reflection{classes: s.classes(0), names: s.operand(1).Strings(), parameters: s.parameters(2), declared: name != "getMethod"}
+	case "findVirtual", "findStatic", "findSpecial":
+		r = reflection{classes: s.classes(1), names: s.operand(2).Strings(), parameters: s.parameters(3), direct: name != "findVirtual"}
+	case "bind":
+		r = reflection{classes: s.classesOf(1), names: s.operand(2).Strings(), parameters: s.parameters(3)}
+	case "getConstructor", "getDeclaredConstructor":
+		r = reflection{action: construct, classes: s.classes(0), parameters: s.parameters(1), declared: name != "getConstructor"}
+	case "findConstructor":
+		r = reflection{action: construct, classes: s.classes(1), parameters: s.parameters(2), declared: true}
+	case "getMethods", "getDeclaredMethods", "getConstructors", "getDeclaredConstructors":
+		if s.inexact++; s.call.Valid() && !escapes(s.call.step) {
+			return nil // only an invoke can run them, and it knows the arity
+		}
+		r = everyMember(name, s.classes(0))
+	case "load", "loadInstalled":
+		r = reflection{action: provide, classes: s.classes(slices.Index(symbol.Params(descriptor), className))}
+	case "writeObject", "writeUnshared":
+		r = reflection{action: serialize, classes: s.classesOf(1)}
+	case "registerValidation":
+		r = reflection{action: validate, classes: s.classesOf(1)}
+	case "readObject", "readUnshared":
+		r = reflection{action: deserialize, classes: s.casts()}
+	default:
+		if s.site.Ref.Owner() != className {
+			return s.invocations()
+		}
+		r = reflection{action: construct, classes: s.classes(0), parameters: []string{}, declared: true}
+	}
+	if r.action == construct && s.call.Valid() {
+		r.classes.confine(madeAs(s.call.step))
+	}
+	return []reflection{r}
+}
+
+// everyMember is what getMethods or one of its like finds.
+func everyMember(lookup string, classes classSet) reflection {
+	r := reflection{classes: classes, names: []string{Hole}, declared: strings.Contains(lookup, "Declared")}
+	if strings.HasSuffix(lookup, "Constructors") {
+		r.action = construct
+	}
+	return r
+}
+
+// invocations reads Method.invoke and Constructor.newInstance. A member that the
+// project looked up by name has its edges there.
+func (s *reflectiveSite) invocations() (found []reflection) {
+	if len(s.recorded) > 0 && s.recorded[0].Kind == segment.ValueMember && !s.listsMembers() {
+		return nil
+	}
+	constructs := s.site.Ref.Owner() == constructorName
+	for _, member := range s.operand(0) {
+		lookup := member.Call.Symbol()
+		r := reflection{names: []string{Hole}, declared: true, classes: classSet{guesses: []guess{anyClass}}}
+		switch {
+		case member.Kind == ValueResult && lookup.Class == className && strings.HasSuffix(lookup.Member, "s"):
+			r = everyMember(lookup.Member, classesAmong(member.Call.Receiver()))
+		case member.Kind == ValueResult && lookup.Class == className && slices.Contains(reflectiveNames, lookup.Member):
+			continue
+		case constructs:
+			r.action = construct
+		}
+		if !constructs && slices.Contains(r.classes.guesses, anyClass) {
+			if r.static = len(s.operand(1)) == 0; !r.static {
+				r.classes, r.inherited = s.classesOf(1), true
+			}
+		}
+		if s.call.Valid() {
+			r.parameters = s.arity(len(s.call.step.Operands) - 1)
+		}
+		if constructs && s.call.Valid() {
+			r.classes.confine(madeAs(s.call.step))
+		}
+		found = append(found, r)
+	}
+	return found
+}
+
+// listsMembers reports whether the site's method calls getMethods or one of its like.
+func (s *reflectiveSite) listsMembers() bool {
+	for site := range s.holder.Code().Sites() {
+		if name := site.Ref.Name(); isReflective(site.Ref) && (strings.HasSuffix(name, "Methods") || strings.HasSuffix(name, "Constructors")) {
+			return true
+		}
+	}
+	return false
+}
+
+// escapes reports whether an array of members, or one of them, is used for more than
+// calling its own methods.
+func escapes(members *segment.Step) bool {
+	return slices.ContainsFunc(members.Uses, func(use *segment.Step) bool {
+		if use.Kind == segment.StepLoad {
+			return escapes(use)
+		}
+		return use.Kind != segment.StepCall || use.Owner != methodName && use.Owner != constructorName
+	})
+}
+
+// madeAs returns the type that the object is cast to, for a step that makes one or
+// that finds its constructor.
+func madeAs(step *segment.Step) string {
+	bound := ""
+	for _, use := range step.Uses {
+		as := objectName
+		switch {
+		case use.Kind == segment.StepCast:
+			as = use.Text
+		case use.Owner == constructorName && use.Name == "newInstance" && step.Name != "newInstance":
+			as = madeAs(use)
+		case use.Owner == constructorName:
+			continue
+		}
+		if bound != "" && bound != as {
+			return objectName
+		}
+		bound = as
+	}
+	if bound == "" {
+		return objectName
+	}
+	return bound
+}
+
+// casts returns the classes that a deserialized object is cast to.
+func (s *reflectiveSite) casts() (set classSet) {
+	if s.inexact++; s.call.Valid() {
+		set.addSubtypes(madeAs(s.call.step))
+		return set
+	}
+	for site := range s.holder.Code().Sites() {
+		if site.Op == segment.OpType {
+			set.addSubtypes(site.Ref.Owner())
+		}
+	}
+	return set
+}
+
+// operand returns the values of an argument, the receiver being the first.
+func (s *reflectiveSite) operand(i int) (values Values) {
+	recorded := segment.Value{}
+	if i >= 0 && i < len(s.recorded) {
+		recorded = s.recorded[i]
+	}
+	choices := []segment.Value{recorded}
+	if recorded.Kind == segment.ValueChoice {
+		choices = recorded.Items
+	}
+	exact := true
+	for _, choice := range choices {
+		v := Value{Kind: recordedKinds[choice.Kind], Text: choice.Text}
+		if v.Text == "" && v.Open() {
+			v.Text = objectName
+		}
+		values, exact = append(values, v), exact && !v.Open() && v.Kind != ValueClassOf
+	}
+	if exact {
+		return values
+	}
+	if s.inexact++; s.call.Valid() {
+		return s.call.tracer.ask(s.call.operand(i), objectName)
+	}
+	return values
+}
+
+var recordedKinds = map[segment.ValueKind]ValueKind{
+	segment.ValueString: ValueString, segment.ValueClass: ValueClass, segment.ValueClassOf: ValueClassOf, segment.ValueNew: ValueNew,
+}
+
+// classes returns what an argument that is a Class may stand for.
+func (s *reflectiveSite) classes(i int) classSet { return classesAmong(s.operand(i)) }
+
+// classesOf returns the classes that an argument may have.
+func (s *reflectiveSite) classesOf(i int) classSet {
+	var classes Values
+	for _, v := range s.operand(i) {
+		classes = append(classes, classOf(v))
+	}
+	return classesAmong(classes)
+}
+
+func classesAmong(values Values) (set classSet) {
+	for _, v := range values {
+		switch lookup := v.Call.Symbol(); {
+		case v.Kind == ValueClass:
+			set.exact = append(set.exact, v.Text)
+		case v.Kind == ValueClassOf:
+			set.addSubtypes(v.Text)
+		case v.Kind == ValueResult && loadsClass(lookup.Class, lookup.Member):
+			set.addNamed(v.Call.Argument(slices.Index(symbol.Params(lookup.Descriptor), stringName)).Strings())
+		default:
+			set.addNamed([]string{Hole})
+		}
+	}
+	return set
+}
+
+func (set *classSet) addNamed(names []string) {
+	for _, name := range names {
+		if !strings.Contains(name, Hole) {
+			set.exact = append(set.exact, name)
+		} else if g := (guess{name, objectName}); !slices.Contains(set.guesses, g) {
+			set.guesses = append(set.guesses, g)
+		}
+	}
+}
+
+func (set *classSet) addSubtypes(name string) {
+	if !slices.Contains(set.open, name) {
+		set.open = append(set.open, name)
+	}
+}
+
+// confine keeps the guesses to the subtypes of one type.
+func (set *classSet) confine(bound string) {
+	for i := range set.guesses {
+		set.guesses[i].bound = bound
+	}
+}
+
+// parameters returns the types that a Class[] or a MethodType lists.
+func (s *reflectiveSite) parameters(i int) []string {
+	types := []string{}
+	if i < len(s.recorded) && s.recorded[i].Kind == segment.ValueList {
+		for _, item := range s.recorded[i].Items {
+			types = append(types, item.Text)
+		}
+		return types
+	}
+	arrays := s.operand(i)
+	if len(arrays) != 1 || !s.call.Valid() {
+		return s.arity(i)
+	}
+	items, known := s.call.tracer.Items(arrays[0])
+	if !known {
+		return s.arity(i)
+	}
+	for _, item := range items {
+		if len(item) == 1 && item[0].Kind == ValueClass {
+			types = append(types, item[0].Text)
+		} else {
+			types = append(types, Hole)
+		}
+	}
+	return types
+}
+
+// arity returns a Hole for each item of an array, or nil if its length is unknown.
+func (s *reflectiveSite) arity(i int) []string {
+	length := 0 // of null
+	for n, array := range s.operand(i) {
+		if array.Kind != ValueArray {
+			return nil
+		}
+		own, known := numberOf(array.made.step.Operand(0))
+		if !known || n > 0 && own != length {
+			return nil
+		}
+		length = own
+	}
+	return append([]string{}, slices.Repeat([]string{Hole}, length)...)
+}
