@@ -36,6 +36,7 @@ require (
 )
 
 require (
+	github.com/DataDog/go-sqllexer v0.2.7 // indirect
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
 	github.com/dgraph-io/ristretto/v2 v2.2.0 // indirect
 	github.com/dlclark/regexp2/v2 v2.2.1 // indirect
