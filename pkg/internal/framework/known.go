@@ -27,6 +27,8 @@ var supported = []support{
 	eventSupport,
 	mybatisSupport,
 	{describe: (*description).springData},
+	tableSupport,
+	{describe: (*description).mapperBindings},
 	{describe: (*description).tests},
 	{describe: (*description).wiring},
 	{describe: (*description).bindings},

@@ -196,7 +196,6 @@ func (r *registry) xmlBean(e *element) {
 // persistence adds entities, repositories with their custom parts, mappers, and
 // whatever the methods of the last two take and give.
 func (r *registry) persistence() {
-	const jpa = "jakarta.persistence."
 	entities := []string{jpa + "Entity", jpa + "Embeddable", jpa + "MappedSuperclass", springData + "mongodb.core.mapping.Document",
 		springData + "relational.core.mapping.Table", "com.baomidou.mybatisplus.annotation.TableName"}
 	for _, t := range onlyOwn(r.mayBear(append(entities, jpa+"Converter")...)) {
@@ -207,6 +206,7 @@ func (r *registry) persistence() {
 		}
 	}
 	documents := slices.Collect(r.documents("mapper", "configuration"))
+	r.construct(Component, r.mybatisPlugins()...)
 	repositories := r.repositories()
 	for _, t := range repositories {
 		for _, super := range t.Ancestors() {

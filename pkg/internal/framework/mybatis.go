@@ -1,7 +1,6 @@
 package framework
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -48,12 +47,13 @@ func (d *description) mybatis() {
 		d.model.AddName(SQLPrefix+id, place)
 	}
 	documents := d.read("mapper")
+	d.noteEmptyMappers()
 	for _, doc := range documents {
 		namespace := doc.attribute("namespace")
 		for _, e := range doc.children {
 			id := qualify(namespace, e.attribute("id"))
 			if slices.Contains([]string{"select", "insert", "update", "delete"}, e.name) {
-				declare(id, graph.Place{Root: doc.root, Resource: doc.path, Line: e.line})
+				declare(id, graph.Place{Root: doc.root, Resource: doc.path, Line: e.line, LastLine: e.lastLine})
 			} else if id = "map:" + id; e.name != "resultMap" {
 				continue
 			}
@@ -63,13 +63,8 @@ func (d *description) mybatis() {
 	for u := range d.onMethods(slices.Concat(statementAnnotations(), providerAnnotations())...) {
 		id := u.owner.Name() + "." + u.method.Name()
 		declare(id, graph.Place{Method: u.method})
-		for _, t := range ownAmong(u.owner, u.texts("type", "value")) {
-			// With no name, a provider has provideSql or the mapper method's namesake.
-			for _, name := range appendNew(nil, cmp.Or(u.text("method"), "provideSql"), cmp.Or(u.text("method"), u.method.Name())) {
-				for _, provider := range named(members(t), name) {
-					d.linkInherited(u.method, provider.Node())
-				}
-			}
+		for _, provider := range providersOf(u) {
+			d.linkInherited(u.method, provider.Node())
 		}
 	}
 	for u := range d.onMethods(mybatis+"ResultMap", mybatis+"Result") {

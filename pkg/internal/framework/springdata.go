@@ -16,20 +16,31 @@ const springData = "org.springframework.data."
 func (d *description) springData() {
 	for _, t := range d.repositories() {
 		d.model.AddProxied(t)
-		var queried []graph.Method
-		for _, u := range d.usesIn(t) {
-			if u.method.Valid() && strings.HasPrefix(u.name, springData) && strings.HasSuffix(u.name, ".Query") {
-				queried = appendNew(queried, u.method)
-			}
-		}
-		for _, m := range queried {
-			id := SQLPrefix + t.Name() + "." + m.Name()
-			if len(named(slices.Clone(queried), m.Name())) > 1 {
-				id += "(" + strings.Join(symbol.Params(m.Descriptor()), ",") + ")"
-			}
-			d.linkInherited(m, d.model.AddName(id, graph.Place{Method: m}))
+		for _, q := range d.queriesIn(t) {
+			d.linkInherited(q.method, d.model.AddName(q.id, graph.Place{Method: q.method}))
 		}
 	}
+}
+
+// A declaredQuery is a @Query with the name of its node.
+type declaredQuery struct {
+	use
+	id string
+}
+
+func (p *project) queriesIn(t graph.Type) (queries []declaredQuery) {
+	var queried []graph.Method
+	for _, u := range p.usesIn(t) {
+		if u.method.Valid() && strings.HasPrefix(u.name, springData) && strings.HasSuffix(u.name, ".Query") && !slices.Contains(queried, u.method) {
+			queried, queries = append(queried, u.method), append(queries, declaredQuery{u, SQLPrefix + t.Name() + "." + u.method.Name()})
+		}
+	}
+	for i, m := range queried {
+		if len(named(slices.Clone(queried), m.Name())) > 1 {
+			queries[i].id += "(" + strings.Join(symbol.Params(m.Descriptor()), ",") + ")"
+		}
+	}
+	return queries
 }
 
 // linkInherited links an abstract method to its SQL, also as a member of each
@@ -46,12 +57,15 @@ func (d *description) linkInherited(m graph.Method, to graph.Node) {
 // repositories returns the interfaces that Spring Data implements. The
 // subinterfaces of Repository are named for when their jar is missing.
 func (p *project) repositories() []graph.Type {
-	var names []string
+	types := appendNew(p.subtypes(repositoryBases()...), p.bearers(springData+"repository.RepositoryDefinition")...)
+	return slices.DeleteFunc(types, func(t graph.Type) bool { return !t.Is(segment.Interface) })
+}
+
+func repositoryBases() (names []string) {
 	for _, name := range []string{"repository.Repository", "repository.CrudRepository", "repository.ListCrudRepository",
 		"repository.PagingAndSortingRepository", "repository.reactive.ReactiveCrudRepository",
 		"jpa.repository.JpaRepository", "mongodb.repository.MongoRepository"} {
 		names = append(names, springData+name)
 	}
-	types := appendNew(p.subtypes(names...), p.bearers(springData+"repository.RepositoryDefinition")...)
-	return slices.DeleteFunc(types, func(t graph.Type) bool { return !t.Is(segment.Interface) })
+	return names
 }

@@ -1,8 +1,10 @@
 package framework
 
 import (
+	"cmp"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"slices"
@@ -34,6 +36,9 @@ type element struct {
 	attributes []xml.Attr
 	text       []byte
 	children   []*element
+
+	bodyLine, lastLine int // where its start tag and its end tag end
+	offset             int // its place in its parent's text
 }
 
 // documents yields the project's XML resources with such a root element.
@@ -67,46 +72,83 @@ func (d *description) read(rootNames ...string) []document {
 	return documents
 }
 
+type parsedXML struct {
+	top *element
+	err error
+}
+
+var (
+	rootsRead     memory[string]
+	documentsRead memory[parsedXML]
+)
+
+func rootOf(data []byte) string {
+	return rootsRead.recall(data, func() string { return segment.RootElement(data) })
+}
+
 // parseXML returns as much of the document as it can read, or nil if its root
-// has another name.
+// has another name. The elements are shared, and must not be changed.
 func parseXML(data []byte, rootNames []string) (*element, error) {
+	if !slices.Contains(rootNames, rootOf(data)) {
+		return nil, nil
+	}
+	parsed := documentsRead.recall(data, func() parsedXML {
+		top, err := parseElements(data)
+		return parsedXML{top, err}
+	})
+	return parsed.top, parsed.err
+}
+
+func parseElements(data []byte) (top *element, mismatch error) {
 	decoder := segment.NewXMLDecoder(data)
-	var top *element
 	var open []*element
 	for {
 		line, _ := decoder.InputPos()
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) {
-			return top, nil
-		} else if err != nil {
-			return top, err
+		token, err := decoder.RawToken()
+		end, _ := decoder.InputPos()
+		if errors.Is(err, io.EOF) && len(open) > 0 {
+			err = fmt.Errorf("<%s> on line %d is not closed", open[len(open)-1].name, open[len(open)-1].line)
+		}
+		if err != nil {
+			return top, cmp.Or(mismatch, err)
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
-			e := &element{name: token.Name.Local, line: line, attributes: token.Attr}
+			e := &element{name: token.Name.Local, line: line, bodyLine: end, lastLine: end, attributes: token.Attr}
 			switch {
 			case len(open) >= maxXMLDepth:
-				return top, errors.New("its elements are nested too deeply")
+				return top, fmt.Errorf("its elements are nested too deeply on line %d", line)
 			case top != nil:
 				parent := open[len(open)-1]
-				parent.children = append(parent.children, e)
-			case slices.Contains(rootNames, e.name):
+				e.offset, parent.children = len(parent.text), append(parent.children, e)
+			default:
 				top = e
 				if err := charset.CheckXML(data); err != nil {
 					return top, err
 				}
-			default:
-				return nil, nil
 			}
 			open = append(open, e)
 		case xml.EndElement:
-			if open = open[:len(open)-1]; len(open) == 0 {
-				return top, nil
+			closed := len(open) - 1
+			for closed >= 0 && open[closed].name != token.Name.Local {
+				closed--
+			}
+			if closed != len(open)-1 {
+				mismatch = cmp.Or(mismatch, fmt.Errorf("</%s> on line %d does not close the open element", token.Name.Local, line))
+			}
+			if closed >= 0 {
+				open[closed].lastLine, open = end, open[:closed]
+			}
+			if len(open) == 0 {
+				return top, mismatch
 			}
 		case xml.CharData:
 			if len(open) > 0 {
-				e := open[len(open)-1]
-				e.text = append(e.text, token...)
+				open[len(open)-1].text = append(open[len(open)-1].text, token...)
+			}
+		case xml.Comment:
+			if len(open) > 0 { // so that the text keeps its lines
+				open[len(open)-1].text = append(open[len(open)-1].text, strings.Repeat("\n", end-line)...)
 			}
 		}
 	}
@@ -139,4 +181,15 @@ func (e *element) all() []*element {
 		all = append(all, all[i].children...)
 	}
 	return all
+}
+
+// lineAt returns the line of an offset in the element's text.
+func (e *element) lineAt(offset int) int {
+	from, line := 0, e.bodyLine
+	for _, child := range e.children {
+		if child.offset <= offset {
+			from, line = child.offset, child.lastLine
+		}
+	}
+	return line + strings.Count(string(e.text[from:offset]), "\n")
 }

@@ -23,7 +23,7 @@ func (b *Builder) AddResource(name string, data []byte) {
 		}
 	}
 	if strings.HasSuffix(name, ".xml") {
-		b.tag(TagXML, rootElement(data))
+		b.tag(TagXML, RootElement(data))
 	}
 	b.writeTags(NoClass)
 }
@@ -36,7 +36,8 @@ func (b *Builder) addProvider(service, provider uint32) {
 	}
 }
 
-func rootElement(data []byte) string {
+// RootElement returns the name of an XML document's first element, or "".
+func RootElement(data []byte) string {
 	for decoder := NewXMLDecoder(data); ; {
 		token, err := decoder.Token()
 		if err != nil {

@@ -1,0 +1,493 @@
+package framework
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
+	"jatlas/pkg/internal/java/symbol"
+)
+
+const (
+	typeHandler     = "org.apache.ibatis.type.TypeHandler"
+	baseTypeHandler = "org.apache.ibatis.type.BaseTypeHandler"
+)
+
+// builtInAliases are MyBatis's own, without a "_" before or a "[]" after.
+const builtInAliases = " string byte char character long short int integer double float boolean date decimal bigdecimal biginteger" +
+	" object map hashmap list arraylist collection iterator resultset "
+
+// mybatisPlugins returns the classes that MyBatis calls once a setting or a scan names them.
+func (p *project) mybatisPlugins() []graph.Type {
+	return classesUnder(p.subtypes(typeHandler, baseTypeHandler, "org.apache.ibatis.plugin.Interceptor"))
+}
+
+// mapperBindings links each statement to the accessors, constructors and type
+// handlers that its names make MyBatis call.
+func (d *description) mapperBindings() {
+	if len(d.model.Places) == 0 {
+		return
+	}
+	s := d.Snapshot
+	found := sync.OnceValue(func() *binder { return bindMappers(newProject(s)) })
+	d.model.DeferDangling(func() []graph.Dangling { return found().dangling })
+	d.model.DeferLinks(func(n graph.Node) bool {
+		m := n.Method
+		if !m.Valid() {
+			return strings.HasPrefix(n.ID(), SQLPrefix)
+		}
+		// Every method of a type handler is named like an accessor.
+		return own(m.Type) && !m.Is(segment.Abstract) && (m.Name() == symbol.Constructor || hasAnyPrefix(m.Name(), "get", "set", "is") || m.Type.Is(segment.Record))
+	}, func() []graph.Link { return found().links })
+}
+
+type binder struct {
+	*project
+	files    *mapperFiles
+	aliases  map[string][]string // classes, by their aliases in lower case
+	handlers map[string][]graph.Type
+	members  map[graph.Type][]graph.Method
+
+	links    []graph.Link
+	dangling []graph.Dangling
+	lenient  int // above 0, a name that means nothing is no error
+
+	// These are of the statement at hand.
+	from    graph.Node
+	linked  map[graph.Method]bool
+	visited map[*element]bool
+}
+
+func bindMappers(p *project) *binder {
+	b := &binder{project: p, files: p.mapperFiles(), handlers: map[string][]graph.Type{}, members: map[graph.Type][]graph.Method{}}
+	for _, t := range classesUnder(p.subtypes(typeHandler, baseTypeHandler)) {
+		u, _ := p.onType([]graph.Type{t}, "org.apache.ibatis.type.MappedTypes")
+		handled := u.texts("value")
+		for _, super := range []string{baseTypeHandler, typeHandler} {
+			if arguments := typeArguments(t, super); len(handled) == 0 && len(arguments) > 0 && !slices.Contains([]string{object, "java.lang.String"}, arguments[0].name) {
+				handled = []string{arguments[0].name}
+			}
+		}
+		for _, name := range handled {
+			b.handlers[name] = append(b.handlers[name], t)
+		}
+	}
+	for _, statement := range b.files.statements {
+		b.begin(SQLPrefix + statement.id())
+		at := statement.place(statement.element)
+		given := b.class(statement.attribute("parameterType"), at)
+		var methods []graph.Method
+		for _, t := range p.ownTypes(statement.namespace()) {
+			methods = append(methods, named(slices.Clone(b.membersOf(t)), statement.attribute("id"))...)
+		}
+		names := variables{root: given}
+		if len(methods) == 1 {
+			names = parametersOf(methods[0])
+		} else if len(methods) > 1 {
+			names = variables{}
+		}
+		b.body(statement, statement.element, names, statement.place)
+		b.results(statement, statement.element, generic{})
+	}
+	for u := range p.onMethods(statementAnnotations()...) {
+		b.begin(SQLPrefix + u.owner.Name() + "." + u.method.Name())
+		at := graph.Place{Method: u.method}
+		text, script := annotatedSQL(u)
+		script = cmp.Or(script, &element{text: []byte(text)})
+		b.body(statementOf(u, script), script, parametersOf(u.method), func(*element) graph.Place { return at })
+		b.annotatedResults(u, at)
+	}
+	// A result map that no statement uses is still loaded, and so are the settings.
+	b.begin("")
+	for _, id := range slices.Sorted(maps.Keys(b.files.resultMaps)) {
+		for _, part := range b.files.resultMaps[id] {
+			b.results(part, part.element, generic{})
+		}
+	}
+	for doc := range p.documents("configuration") {
+		for _, e := range doc.all() {
+			if attribute, ok := map[string]string{"typeAlias": "type", "typeHandler": "handler", "plugin": "interceptor", "mapper": "class"}[e.name]; ok {
+				b.class(e.attribute(attribute), mapperPart{e, doc}.place(e))
+			}
+		}
+	}
+	return b
+}
+
+func (b *binder) begin(id string) {
+	b.from, b.linked, b.visited = graph.NameOnly(id), map[graph.Method]bool{}, map[*element]bool{}
+}
+
+func (b *binder) bind(at graph.Place, methods ...graph.Method) {
+	for _, m := range methods {
+		if !b.linked[m] && b.from.ID() != "" {
+			b.linked[m] = true
+			b.links = append(b.links, graph.Link{From: b.from, To: m.Node(), Kind: Binds, Place: at})
+		}
+	}
+}
+
+func (b *binder) dangle(at graph.Place, name, format string, args ...any) {
+	if b.lenient == 0 {
+		b.dangling = appendNew(b.dangling, graph.Dangling{Place: at, Name: name, Message: fmt.Sprintf(format, args...)})
+	}
+}
+
+func (b *binder) leniently(bind func()) {
+	b.lenient++
+	bind()
+	b.lenient--
+}
+
+func (b *binder) readAliases() {
+	b.aliases = map[string][]string{}
+	for doc := range b.documents("configuration") {
+		for _, e := range doc.all() {
+			if e.name == "typeAlias" {
+				b.aliases[strings.ToLower(cmp.Or(e.attribute("alias"), symbol.SimpleName(e.attribute("type"))))] = []string{e.attribute("type")}
+			}
+		}
+	}
+	for _, u := range b.usesOf("org.apache.ibatis.type.Alias") {
+		b.aliases[strings.ToLower(u.text("value"))] = []string{u.owner.Name()}
+	}
+	declared := maps.Clone(b.aliases)
+	for t := range b.Types(graph.Project) { // any package may be scanned
+		if alias := strings.ToLower(symbol.SimpleName(t.Name())); declared[alias] == nil {
+			b.aliases[alias] = appendNew(b.aliases[alias], t.Name())
+		}
+	}
+}
+
+// class returns what a class's name or alias means, and reports one that means nothing.
+func (b *binder) class(name string, at graph.Place) generic {
+	alias := strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(name, "_"), "[]"))
+	if name == "" || strings.ContainsAny(name, "{[") || strings.Contains(builtInAliases, " "+alias+" ") {
+		return generic{}
+	}
+	if len(b.Named(name)) > 0 {
+		return generic{name: name}
+	}
+	if b.aliases == nil {
+		b.readAliases()
+	}
+	if classes := b.aliases[alias]; len(classes) == 1 {
+		return generic{name: classes[0]}
+	} else if len(classes) == 0 && b.isSurelyMissing(name) {
+		b.dangle(at, name, "MyBatis needs the class %s, and there is none of that name or alias.", name)
+	}
+	return generic{}
+}
+
+// isSurelyMissing allows for libraries that are not there, and for aliases that code registers.
+func (b *binder) isSurelyMissing(name string) bool {
+	withLibraries := len(b.Named(typeHandler)) > 0
+	if parts := strings.Split(name, "."); len(parts) > 1 {
+		home := strings.Join(parts[:min(2, len(parts)-1)], ".") + "."
+		for range b.TypesWhere(graph.Project, func(c segment.Class) bool { return strings.HasPrefix(c.Name(), home) }) {
+			return true
+		}
+		return withLibraries
+	}
+	for range b.Callsites("registerAlias") {
+		return false
+	}
+	for range b.TypesWhere(graph.Library, func(c segment.Class) bool { return strings.EqualFold(symbol.SimpleName(c.Name()), name) }) {
+		return false
+	}
+	return withLibraries
+}
+
+func (b *binder) membersOf(t graph.Type) []graph.Method {
+	if _, ok := b.members[t]; !ok {
+		b.members[t] = members(t)
+	}
+	return b.members[t]
+}
+
+// property binds the getter or the setter of one of a class's properties, and returns
+// the property's type. MyBatis uses the field where there is no accessor.
+func (b *binder) property(of generic, name string, write bool, at graph.Place) (result generic) {
+	types := b.ownTypes(of.name)
+	if len(types) == 0 || of.variable || name == "" {
+		return generic{}
+	}
+	accesses := func(m graph.Method) bool {
+		rest, getter := strings.CutPrefix(m.Name(), "get")
+		if !getter {
+			rest = strings.TrimPrefix(strings.TrimPrefix(m.Name(), "set"), "is")
+		}
+		return len(rest) == len(name) && strings.EqualFold(rest, name) && (write && isSetter(m) || !write && isGetter(m))
+	}
+	// A parameter may be of any subclass.
+	family := types[0].Descendants()
+	for _, t := range family {
+		for _, m := range b.membersOf(t) {
+			if accesses(m) {
+				b.bind(at, m)
+				signature := signatureOf(m)
+				result = append(signature.types, signature.result)[0].substitute(nil)
+			}
+		}
+		if result.name != "" || t == types[0] && slices.ContainsFunc(b.membersOf(t), accesses) {
+			return result
+		}
+	}
+	for _, t := range family {
+		ancestors, missing := t.Home().Ancestors(t)
+		for _, super := range ancestors {
+			for i := range super.Class().NumFields() {
+				if f := super.Class().Field(i); strings.EqualFold(f.Name(), name) {
+					return fieldType(f)
+				}
+			}
+			if !own(super) && (super.Name() == "java.util.Map" || slices.ContainsFunc(slices.Collect(super.Methods()), accesses)) {
+				return generic{}
+			}
+		}
+		if len(missing) > 0 || t.Is(segment.Interface|segment.Enum) || len(b.handlers[t.Name()]) > 0 {
+			return generic{}
+		}
+	}
+	b.dangle(at, name, "MyBatis needs the property %s, and %s has none of that name.", name, of.name)
+	return generic{}
+}
+
+func fieldType(f segment.Field) generic {
+	return append(parseSignature(cmp.Or(f.Signature(), f.Descriptor())).types, generic{})[0]
+}
+
+// handle binds the type handler that is named, or else those of a type.
+func (b *binder) handle(named string, of generic, prefix string, at graph.Place) {
+	handlers := b.handlers[of.name]
+	if named != "" {
+		handlers = b.ownTypes(b.class(named, at).name)
+	}
+	for _, t := range handlers {
+		for _, m := range overrides(t) {
+			if strings.HasPrefix(m.Name(), prefix) {
+				b.bind(at, m)
+			}
+		}
+	}
+}
+
+// variables are the names that a statement's expressions may start with.
+type variables struct {
+	named map[string]generic
+	root  generic // the one parameter, whose properties need no prefix
+}
+
+func parametersOf(m graph.Method) variables {
+	v, types, annotations := variables{named: map[string]generic{}}, signatureOf(m).types, m.Code().ParameterAnnotations()
+	for i, t := range types {
+		v.named[fmt.Sprint("param", i+1)], v.named[fmt.Sprint("arg", i)] = t, t
+		if len(types) == 1 {
+			v.root, v.named["_parameter"] = t, t
+		}
+		for _, a := range append(annotations, nil)[min(i, len(annotations))] {
+			if a.Type == mybatis+"Param" {
+				v.named[a.Elements["value"].Text], v.root = t, generic{}
+			}
+		}
+	}
+	if len(v.root.args) > 0 && strings.HasPrefix(v.root.name, "java.util.") {
+		v.named["list"], v.named["collection"] = v.root, v.root
+	} else if strings.HasPrefix(m.Descriptor(), "([") {
+		v.named["array"], v.root = v.root, generic{}
+	}
+	return v
+}
+
+func (v variables) with(name string, t generic) variables {
+	named := map[string]generic{}
+	maps.Copy(named, v.named)
+	named[name] = t
+	return variables{named, v.root}
+}
+
+// path binds the accessors along a name such as "item.order.id", and returns its type.
+func (b *binder) path(v variables, path string, write bool, at graph.Place) generic {
+	t, steps := v.root, strings.Split(path, ".")
+	for i, step := range steps {
+		step, _, indexed := strings.Cut(strings.TrimSpace(step), "[")
+		if variable, ok := v.named[step]; ok && i == 0 {
+			t = variable
+		} else if strings.HasPrefix(step, "_") {
+			return generic{}
+		} else {
+			t = b.property(t, step, write && i == len(steps)-1, at)
+		}
+		if indexed {
+			t = elementOf(t)
+		}
+	}
+	return t
+}
+
+// elementOf returns what a collection holds. An array already stands for its element.
+func elementOf(t generic) generic {
+	if len(t.args) > 0 {
+		return t.args[len(t.args)-1]
+	}
+	return t
+}
+
+var (
+	placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[#$]\{([^}]*)\}`) })
+	ognlName    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'[^']*'|"[^"]*"|[@#]?[\pL_][\pL\d_.]*\(?|\d\w*`) })
+)
+
+// expression binds the names in an OGNL expression. Its grammar is not followed, so
+// none of them counts as dangling.
+func (b *binder) expression(v variables, text string, at graph.Place) (last generic) {
+	for _, name := range ognlName().FindAllString(text, -1) {
+		if called, ok := strings.CutSuffix(name, "("); ok {
+			name = called[:max(0, strings.LastIndexByte(called, '.'))]
+		}
+		if name != "" && !strings.ContainsAny(name[:1], `'"@#0123456789`) && !slices.Contains([]string{"null", "and", "or", "not", "true", "false"}, name) {
+			b.leniently(func() { last = b.path(v, name, false, at) })
+		}
+	}
+	return last
+}
+
+// body binds the names in a statement's SQL.
+func (b *binder) body(in mapperPart, e *element, v variables, place func(*element) graph.Place) {
+	at := place(e)
+	b.expression(v, e.attribute("test"), at)
+	switch e.name {
+	case "foreach":
+		v = v.with(e.attribute("item"), elementOf(b.expression(v, e.attribute("collection"), at))).with(e.attribute("index"), generic{})
+	case "include":
+		if fragment, ok := in.find(b.files.fragments, e.attribute("refid")); ok && !b.visited[e] {
+			// A fragment may serve several parameter types, each with its own branches.
+			b.visited[e] = true
+			b.leniently(func() { b.body(fragment, fragment.element, v, fragment.place) })
+		}
+	}
+	for key := range strings.SplitSeq(e.attribute("keyProperty"), ",") {
+		b.leniently(func() { b.path(v, key, true, at) }) // it may lack its parameter's name
+	}
+	if e == in.element {
+		for _, inner := range e.all() {
+			if inner.name == "bind" {
+				b.expression(v, inner.attribute("value"), place(inner))
+				v = v.with(inner.attribute("name"), generic{})
+			}
+		}
+	}
+	for _, match := range placeholder().FindAllSubmatchIndex(e.text, -1) {
+		if at.Resource != "" {
+			at.Line = e.lineAt(match[0])
+		}
+		text := string(e.text[match[2]:match[3]])
+		if e.text[match[0]] == '$' {
+			b.expression(v, text, at)
+			continue
+		}
+		options, handler := strings.Split(text, ","), ""
+		for _, option := range options[1:] {
+			if key, value, _ := strings.Cut(option, "="); strings.TrimSpace(key) == "typeHandler" {
+				handler = strings.TrimSpace(value)
+			}
+		}
+		t := v.root
+		if name, _, _ := strings.Cut(options[0], ":"); len(b.handlers[t.name]) == 0 && !strings.Contains(name, "{") {
+			t = b.path(v, name, false, at)
+		}
+		b.handle(handler, t, "set", at)
+	}
+	for _, child := range e.children {
+		b.body(in, child, v, place)
+	}
+}
+
+// results binds what makes the objects of a select, a result map or a part of one.
+func (b *binder) results(in mapperPart, e *element, t generic) {
+	if b.visited[e] {
+		return
+	}
+	b.visited[e] = true
+	at := in.place(e)
+	if e.name == "collection" {
+		t = elementOf(t)
+		b.class(e.attribute("javaType"), at)
+	}
+	for _, attribute := range []string{"type", "resultType", "ofType", "javaType"} {
+		if name := e.attribute(attribute); name != "" && (attribute != "javaType" || e.name != "collection") {
+			t = b.class(name, at)
+		}
+	}
+	for id := range strings.FieldsFuncSeq(e.attribute("resultMap")+","+e.attribute("extends"), func(r rune) bool { return r == ',' || r == ' ' }) {
+		if other, ok := in.find(b.files.resultMaps, id); ok {
+			b.results(other, other.element, generic{})
+		}
+	}
+	if e.name == "select" {
+		b.mapByName(t, at)
+		return
+	}
+	for _, class := range b.ownTypes(t.name) {
+		b.bind(at, constructors(class)...)
+	}
+	for _, child := range e.children {
+		switch child.name {
+		case "id", "result", "association", "collection":
+			held := b.path(variables{root: t}, child.attribute("property"), true, in.place(child))
+			if child.name == "id" || child.name == "result" {
+				b.class(child.attribute("javaType"), in.place(child))
+				b.handle(child.attribute("typeHandler"), held, "get", in.place(child))
+			} else {
+				b.results(in, child, held)
+			}
+		case "constructor":
+			for _, argument := range child.children {
+				b.handle(argument.attribute("typeHandler"), b.class(argument.attribute("javaType"), in.place(argument)), "get", in.place(argument))
+				b.results(in, argument, generic{})
+			}
+		case "discriminator":
+			for _, choice := range child.children {
+				b.results(in, choice, t)
+			}
+		}
+	}
+}
+
+// mapByName binds a class whose properties are filled from the columns of their names.
+func (b *binder) mapByName(t generic, at graph.Place) {
+	b.handle("", t, "get", at)
+	for _, class := range b.ownTypes(t.name) {
+		b.bind(at, constructors(class)...)
+		for _, m := range b.membersOf(class) {
+			if isSetter(m) {
+				b.bind(at, m)
+				b.handle("", append(signatureOf(m).types, generic{})[0], "get", at)
+			}
+		}
+	}
+}
+
+func (b *binder) annotatedResults(statement use, at graph.Place) {
+	t := elementOf(signatureOf(statement.method).result)
+	if statement.name == mybatis+"Select" {
+		b.mapByName(t, at)
+	}
+	for _, u := range b.usesIn(statement.owner) {
+		switch {
+		case u.method != statement.method:
+		case u.name == mybatis+"Result":
+			b.handle(u.text("typeHandler"), b.path(variables{root: t}, u.text("property"), true, at), "get", at)
+		case u.name == mybatis+"ResultMap":
+			if part, ok := statementOf(u, nil).find(b.files.resultMaps, u.text("value")); ok {
+				b.results(part, part.element, generic{})
+			}
+		}
+	}
+}

@@ -1,0 +1,71 @@
+package framework
+
+import (
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/charset"
+	"jatlas/pkg/internal/framework/sqltext"
+	"jatlas/pkg/internal/graph"
+)
+
+// A Schema is what one SQL script defines.
+type Schema struct {
+	Tables  []sqltext.Definition
+	Problem *sqltext.Problem
+}
+
+var schemasRead memory[Schema]
+
+// ReadSchema reads a schema or a migration. The result must not be changed.
+func ReadSchema(script []byte) Schema {
+	return schemasRead.recall(script, func() Schema {
+		tables, problem := sqltext.Definitions(charset.Skim(script, ""))
+		return Schema{tables, problem}
+	})
+}
+
+// readSchemas finds where tables and columns are defined: in SQL scripts, as Flyway
+// has them, and in Liquibase's XML.
+func (db *database) readSchemas() {
+	db.resources(func(root *graph.Root, path string, data []byte) {
+		for _, table := range ReadSchema(data).Tables {
+			db.defineTable(table, graph.Place{Root: root, Resource: path})
+		}
+	}, ".sql")
+	for doc := range db.documents("databaseChangeLog") {
+		for _, e := range doc.all() {
+			if !slices.Contains([]string{"createTable", "addColumn"}, e.name) {
+				continue
+			}
+			table := sqltext.Definition{Name: strings.ToLower(e.attribute("tableName")), Line: e.line, LastLine: e.lastLine, Creates: e.name == "createTable"}
+			for _, column := range e.children {
+				if column.name == "column" {
+					table.Columns = append(table.Columns, sqltext.Definition{Name: strings.ToLower(column.attribute("name")), Line: column.line, LastLine: column.lastLine})
+				}
+			}
+			db.defineTable(table, graph.Place{Root: doc.root, Resource: doc.path})
+		}
+	}
+}
+
+func (db *database) defineTable(table sqltext.Definition, file graph.Place) {
+	at := func(d sqltext.Definition) graph.Place {
+		file.Line, file.LastLine = d.Line, d.LastLine
+		return file
+	}
+	_, known := db.places[TablePrefix+table.Name]
+	if table.Creates {
+		db.define(table.Name, "", at(table))
+	}
+	for _, column := range table.Columns {
+		db.define(table.Name, column.Name, at(column))
+	}
+	if !known && len(table.Reads) > 0 {
+		view := access{origin: origin{graph.NameOnly(TablePrefix + table.Name), at(table)}}
+		for _, base := range table.Reads {
+			view.use(base, false)
+		}
+		db.accesses = append(db.accesses, view)
+	}
+}
