@@ -18,6 +18,9 @@ const (
 	relational = springData + "relational.core.mapping."
 )
 
+// transientFlag is the bit that means varargs on a method.
+const transientFlag = segment.Varargs
+
 // An entity is a class whose objects are rows.
 type entity struct {
 	class      graph.Type
@@ -193,7 +196,7 @@ func eachField(t graph.Type, visit func(segment.Field, marks)) {
 			found[standard(a.Type)] = annotation{standard(a.Type), a.Elements}
 		}
 		_, transient := found.first(jpa+"Transient", springData+"annotation.Transient", "org.hibernate.annotations.Formula")
-		if !transient && !field.Flags().Has(segment.Static|segment.Synthetic|segment.Transient) {
+		if !transient && !field.Flags().Has(segment.Static|segment.Synthetic|transientFlag) {
 			visit(field, found)
 		}
 	}

@@ -340,8 +340,8 @@ func elementOf(t generic) generic {
 }
 
 var (
-	placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[#$]\{([^}]*)\}`) })
-	ognlName    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'[^']*'|"[^"]*"|[@#]?[\pL_][\pL\d_.]*\(?|\d\w*`) })
+	parameterMark = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[#$]\{([^}]*)\}`) })
+	ognlName      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'[^']*'|"[^"]*"|[@#]?[\pL_][\pL\d_.]*\(?|\d\w*`) })
 )
 
 // expression binds the names in an OGNL expression. Its grammar is not followed, so
@@ -383,7 +383,7 @@ func (b *binder) body(in mapperPart, e *element, v variables, place func(*elemen
 			}
 		}
 	}
-	for _, match := range placeholder().FindAllSubmatchIndex(e.text, -1) {
+	for _, match := range parameterMark().FindAllSubmatchIndex(e.text, -1) {
 		if at.Resource != "" {
 			at.Line = e.lineAt(match[0])
 		}

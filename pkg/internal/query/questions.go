@@ -11,6 +11,8 @@ func Questions() []Registration {
 		register(Calls{}),
 		register(Path{}),
 		register(EntryPoints{}),
+		register(Flow{}),
+		register(Overview{}),
 		register(Diagnostics{}),
 		register(Rename{}),
 		register(Impact{}),

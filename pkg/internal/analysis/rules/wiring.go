@@ -27,6 +27,7 @@ func (c *checker) dangling() {
 // wiringRules are the checks of "wiring = true". Each adds its findings.
 var wiringRules = []func(*checker){
 	(*checker).proxyBypasses,
+	(*checker).missingStatements,
 }
 
 func (c *checker) proxyBypasses() {

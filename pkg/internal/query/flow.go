@@ -1,0 +1,303 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/framework"
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/program"
+)
+
+// The directions of a flow.
+const (
+	FlowDown = "down"
+	FlowUp   = "up"
+)
+
+// Flow asks what code does to the world outside it, or what leads to one such thing.
+type Flow struct {
+	Symbol       string `json:"symbol" operand:"SYMBOL" kind:"symbol" required:"GET /orders/7 or table:orders" brief:"A route, Type#method, table:T, column:T.C, queue:Q or property:P."`
+	Direction    string `json:"direction" flag:"direction WAY" enum:"down,up" help:"the WAY to go; by default up from a table, column, queue or property, and else down"`
+	ExcludeTests bool   `json:"excludeTests" flag:"exclude-tests" help:"leave out test code"`
+}
+
+func (Flow) declaration() Declaration {
+	return Declaration{
+		Commands: []Command{{
+			Name: "flow", Group: FollowCalls,
+			Short: "Show what a route reads, writes and sends, or what leads to a table",
+			Long: `From a route or a method, list the tables that it reads and writes, the messages
+that it sends, the services that it calls and the properties that it reads. From
+a table, column, queue or property, list the entry points that lead there.
+
+Long text is shortened. --json has each effect's whole SQL and its chain of calls.`,
+			Examples: []string{"jatlas flow 'POST /orders'", "jatlas flow table:orders", "jatlas flow column:orders.status --exclude-tests"},
+		}},
+		Tool: &Tool{
+			Name: "traceFlow", Title: "Trace a route's effects, or a table's users",
+			Description: "List the tables, queues, services and properties that a route or method uses, with SQL; or the routes that read or write one of those.",
+			Example:     `{"symbol": "POST /orders"}`,
+		},
+	}
+}
+
+func (Flow) newAnswer() *FlowAnswer { return new(FlowAnswer) }
+
+// An Effect is one use of something outside the code.
+type Effect struct {
+	// Kind is that of the chain's last call.
+	Kind   string `json:"kind"`
+	Target string `json:"target"`
+	// SQL is the whole statement, with every branch, if one is written.
+	SQL string `json:"sql"`
+	// Columns are those of a table that are used in the same way.
+	Columns []string `json:"columns"`
+	// Chain leads to the target: from the symbol, or going up, from an entry point if one leads there.
+	Chain []Call `json:"chain"`
+}
+
+// FlowAnswer lists effects, writes first.
+type FlowAnswer struct {
+	Direction   string       `json:"direction"`
+	Targets     []string     `json:"targets"`
+	Effects     []Effect     `json:"effects"`
+	EntryPoints []EntryPoint `json:"entryPoints"`
+	Outcome
+}
+
+func (a *FlowAnswer) lists() []list { return []list{rowsOf(&a.Effects)} }
+
+func (q Flow) answer(ctx context.Context, s *session) (Answer, error) {
+	if err := s.compiled(ctx); err != nil {
+		return nil, err
+	}
+	found, err := s.state.ResolveMethods(q.Symbol)
+	if err != nil {
+		return nil, err
+	}
+	a := &FlowAnswer{Direction: cmp.Or(q.Direction, FlowDown), Targets: program.IDs(found.Nodes), Outcome: s.confined()}
+	if q.Direction == "" && len(found.Nodes) > 0 && isOutside(found.Nodes[0]) {
+		a.Direction = FlowUp
+	}
+	a.note(found.Notes...)
+	f := &flowWalk{session: s, a: a, walk: Walk{ExcludeTests: q.ExcludeTests}, calls: map[graph.Edge]Call{}}
+	if a.Direction == FlowUp {
+		a.gap(found.Gaps...)
+		err = f.up(ctx, found.Nodes)
+	} else {
+		err = f.down(ctx, found.Nodes)
+	}
+	slices.SortStableFunc(a.Effects, func(x, y Effect) int {
+		return cmp.Or(rankOfKind(x.Kind)-rankOfKind(y.Kind), strings.Compare(x.Kind, y.Kind), strings.Compare(x.Target, y.Target))
+	})
+	return a, err
+}
+
+// isOutside reports whether n is a table, a column, a queue, a property or an unknown route.
+func isOutside(n graph.Node) bool {
+	if n.Method.Valid() {
+		return false
+	}
+	prefix := framework.Prefix(n.ID())
+	return prefix != "" && prefix != framework.SQLPrefix && prefix != framework.BeanPrefix
+}
+
+func rankOfKind(kind string) int {
+	return -slices.Index([]graph.Kind{framework.Reads, framework.HTTP, framework.Message, framework.Writes}, graph.Kind(kind))
+}
+
+type flowWalk struct {
+	*session
+	a     *FlowAnswer
+	walk  Walk
+	calls map[graph.Edge]Call // chains share most of their calls
+}
+
+// reach walks from starts, and calls visit with each edge.
+func (f *flowWalk) reach(ctx context.Context, walker *graph.Walker, starts []graph.Node, direction graph.Direction, visit func(graph.Edge)) (*flowReach, error) {
+	r := &flowReach{first: map[graph.Node]graph.Edge{}, direction: direction, order: slices.Clone(starts)}
+	for _, n := range starts {
+		r.first[n] = graph.Edge{}
+	}
+	return r, walker.Walk(ctx, starts, direction, 0, func(edge graph.Edge, _ int) bool {
+		far := direction.Far(edge)
+		if _, seen := r.first[far]; !seen {
+			r.first[far], r.order = edge, append(r.order, far)
+		}
+		visit(edge)
+		return true
+	})
+}
+
+// A flowReach holds the nodes that a walk arrived at, nearest first.
+type flowReach struct {
+	first     map[graph.Node]graph.Edge
+	order     []graph.Node
+	direction graph.Direction
+}
+
+// chain returns the calls between n and its start, and then last.
+func (f *flowWalk) chain(r *flowReach, n graph.Node, last graph.Edge) []Call {
+	var edges []graph.Edge
+	for edge := r.first[n]; edge.Kind != ""; edge = r.first[(!r.direction).Far(edge)] {
+		if edge.Kind != graph.Contains {
+			edges = append(edges, edge)
+		}
+	}
+	if r.direction == graph.ToCallees {
+		slices.Reverse(edges)
+	}
+	var calls []Call
+	for i, edge := range append(edges, last) {
+		call, ok := f.calls[edge]
+		if !ok {
+			call = f.call(edge, 0)
+			f.calls[edge] = call
+		}
+		call.Depth = i + 1
+		calls = append(calls, call)
+	}
+	return calls
+}
+
+// linksBehind returns the links that an edge stands for, and all those of its start.
+func (f *flowWalk) linksBehind(edge graph.Edge) (same, all []graph.Link) {
+	from := edge.From
+	if from.Lambda != "" {
+		from = from.Body().Node()
+	}
+	all = slices.Collect(f.state.Graph.Model().Links(from, graph.ToCallees))
+	for _, link := range all {
+		if link.To == edge.To && link.Kind == edge.Kind && link.Place.Line == edge.Line {
+			same = append(same, link)
+		}
+	}
+	return same, all
+}
+
+// effects returns an effect, without its chain, for each statement behind an edge.
+func (f *flowWalk) effects(edge graph.Edge) (effects []Effect) {
+	target := edge.To.ID()
+	for _, entry := range f.state.Graph.Model().EntryPointsOf(edge.To.Method) {
+		if edge.Kind == framework.HTTP && framework.IsRoute(entry) {
+			target = framework.RoutePrefix + entry.Label
+			break
+		}
+	}
+	links, all := f.linksBehind(edge)
+	table, isTable := strings.CutPrefix(target, framework.TablePrefix)
+	for _, link := range links {
+		effect := Effect{Kind: string(edge.Kind), Target: target}
+		if isTable || framework.Prefix(target) == framework.ColumnPrefix {
+			effect.SQL = link.Text
+		}
+		for _, other := range all {
+			column, ok := strings.CutPrefix(other.To.ID(), framework.ColumnPrefix+table+".")
+			if ok && other.Kind == link.Kind && other.Text == link.Text && other.Place.Line == link.Place.Line && !slices.Contains(effect.Columns, column) {
+				effect.Columns = append(effect.Columns, column)
+			}
+		}
+		if !slices.ContainsFunc(effects, func(e Effect) bool { return e.SQL == effect.SQL }) {
+			effects = append(effects, effect)
+		}
+	}
+	if len(effects) == 0 {
+		return []Effect{{Kind: string(edge.Kind), Target: target}}
+	}
+	return effects
+}
+
+// oncePerSite drops the edges that differ only in which link made them.
+func oncePerSite(edges []graph.Edge) []graph.Edge {
+	seen := map[graph.Edge]bool{}
+	return slices.DeleteFunc(edges, func(edge graph.Edge) bool {
+		edge.Place = nil
+		repeated := seen[edge]
+		seen[edge] = true
+		return repeated
+	})
+}
+
+func (f *flowWalk) down(ctx context.Context, starts []graph.Node) error {
+	walker, basis := f.state.Graph.Walker(f.options(f.walk)), f.basisOf(f.walk, starts, graph.ToCallees)
+	var last []graph.Edge
+	r, err := f.reach(ctx, walker, starts, graph.ToCallees, func(edge graph.Edge) {
+		follow(basis, edge, graph.ToCallees, 1, 0)
+		if edge.Kind == framework.HTTP || isOutside(edge.To) && framework.Prefix(edge.To.ID()) != framework.ColumnPrefix {
+			last = append(last, edge)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	var computed []graph.Link
+	for _, edge := range oncePerSite(last) {
+		for _, effect := range f.effects(edge) {
+			effect.Chain = f.chain(r, edge.From, edge)
+			f.a.Effects = append(f.a.Effects, effect)
+		}
+		if id := edge.To.ID(); id == framework.ComputedFor(id) {
+			links, _ := f.linksBehind(edge)
+			computed = append(computed, links...)
+		}
+	}
+	f.a.EntryPoints = f.entryPointsOf(r.order)
+	f.a.gap(f.state.GapsOfLinks(computed)...)
+	f.a.gap(basis.Gaps()...)
+	f.report(&f.a.Outcome, walker.Gaps)
+	return nil
+}
+
+// up walks from each use by itself, so that an entry point has an effect for each
+// statement that it reaches.
+func (f *flowWalk) up(ctx context.Context, targets []graph.Node) error {
+	options := f.options(f.walk, targets)
+	options.Remember = true
+	walker, basis := f.state.Graph.Walker(options), f.basisOf(f.walk, targets, graph.ToCallers)
+	var last []graph.Edge
+	all, err := f.reach(ctx, walker, targets, graph.ToCallers, func(edge graph.Edge) {
+		follow(basis, edge, graph.ToCallers, 1, 0)
+		if slices.Contains(targets, edge.To) {
+			last = append(last, edge)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	model, ranks := f.state.Graph.Model(), map[int][]Effect{}
+	for _, edge := range oncePerSite(last) {
+		r, err := f.reach(ctx, walker, []graph.Node{edge.From}, graph.ToCallers, func(graph.Edge) {})
+		if err != nil {
+			return err
+		}
+		effects := f.effects(edge)
+		add := func(rank int, from graph.Node) {
+			for _, effect := range effects {
+				effect.Chain = f.chain(r, from, edge)
+				ranks[rank] = append(ranks[rank], effect)
+			}
+		}
+		entered := false
+		for _, n := range r.order {
+			if entries := model.EntryPointsOf(n.Method); n.Lambda == "" && len(entries) > 0 {
+				add(slices.Index(framework.Kinds(), entries[0].Kind), n)
+				entered = true
+			}
+		}
+		if !entered {
+			add(len(framework.Kinds()), r.order[len(r.order)-1])
+		}
+	}
+	for _, rank := range slices.Sorted(maps.Keys(ranks)) {
+		f.a.Effects = append(f.a.Effects, ranks[rank]...)
+	}
+	f.a.EntryPoints = f.entryPointsOf(all.order)
+	f.a.gap(basis.Gaps()...)
+	f.doubtAnnotated(&f.a.Outcome, walker, all.order)
+	f.report(&f.a.Outcome, walker.Gaps)
+	return nil
+}

@@ -1,0 +1,168 @@
+package query
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/format"
+	"jatlas/pkg/internal/framework"
+	"jatlas/pkg/internal/java/symbol"
+)
+
+// flowBudget is the size in bytes at which a flow's text gives up detail. It leaves
+// room for notes in 4 KB.
+const flowBudget = 3000
+
+// How much of each effect the text has.
+const (
+	withChains = iota
+	withSQL
+	withUses
+	withOneUse
+	withNames
+)
+
+// Text implements [Answer], in as much detail as fits.
+func (a *FlowAnswer) Text() string {
+	if len(a.Effects) == 0 && a.Direction == FlowUp {
+		return a.emptyText("Nothing leads to " + strings.Join(a.Targets, ", "))
+	} else if len(a.Effects) == 0 {
+		return a.emptyText("No table, queue, service or property is used")
+	}
+	for detail := withChains; ; detail++ {
+		var b strings.Builder
+		if a.Direction == FlowUp {
+			a.writeUp(&b, detail)
+		} else {
+			a.writeDown(&b, detail)
+		}
+		if b.Len() <= flowBudget || detail == withNames {
+			if detail > withChains {
+				b.WriteString("Shortened. The JSON has each effect's SQL and chain.\n")
+			}
+			return b.String()
+		}
+	}
+}
+
+// grouped returns effects by a heading, in the order of each group's first.
+func grouped(effects []Effect, heading func(Effect) string) (headings []string, groups map[string][]Effect) {
+	groups = map[string][]Effect{}
+	for _, e := range effects {
+		key := heading(e)
+		if groups[key] == nil {
+			headings = append(headings, key)
+		}
+		groups[key] = append(groups[key], e)
+	}
+	return headings, groups
+}
+
+func kindAndTarget(e Effect) string { return e.Kind + " " + e.Target }
+
+func (a *FlowAnswer) writeDown(b *strings.Builder, detail int) {
+	marks := format.EntryMarks(a.EntryPoints)
+	for _, id := range a.Targets[:min(len(a.Targets), maxIdleTargets)] {
+		format.WriteRow(b, 0, symbol.Short(id), format.Bracketed(marks[id]))
+	}
+	headings, groups := grouped(a.Effects, kindAndTarget)
+	for _, heading := range headings {
+		writeEffects(b, 1, heading, groups[heading], detail)
+	}
+}
+
+func (a *FlowAnswer) writeUp(b *strings.Builder, detail int) {
+	entries := map[string][]string{}
+	for _, e := range a.EntryPoints {
+		label := e.Label
+		if e.Kind != framework.KindHTTP {
+			label = e.Kind + " " + label
+		}
+		if strings.Contains(e.Method, e.Label) {
+			label = e.Kind + " " + symbol.Short(e.Method)
+		}
+		entries[e.Method] = append(entries[e.Method], label)
+	}
+	const unreached = "from no entry point"
+	headings, groups := grouped(a.Effects, kindAndTarget)
+	for _, heading := range headings {
+		format.WriteRow(b, 0, heading)
+		starts, effects := grouped(groups[heading], func(e Effect) string {
+			if labels := entries[e.Chain[0].Caller]; labels != nil {
+				return strings.Join(labels, "; ")
+			}
+			return unreached
+		})
+		for _, start := range starts {
+			if start == unreached {
+				writeEffects(b, 1, start, effects[start], max(detail, withUses))
+			} else {
+				writeEffects(b, 1, start, effects[start], detail)
+			}
+		}
+	}
+}
+
+func writeEffects(b *strings.Builder, indent int, heading string, effects []Effect, detail int) {
+	if detail <= withSQL {
+		format.WriteRow(b, indent, heading)
+		for _, e := range effects {
+			last := e.Chain[len(e.Chain)-1]
+			format.WriteRow(b, indent+1, shortUser(last.Caller), last.Place())
+			if e.SQL != "" {
+				format.WriteRow(b, indent+2, e.SQL)
+			}
+			if detail == withChains && len(e.Chain) > 1 {
+				format.WriteRow(b, indent+2, briefChain(e.Chain))
+			}
+		}
+		return
+	}
+	var uses []string
+	for _, e := range effects {
+		if use := shortUser(e.Chain[len(e.Chain)-1].Caller) + lastJavaSite(e.Chain); !slices.Contains(uses, use) {
+			uses = append(uses, use)
+		}
+	}
+	if most := map[int]int{withUses: 4, withOneUse: 1}[detail]; most == 0 {
+		uses = nil
+	} else if len(uses) > most {
+		uses = append(uses[:most], fmt.Sprintf("and %d more", len(uses)-most))
+	}
+	format.WriteRow(b, indent, heading, strings.Join(uses, ", "))
+}
+
+// shortUser names a method or a statement without its package and parameters.
+func shortUser(id string) string {
+	name, _, _ := strings.Cut(symbol.Short(id), "(")
+	if statement, ok := strings.CutPrefix(name, framework.SQLPrefix); ok {
+		parts := strings.Split(statement, ".")
+		return framework.SQLPrefix + strings.Join(parts[max(0, len(parts)-2):], ".")
+	}
+	return name
+}
+
+// lastJavaSite returns, in brackets, the last place in a chain where code makes a call.
+func lastJavaSite(chain []Call) string {
+	for _, call := range slices.Backward(chain) {
+		if call.File != "" && (call.Kind == "direct" || call.Kind == "dispatch" || call.Kind == "reference") {
+			return fmt.Sprintf(" (%s:%d)", path.Base(call.File), call.Line)
+		}
+	}
+	return ""
+}
+
+// briefChain names each caller that is a method, with the line of its call.
+func briefChain(chain []Call) string {
+	var steps []string
+	for _, call := range chain {
+		if step := shortUser(call.Caller); call.Line > 0 && symbol.IsSourceFile(call.File) && !strings.HasPrefix(step, framework.SQLPrefix) {
+			steps = append(steps, fmt.Sprintf("%s:%d", step, call.Line))
+		} else if !strings.HasPrefix(step, framework.SQLPrefix) {
+			steps = append(steps, step)
+		}
+	}
+	return strings.Join(steps, " → ")
+}
