@@ -24,10 +24,10 @@ type Binding struct {
 	Field  string
 }
 
-// Bindings returns the names in settings, bean XML and annotations' strings.
+// Bindings returns the names in settings, bean XML, mapper files and annotations' strings.
 func Bindings(s *graph.Snapshot) []Binding {
 	app := applicationOf(s)
-	return slices.Concat(app.properties().bindings, app.names().bindings, app.beanNames().bindings)
+	return slices.Concat(app.properties().bindings, app.names().bindings, app.beanNames().bindings, bindMappers(newProject(s)).bindings)
 }
 
 // A binder resolves names outside Java.

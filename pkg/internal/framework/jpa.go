@@ -158,6 +158,9 @@ func (o *operation) store(e *entity, cascade string) {
 			if o.relink(a); a.cascade(cascade) {
 				o.store(a.target, cascade)
 			}
+			if a.many && cascade == "MERGE" { // to replace its members
+				o.fetch(a)
+			}
 			if a.removesOrphans && cascade == "MERGE" && a.target != nil {
 				o.remove(a.target)
 			}
@@ -195,7 +198,15 @@ func (o *operation) remove(e *entity) {
 // entitiesOf returns the entities that the values may be, or be the classes of. It
 // has nil for one that is not known.
 func (m *mapping) entitiesOf(from graph.Type, values graph.Values) (found []*entity) {
-	for _, v := range values {
+	const mostValues = 100
+	for i := 0; i < len(values); i++ {
+		v := values[i]
+		call := v.Call.Symbol()
+		// The manager returns an object of its argument's class.
+		if v.Kind == graph.ValueResult && slices.Contains(entityManagers, call.Class) && slices.Contains([]string{"merge", "find", "getReference", "get"}, call.Member) && len(values) < mostValues {
+			values = slices.Concat(values, v.Call.Argument(0))
+			continue
+		}
 		t, _ := from.Home().Type(v.Text)
 		below := slices.DeleteFunc(slices.Clone(m.entities), func(e *entity) bool { return !t.Valid() || !own(t) || !e.class.Extends(t.Name()) })
 		if e := m.byClass[t]; e != nil || len(below) == 0 {

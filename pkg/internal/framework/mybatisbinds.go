@@ -31,9 +31,6 @@ func (p *project) mybatisPlugins() []graph.Type {
 // mapperBindings links each statement to the accessors, constructors and type
 // handlers that its names make MyBatis call.
 func (d *description) mapperBindings() {
-	if len(d.model.Places) == 0 {
-		return
-	}
 	s := d.Snapshot
 	found := sync.OnceValue(func() *binder { return bindMappers(newProject(s)) })
 	d.model.DeferDangling(func() []graph.Dangling { return found().dangling })
@@ -56,6 +53,8 @@ type binder struct {
 
 	links    []graph.Link
 	dangling []graph.Dangling
+	bindings []Binding
+	named    map[Binding]bool
 	lenient  int // above 0, a name that means nothing is no error
 
 	// These are of the statement at hand.
@@ -65,7 +64,7 @@ type binder struct {
 }
 
 func bindMappers(p *project) *binder {
-	b := &binder{project: p, files: p.mapperFiles(), handlers: map[string][]graph.Type{}, members: map[graph.Type][]graph.Method{}}
+	b := &binder{project: p, files: p.mapperFiles(), named: map[Binding]bool{}, handlers: map[string][]graph.Type{}, members: map[graph.Type][]graph.Method{}}
 	for _, t := range classesUnder(p.subtypes(typeHandler, baseTypeHandler)) {
 		u, _ := p.onType([]graph.Type{t}, "org.apache.ibatis.type.MappedTypes")
 		handled := u.texts("value")
@@ -85,6 +84,10 @@ func bindMappers(p *project) *binder {
 		var methods []graph.Method
 		for _, t := range p.ownTypes(statement.namespace()) {
 			methods = append(methods, named(slices.Clone(b.membersOf(t)), statement.attribute("id"))...)
+			b.written(t.Name(), statement.place(statement.doc.element), Binding{Type: t})
+		}
+		for _, m := range methods {
+			b.written(m.Name(), at, Binding{Type: m.Type, Method: m})
 		}
 		names := variables{root: given}
 		if len(methods) == 1 {
@@ -133,6 +136,14 @@ func (b *binder) bind(at graph.Place, methods ...graph.Method) {
 	}
 }
 
+// written records that a name at a place stands for a class or a member.
+func (b *binder) written(name string, at graph.Place, binding Binding) {
+	binding.Place = at
+	if binding.Place.Text = name; !b.named[binding] {
+		b.named[binding], b.bindings = true, append(b.bindings, binding)
+	}
+}
+
 func (b *binder) dangle(at graph.Place, name, format string, args ...any) {
 	if b.lenient == 0 {
 		b.dangling = appendNew(b.dangling, graph.Dangling{Place: at, Name: name, Message: fmt.Sprintf(format, args...)})
@@ -171,13 +182,21 @@ func (b *binder) class(name string, at graph.Place) generic {
 	if name == "" || strings.ContainsAny(name, "{[") || strings.Contains(builtInAliases, " "+alias+" ") {
 		return generic{}
 	}
-	if len(b.Named(name)) > 0 {
+	if types := b.Named(name); len(types) > 0 {
+		for _, t := range onlyOwn(types) {
+			b.written(name, at, Binding{Type: t})
+		}
 		return generic{name: name}
 	}
 	if b.aliases == nil {
 		b.readAliases()
 	}
 	if classes := b.aliases[alias]; len(classes) == 1 {
+		for _, t := range b.ownTypes(classes[0]) {
+			if strings.EqualFold(symbol.SimpleName(t.Name()), name) {
+				b.written(name, at, Binding{Type: t})
+			}
+		}
 		return generic{name: classes[0]}
 	} else if len(classes) == 0 && b.isSurelyMissing(name) {
 		b.dangle(at, name, "MyBatis needs the class %s, and there is none of that name or alias.", name)
@@ -231,6 +250,7 @@ func (b *binder) property(of generic, name string, write bool, at graph.Place) (
 		for _, m := range b.membersOf(t) {
 			if accesses(m) {
 				b.bind(at, m)
+				b.written(name, at, Binding{Type: m.Type, Method: m})
 				signature := signatureOf(m)
 				result = append(signature.types, signature.result)[0].substitute(nil)
 			}
@@ -244,6 +264,7 @@ func (b *binder) property(of generic, name string, write bool, at graph.Place) (
 		for _, super := range ancestors {
 			for i := range super.Class().NumFields() {
 				if f := super.Class().Field(i); strings.EqualFold(f.Name(), name) {
+					b.written(name, at, Binding{Type: super, Field: f.Name()})
 					return fieldType(f)
 				}
 			}

@@ -21,7 +21,11 @@ func joinPaths(paths ...string) string { return strings.Join(paths, string(filep
 
 // frameworkJars returns the real frameworks, as Maven resolves testdata/pom.xml.
 func frameworkJars(t *testing.T, mavenArgs ...string) []string {
-	pom, err := os.ReadFile("testdata/pom.xml")
+	return jarsOf(t, "testdata/pom.xml", mavenArgs...)
+}
+
+func jarsOf(t *testing.T, path string, mavenArgs ...string) []string {
+	pom, err := os.ReadFile(path)
 	fixture.Check(t, err)
 	dir := fixture.Cached(t, "frameworks-"+fixture.Key(append(mavenArgs, string(pom))...), func(dir string) {
 		fixture.Write(t, dir, "pom.xml", string(pom))

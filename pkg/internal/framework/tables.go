@@ -296,3 +296,11 @@ func calledAt(holder graph.Method, site segment.Site) (graph.Method, bool) {
 	}
 	return holder.Type.Home().Resolve(owner, site.Ref.Name(), site.Ref.Descriptor())
 }
+
+// ClassesBehind returns the JDK's classes that a framework uses, out of sight, to do what an edge says.
+func ClassesBehind(edge graph.Edge) []string {
+	if from := edge.From.Method; Prefix(edge.To.ID()) == TablePrefix && (!from.Valid() || from.Is(segment.Abstract)) {
+		return []string{"java.sql.Connection", "java.sql.PreparedStatement", "javax.sql.DataSource"}
+	}
+	return nil
+}

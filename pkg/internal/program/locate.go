@@ -88,6 +88,9 @@ func (p *Program) locatePlace(place graph.Place) Location {
 }
 
 func (p *Program) locateName(n graph.Node) Location {
+	if definition, ok := p.DefinedElsewhere(n); ok {
+		return definition.Location
+	}
 	if place, ok := p.Graph.Model().PlaceOf(n.ID()); ok {
 		return p.locatePlace(place)
 	}

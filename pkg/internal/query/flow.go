@@ -92,7 +92,7 @@ func (q Flow) answer(ctx context.Context, s *session) (Answer, error) {
 		err = f.down(ctx, found.Nodes)
 	}
 	slices.SortStableFunc(a.Effects, func(x, y Effect) int {
-		return cmp.Or(rankOfKind(x.Kind)-rankOfKind(y.Kind), strings.Compare(x.Kind, y.Kind), strings.Compare(x.Target, y.Target))
+		return cmp.Or(x.rank()-y.rank(), strings.Compare(x.Kind, y.Kind), strings.Compare(x.Target, y.Target))
 	})
 	return a, err
 }
@@ -106,8 +106,12 @@ func isOutside(n graph.Node) bool {
 	return prefix != "" && prefix != framework.SQLPrefix && prefix != framework.BeanPrefix
 }
 
-func rankOfKind(kind string) int {
-	return -slices.Index([]graph.Kind{framework.Reads, framework.HTTP, framework.Message, framework.Writes}, graph.Kind(kind))
+// rank puts first what changes most.
+func (e Effect) rank() int {
+	if framework.Prefix(e.Target) == framework.PropertyPrefix {
+		return 1
+	}
+	return -slices.Index([]graph.Kind{framework.Reads, framework.HTTP, framework.Message, framework.Writes}, graph.Kind(e.Kind))
 }
 
 type flowWalk struct {

@@ -11,9 +11,9 @@ import (
 	"jatlas/pkg/internal/java/symbol"
 )
 
-// flowBudget is the size in bytes at which a flow's text gives up detail. It leaves
-// room for notes in 4 KB.
-const flowBudget = 3000
+// flowBudget is the size in bytes at which a flow's text gives up detail. Going
+// down, it leaves room for notes in 4 KB.
+var flowBudget = map[string]int{FlowDown: 3000, FlowUp: 7000}
 
 // How much of each effect the text has.
 const (
@@ -38,7 +38,7 @@ func (a *FlowAnswer) Text() string {
 		} else {
 			a.writeDown(&b, detail)
 		}
-		if b.Len() <= flowBudget || detail == withNames {
+		if b.Len() <= flowBudget[a.Direction] || detail == withNames {
 			if detail > withChains {
 				b.WriteString("Shortened. The JSON has each effect's SQL and chain.\n")
 			}
@@ -77,13 +77,10 @@ func (a *FlowAnswer) writeUp(b *strings.Builder, detail int) {
 	entries := map[string][]string{}
 	for _, e := range a.EntryPoints {
 		label := e.Label
-		if e.Kind != framework.KindHTTP {
-			label = e.Kind + " " + label
+		if e.Kind != framework.KindHTTP && e.Kind != framework.KindGraphQL {
+			label = e.Kind + " " + shortUser(e.Method)
 		}
-		if strings.Contains(e.Method, e.Label) {
-			label = e.Kind + " " + symbol.Short(e.Method)
-		}
-		entries[e.Method] = append(entries[e.Method], label)
+		entries[e.Method] = withoutRepeats(append(entries[e.Method], label))
 	}
 	const unreached = "from no entry point"
 	headings, groups := grouped(a.Effects, kindAndTarget)
@@ -97,7 +94,7 @@ func (a *FlowAnswer) writeUp(b *strings.Builder, detail int) {
 		})
 		for _, start := range starts {
 			if start == unreached {
-				writeEffects(b, 1, start, effects[start], max(detail, withUses))
+				writeEffects(b, 1, start, effects[start], min(max(detail, withUses), withOneUse))
 			} else {
 				writeEffects(b, 1, start, effects[start], detail)
 			}

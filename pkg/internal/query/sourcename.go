@@ -18,6 +18,9 @@ func (s *session) sourceOfName(ctx context.Context, name string) (Answer, error)
 		return nil, err
 	}
 	n := found.Nodes[0]
+	if d, ok := s.state.DefinedElsewhere(n); ok {
+		return &SourceAnswer{Type: n.ID(), Origin: OriginSource, File: d.File, Module: d.Module, Line: d.Line, Code: d.Text, Outcome: Outcome{Complete: true}}, nil
+	}
 	at := s.state.Locate(n)
 	if _, isSource := s.state.Sources.File(at.File); isSource {
 		return Source{Type: at.Place()}.answer(ctx, s)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"jatlas/pkg/internal/config"
+	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/java/symbol"
 )
@@ -169,9 +170,15 @@ func (p *prohibition) explore(ctx context.Context, walker *graph.Walker, starts 
 	follow := func(edge graph.Edge) bool {
 		to := edge.To.Method
 		if !to.Valid() {
+			for _, class := range framework.ClassesBehind(edge) {
+				if slices.ContainsFunc(p.forbid, func(forbidden *pattern) bool { return forbidden.member == nil && forbidden.ownedBy(class) }) {
+					breaches[class] = append(breaches[class], edge)
+					break
+				}
+			}
 			return true
 		}
-		if p.except.matchMethod(to) {
+		if p.except.matchMethod(to) || p.excepts(edge.To) {
 			return false
 		}
 		called := graph.Symbol{Class: edge.To.Type().Name(), Member: to.Name(), Descriptor: to.Descriptor()}
