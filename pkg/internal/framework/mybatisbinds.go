@@ -32,7 +32,7 @@ func (p *project) mybatisPlugins() []graph.Type {
 // handlers that its names make MyBatis call.
 func (d *description) mapperBindings() {
 	s := d.Snapshot
-	found := sync.OnceValue(func() *binder { return bindMappers(newProject(s)) })
+	found := sync.OnceValue(func() *mapperBinder { return bindMappers(newProject(s)) })
 	d.model.DeferDangling(func() []graph.Dangling { return found().dangling })
 	d.model.DeferLinks(func(n graph.Node) bool {
 		m := n.Method
@@ -44,7 +44,7 @@ func (d *description) mapperBindings() {
 	}, func() []graph.Link { return found().links })
 }
 
-type binder struct {
+type mapperBinder struct {
 	*project
 	files    *mapperFiles
 	aliases  map[string][]string // classes, by their aliases in lower case
@@ -63,8 +63,8 @@ type binder struct {
 	visited map[*element]bool
 }
 
-func bindMappers(p *project) *binder {
-	b := &binder{project: p, files: p.mapperFiles(), named: map[Binding]bool{}, handlers: map[string][]graph.Type{}, members: map[graph.Type][]graph.Method{}}
+func bindMappers(p *project) *mapperBinder {
+	b := &mapperBinder{project: p, files: p.mapperFiles(), named: map[Binding]bool{}, handlers: map[string][]graph.Type{}, members: map[graph.Type][]graph.Method{}}
 	for _, t := range classesUnder(p.subtypes(typeHandler, baseTypeHandler)) {
 		u, _ := p.onType([]graph.Type{t}, "org.apache.ibatis.type.MappedTypes")
 		handled := u.texts("value")
@@ -123,11 +123,11 @@ func bindMappers(p *project) *binder {
 	return b
 }
 
-func (b *binder) begin(id string) {
+func (b *mapperBinder) begin(id string) {
 	b.from, b.linked, b.visited = graph.NameOnly(id), map[graph.Method]bool{}, map[*element]bool{}
 }
 
-func (b *binder) bind(at graph.Place, methods ...graph.Method) {
+func (b *mapperBinder) bind(at graph.Place, methods ...graph.Method) {
 	for _, m := range methods {
 		if !b.linked[m] && b.from.ID() != "" {
 			b.linked[m] = true
@@ -137,26 +137,26 @@ func (b *binder) bind(at graph.Place, methods ...graph.Method) {
 }
 
 // written records that a name at a place stands for a class or a member.
-func (b *binder) written(name string, at graph.Place, binding Binding) {
+func (b *mapperBinder) written(name string, at graph.Place, binding Binding) {
 	binding.Place = at
 	if binding.Place.Text = name; !b.named[binding] {
 		b.named[binding], b.bindings = true, append(b.bindings, binding)
 	}
 }
 
-func (b *binder) dangle(at graph.Place, name, format string, args ...any) {
+func (b *mapperBinder) dangle(at graph.Place, name, format string, args ...any) {
 	if b.lenient == 0 {
 		b.dangling = appendNew(b.dangling, graph.Dangling{Place: at, Name: name, Message: fmt.Sprintf(format, args...)})
 	}
 }
 
-func (b *binder) leniently(bind func()) {
+func (b *mapperBinder) leniently(bind func()) {
 	b.lenient++
 	bind()
 	b.lenient--
 }
 
-func (b *binder) readAliases() {
+func (b *mapperBinder) readAliases() {
 	b.aliases = map[string][]string{}
 	for doc := range b.documents("configuration") {
 		for _, e := range doc.all() {
@@ -177,7 +177,7 @@ func (b *binder) readAliases() {
 }
 
 // class returns what a class's name or alias means, and reports one that means nothing.
-func (b *binder) class(name string, at graph.Place) generic {
+func (b *mapperBinder) class(name string, at graph.Place) generic {
 	alias := strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(name, "_"), "[]"))
 	if name == "" || strings.ContainsAny(name, "{[") || strings.Contains(builtInAliases, " "+alias+" ") {
 		return generic{}
@@ -205,7 +205,7 @@ func (b *binder) class(name string, at graph.Place) generic {
 }
 
 // isSurelyMissing allows for libraries that are not there, and for aliases that code registers.
-func (b *binder) isSurelyMissing(name string) bool {
+func (b *mapperBinder) isSurelyMissing(name string) bool {
 	withLibraries := len(b.Named(typeHandler)) > 0
 	if parts := strings.Split(name, "."); len(parts) > 1 {
 		home := strings.Join(parts[:min(2, len(parts)-1)], ".") + "."
@@ -223,7 +223,7 @@ func (b *binder) isSurelyMissing(name string) bool {
 	return withLibraries
 }
 
-func (b *binder) membersOf(t graph.Type) []graph.Method {
+func (b *mapperBinder) membersOf(t graph.Type) []graph.Method {
 	if _, ok := b.members[t]; !ok {
 		b.members[t] = members(t)
 	}
@@ -232,7 +232,7 @@ func (b *binder) membersOf(t graph.Type) []graph.Method {
 
 // property binds the getter or the setter of one of a class's properties, and returns
 // the property's type. MyBatis uses the field where there is no accessor.
-func (b *binder) property(of generic, name string, write bool, at graph.Place) (result generic) {
+func (b *mapperBinder) property(of generic, name string, write bool, at graph.Place) (result generic) {
 	types := b.ownTypes(of.name)
 	if len(types) == 0 || of.variable || name == "" {
 		return generic{}
@@ -285,7 +285,7 @@ func fieldType(f segment.Field) generic {
 }
 
 // handle binds the type handler that is named, or else those of a type.
-func (b *binder) handle(named string, of generic, prefix string, at graph.Place) {
+func (b *mapperBinder) handle(named string, of generic, prefix string, at graph.Place) {
 	handlers := b.handlers[of.name]
 	if named != "" {
 		handlers = b.ownTypes(b.class(named, at).name)
@@ -334,7 +334,7 @@ func (v variables) with(name string, t generic) variables {
 }
 
 // path binds the accessors along a name such as "item.order.id", and returns its type.
-func (b *binder) path(v variables, path string, write bool, at graph.Place) generic {
+func (b *mapperBinder) path(v variables, path string, write bool, at graph.Place) generic {
 	t, steps := v.root, strings.Split(path, ".")
 	for i, step := range steps {
 		step, _, indexed := strings.Cut(strings.TrimSpace(step), "[")
@@ -367,7 +367,7 @@ var (
 
 // expression binds the names in an OGNL expression. Its grammar is not followed, so
 // none of them counts as dangling.
-func (b *binder) expression(v variables, text string, at graph.Place) (last generic) {
+func (b *mapperBinder) expression(v variables, text string, at graph.Place) (last generic) {
 	for _, name := range ognlName().FindAllString(text, -1) {
 		if called, ok := strings.CutSuffix(name, "("); ok {
 			name = called[:max(0, strings.LastIndexByte(called, '.'))]
@@ -380,7 +380,7 @@ func (b *binder) expression(v variables, text string, at graph.Place) (last gene
 }
 
 // body binds the names in a statement's SQL.
-func (b *binder) body(in mapperPart, e *element, v variables, place func(*element) graph.Place) {
+func (b *mapperBinder) body(in mapperPart, e *element, v variables, place func(*element) graph.Place) {
 	at := place(e)
 	b.expression(v, e.attribute("test"), at)
 	switch e.name {
@@ -431,7 +431,7 @@ func (b *binder) body(in mapperPart, e *element, v variables, place func(*elemen
 }
 
 // results binds what makes the objects of a select, a result map or a part of one.
-func (b *binder) results(in mapperPart, e *element, t generic) {
+func (b *mapperBinder) results(in mapperPart, e *element, t generic) {
 	if b.visited[e] {
 		return
 	}
@@ -482,7 +482,7 @@ func (b *binder) results(in mapperPart, e *element, t generic) {
 }
 
 // mapByName binds a class whose properties are filled from the columns of their names.
-func (b *binder) mapByName(t generic, at graph.Place) {
+func (b *mapperBinder) mapByName(t generic, at graph.Place) {
 	b.handle("", t, "get", at)
 	for _, class := range b.ownTypes(t.name) {
 		b.bind(at, constructors(class)...)
@@ -495,7 +495,7 @@ func (b *binder) mapByName(t generic, at graph.Place) {
 	}
 }
 
-func (b *binder) annotatedResults(statement use, at graph.Place) {
+func (b *mapperBinder) annotatedResults(statement use, at graph.Place) {
 	t := elementOf(signatureOf(statement.method).result)
 	if statement.name == mybatis+"Select" {
 		b.mapByName(t, at)
