@@ -33,11 +33,8 @@ func (l *launcher) findMaven(ctx context.Context) (string, error) {
 		}
 	}
 	if home = cmp.Or(home, jdtls.Maven.UserHome()); !isHome(home) {
-		installer := jdtls.Installer{Dir: l.terms.Home.Installs(), Offline: l.terms.Offline, Progress: func(p jdtls.Progress) {
-			l.terms.Progress.Report(notice.Progress{Stage: "download", Message: p.Message, Done: p.Done, Total: p.Total})
-		}}
 		var err error
-		if home, err = installer.InstallTool(ctx, jdtls.Maven); err != nil {
+		if home, err = l.pinned(ctx); err != nil {
 			return "", err
 		}
 	}
@@ -46,6 +43,36 @@ func (l *launcher) findMaven(ctx context.Context) (string, error) {
 			"The project's Maven wrapper could not be used (%v), so the Maven in %s ran. To use the wrapper's, run ./mvnw --version once.", failure, home))
 	}
 	return home, nil
+}
+
+func (l *launcher) pinned(ctx context.Context) (string, error) {
+	installer := jdtls.Installer{Dir: l.terms.Home.Installs(), Offline: l.terms.Offline, Progress: func(p jdtls.Progress) {
+		l.terms.Progress.Report(notice.Progress{Stage: "download", Message: p.Message, Done: p.Done, Total: p.Total})
+	}}
+	return installer.InstallTool(ctx, jdtls.Maven)
+}
+
+// tooOld is the code with which the extension ends a run, if it may, because a
+// plugin needs a newer Maven.
+const tooOld = "maven-too-old"
+
+// upgrade turns to the pinned Maven. If that cannot be had, the next run makes a
+// gap of the plugin.
+func (l *launcher) upgrade(ctx context.Context, cause string) {
+	home, err := l.pinned(ctx)
+	if err != nil {
+		return
+	}
+	extension, err := compileExtension(ctx, l.terms.Home, l.java, home)
+	if err != nil {
+		return
+	}
+	// The installation's own settings may hold the user's mirror.
+	if global := filepath.Join(l.home, "conf", "settings.xml"); l.flag("-gs", "--global-settings") == "" && checkout.StampOf(global).Regular {
+		l.flags = append(l.flags, "--global-settings", global)
+	}
+	l.home, l.extension = home, extension
+	l.notes = append(l.notes, notice.Notef(tooOld, "%s, so jatlas ran a newer one of its own. Put a newer Maven on PATH to have that used.", cause))
 }
 
 func isHome(dir string) bool {

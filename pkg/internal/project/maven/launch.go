@@ -85,7 +85,6 @@ func newLauncher(ctx context.Context, run project.Run) (l *launcher, err error) 
 		l.flags = append(l.flags, "-Dmaven.repo.local="+l.repository, "-Dmaven.repo.local.tail="+tail)
 	}
 	l.flags = append(l.flags,
-		"-Dmaven.ext.class.path="+strings.Trim(l.extension+string(filepath.ListSeparator)+l.property("maven.ext.class.path"), string(filepath.ListSeparator)),
 		// No cache may stand in for a goal or be filled by one, and no daemon may stay.
 		"-Dmaven.build.cache.enabled=false", "-Ddevelocity.enabled=false", "-Dgradle.enterprise.enabled=false",
 		"-Dkotlin.compiler.daemon=false", "-DsecondaryCacheDir="+filepath.Join(run.Work, "zinc"))
@@ -145,15 +144,17 @@ func (l *launcher) run(ctx context.Context, properties map[string]string, args .
 	main := []string{"-classpath", strings.Join(boot, string(filepath.ListSeparator)), "org.codehaus.plexus.classworlds.launcher.Launcher"}
 	cmd := run.Command(filepath.Join(l.java.Home, "bin", "java"))
 	cmd.Env = append(slices.Clip(l.env), "MAVEN_PROJECTBASEDIR="+l.top)
+	separator := string(filepath.ListSeparator)
+	flags := append(slices.Clip(l.flags), "-Dmaven.ext.class.path="+strings.TrimSuffix(l.extension+separator+l.property("maven.ext.class.path"), separator))
 	// Of a flag that is given twice Maven takes the first, and of a property the last.
-	isProperty := func(arg string) bool { return strings.HasPrefix(arg, "-D") && len(arg) > 2 }
-	defined := slices.DeleteFunc(slices.Concat(l.args, l.flags), func(arg string) bool { return !isProperty(arg) })
-	args = append(slices.DeleteFunc(slices.Concat(l.flags, l.args), isProperty), args...)
+	ours, flags := splitProperties(flags)
+	theirs, userFlags := splitProperties(l.args)
+	args = slices.Concat(ours, flags, userFlags, args)
 	if l.java.Major < 9 {
-		cmd.Env = append(cmd.Env, l.toolOptions(slices.Concat(jvm, defined)))
-		cmd.Args = slices.Concat(cmd.Args, main, slices.DeleteFunc(slices.Clone(l.flags), func(arg string) bool { return !isProperty(arg) }), args)
+		cmd.Env = append(cmd.Env, l.toolOptions(slices.Concat(jvm, theirs)))
+		cmd.Args = slices.Concat(cmd.Args, main, args)
 	} else {
-		argument, err := l.argumentFile(slices.Concat(jvm, main, defined, args))
+		argument, err := l.argumentFile(slices.Concat(jvm, main, theirs, args))
 		if err != nil {
 			return nil, err
 		}
@@ -176,6 +177,17 @@ func (l *launcher) run(ctx context.Context, properties map[string]string, args .
 		events = append(events, record.Event{Gap: &record.Gap{Code: record.ImportFailed, Cause: cause, Download: strings.Contains(cause, "resolved")}})
 	}
 	return events, nil
+}
+
+func splitProperties(args []string) (properties, others []string) {
+	for _, arg := range args {
+		if strings.HasPrefix(arg, "-D") && len(arg) > 2 {
+			properties = append(properties, arg)
+		} else {
+			others = append(others, arg)
+		}
+	}
+	return properties, others
 }
 
 // argumentFile returns the one argument that gives a JVM all of these, from a file

@@ -37,10 +37,16 @@ func (Tool) Record(ctx context.Context, run project.Run) (*project.Recording, er
 		return nil, err
 	}
 	broken := brokenPoms{run: run}
-	for {
-		events, err := l.run(ctx, map[string]string{"jatlas.leftovers": leftovers}, "--fail-never", "verify")
+	for mayUpgrade := true; ; {
+		properties := map[string]string{"jatlas.leftovers": leftovers, "jatlas.mayUpgrade": fmt.Sprint(mayUpgrade)}
+		events, err := l.run(ctx, properties, "--fail-never", "verify")
 		if err != nil {
 			return nil, err
+		}
+		if i := slices.IndexFunc(events, func(e record.Event) bool { return e.Gap != nil && e.Gap.Code == tooOld }); i >= 0 {
+			mayUpgrade = false
+			l.upgrade(ctx, events[i].Gap.Cause)
+			continue
 		}
 		if again, err := broken.replace(events); err != nil {
 			return nil, err

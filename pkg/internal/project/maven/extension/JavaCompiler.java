@@ -37,14 +37,14 @@ final class JavaCompiler {
         boolean test = step.isTest();
         module.sawTest |= test;
         module.sawMain |= !test;
-        if (configuration.isSet(test ? "skip" : "skipMain", null) && !test) {
+        if (!test && configuration.isSet("skipMain", null)) {
             return;
         }
         boolean succeeded = false;
         // The plugin has no such hook from version 4 on.
         if (step.execution.getVersion().matches("[23]\\..*")) {
             // Tests that the build skips are still the project's code. Stale sources alone would not be all.
-            configuration.remove("skip");
+            step.set("skip", "false");
             step.set("useIncrementalCompilation", "true");
             succeeded = runHooked();
             if (!succeeded && recorded == null && configuration.remove("annotationProcessorPaths")) {

@@ -7,7 +7,9 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.maven.artifact.versioning.ComparableVersion;
 import org.apache.maven.model.Dependency;
 import org.apache.maven.model.Plugin;
 import org.apache.maven.model.PluginExecution;
@@ -18,8 +20,13 @@ import org.codehaus.plexus.util.xml.Xpp3Dom;
 
 /** Decides which modules are packaged, and takes out of each the goals that cannot alter a compilation. */
 final class Plan {
+    private static final Pattern OTHER_TOOL = Pattern.compile("executable(=\"|>)(cmake|ninja|cargo|gcc|clang|msbuild|npm|yarn|pnpm|ng|docker)\\b");
+
     private final BuildPluginManager plugins;
     private final Map<String, Exception> unloadable = new HashMap<>();
+
+    /** Says which plugin needs a newer Maven, or is null. */
+    String tooOld;
 
     Plan(BuildPluginManager plugins) {
         this.plugins = plugins;
@@ -137,7 +144,7 @@ final class Plan {
             for (PluginExecution execution : plugin.getExecutions()) {
                 List<String> goals = new ArrayList<>();
                 for (String goal : execution.getGoals()) {
-                    if (keeps(module, plugin, execution.getPhase(), goal, last)) {
+                    if (!buildsNoJava(plugin, execution) && keeps(module, plugin, execution.getPhase(), goal, last)) {
                         goals.add(goal);
                     } else if (!execution.getId().startsWith("default-")) {
                         Events.emit("leftOut", plugin.getArtifactId() + ":" + goal);
@@ -153,10 +160,19 @@ final class Plan {
         }
     }
 
+    /** Reports whether a script builds native code or a front end, as its tools or its name show. */
+    private static boolean buildsNoJava(Plugin plugin, PluginExecution execution) {
+        String script = String.valueOf(execution.getConfiguration());
+        return Plugins.shortName(plugin.getArtifactId()).matches("antrun|exec") && !script.matches("(?s).*(generated-(test-)?sources|\\.java\\b).*")
+                && (OTHER_TOOL.matcher(script).find() || execution.getId().matches("(.*-)?native(-.*)?") && script.contains("executable"));
+    }
+
     private boolean keeps(Module module, Plugin plugin, String phase, String goal, int last) {
         String name = Plugins.shortName(plugin.getArtifactId());
         boolean isOff = phase != null && phase.matches("none|never|(pre-|post-)?(clean|site)|site-deploy|");
-        if (isOff || Plugins.isLeftOut(name, goal) || Plugins.isPackaging(name, goal) && !module.packaged || Plugins.position(phase) > last
+        boolean servesTests = phase != null && phase.matches("process-test-classes|test") && Plugins.language(name, goal) == null
+                && (module.packaged || Plugins.isPackaging(name, goal));
+        if (isOff || servesTests || Plugins.isLeftOut(name, goal) || Plugins.isPackaging(name, goal) && !module.packaged || Plugins.position(phase) > last
                 || goal.equals("test-jar") && !isTestJarUsed(module)) {
             return false;
         }
@@ -170,13 +186,25 @@ final class Plan {
             try {
                 PluginDescriptor descriptor = plugins.loadPlugin(plugin, module.project.getRemotePluginRepositories(), Reactor.session.getRepositorySession());
                 MojoDescriptor mojo = descriptor.getMojo(goal);
-                if (mojo != null) {
-                    return phase != null || mojo.getPhase() != null && Plugins.position(mojo.getPhase()) <= last;
+                if (mojo == null) {
+                    throw new IllegalArgumentException("It has no goal " + goal);
                 }
-                failure = new IllegalArgumentException("It has no goal " + goal);
+                if (phase == null && (mojo.getPhase() == null || Plugins.position(mojo.getPhase()) > last)) {
+                    return false;
+                }
+                String least = descriptor.getRequiredMavenVersion();
+                String running = Reactor.session.getSystemProperties().getProperty("maven.version").replaceFirst("-.*", "");
+                if (least == null || !least.matches("\\d.*") || new ComparableVersion(least).compareTo(new ComparableVersion(running)) <= 0) {
+                    return true;
+                }
+                failure = new IllegalStateException(plugin.getArtifactId() + " requires Maven version " + least);
+                tooOld = failure.getMessage();
+                phase = phase == null ? mojo.getPhase() : phase;
             } catch (Exception e) {
                 failure = e;
-                unloadable.put(id, e);
+                if (!(e instanceof IllegalArgumentException)) {
+                    unloadable.put(id, e);
+                }
             }
         }
         // Resources are read where they are.

@@ -71,7 +71,12 @@ public final class Recorder extends AbstractMavenLifecycleParticipant {
                 session.setCurrentProject(module.project);
                 TestTasks.emit(module);
             }
-            new Plan(container.lookup(BuildPluginManager.class)).make();
+            Plan plan = new Plan(container.lookup(BuildPluginManager.class));
+            plan.make();
+            if (plan.tooOld != null && Boolean.getBoolean("jatlas.mayUpgrade")) {
+                Events.emit("gap", Events.object("code", "maven-too-old", "cause", plan.tooOld));
+                throw new MavenExecutionException(plan.tooOld, (Throwable) null);
+            }
             session.setCurrentProject(current);
         } catch (ComponentLookupException | IOException e) {
             throw new MavenExecutionException("The build cannot be recorded", e);

@@ -83,7 +83,7 @@ final class Watch {
         words.add(text);
         for (String word : words) {
             Path path = Mirror.path(module.project, word.replaceFirst("[/\\\\]?[^/\\\\]*[*?].*", ""));
-            if (path != null && Mirror.holds(path) && !module.dir.startsWith(path)
+            if (path != null && Mirror.holds(path) && !module.dir.startsWith(path) && Reactor.modules().stream().noneMatch(m -> m.dir.equals(path))
                     && (Files.exists(path) || word.equals(text) && (word.startsWith(Mirror.BASE.toString()) || word.startsWith("src/")))) {
                 named.add(path);
             }
