@@ -129,13 +129,14 @@ func TestMavenSecretsStayHidden(t *testing.T) {
 -- project/.mvn/jvm.config --
 -Djvm.setting=plantedInJvmConfig
 -- home/.mavenrc --
-MAVEN_OPTS="$MAVEN_OPTS -Drc.setting=plantedInMavenrc"
+MAVEN_OPTS="$MAVEN_OPTS -Duser.home=$HOME -Drc.setting=plantedInMavenrc"
 -- home/.m2/settings.xml --
 <settings>
   <localRepository>${env.HOME}/repository</localRepository>
   <servers><server><id>by-path</id><username>ann</username><password>plantedInServer</password></server></servers>
   <proxies><proxy><active>false</active><host>127.0.0.1</host><password>plantedInProxy</password></proxy></proxies>
   <profiles><profile><id>p</id><activation><activeByDefault>true</activeByDefault></activation>
+    <repositories><repository><id>central</id><url>http://plantedInSettingsURL@@HOST@/m2</url></repository></repositories>
     <pluginRepositories><pluginRepository><id>central</id><url>http://plantedInSettingsURL@@HOST@/plugins</url></pluginRepository></pluginRepositories>
   </profile></profiles>
 </settings>

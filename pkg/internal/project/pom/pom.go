@@ -6,12 +6,10 @@
 package pom
 
 import (
-	"cmp"
 	"encoding/xml"
 	"os"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"jatlas/pkg/internal/charset"
@@ -25,40 +23,7 @@ type Project struct {
 	Version    string    `xml:"version"`
 	Packaging  string    `xml:"packaging"`
 	Parent     *Parent   `xml:"parent"`
-	Profiles   []Profile `xml:"profiles>profile"`
-}
-
-// A Profile is a section that holds only while it is active.
-type Profile struct {
-	Section
-	ID string `xml:"id"`
-	// Activation holds its conditions, all of which must be met.
-	Activation Values `xml:"activation"`
-}
-
-// FitsJDK reports whether a Java version, such as "17.0.2" or "1.8.0_402",
-// meets the profile's jdk condition: a prefix, its negation, or a range.
-func (p Profile) FitsJDK(version string) bool {
-	condition := p.Activation["jdk"]
-	if prefix, negated := strings.CutPrefix(condition, "!"); negated {
-		return !strings.HasPrefix(version, prefix)
-	}
-	if !strings.HasPrefix(condition, "[") && !strings.HasPrefix(condition, "(") {
-		return strings.HasPrefix(version, condition)
-	}
-	numbers := func(text string) []int {
-		parts := make([]int, 3)
-		for i, field := range strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' }) {
-			if i < len(parts) {
-				parts[i], _ = strconv.Atoi(field)
-			}
-		}
-		return parts
-	}
-	low, high, _ := strings.Cut(condition, ",")
-	above, below := slices.Compare(numbers(version), numbers(low)), slices.Compare(numbers(high), numbers(version))
-	return (above > 0 || above == 0 && low[0] == '[') &&
-		(strings.Trim(high, " )]") == "" || below > 0 || below == 0 && strings.HasSuffix(high, "]"))
+	Profiles   []Section `xml:"profiles>profile"`
 }
 
 // A Parent is the reference to the pom that a project inherits from.
@@ -84,22 +49,8 @@ type Section struct {
 
 // A Plugin is the declaration of a build plugin.
 type Plugin struct {
-	GroupID       string      `xml:"groupId"`
-	ArtifactID    string      `xml:"artifactId"`
-	Configuration Values      `xml:"configuration"`
-	Executions    []Execution `xml:"executions>execution"`
-}
-
-// Group returns the plugin's group, which may be left out for Maven's own.
-func (p Plugin) Group() string {
-	return cmp.Or(strings.TrimSpace(p.GroupID), "org.apache.maven.plugins")
-}
-
-// An Execution binds goals of a plugin to the build.
-type Execution struct {
-	Phase         string   `xml:"phase"`
-	Goals         []string `xml:"goals>goal"`
-	Configuration Values   `xml:"configuration"`
+	ArtifactID    string `xml:"artifactId"`
+	Configuration Values `xml:"configuration"`
 }
 
 // Values holds the text of an element's children, by name.
@@ -145,11 +96,7 @@ func Salvage(file string) *Project {
 
 // Sections returns the project's own section and those of all its profiles.
 func (p *Project) Sections() []Section {
-	sections := []Section{p.Section}
-	for _, profile := range p.Profiles {
-		sections = append(sections, profile.Section)
-	}
-	return sections
+	return append([]Section{p.Section}, p.Profiles...)
 }
 
 // ModulePoms returns the slash paths of the modules' poms, relative to this

@@ -188,8 +188,8 @@ final class Watch {
             boolean readAny = read.stream().anyMatch(file -> file.startsWith(element) && Files.isRegularFile(file));
             boolean readClass = read.stream().anyMatch(file -> file.startsWith(element) && file.toString().matches(".*\\.(class|jar)"));
             Module writer = Reactor.writerOf(element);
-            // It may have missed a class that did not compile, or that is yet to be written.
-            boolean unknown = readsClasses && (!SEES_READS || failed && writer != null && !writer.compilations.isEmpty());
+            // It may have missed a class that did not compile.
+            boolean unknown = readsClasses && (!SEES_READS || writer != null && writer.compilations.stream().anyMatch(c -> c.error != null) && failed);
             if (readAny || unknown) {
                 inputs.addAll(Reactor.originsOf(Collections.singleton(element), readClass || unknown));
             }
