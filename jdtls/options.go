@@ -87,7 +87,7 @@ func (o *Options) arguments() ([]string, error) {
 		// A server that has run out of heap gives wrong answers; a dead one is restarted.
 		"-XX:+ExitOnOutOfMemoryError",
 		"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
-		fmt.Sprintf("-Xms%dm", min(64, o.heapMB())), fmt.Sprintf("-Xmx%dm", o.heapMB()),
+		fmt.Sprintf("-Xms%dm", o.heapMB()/4), fmt.Sprintf("-Xmx%dm", o.heapMB()),
 		"--add-modules=ALL-SYSTEM",
 		"--add-opens=java.base/java.util=ALL-UNNAMED", "--add-opens=java.base/java.lang=ALL-UNNAMED",
 	}

@@ -71,7 +71,7 @@ func (c *Compiler) newSession(ctx context.Context, in Input) (*session, error) {
 		options.Agents = []string{c.plan.agent}
 	}
 	// The supervisor doubles a heap that still runs out.
-	options.HeapMB = min(640+16*c.plan.largestMB()+3*len(c.plan.units), 8192)
+	options.HeapMB = min(640+40*c.plan.largestMB()+3*len(c.plan.units), 8192)
 	return &session{options: options, agent: c.plan.agent, lombok: c.plan.lombokSettings()}, nil
 }
 
