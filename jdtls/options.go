@@ -106,7 +106,7 @@ func (o *Options) arguments() ([]string, error) {
 		"jdk.xml.maxGeneralEntitySizeLimit": "0",
 		"jdk.xml.totalEntitySizeLimit":      "0",
 		"apple.awt.UIElement":               "true",
-		// The end of an update of projects is told only in the log.
+		// The steps of start-up, and what the plug-in says, are logged as information.
 		"log.level": "ALL",
 		// Eclipse's own log file would repeat the messages, credentials and all.
 		"eclipse.log.enabled": "false",

@@ -38,16 +38,14 @@ type Server struct {
 	exitTime time.Time  // likewise
 	workers  sync.WaitGroup
 
-	waiting  atomic.Int32  // callers that wait for the server
-	messages atomic.Int64  // from the server, counted
-	updating chan struct{} // holds a token during UpdateProjects
+	waiting  atomic.Int32 // callers that wait for the server
+	messages atomic.Int64 // from the server, counted
 
 	mu          sync.Mutex
 	exitReason  string
 	importError string
 	logged      []string                           // errors
 	reports     map[string]map[string]markerReport // by project and path, as Diagnostics last read them
-	updated     *event
 }
 
 // An ExitError says that a server has gone, and why.
@@ -99,8 +97,8 @@ func launch(options Options) (*Server, error) {
 	}
 	s := &Server{
 		options: options, bundle: bundle, log: &logTail{out: options.Log, redact: options.Redact},
-		imported: newEvent(), settled: newEvent(), updated: newEvent(),
-		done: make(chan struct{}), updating: make(chan struct{}, 1),
+		imported: newEvent(), settled: newEvent(),
+		done: make(chan struct{}),
 	}
 	cmd := exec.Command(javaProgram(options.JavaHome), args...)
 	cmd.Dir, cmd.Env, cmd.Stderr = options.Data, options.environment(), s.log

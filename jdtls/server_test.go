@@ -41,15 +41,6 @@ func TestServer(t *testing.T) {
 		dirs, err := s.Projects(ctx)
 		check(t, err)
 		equal(t, dirs, []string{root})
-		const level = "org.eclipse.jdt.core.compiler.source"
-		project, err := s.Project(ctx, root, level)
-		check(t, err)
-		equal(t, project, &Project{
-			JDK: options.JavaHome, Output: filepath.Join(root, "bin"), Natures: []string{"org.eclipse.jdt.core.javanature"},
-			Classpath: []Entry{{Kind: SourceEntry, Path: filepath.Join(root, "src"), Attributes: map[string]string{}}},
-			Options:   map[string]string{level: "17"},
-		})
-		check(t, s.UpdateProjects(ctx, root))
 	})
 
 	t.Run("a deleted file loses its diagnostics", func(t *testing.T) {

@@ -114,11 +114,6 @@ func (s *Server) handle(ctx context.Context, request *jsonrpc2.Request) (any, er
 		if note.Type == float64(protocol.MessageTypeError) {
 			s.logError(note.Message)
 		}
-		if strings.Contains(note.Message, " Projects updated in ") {
-			s.mu.Lock()
-			s.updated.fire()
-			s.mu.Unlock()
-		}
 	case "language/status":
 		if note.Type == "Error" && !closed(s.imported.done) {
 			s.mu.Lock()

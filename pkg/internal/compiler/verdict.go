@@ -30,9 +30,9 @@ type verdict struct {
 
 // isDuplicateType reports whether a problem is a type that two files declare. javac
 // cannot see that, since it is given only one of them. The problem's code does not
-// tell: an incremental build gives it none.
+// tell: an incremental build gives it none. A second package-info is no error to javac.
 func isDuplicateType(p jdtls.Diagnostic) bool {
-	return strings.HasPrefix(p.Message, "The type ") && strings.HasSuffix(p.Message, " is already defined")
+	return strings.HasPrefix(p.Message, "The type ") && strings.HasSuffix(p.Message, " is already defined") && !strings.Contains(p.Message, "package-info")
 }
 
 // standingProblems returns the problems of a source. If javac has judged it, the
