@@ -66,7 +66,7 @@ func TestAGapOfTheBuildIsConfined(t *testing.T) {
 	dir := fixture.Unpack(t, `
 -- pom.xml --
 <project><modelVersion>4.0.0</modelVersion><groupId>g</groupId><artifactId>all</artifactId><version>1</version><packaging>pom</packaging>
-<properties><maven.compiler.release>17</maven.compiler.release></properties>
+<properties><maven.compiler.source>17</maven.compiler.source><maven.compiler.target>17</maven.compiler.target></properties>
 <modules><module>core</module><module>apart</module></modules>
 <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version><scope>test</scope></dependency></dependencies></project>`+
 		pomOf("core", "<dependencies><dependency><groupId>g</groupId><artifactId>gone</artifactId><version>1</version><scope>test</scope></dependency></dependencies>")+

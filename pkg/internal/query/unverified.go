@@ -19,8 +19,13 @@ func (s *session) unverifiedCallers(n graph.Node) (edges []graph.Edge) {
 		return nil
 	}
 	owner, name, _ := symbol.Split(n.ID())
+	// Code that cannot see a method can call it only through one that it overrides.
+	var compilation string
+	if n.Method.Valid() && len(n.Method.Overridden()) == 0 {
+		compilation = s.state.CompilationOf(n.Type().Root())
+	}
 	for _, u := range uncompiled {
-		if u.Decl == nil {
+		if u.Decl == nil || !s.state.Sees(u.File.Compilation, compilation) {
 			continue
 		}
 		var offsets []int
