@@ -80,7 +80,7 @@ func TestKnowledgeStaysInItsLayer(t *testing.T) {
 		owners []string
 	}{
 		{
-			regexp.MustCompile(`pom\.xml|\.gradle\b|gradle\.properties|\.mvn\b|buildSrc|(^|/)target/|test-classes|src/(main|test)\b`),
+			regexp.MustCompile(`pom\.xml|\.gradle(\.kts)?(/|$)|gradle\.properties|\.mvn\b|buildSrc|(^|/)target/|test-classes|src/(main|test)\b`),
 			[]string{"pkg/internal/project"},
 		},
 		{
