@@ -122,7 +122,12 @@ func (t *Tracer) enter(call origin, m Method) *frame {
 		}
 	}
 	key := frameKey{m, call}
-	return remember(t.frames, key, func() *frame { return &frame{key, t.snapshot.traces.of(m), depth} })
+	return remember(t.frames, key, func() *frame {
+		if m.Type.Origin() != Project {
+			return &frame{key, nil, depth}
+		}
+		return &frame{key, m.Trace(), depth}
+	})
 }
 
 func (t *Tracer) locate(holder Method, site segment.Site) origin {
@@ -145,8 +150,10 @@ type tracedClass struct {
 
 const maxTracedClasses = 2048
 
-func (c *traceCache) of(m Method) *segment.Trace {
-	if m.Type.Origin() != Project || m.Is(segment.Abstract|segment.Native) {
+// Trace reads m's bytecode again. It returns nil if there is none that can be read.
+func (m Method) Trace() *segment.Trace {
+	c := &m.Type.snapshot().traces
+	if m.Type.Origin() == JDK || m.Is(segment.Abstract|segment.Native) {
 		return nil
 	}
 	c.mu.Lock()

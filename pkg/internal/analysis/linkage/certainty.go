@@ -2,6 +2,7 @@ package linkage
 
 import (
 	"slices"
+	"strings"
 
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
@@ -109,9 +110,12 @@ func (w *walk) finding(f *fault, from string, holder graph.Type, line int, level
 	if cause := w.load(f.cause); cause.Valid() && cause.Origin() == graph.JDK || !cause.Valid() && !w.hasPackageOf(f.cause, holder) {
 		needed = sure
 	}
+	// Some compilers pass one interface as another with no cast, which a JVM allows.
+	onlyIfNew := f.problem == Incompatible && strings.HasPrefix(f.reason, notA) && w.load(f.cause).Is(segment.Interface)
 	return Finding{
 		Problem: f.problem, From: from, To: f.to, Reason: f.reason, Module: w.Module,
-		cause: f.cause, holder: holder, line: line, certainty: level, counts: level >= needed,
+		cause: f.cause, holder: holder, line: line, certainty: level,
+		counts: level >= needed && !onlyIfNew, onlyIfNew: level >= needed && onlyIfNew,
 	}
 }
 

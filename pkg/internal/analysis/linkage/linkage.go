@@ -6,8 +6,7 @@
 // library often names classes that it can do without, so how surely a use is
 // reached decides whether it counts; see [certainty].
 //
-// Not seen: what only the verifier refuses, such as passing a class that has lost a
-// supertype; module boundaries; class loaders other than one flat classpath;
+// Not seen: module boundaries; class loaders other than one flat classpath;
 // inlined constants; annotations; and library code that only reflection reaches.
 package linkage
 
@@ -30,7 +29,7 @@ const (
 	Inaccessible  Problem = "inaccessible"   // IllegalAccessError
 	Final         Problem = "final"          // IllegalAccessError, IncompatibleClassChangeError
 	Abstract      Problem = "abstract"       // AbstractMethodError, InstantiationError
-	Incompatible  Problem = "incompatible"   // IncompatibleClassChangeError
+	Incompatible  Problem = "incompatible"   // IncompatibleClassChangeError, VerifyError
 	Deprecated    Problem = "deprecated"     // none; only an upgrade reports it
 )
 
@@ -58,6 +57,7 @@ type Finding struct {
 	line      int        // of the use
 	certainty certainty
 	removed   bool // To is a class of an upgrade's old version
+	onlyIfNew bool // it counts only if the old version of an upgrade does not have it
 	counts    bool // it is sure enough to be reported on its own
 }
 
@@ -76,7 +76,7 @@ func (f Finding) use() use { return use{f.Problem, f.From, f.To, f.line} }
 // Check returns the uses that would not link, in a fixed order. A snapshot with no
 // JDK has none, since it cannot tell.
 func Check(ctx context.Context, s *graph.Snapshot) ([]Finding, error) {
-	findings, err := examine(ctx, s, nil, nil)
+	findings, err := examine(ctx, s, nil, false, nil)
 	return distinct(findings, Finding.fails), err
 }
 
@@ -84,7 +84,7 @@ func (f Finding) fails() bool { return f.counts && f.Problem != Deprecated }
 
 // examine returns all that is found on every classpath, however unsure. It shows
 // each finished walk to visit, if that is not nil.
-func examine(ctx context.Context, s *graph.Snapshot, mayLack supertypeFilter, visit func(*walk)) (findings []Finding, err error) {
+func examine(ctx context.Context, s *graph.Snapshot, mayLack supertypeFilter, verifyLibraries bool, visit func(*walk)) (findings []Finding, err error) {
 	own := map[*graph.Classpath][]graph.Type{}
 	for t := range s.Types(graph.Project) {
 		own[t.Home()] = append(own[t.Home()], t)
@@ -94,6 +94,7 @@ func examine(ctx context.Context, s *graph.Snapshot, mayLack supertypeFilter, vi
 			continue
 		}
 		w := newWalk(s, cp, mayLack)
+		w.verifiesLibraries = verifyLibraries
 		if err := w.run(ctx, own[cp]); err != nil {
 			return nil, err
 		}

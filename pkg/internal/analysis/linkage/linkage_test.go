@@ -120,6 +120,21 @@ func TestEveryKindOfChange(t *testing.T) {
 	})
 }
 
+func TestLostSupertypes(t *testing.T) {
+	t.Parallel()
+	src, l := unpack(t, "supertypes.txtar"), newLoader(t)
+	old, next := fixture.Javac(t, src+"/old"), fixture.Javac(t, src+"/new")
+	other := fixture.Javac(t, src+"/other", "-cp", old)
+	app := fixture.Javac(t, src+"/app", "-cp", classpath(old, other))
+	failures := failuresOnJVM(t, app, next, other)
+	u := compare(t, l.snapshot(app, old, other), l.version(old), l.version(next), false)
+	if compareWithJVM(t, u.Breaks, failures); len(failures) != 11 {
+		t.Errorf("the JVM refuses %v", failures)
+	}
+	expect(t, rows(u.Breaks, "app.AsInterface"), "app.AsInterface#run() > lib.Car: no longer a lib.Named @app.AsInterface:3")
+	expect(t, rows(check(t, l.snapshot(app, old, other)), ""))
+}
+
 func TestGuavaUpgradeEqualsAJVM(t *testing.T) {
 	t.Parallel()
 	old, next := fixture.Artifact(t, "com.google.guava:guava:19.0"), fixture.Artifact(t, "com.google.guava:guava:33.5.0-jre")

@@ -87,7 +87,7 @@ func compareWithJVM(t *testing.T, findings []Finding, failures map[string]string
 	errorsOf := map[Problem]string{
 		MissingClass: "NoClassDefFoundError", MissingMethod: "NoSuchMethodError", MissingField: "NoSuchFieldError",
 		Inaccessible: "IllegalAccessError VerifyError", Final: "IllegalAccessError IncompatibleClassChangeError",
-		Abstract: "AbstractMethodError InstantiationError", Incompatible: "IncompatibleClassChangeError AbstractMethodError",
+		Abstract: "AbstractMethodError InstantiationError", Incompatible: "IncompatibleClassChangeError AbstractMethodError VerifyError",
 	}
 	foretold := map[string]bool{}
 	for _, f := range findings {

@@ -58,6 +58,8 @@ func Compare(ctx context.Context, s *graph.Snapshot, old, next Version, bringsDe
 		u.Replaced = versionsOf(s, nextNames)
 	}
 	before, after := &side{Version: old, Snapshot: s.WithLibrary(old.Root, u.Replaced)}, &side{Version: next, Snapshot: s.WithLibrary(next.Root, u.Replaced)}
+	lost := losesSupertype(before, after, oldNames)
+	before.verifyLibraries, after.verifyLibraries = lost, lost
 	if err := before.examine(ctx, nil); err != nil {
 		return nil, err
 	}
@@ -85,7 +87,7 @@ func Compare(ctx context.Context, s *graph.Snapshot, old, next Version, bringsDe
 			needs[f.cause] = true
 			return !bringsDependencies
 		}
-		return f.counts || ofLibrary && !inLibrary && f.certainty > handled
+		return f.counts || f.onlyIfNew || ofLibrary && !inLibrary && f.certainty > handled
 	})
 	for _, f := range found {
 		if f.removed = oldNames[f.To]; f.Problem == Deprecated {
@@ -111,17 +113,18 @@ func Compare(ctx context.Context, s *graph.Snapshot, old, next Version, bringsDe
 type side struct {
 	Version
 	*graph.Snapshot
-	findings []Finding
-	reached  map[graph.Method]bool // the version's methods
-	used     bool
-	missing  map[string]bool // the classes that were looked for in vain
-	read     func(name string) ([]byte, error)
-	files    map[string]*classCode
+	findings        []Finding
+	reached         map[graph.Method]bool // the version's methods
+	used            bool
+	verifyLibraries bool            // their code is read again, which only a lost supertype is worth
+	missing         map[string]bool // the classes that were looked for in vain
+	read            func(name string) ([]byte, error)
+	files           map[string]*classCode
 }
 
 func (s *side) examine(ctx context.Context, mayLack supertypeFilter) (err error) {
 	s.reached, s.missing, s.files = map[graph.Method]bool{}, map[string]bool{}, map[string]*classCode{}
-	s.findings, err = examine(ctx, s.Snapshot, mayLack, func(w *walk) {
+	s.findings, err = examine(ctx, s.Snapshot, mayLack, s.verifyLibraries, func(w *walk) {
 		for _, n := range w.order {
 			if n.method.Type.Root() == s.Root {
 				s.reached[n.method] = true

@@ -14,17 +14,18 @@ import (
 // is [graph.Instantiated]: a virtual call goes to the classes that visited code makes.
 type walk struct {
 	linker
-	snapshot    *graph.Snapshot
-	nodes       map[graph.Method]*node
-	order       []*node // as they were reached; the module's own come first
-	own         int
-	declared    []Finding // in the declarations of the module's classes
-	calls       map[callKey]*virtualCall
-	dispatcher  *graph.Dispatcher
-	callbacks   map[graph.Type][]graph.Method
-	initializes map[graph.Type][]*node
-	injected    map[graph.Type]bool
-	packages    map[string][]*graph.Root // the libraries that have each; nil until needed
+	snapshot          *graph.Snapshot
+	verifiesLibraries bool
+	nodes             map[graph.Method]*node
+	order             []*node // as they were reached; the module's own come first
+	own               int
+	declared          []Finding // in the declarations of the module's classes
+	calls             map[callKey]*virtualCall
+	dispatcher        *graph.Dispatcher
+	callbacks         map[graph.Type][]graph.Method
+	initializes       map[graph.Type][]*node
+	injected          map[graph.Type]bool
+	packages          map[string][]*graph.Root // the libraries that have each; nil until needed
 }
 
 // A node is a method that the walk has reached.
@@ -105,6 +106,9 @@ func (w *walk) run(ctx context.Context, own []graph.Type) error {
 		n := w.order[i]
 		for site := range n.method.Code().Sites() {
 			w.link(n, site)
+		}
+		if w.verifiesLibraries || n.method.Type.Origin() == graph.Project {
+			w.verify(n)
 		}
 	}
 	return nil

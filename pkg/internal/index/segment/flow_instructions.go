@@ -51,7 +51,7 @@ const (
 func (f *flow) step(in classfile.Instruction) bool {
 	switch op := in.Opcode(); {
 	case f.recording != nil && f.recording.record(f, in):
-		return op != areturn
+		return op != areturn && op != athrow
 	case op == aconstNull:
 		f.push(&fact{kind: valueNull}, 1)
 	case iconst0 <= op && op <= iconst5:

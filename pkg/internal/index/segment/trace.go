@@ -62,6 +62,8 @@ const (
 	StepGet    // of a field
 	StepPut    // of a field; the last operand is the value
 	StepReturn
+	StepThrow
+	StepCatch // the start of a handler for the class Text
 )
 
 // ConcatOperand marks the place of an operand in a StepConcat.
@@ -180,6 +182,8 @@ func describe(f *flow, in classfile.Instruction) (step *Step, takes []string, gi
 		return &Step{Kind: StepLoad}, []string{"", ""}, 1
 	case aastore:
 		return &Step{Kind: StepStore}, []string{"", "", ""}, 0
+	case athrow:
+		return &Step{Kind: StepThrow}, []string{""}, 0
 	case areturn:
 		return &Step{Kind: StepReturn}, []string{""}, 0
 	case classfile.Ldc, classfile.LdcW:
@@ -258,6 +262,11 @@ func (r *recording) finish(f *flow, m Method) *Trace {
 		}
 		for pc := range in.Targets() {
 			t.jumps = append(t.jumps, jump{in.PC, pc})
+		}
+		for _, h := range f.b.body.catches {
+			if h.PC == in.PC {
+				t.Steps = append(t.Steps, &Step{Kind: StepCatch, Text: f.class(h.Type), Index: in.PC, Line: line})
+			}
 		}
 		step := r.steps[in.PC]
 		if step == nil { // it may be code that cannot run, and still has a site
