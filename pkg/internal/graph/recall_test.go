@@ -26,9 +26,6 @@ func TestRecallOnECJ(t *testing.T) {
 		"-cp", fixture.Artifact(t, fixture.Lang3), "-d", t.TempDir(), ".")
 
 	starts := []graph.Node{node(t, snapshot, main+"#main(java.lang.String[])")}
-	if initializer, ok := starts[0].Type().Declared("<clinit>", "()V"); ok {
-		starts = append(starts, initializer.Node())
-	}
 	reach, err := snapshot.Walker(graph.Options{}).Reach(t.Context(), starts, graph.ToCallees)
 	fixture.Check(t, err)
 	reached := map[graph.Method]bool{}

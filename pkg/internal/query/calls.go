@@ -37,7 +37,7 @@ const (
 type Walk struct {
 	Depth        int      `json:"depth" flag:"depth N" help:"walk N levels, nearest first; 0 is unlimited"`
 	Scope        Scope    `json:"scope" flag:"scope SCOPE" enum:"project,libraries,all" default:"project" help:"the SCOPE of the walk" brief:"libraries walks them too; all also lists JDK calls."`
-	Wide         bool     `json:"wide" flag:"wide" help:"also dispatch calls whose named receiver is a JDK type" brief:"Also dispatch calls on JDK types."`
+	Wide         bool     `json:"wide" flag:"wide" help:"also walk possible calls, and a library's calls on JDK types" brief:"Also walk possible calls."`
 	Overrides    bool     `json:"overrides" flag:"overrides" help:"let a named method also mean the project's methods that override it" brief:"Also its overriding methods."`
 	ExcludeTests bool     `json:"excludeTests" flag:"exclude-tests" help:"leave out test code"`
 	Include      []string `json:"include" flag:"include PACKAGE" help:"walk only this PACKAGE and those below it" brief:"Packages."`

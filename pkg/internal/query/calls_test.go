@@ -45,9 +45,9 @@ func TestWalks(t *testing.T) {
 		{question: Calls{"Spade#sharpen", Callers, Walk{Scope: ScopeLibraries}}, rows: []string{"1 Spade#use() > Spade#sharpen() direct", "2 Keeper#borrow() > Spade#use() direct"}},
 		{question: Calls{"System#nanoTime", Callers, Walk{}}, rows: []string{"1 Keeper#borrow() > System#nanoTime() direct"}},
 
-		{question: Calls{"Dog#toString", Callers, Walk{}}, note: "jdk-receivers"},
+		{question: Calls{"Dog#toString", Callers, Walk{}}, rows: []string{show}},
 		{question: Calls{"Dog#toString", Callers, Walk{Wide: true}}, rows: []string{show}},
-		{question: Calls{"Keeper#show", Callees, Walk{}}, jdkCalls: 1},
+		{question: Calls{"Keeper#show", Callees, Walk{}}, rows: []string{show}, jdkCalls: 1},
 		{question: Calls{"Keeper#show", Callees, Walk{Wide: true}}, rows: []string{show}, jdkCalls: 1},
 
 		{question: Calls{"Keeper#imitate", Callees, Walk{Depth: 1}}, rows: []string{"1 Keeper#imitate()λ > Keeper#count() direct", "1 Keeper#imitate()λ > Keeper#dry() direct"}},

@@ -95,6 +95,17 @@ func (q Path) answer(ctx context.Context, s *session) (Answer, error) {
 	if len(paths) == 0 {
 		a.gap(to.Gaps...)
 	}
+	if len(paths) == 0 && walker.Gaps.Possible && !q.Wide {
+		options := s.options(q.Walk, to.Nodes)
+		options.Possible = graph.WalkPossible
+		possible, _, err := s.state.Graph.Walker(options).Paths(ctx, from.Nodes, to.Nodes, q.Depth, 1)
+		if err != nil {
+			return nil, err
+		}
+		if len(possible) > 0 {
+			a.gap(notice.Notef("possible-path", "A call that could not be ruled out would give a path. Ask again with --wide (wide: true) to see it."))
+		}
+	}
 	var starts []graph.Node
 	for _, path := range paths {
 		a.Paths = append(a.Paths, s.chain(path))
