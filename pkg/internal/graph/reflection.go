@@ -328,11 +328,9 @@ func (r reflectiveCall) providers(service Type, kind Kind) {
 // could not be followed. They may be synthetic.
 func (s *Snapshot) Reflective() (methods []Method) {
 	w := s.Walker(Options{})
-	for _, name := range reflectiveNames {
-		for holder, site := range s.Callsites(name) {
-			x := expansion{walker: w, from: holder.Node()}
-			x.reflect(holder, site, cause{})
-		}
+	for _, at := range s.openReflection("") {
+		x := expansion{walker: w, from: at.holder.Node()}
+		x.reflect(at.holder, at.site, cause{})
 	}
 	for _, n := range slices.SortedFunc(maps.Keys(w.Gaps.Reflection), Node.Compare) {
 		methods = append(methods, n.Method)

@@ -18,21 +18,18 @@ const (
 	maxContexts        = 100 // callers of a helper whose arguments are kept apart
 )
 
-// reflectiveNames are the names of the methods that isReflective accepts.
-var reflectiveNames = []string{
-	"forName", "getMethod", "getDeclaredMethod", "getConstructor", "getDeclaredConstructor", "newInstance", "invoke",
-	"getMethods", "getDeclaredMethods", "getConstructors", "getDeclaredConstructors", "getField", "getDeclaredField", "getEnumConstants",
-	"findVirtual", "findStatic", "findSpecial", "findConstructor", "bind", "ensureInitialized", "load", "loadInstalled",
-	"writeObject", "writeUnshared", "readObject", "readUnshared", "registerValidation",
-}
+func isReflective(ref segment.Ref) bool { return segment.IsReflective(ref.Owner(), ref.Name()) }
 
-var reflectiveOwners = []string{
-	className, lookupName, methodName, constructorName, "java.util.ServiceLoader",
-	"java.io.ObjectOutputStream", "java.io.ObjectOutput", "java.io.ObjectInputStream", "java.io.ObjectInput",
-}
-
-func isReflective(ref segment.Ref) bool {
-	return slices.Contains(reflectiveOwners, ref.Owner()) && slices.Contains(reflectiveNames, ref.Name())
+// reflectiveSites returns those of a class.
+func reflectiveSites(t Type) (all []siteIn) {
+	for holder := range t.Methods() {
+		for site := range holder.Code().Sites() {
+			if isInvoke(callAt(holder, site).op) && isReflective(site.Ref) {
+				all = append(all, siteIn{holder, site})
+			}
+		}
+	}
+	return all
 }
 
 // An action is what reflection does with a class.
@@ -187,7 +184,7 @@ func (s *reflectiveSite) invocations() (found []reflection) {
 		switch {
 		case member.Kind == ValueResult && lookup.Class == className && strings.HasSuffix(lookup.Member, "s"):
 			r = everyMember(lookup.Member, classesAmong(member.Call.Receiver()))
-		case member.Kind == ValueResult && lookup.Class == className && slices.Contains(reflectiveNames, lookup.Member):
+		case member.Kind == ValueResult && lookup.Class == className && segment.IsReflective(lookup.Class, lookup.Member):
 			continue
 		case constructs:
 			r.action = construct
@@ -318,7 +315,7 @@ func classesAmong(values Values) (set classSet) {
 			set.exact = append(set.exact, v.Text)
 		case v.Kind == ValueClassOf:
 			set.addSubtypes(v.Text)
-		case v.Kind == ValueResult && loadsClass(lookup.Class, lookup.Member):
+		case v.Kind == ValueResult && segment.LoadsClass(lookup.Class, lookup.Member):
 			set.addNamed(v.Call.Argument(slices.Index(symbol.Params(lookup.Descriptor), stringName)).Strings())
 		default:
 			set.addNamed([]string{Hole})

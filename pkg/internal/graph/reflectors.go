@@ -9,28 +9,22 @@ import (
 )
 
 // A reflectorIndex finds the methods that reach a node by reflection. Their sites
-// do not name it, so no filter can find them. The project's sites are read by group,
-// when a node could be the target of one. A library's arguments name a relative of
-// the node's class, and those are tags.
+// do not name it, so no filter can find them. But their arguments name a relative
+// of its class, and those are tags. The project's sites that need tracing are read
+// by their aim, when a node could be meant by it.
 type reflectorIndex struct {
 	walker   *Walker // its own, so that what it passes is no gap of the question
 	tracer   *Tracer
 	indexing bool // this is that walker's index, and guessed classes are not listed
 
-	sites   map[string][]siteIn // the project's, by group; nil until needed
-	groups  map[string]*reflectorGroup
-	written []Type // nil until needed
+	groups       map[string]*reflectorGroup // by aim
+	hasLifecycle bool                       // some sites have that aim
+	written      []Type                     // nil until needed
 
 	near    map[Type][]Type
 	reached map[Type]*reflectorGroup
 	readers []Type // the libraries' classes that deserialize; nil until needed
 }
-
-// A group of sites is known by the one name of a method that they can reach, or is one of these.
-const (
-	anyMethod     = Hole
-	lifecycleOnly = constructor // and initializers, providers and callbacks
-)
 
 // A reflectorGroup is what some sites reach.
 type reflectorGroup struct {
@@ -55,7 +49,7 @@ func (w *Walker) reflectors() *reflectorIndex {
 		tracer := w.snapshot.filledTracer(maxReflectionSteps)
 		own.reflection = &reflectorIndex{walker: own, tracer: tracer, indexing: true}
 		w.reflection = &reflectorIndex{
-			walker: own, tracer: tracer,
+			walker: own, tracer: tracer, hasLifecycle: len(w.snapshot.Tagged(segment.TagOpenReflection, segment.AimLifecycle)) > 0,
 			groups: map[string]*reflectorGroup{}, near: map[Type][]Type{}, reached: map[Type]*reflectorGroup{},
 		}
 	}
@@ -65,18 +59,15 @@ func (w *Walker) reflectors() *reflectorIndex {
 // reflectorsOf returns methods in scope that may reach n by reflection. Among them are
 // all that look up m, which is n's method or a synthetic one that leads there.
 func (w *Walker) reflectorsOf(n Node, m Method) (holders []Method) {
-	x, names := w.reflectors(), []string{m.Name(), anyMethod}
-	lifecycle := w.isLifecycle(m)
+	x, aims := w.reflectors(), []string{m.Name(), segment.AimAnyMethod}
+	lifecycle := x.hasLifecycle && w.isLifecycle(m)
 	if m.Name() == initializer {
-		names = slices.Sorted(maps.Keys(x.projectSites()))
+		aims = []string{""}
 	} else if lifecycle && m.Name() != constructor {
-		names = append(names, lifecycleOnly)
+		aims = append(aims, segment.AimLifecycle)
 	}
-	for _, name := range names {
-		if len(x.projectSites()[name]) == 0 {
-			continue
-		}
-		group := remember(x.groups, name, func() *reflectorGroup { return x.read(x.sites[name]) })
+	for _, aim := range aims {
+		group := remember(x.groups, aim, func() *reflectorGroup { return x.read(w.snapshot.openReflection(aim)) })
 		holders = append(holders, group.holders[n]...)
 		for _, site := range group.guessing {
 			meant := site.action == callMethod && site.matches(m.Name()) || m.Name() == initializer || lifecycle && !site.byName()
@@ -85,10 +76,7 @@ func (w *Walker) reflectorsOf(n Node, m Method) (holders []Method) {
 			}
 		}
 	}
-	if w.walks(Library) {
-		holders = append(holders, x.inLibraries(w, n, m)...)
-	}
-	return holders
+	return append(holders, x.byArguments(w, n, m)...)
 }
 
 // isLifecycle reports whether m can run because its class is loaded or an object is made.
@@ -101,47 +89,20 @@ func (w *Walker) isLifecycle(m Method) bool {
 	})
 }
 
-func (x *reflectorIndex) projectSites() map[string][]siteIn {
-	if x.sites != nil {
-		return x.sites
-	}
-	x.sites = map[string][]siteIn{}
-	for _, owner := range reflectiveOwners {
-		hash := segment.Hash(owner)
-		for _, u := range x.walker.snapshot.units[Project] {
-			if !u.MayName(hash) || !slices.ContainsFunc(reflectiveNames, func(name string) bool { return u.MayName(segment.Hash(name)) }) {
-				continue
-			}
-			for ref := range u.RefsOwnedBy(owner) {
-				if !isReflective(ref) {
-					continue
-				}
-				for code, site := range ref.Uses() {
-					at := siteIn{u.method(code), site}
-					x.sites[groupOf(site)] = append(x.sites[groupOf(site)], at)
-				}
+// openReflection returns the project's reflective sites with an aim, or with "" any, in
+// the classes where one of them needs tracing.
+func (s *Snapshot) openReflection(aim string) (all []siteIn) {
+	for _, t := range s.Tagged(segment.TagOpenReflection, aim) {
+		if t.Origin() != Project {
+			break
+		}
+		for _, at := range reflectiveSites(t) {
+			if aim == "" || segment.Aim(at.site.Ref.Name(), at.site.Arguments()) == aim {
+				all = append(all, at)
 			}
 		}
 	}
-	return x.sites
-}
-
-// groupOf returns a site's group, by what the index knows of it.
-func groupOf(site segment.Site) string {
-	position := 2
-	switch site.Ref.Name() {
-	case "getMethod", "getDeclaredMethod":
-		position = 1
-	case "findVirtual", "findStatic", "findSpecial", "bind":
-	case "invoke", "getMethods", "getDeclaredMethods":
-		return anyMethod
-	default:
-		return lifecycleOnly
-	}
-	if arguments := site.Arguments(); position < len(arguments) && arguments[position].Kind == segment.ValueString {
-		return arguments[position].Text
-	}
-	return anyMethod
+	return all
 }
 
 // writtenClasses returns the classes that the project is known to serialize.
@@ -150,7 +111,7 @@ func (x *reflectorIndex) writtenClasses() []Type {
 		return x.written
 	}
 	x.written = []Type{}
-	for _, at := range x.projectSites()[lifecycleOnly] {
+	for _, at := range x.walker.snapshot.openReflection(segment.AimLifecycle) {
 		if !strings.HasPrefix(at.site.Ref.Name(), "write") {
 			continue
 		}
@@ -162,26 +123,19 @@ func (x *reflectorIndex) writtenClasses() []Type {
 	return x.written
 }
 
-func (x *reflectorIndex) inLibraries(w *Walker, n Node, m Method) (holders []Method) {
+// byArguments returns the methods that reach n with arguments that the index knows.
+func (x *reflectorIndex) byArguments(w *Walker, n Node, m Method) (holders []Method) {
 	classes := remember(x.near, m.Type, func() []Type { return w.snapshot.Tagged(segment.TagArgument, w.relatives(m.Type)...) })
-	if m.Name() == constructor || m.Name() == initializer || m.Name() == "validateObject" || slices.ContainsFunc(readHooks, func(h hook) bool { return h.name == m.Name() }) {
+	onReading := slices.Contains([]string{constructor, initializer, "validateObject"}, m.Name()) ||
+		slices.ContainsFunc(readHooks, func(h hook) bool { return h.name == m.Name() })
+	if onReading && w.walks(Library) {
 		classes = slices.Concat(classes, x.deserializers())
 	}
 	for _, t := range classes {
-		if t.Origin() != Library {
+		if !w.walks(t.Origin()) {
 			continue
 		}
-		group := remember(x.reached, t, func() *reflectorGroup {
-			var all []siteIn
-			for holder := range t.Methods() {
-				for site := range holder.Code().Sites() {
-					if isReflective(site.Ref) {
-						all = append(all, siteIn{holder, site})
-					}
-				}
-			}
-			return x.read(all)
-		})
+		group := remember(x.reached, t, func() *reflectorGroup { return x.read(reflectiveSites(t)) })
 		holders = append(holders, group.holders[n]...)
 	}
 	return holders

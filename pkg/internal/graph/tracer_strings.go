@@ -113,7 +113,7 @@ func (c *collector) jdkResult(at origin, bound string) bool {
 		for _, v := range c.ask(at.operand(0), step.Owner) {
 			c.add(classOf(v))
 		}
-	case step.Text == className && slices.Contains(types, stringName) && loadsClass(step.Owner, step.Name):
+	case step.Text == className && slices.Contains(types, stringName) && segment.LoadsClass(step.Owner, step.Name):
 		for _, name := range c.ask(at.argument(slices.Index(types, stringName)), stringName).Strings() {
 			if strings.Contains(name, Hole) {
 				c.add(Value{Kind: ValueResult, Text: className, Call: Call{c.Tracer, at}})
@@ -143,10 +143,6 @@ func (c *collector) jdkResult(at origin, bound string) bool {
 		return false
 	}
 	return true
-}
-
-func loadsClass(owner, name string) bool {
-	return name == "loadClass" || name == "forName" && owner == className || name == "findClass" && owner == lookupName
 }
 
 // classOf returns what getClass gives for v.

@@ -283,6 +283,12 @@ func looksLikeClassName(text string) bool {
 
 func (b *Builder) addHandleSite(op Op, handle classfile.Index) {
 	behavior, member := b.file.MethodHandle(handle)
+	if ref := b.memberRef(member); b.refStates[ref].watched {
+		owner, name := asString(b.members.at(b.numbers[refOwner][ref])), asString(b.members.at(b.numbers[refName][ref]))
+		if IsReflective(owner, name) {
+			b.tagOpenReflection(name, nil)
+		}
+	}
 	b.put(siteBytes, handleFollows, uint32(opOf(behavior)))
 	b.addSite(op, b.memberRef(member))
 }
@@ -366,7 +372,11 @@ func (b *Builder) putArguments(call classfile.Instruction) {
 	}
 	b.tag(TagArgument, "")
 	b.putExtra(b.size(extraBytes))
-	b.putValues(b.body.flow.argumentsOf(call))
+	arguments := b.body.flow.argumentsOf(call)
+	if c := b.readCall(call); IsReflective(c.owner, c.name) && b.work >= 0 && c.isOpen(arguments) {
+		b.tagOpenReflection(c.name, arguments)
+	}
+	b.putValues(arguments)
 }
 
 func (b *Builder) putValues(values []Value) {

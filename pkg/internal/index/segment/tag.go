@@ -24,6 +24,9 @@ const (
 	TagService
 	// TagXML is the root element of an XML resource.
 	TagXML
+	// TagOpenReflection is the [Aim] of a reflective call whose method does not show its
+	// class or its name. A class with any also has "".
+	TagOpenReflection
 )
 
 // A Tag is the hash of a kind and a name. Two names may share one.

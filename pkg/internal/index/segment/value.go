@@ -42,28 +42,6 @@ const (
 	classesType = classType + "[]"
 )
 
-// isReflective reports whether a method of the JDK finds code by its arguments.
-// Such calls are always watched.
-func isReflective(owner, name string) bool {
-	switch name {
-	case "loadClass":
-		return true
-	case "forName", "getField", "getDeclaredField":
-		return owner == classType
-	case "newInstance":
-		return owner == classType || owner == "java.lang.reflect.Constructor"
-	case "invoke":
-		return owner == "java.lang.reflect.Method"
-	case "load", "loadInstalled":
-		return owner == "java.util.ServiceLoader"
-	case "findClass":
-		return owner == lookupType
-	case "writeObject":
-		return owner == "java.io.ObjectOutput" || owner == "java.io.ObjectOutputStream"
-	}
-	return lookupResult(owner, name) != ValueUnknown
-}
-
 // lookupResult returns the kind of what a method returns, if it looks up code to run.
 func lookupResult(owner, name string) ValueKind {
 	switch owner {
@@ -233,7 +211,7 @@ func (c *call) returned() *fact {
 		})
 	case c.owner == classType && c.name == "asSubclass", c.owner == "java.util.Objects" && c.name == "requireNonNull":
 		return first
-	case c.result == "Ljava/lang/Class;" && isReflective(c.owner, c.name):
+	case c.result == "Ljava/lang/Class;" && LoadsClass(c.owner, c.name):
 		if i := slices.Index(c.types, "Ljava/lang/String;"); i >= 0 {
 			return c.arguments[i].each(func(f *fact) *fact {
 				if f.is(ValueString) {

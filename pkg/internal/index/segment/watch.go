@@ -65,5 +65,5 @@ func (w *Watch) records(owner, name string) bool {
 			return true
 		}
 	}
-	return isReflective(owner, name)
+	return IsReflective(owner, name) || LoadsClass(owner, name)
 }
