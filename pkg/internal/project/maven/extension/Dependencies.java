@@ -48,10 +48,6 @@ final class Dependencies {
         return list.getNodes();
     }
 
-    boolean isResolved() {
-        return nodes != null && !nodes.isEmpty();
-    }
-
     void accept(DependencyResolutionResult result) {
         nodes = flatten(result.getDependencyGraph());
     }

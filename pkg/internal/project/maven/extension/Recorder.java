@@ -13,7 +13,6 @@ import org.apache.maven.MavenExecutionException;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.plugin.BuildPluginManager;
 import org.apache.maven.project.MavenProject;
-import org.apache.maven.project.ProjectDependenciesResolver;
 import org.codehaus.plexus.PlexusContainer;
 import org.codehaus.plexus.component.repository.exception.ComponentLookupException;
 import org.eclipse.aether.RepositorySystem;
@@ -26,7 +25,7 @@ import org.eclipse.aether.resolution.ArtifactResolutionException;
 @Singleton
 public final class Recorder extends AbstractMavenLifecycleParticipant {
     static RepositorySystem repositories;
-    static ProjectDependenciesResolver resolver;
+    static LenientResolver resolver;
 
     private final PlexusContainer container;
 
@@ -58,7 +57,8 @@ public final class Recorder extends AbstractMavenLifecycleParticipant {
     public void afterProjectsRead(MavenSession session) throws MavenExecutionException {
         try {
             repositories = container.lookup(RepositorySystem.class);
-            resolver = container.lookup(ProjectDependenciesResolver.class);
+            resolver = new LenientResolver(container);
+            resolver.install();
             if (System.getProperty("jatlas.fetch") != null) {
                 fetch(session, System.getProperty("jatlas.fetch"), Paths.get(System.getProperty("jatlas.into")));
                 throw new MavenExecutionException("Nothing is built, since only an artifact was wanted", (Throwable) null);
@@ -78,7 +78,7 @@ public final class Recorder extends AbstractMavenLifecycleParticipant {
                 throw new MavenExecutionException(plan.tooOld, (Throwable) null);
             }
             session.setCurrentProject(current);
-        } catch (ComponentLookupException | IOException e) {
+        } catch (ComponentLookupException | IllegalAccessException | IOException e) {
             throw new MavenExecutionException("The build cannot be recorded", e);
         }
     }
