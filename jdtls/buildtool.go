@@ -27,7 +27,7 @@ type BuildTool struct {
 var (
 	Maven = BuildTool{
 		Name: "Maven", Version: "3.9.11", MinJava: 8,
-		program: "mvn", conda: "maven", marker: "bin/m2.conf", variables: []string{"MAVEN_HOME", "M2_HOME"},
+		program: "mvn", conda: "maven", marker: "lib/maven-core*.jar", variables: []string{"MAVEN_HOME", "M2_HOME"},
 		archive: archive{
 			"https://archive.apache.org/dist/maven/maven-3/3.9.11/binaries/apache-maven-3.9.11-bin.zip",
 			"0d7125e8c91097b36edb990ea5934e6c68b4440eef4ea96510a0f6815e7eeadb",

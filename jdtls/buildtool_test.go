@@ -10,7 +10,7 @@ import (
 )
 
 func TestBuildToolsAreInstalledFromTheirArchives(t *testing.T) {
-	for file, tool := range map[string]BuildTool{"apache-maven-3/bin/m2.conf": Maven, "gradle-9/lib/gradle-launcher-9.jar": Gradle} {
+	for file, tool := range map[string]BuildTool{"apache-maven-3/lib/maven-core-3.jar": Maven, "gradle-9/lib/gradle-launcher-9.jar": Gradle} {
 		t.Run(tool.Name, func(t *testing.T) {
 			in, downloads := publisher(t, "tool.zip", zipped(t, map[string]string{file: ""}))
 			tool.archive.URL = in.origins.serverArchive.URL

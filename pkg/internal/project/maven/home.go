@@ -60,11 +60,12 @@ const tooOld = "maven-too-old"
 // gap of the plugin.
 func (l *launcher) upgrade(ctx context.Context, cause string) {
 	home, err := l.pinned(ctx)
-	if err != nil {
-		return
+	var extension string
+	if err == nil {
+		extension, err = compileExtension(ctx, l.terms.Home, l.java, home)
 	}
-	extension, err := compileExtension(ctx, l.terms.Home, l.java, home)
 	if err != nil {
+		_, _ = fmt.Fprintln(l.terms.Log, "No newer Maven can be used:", err)
 		return
 	}
 	// The installation's own settings may hold the user's mirror.
@@ -76,7 +77,7 @@ func (l *launcher) upgrade(ctx context.Context, cause string) {
 }
 
 func isHome(dir string) bool {
-	return filepath.IsAbs(dir) && checkout.StampOf(filepath.Join(dir, "bin", "m2.conf")).Regular && checkout.StampOf(filepath.Join(dir, "lib")).Folder
+	return filepath.IsAbs(dir) && checkout.StampOf(filepath.Join(dir, "bin", "m2.conf")).Regular && checkout.StampOf(filepath.Join(dir, "boot")).Folder
 }
 
 func (l *launcher) wrapperProperties() string {

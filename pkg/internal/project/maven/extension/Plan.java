@@ -113,8 +113,25 @@ final class Plan {
     static List<Module> makersOf(Plugin plugin) {
         List<Module> makers = plugin.getDependencies().stream().map(Plan::find).collect(Collectors.toList());
         makers.add(Reactor.find(plugin.getGroupId(), plugin.getArtifactId(), plugin.getVersion()));
-        makers.removeIf(maker -> maker == null || Plugins.isLeftOut(Plugins.shortName(plugin.getArtifactId()), ""));
+        String name = Plugins.shortName(plugin.getArtifactId());
+        if (!name.matches("compiler|dependency") && !Plugins.isPackaging(name, "")) {
+            plugin.getExecutions().forEach(execution -> addNamed((Xpp3Dom) execution.getConfiguration(), makers));
+        }
+        makers.removeIf(maker -> maker == null || Plugins.isLeftOut(name, ""));
         return makers;
+    }
+
+    /** Adds the modules that a configuration names by their coordinates, as it does a plugin of protoc. */
+    private static void addNamed(Xpp3Dom node, List<Module> modules) {
+        if (node == null) {
+            return;
+        }
+        if (node.getChild("groupId") != null && node.getChild("artifactId") != null) {
+            modules.add(Reactor.find(node.getChild("groupId").getValue(), node.getChild("artifactId").getValue(), null));
+        }
+        for (Xpp3Dom child : node.getChildren()) {
+            addNamed(child, modules);
+        }
     }
 
     /** Returns the modules whose artifacts a goal of the dependency plugin copies or unpacks. */
