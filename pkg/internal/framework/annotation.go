@@ -218,7 +218,12 @@ var builtIn = sync.OnceValue(func() map[string]*meaning {
 		known[springWeb+word+"Mapping"] = verbOf(requestMapping, "method", strings.ToUpper(word), "path", "value")
 		known[springExchange+word+"Exchange"] = verbOf(httpExchange, "method", strings.ToUpper(word), "url", "value")
 	}
-	for _, verb := range []string{"GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS"} {
+	for _, parent := range []string{"Query", "Mutation", "Subscription"} {
+		known[springGraphQL+parent+"Mapping"] = verbOf(schemaMapping, "typeName", parent, "field", "name", "value")
+		known[dgs+"Dgs"+parent] = verbOf(dgsData, "parentType", parent, "field")
+	}
+	stand(component, dgs+"DgsComponent")
+	for _, verb := range httpVerbs {
 		known[jaxrs+verb] = verbOf(httpMethod, "value", verb)
 	}
 	return known

@@ -9,6 +9,7 @@ import (
 // An application holds what several frameworks and questions need of one snapshot.
 // Each part is worked out on first use, on any goroutine, and never changes.
 type application struct {
+	requests   func() *requestLinks // nil if the project has no HTTP client
 	settings   func() *settings
 	properties func() *propertyUses
 	container  func() *container

@@ -29,7 +29,7 @@ func isBinder(name string) bool {
 // binder's annotations, and those at hand where code calls a binder.
 func (r *registry) payloads(types []graph.Type) {
 	for _, entry := range r.Model().EntryPoints() {
-		if m := entry.Method; slices.Contains([]string{KindHTTP, KindHandler, KindKafka, KindJMS, KindRabbit, KindMessage}, entry.Kind) {
+		if m := entry.Method; slices.Contains([]string{KindHTTP, KindGraphQL, KindHandler, KindKafka, KindJMS, KindRabbit, KindMessage}, entry.Kind) {
 			r.bindSignature(m.Type, cmp.Or(m.Code().Signature(), m.Descriptor()))
 			r.bindSignature(entry.Class, entry.Class.Class().Signature()) // what a generic parent handles
 			if result := signatureOf(m).result.substitute(nil); slices.Contains(result.classes(nil), object) {

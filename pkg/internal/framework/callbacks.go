@@ -8,11 +8,6 @@ import (
 	"jatlas/pkg/internal/graph"
 )
 
-const (
-	kafkaListener  = "org.springframework.kafka.annotation.KafkaListener"
-	rabbitListener = "org.springframework.amqp.rabbit.annotation.RabbitListener"
-)
-
 // An annotationCallback is an annotation that makes its method an entry point.
 // The label is the annotation's name where the function is nil or finds nothing.
 type annotationCallback struct {
@@ -39,12 +34,12 @@ func annotationCallbacks() []annotationCallback {
 		{"jakarta.annotation.PostConstruct", KindLifecycle, nil},
 		{"jakarta.annotation.PreDestroy", KindLifecycle, nil},
 		{kafkaListener, KindKafka, topics},
-		{"org.springframework.kafka.annotation.KafkaHandler", KindKafka, ofClass(kafkaListener, topics)},
+		{kafkaHandler, KindKafka, ofClass(kafkaListener, topics)},
 		{"org.springframework.kafka.annotation.DltHandler", KindKafka, nil},
-		{"org.springframework.jms.annotation.JmsListener", KindJMS, attribute("destination")},
+		{jmsListener, KindJMS, attribute("destination")},
 		{rabbitListener, KindRabbit, queues},
-		{"org.springframework.amqp.rabbit.annotation.RabbitHandler", KindRabbit, ofClass(rabbitListener, queues)},
-		{"org.springframework.messaging.handler.annotation.MessageMapping", KindMessage, attribute("value")},
+		{rabbitHandler, KindRabbit, ofClass(rabbitListener, queues)},
+		{messageMapping, KindMessage, attribute("value")},
 		{"org.springframework.messaging.simp.annotation.SubscribeMapping", KindMessage, attribute("value")},
 		{springWeb + "ExceptionHandler", KindHandler, nil},
 		{springWeb + "InitBinder", KindHandler, nil},
@@ -65,6 +60,9 @@ func annotationCallbacks() []annotationCallback {
 func (d *description) annotatedCallbacks() {
 	for _, callback := range annotationCallbacks() {
 		for u := range d.onMethods(callback.annotation) {
+			if u.name == messageMapping && d.takesFromBroker(u.method) {
+				continue
+			}
 			label := u.mark()
 			if callback.label != nil {
 				label = cmp.Or(callback.label(d.project, u), label)
@@ -105,16 +103,8 @@ func schedule(_ *project, u use) string {
 
 func queues(_ *project, u use) string {
 	names := slices.Clone(u.texts("queues"))
-	declared := slices.Clone(u.values["queuesToDeclare"].Array)
-	for _, binding := range u.values["bindings"].Array {
-		if binding.Annotation != nil {
-			declared = append(declared, binding.Annotation.Elements["value"])
-		}
-	}
-	for _, queue := range declared {
-		if queue.Annotation != nil {
-			names = append(names, annotation{values: queue.Annotation.Elements}.texts("name", "value")...)
-		}
+	for _, queue := range declaredQueues(u.annotation) {
+		names = append(names, queue.texts("name", "value")...)
 	}
 	return strings.Join(names, ", ")
 }

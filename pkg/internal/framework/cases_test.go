@@ -68,6 +68,14 @@ func facts(s *graph.Snapshot) []string {
 		}
 	}
 	lines = append(lines, wiringFacts(s)...)
+	for _, id := range s.Model().Names(framework.QueuePrefix) {
+		for _, edge := range walker.Callees(graph.NameOnly(id)) {
+			lines = append(lines, fmt.Sprintf("%s %s -> %s", edge.Kind, id, edge.To.ID()))
+		}
+	}
+	for _, missing := range framework.MissingRoutes(s) {
+		lines = append(lines, "missing "+missing.Caller.ID()+" "+missing.Route)
+	}
 	for _, m := range framework.Starters(s) {
 		lines = append(lines, "starts "+m.ID())
 	}

@@ -48,11 +48,14 @@ type publication struct {
 }
 
 func (d *description) events() {
-	listeners := d.listeners()
+	listeners, sources := d.listeners(), d.domainEvents()
 	if len(listeners) == 0 {
 		return
 	}
 	listens := map[graph.Method]bool{}
+	for _, m := range sources {
+		listens[m] = true
+	}
 	for _, l := range listeners {
 		listens[l.method] = true
 	}
@@ -67,12 +70,36 @@ func (d *description) events() {
 		return listens[n.Method]
 	}
 	s := d.Snapshot
-	d.model.DeferLinks(mayBeEnd, func() []graph.Link { return eventLinks(s, listeners) })
+	d.model.DeferLinks(mayBeEnd, func() []graph.Link { return eventLinks(s, listeners, sources) })
+}
+
+// domainEvents returns the methods from which Spring Data takes an aggregate's events, and
+// links to them each call that saves or deletes that aggregate.
+func (d *description) domainEvents() (sources []graph.Method) {
+	const repository = springData + "repository.Repository"
+	for u := range d.onMethods(springData+"domain.DomainEvents", springData+"domain.AfterDomainEventPublication") {
+		if u.name == springData+"domain.DomainEvents" {
+			sources = append(sources, u.method)
+		}
+		var stores []string
+		for _, t := range d.subtypes(repository) {
+			stored := append(typeArguments(t, repository), generic{name: object})[0].name
+			if isA(t, stored, u.owner.Name()) || u.owner.Extends(stored) {
+				stores = append(stores, t.Name())
+			}
+		}
+		for _, site := range d.sitesOf("save saveAll saveAndFlush saveAllAndFlush delete deleteAll deleteInBatch deleteAllInBatch", stores...) {
+			if !strings.HasPrefix(site.Ref.Descriptor(), "()") {
+				d.model.AddLink(graph.Link{From: site.holder.Node(), To: u.method.Node(), Kind: Event, Place: graph.Place{Line: site.Line}})
+			}
+		}
+	}
+	return sources
 }
 
 // eventLinks joins each publication to the listeners that may get it. What a
-// listener returns is published too.
-func eventLinks(s *graph.Snapshot, listeners []listener) (links []graph.Link) {
+// listener or one of the sources returns is published too.
+func eventLinks(s *graph.Snapshot, listeners []listener, sources []graph.Method) (links []graph.Link) {
 	heard := map[publication][]graph.Method{}
 	publish := func(from graph.Method, line int, events []publication) {
 		var targets []graph.Method
@@ -93,13 +120,12 @@ func eventLinks(s *graph.Snapshot, listeners []listener) (links []graph.Link) {
 			}
 		}
 	}
-	var done []graph.Method
 	for _, l := range listeners {
-		if !slices.Contains(done, l.method) {
-			done = append(done, l.method)
-			_, last := l.method.Code().Lines()
-			publish(l.method, last, returned(signatureOf(l.method).result.substitute(nil)))
-		}
+		sources = appendNew(sources, l.method)
+	}
+	for _, m := range sources {
+		_, last := m.Code().Lines()
+		publish(m, last, returned(signatureOf(m).result.substitute(nil)))
 	}
 	return links
 }

@@ -50,7 +50,7 @@ const (
 
 // Kinds lists the kinds of entry point, in the order in which to show them.
 func Kinds() []string {
-	return []string{KindMain, KindHTTP, KindLocator, KindFilter, KindHandler, KindProvider, KindScheduled,
+	return []string{KindMain, KindHTTP, KindGraphQL, KindLocator, KindFilter, KindHandler, KindProvider, KindScheduled,
 		KindKafka, KindJMS, KindRabbit, KindMessage, KindListener, KindRunner, KindLifecycle, KindBean, KindAdvice,
 		KindBenchmark, KindTest, KindFixture}
 }

@@ -47,6 +47,11 @@ func (d *description) applicationPrefix(resource graph.Type) string {
 			paths = appendNew(paths, strings.TrimSuffix(u.text("value"), "*"))
 		}
 	}
+	for _, key := range []string{"spring.jersey.application-path", "quarkus.rest.path", "quarkus.resteasy.path"} {
+		if set := d.app.serviceSetting(resource, key, "")[0]; set != "" {
+			return set
+		}
+	}
 	if len(paths) != 1 {
 		return ""
 	}
@@ -90,7 +95,7 @@ func (d *description) resource(prefix string, chain []graph.Type, paths map[grap
 		switch {
 		case !m.method.Is(segment.Public):
 		case m.verb != "":
-			d.enter(KindHTTP, m.verb+" "+path, t, m.method)
+			d.enterRoute(m.verb, d.basePaths(t, jaxrsBases), path, t, m.method)
 		default:
 			d.enter(KindLocator, path, t, m.method)
 			for _, sub := range located(m.method) {

@@ -18,6 +18,8 @@ type support struct {
 var supported = []support{
 	{describe: (*description).launchers},
 	{describe: (*description).springRoutes},
+	{describe: (*description).functionalRoutes},
+	{describe: (*description).graphQLRoutes},
 	{describe: (*description).jaxrsRoutes},
 	{describe: (*description).servlets, resources: xmlFiles},
 	{describe: (*description).annotatedCallbacks},
@@ -25,6 +27,9 @@ var supported = []support{
 	beanSupport,
 	propertySupport,
 	eventSupport,
+	{describe: (*description).cdiEvents},
+	{describe: (*description).messages},
+	{describe: (*description).httpClients},
 	mybatisSupport,
 	{describe: (*description).springData},
 	tableSupport,

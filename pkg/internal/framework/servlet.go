@@ -37,7 +37,11 @@ func (d *description) servlets() {
 				continue
 			}
 			for _, pattern := range orElse(part.patterns, "(unmapped)") {
-				d.enter(kind, prefix+cmp.Or(pattern, "/"), part.class, m)
+				if kind == KindHTTP && strings.HasPrefix(pattern, "/") {
+					d.enterRoute(strings.TrimSpace(prefix), d.basePaths(part.class, servletBases), pattern, part.class, m)
+				} else {
+					d.enter(kind, prefix+cmp.Or(pattern, "/"), part.class, m)
+				}
 			}
 		}
 	}

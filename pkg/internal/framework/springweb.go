@@ -21,12 +21,14 @@ const (
 // springRoutes serves MVC and WebFlux, which share their annotations. The
 // nearest mapping of a method wins, and so does that of its class.
 func (d *description) springRoutes() {
+	prefixesOf := d.pathPrefixes()
 	for _, t := range classesUnder(d.bearers(controller, requestMapping)) {
 		hierarchy := springOrder(t)
 		class, mapped := d.onType(hierarchy, requestMapping, httpExchange)
 		if _, ok := d.onType(hierarchy, controller); !ok && (!mapped || !d.has(t, component) || !beforeSpring6(t)) {
 			continue
 		}
+		bases := combine(d.basePaths(t, springBases), prefixesOf(t), underPrefix)
 		var done []graph.Method
 		for u, m := range d.inherited(t, hierarchy, requestMapping, httpExchange) {
 			if slices.Contains(done, m) {
@@ -36,7 +38,7 @@ func (d *description) springRoutes() {
 			for _, verb := range orElse(appendNew(slices.Clone(class.texts("method")), u.texts("method")...), anyVerb) {
 				for _, prefix := range orElse(class.texts("path", "url", "value"), "") {
 					for _, path := range orElse(u.texts("path", "url", "value"), "") {
-						d.enter(KindHTTP, verb+" "+springPath(prefix, path), t, m)
+						d.enterRoute(verb, bases, springPath(prefix, path), t, m)
 					}
 				}
 			}
@@ -77,7 +79,7 @@ func springOrder(t graph.Type) []graph.Type {
 // springPath keeps a final slash, which Spring tells apart.
 func springPath(prefix, path string) string {
 	if prefix == "" || path == "" {
-		return rooted(cmp.Or(prefix, path))
+		return cmp.Or(prefix, path)
 	}
 	return strings.TrimSuffix(strings.TrimSuffix(rooted(prefix), "/*"), "/") + rooted(path)
 }

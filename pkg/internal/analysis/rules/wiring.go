@@ -25,7 +25,7 @@ func (c *checker) dangling() {
 }
 
 // wiringRules are the checks of "wiring = true". Each adds its findings.
-var wiringRules = []func(*checker){
+var wiringRules = []func(*checker){(*checker).missingRoutes,
 	(*checker).proxyBypasses,
 	(*checker).missingStatements,
 }

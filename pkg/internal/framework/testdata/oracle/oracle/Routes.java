@@ -4,27 +4,36 @@ import java.util.List;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.core.io.support.ResourcePropertySource;
+import org.springframework.web.context.WebApplicationContext;
+import org.springframework.web.servlet.config.annotation.PathMatchConfigurer;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 
 /** Prints the routes that Spring MVC serves for a Boot application, given its class, or for a package. */
 public class Routes {
     public static void main(String[] args) throws Exception {
         try (ConfigurableApplicationContext context = start(args[0])) {
-            var mapping = context.getBean("requestMappingHandlerMapping", RequestMappingHandlerMapping.class);
-            mapping.getHandlerMethods().forEach((info, handler) -> {
-                if (handler.getBeanType().getName().startsWith("org.springframework.")) {
-                    return;
-                }
-                var verbs = info.getMethodsCondition().getMethods();
-                for (Object verb : verbs.isEmpty() ? List.of("ANY") : verbs) {
-                    for (String path : info.getPatternValues()) {
-                        if (!path.isEmpty()) { // it comes with "/"
-                            System.out.println("http " + Names.id(handler.getMethod()) + " " + verb + " " + path);
-                        }
+            print(context);
+        }
+    }
+
+    static void print(ConfigurableApplicationContext context) {
+        String base = context instanceof WebApplicationContext web ? web.getServletContext().getContextPath() : "";
+        var mapping = context.getBean("requestMappingHandlerMapping", RequestMappingHandlerMapping.class);
+        mapping.getHandlerMethods().forEach((info, handler) -> {
+            if (handler.getBeanType().getName().startsWith("org.springframework.")) {
+                return;
+            }
+            var verbs = info.getMethodsCondition().getMethods();
+            for (Object verb : verbs.isEmpty() ? List.of("ANY") : verbs) {
+                for (String path : info.getPatternValues()) {
+                    if (!path.isEmpty()) { // it comes with "/"
+                        System.out.println("http " + Names.id(handler.getMethod()) + " " + verb + " " + base + path);
                     }
                 }
-            });
-        }
+            }
+        });
     }
 
     private static ConfigurableApplicationContext start(String name) throws Exception {
@@ -33,7 +42,19 @@ public class Routes {
         }
         var context = new AnnotationConfigApplicationContext();
         context.scan(name);
-        context.registerBean("requestMappingHandlerMapping", RequestMappingHandlerMapping.class);
+        if (Routes.class.getResource("/application.properties") != null) {
+            context.getEnvironment().getPropertySources().addLast(new ResourcePropertySource("classpath:application.properties"));
+        }
+        context.registerBean("requestMappingHandlerMapping", RequestMappingHandlerMapping.class, () -> {
+            var mapping = new RequestMappingHandlerMapping();
+            new PathMatchConfigurer() {{
+                context.getBeansOfType(WebMvcConfigurer.class).values().forEach(configurer -> configurer.configurePathMatch(this));
+                if (getPathPrefixes() != null) {
+                    mapping.setPathPrefixes(getPathPrefixes());
+                }
+            }};
+            return mapping;
+        });
         context.refresh();
         return context;
     }

@@ -1,0 +1,209 @@
+package framework
+
+import (
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
+	"jatlas/pkg/internal/java/symbol"
+)
+
+// functionalPackages hold the router functions of MVC and of WebFlux, which are alike.
+var functionalPackages = []string{"org.springframework.web.servlet.function.", "org.springframework.web.reactive.function.server."}
+
+var httpVerbs = []string{"GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS"}
+
+// isFunctional reports whether a type is the one of that simple name in either package.
+func isFunctional(name, simple string) bool {
+	return hasAnyPrefix(name, functionalPackages...) && symbol.ClassPart(name) == simple
+}
+
+// A requestShape is what a request predicate asks of the verb and the path. "" asks nothing.
+type requestShape struct{ verb, path string }
+
+// A routerReader enters the routes of one bean.
+type routerReader struct {
+	*codeReader
+	d     *description
+	home  graph.Type
+	bases []string
+	left  int // calls that may still be read, since routers can hold each other
+}
+
+// functionalRoutes adds the routes of the beans that are router functions.
+func (d *description) functionalRoutes() {
+	for u := range d.onMethods(bean) {
+		if isFunctional(symbol.Return(u.method.Descriptor()), "RouterFunction") {
+			r := &routerReader{newCodeReader(d.Snapshot, d.app), d, u.owner, d.basePaths(u.owner, springBases), 16 * maxChain}
+			r.router(r.Returns(u.method), []requestShape{{}})
+		}
+	}
+}
+
+// router reads a router function, or a lambda that supplies one or fills a builder.
+func (r *routerReader) router(values graph.Values, outer []requestShape) {
+	calls := callsBehind(values)
+	for _, v := range values {
+		body, ok := v.Body()
+		if r.left--; !ok || r.left < 0 {
+			continue
+		}
+		if v.Text == "java.util.function.Supplier" {
+			r.router(r.Returns(body), outer)
+			continue
+		}
+		for site := range body.Code().Sites() {
+			if c := r.At(body, site); isFunctional(c.Symbol().Class, "RouterFunctions$Builder") && len(callsBehind(c.Receiver())) == 0 {
+				calls = append(calls, c)
+			}
+		}
+	}
+	// A builder keeps what each call adds, whether or not the call's result is used.
+	builders := keep(calls, func(c graph.Call) bool {
+		return isFunctional(symbol.Return(c.Symbol().Descriptor), "RouterFunctions$Builder")
+	})
+	added := keep(callsAfter(builders...), func(c graph.Call) bool { return isFunctional(c.Symbol().Class, "RouterFunctions$Builder") })
+	for _, c := range appendNew(calls, added...) {
+		if r.left--; r.left >= 0 && hasAnyPrefix(c.Symbol().Class, functionalPackages...) {
+			r.call(c, outer)
+		}
+	}
+}
+
+// call reads one call of the API by its parameters: what narrows the request comes first,
+// and then the handler or the router that gets it.
+func (r *routerReader) call(c graph.Call, shapes []requestShape) {
+	name := c.Symbol().Member
+	if slices.Contains(httpVerbs, name) {
+		shapes = bothShapes(shapes, []requestShape{{verb: name}})
+	}
+	for i, param := range paramsOf(c) {
+		switch {
+		case param == javaString:
+			shapes = bothShapes(shapes, pathShapes("", c.Argument(i)))
+		case isFunctional(param, "RequestPredicate"):
+			shapes = bothShapes(shapes, r.predicate(c.Argument(i)))
+		case isFunctional(param, "HandlerFunction"):
+			r.handler(c.Argument(i), shapes)
+		case isFunctional(param, "RouterFunction"), name == "nest", name == "path":
+			r.router(c.Argument(i), shapes)
+		}
+	}
+}
+
+func pathShapes(verb string, paths graph.Values) (shapes []requestShape) {
+	for _, path := range paths.Strings() {
+		shapes = append(shapes, requestShape{verb, path})
+	}
+	return shapes
+}
+
+func (r *routerReader) predicate(values graph.Values) (shapes []requestShape) {
+	for _, v := range values {
+		c := v.Call
+		name := c.Symbol().Member
+		switch r.left--; {
+		case r.left < 0:
+		case name == "and":
+			shapes = appendNew(shapes, bothShapes(r.predicate(c.Receiver()), r.predicate(c.Argument(0)))...)
+		case name == "or":
+			shapes = appendNew(shapes, append(r.predicate(c.Receiver()), r.predicate(c.Argument(0))...)...)
+		case name == "path":
+			shapes = appendNew(shapes, pathShapes("", c.Argument(0))...)
+		case slices.Contains(httpVerbs, name):
+			shapes = appendNew(shapes, pathShapes(name, c.Argument(0))...)
+		case name == "method":
+			for _, verb := range orElse(constantsOf(c.Argument(0)), "") {
+				shapes = appendNew(shapes, requestShape{verb: verb})
+			}
+		default:
+			shapes = appendNew(shapes, requestShape{})
+		}
+	}
+	return shapes
+}
+
+// bothShapes returns the requests that fit one of each list.
+func bothShapes(outer, inner []requestShape) (shapes []requestShape) {
+	for _, a := range outer {
+		for _, b := range inner {
+			if (a.verb == "" || b.verb == "" || a.verb == b.verb) && len(shapes) < maxChain {
+				shapes = appendNew(shapes, requestShape{max(a.verb, b.verb), underPrefix(a.path, b.path)})
+			}
+		}
+	}
+	return shapes
+}
+
+func (r *routerReader) handler(values graph.Values, shapes []requestShape) {
+	var methods []graph.Method
+	for _, v := range values {
+		if body, ok := v.Body(); ok {
+			methods = append(methods, handlerBehind(body))
+			continue
+		}
+		for _, t := range classesUnder(ownAmong(r.home, []string{v.Text})) {
+			methods = append(methods, named(overrides(t), "handle")...)
+		}
+	}
+	for _, m := range methods {
+		implementations(m, func(t graph.Type, running graph.Method) {
+			for _, shape := range shapes {
+				verb, path := shape.verb, shape.path
+				if verb == "" {
+					verb = anyVerb
+				}
+				if path == "" {
+					path = "/**"
+				}
+				r.d.enterRoute(verb, r.bases, path, t, running)
+			}
+		})
+	}
+}
+
+// handlerBehind returns the named method that stands for a handler. For a lambda, that is the
+// one method of the project to which it hands the request, or else the method around it.
+func handlerBehind(body graph.Method) graph.Method {
+	if !body.Generated() {
+		return body
+	}
+	var called []graph.Method
+	for site := range body.Code().Sites() {
+		for _, owner := range ownAmong(body.Type, []string{site.Ref.Owner()}) {
+			if m, ok := owner.Home().Resolve(owner, site.Ref.Name(), site.Ref.Descriptor()); ok {
+				called = appendNew(called, m)
+			}
+		}
+	}
+	if len(called) == 1 && !called[0].Generated() && strings.Contains(called[0].Descriptor(), "/ServerRequest;") {
+		return called[0]
+	}
+	return methodAround(body)
+}
+
+// methodAround returns the method in which a lambda's body is written, and any other method itself.
+func methodAround(body graph.Method) graph.Method {
+	for range maxChain {
+		outer, ok := makerOfLambda(body)
+		if !ok {
+			break
+		}
+		body = outer
+	}
+	return body
+}
+
+func makerOfLambda(body graph.Method) (graph.Method, bool) {
+	if body.Generated() {
+		for m := range body.Type.Methods() {
+			for site := range m.Code().Sites() {
+				if site.Op == segment.OpLambda && site.Ref.Name() == body.Name() && site.Ref.Owner() == body.Type.Name() {
+					return m, true
+				}
+			}
+		}
+	}
+	return graph.Method{}, false
+}
