@@ -123,6 +123,7 @@ func (r reflectiveCall) addPossible() {
 	if !listed {
 		return
 	}
+	r.direct = r.direct || len(r.classes.exact) == 0 // the subtypes are there already
 	for _, t := range types {
 		r.act(t, Possible)
 	}
@@ -222,12 +223,15 @@ func fits(m Method, parameters []string) bool {
 }
 
 func (r reflectiveCall) methods(t Type, kind Kind) {
-	matches := func(name string) bool { return name != constructor && name != initializer && r.matches(name) }
-	for _, m := range methodsWhere(t, matches, !r.declared || r.inherited) {
-		hidden := kind == Possible && !r.declared && !m.Is(segment.Public)
-		if hidden || !fits(m, r.parameters) || r.static && !m.Is(segment.Static) {
-			continue
+	meant := func(m Method) bool {
+		if kind == Possible && (m.Type.Origin() != Project && r.direct || !r.declared && !m.Is(segment.Public)) {
+			return false
 		}
+		name := m.Name()
+		return name != constructor && name != initializer && r.matches(name) && (!r.static || m.Is(segment.Static)) &&
+			(kind != Possible || !r.direct || !r.added[m.Node()]) && fits(m, r.parameters)
+	}
+	for _, m := range methodsWhere(t, meant, !r.declared || r.inherited) {
 		if m.Is(segment.Static) {
 			r.touch(m.Type, kind)
 		}
@@ -243,17 +247,17 @@ func (r reflectiveCall) methods(t Type, kind Kind) {
 // methodsNamed returns t's methods in source of that name, with the inherited
 // ones if asked.
 func methodsNamed(t Type, name string, inherited bool) []Method {
-	return methodsWhere(t, func(other string) bool { return other == name }, inherited)
+	return methodsWhere(t, func(m Method) bool { return m.Name() == name }, inherited)
 }
 
-func methodsWhere(t Type, matches func(name string) bool, inherited bool) (methods []Method) {
+func methodsWhere(t Type, accept func(Method) bool, inherited bool) (methods []Method) {
 	types := []Type{t}
 	if inherited {
 		types = t.Ancestors()
 	}
 	for _, super := range types {
 		for m := range super.Methods() {
-			if !matches(m.Name()) || m.Generated() {
+			if !accept(m) || m.Generated() {
 				continue
 			}
 			if super == t {

@@ -14,7 +14,7 @@ const (
 	className  = "java.lang.Class"
 	lookupName = "java.lang.invoke.MethodHandles$Lookup"
 
-	maxReflectionSteps = 3000
+	maxReflectionSteps = 1500
 	maxContexts        = 100 // callers of a helper whose arguments are kept apart
 )
 
@@ -100,14 +100,25 @@ func (s *reflectiveSite) traced(tracer *Tracer, untraced []reflection) (found []
 	if !call.Valid() {
 		return untraced
 	}
-	calls := []Call{call}
-	if s.inexact > 1 && len(tracer.callersOf(s.holder).sites) <= maxContexts {
-		calls = call.Contexts()
+	// A method that is merely invoked comes from far, and following it only rules some out.
+	if s.site.Ref.Owner() == methodName {
+		defer func(bound int) { tracer.bound = bound }(tracer.bound)
+		tracer.bound = maxReceiverSteps
 	}
-	for _, s.call = range calls {
+	s.call = call
+	together := s.read()
+	if !slices.ContainsFunc(together, reflection.mixesCallers) || len(tracer.callersOf(s.holder).sites) > maxContexts {
+		return together
+	}
+	for _, s.call = range call.Contexts() {
 		found = append(found, s.read()...)
 	}
 	return found
+}
+
+// mixesCallers reports whether one caller's class could be paired with another's name.
+func (r reflection) mixesCallers() bool {
+	return len(r.names) > 1 && len(r.classes.exact)+len(r.classes.open)+len(r.classes.guesses) > 1
 }
 
 func (s *reflectiveSite) read() []reflection {

@@ -375,12 +375,34 @@ func isPrimitive(typeName string) bool {
 // maxImplementations is the most methods whose results are followed for one call.
 const maxImplementations = 16
 
+// maxFamily is the most subtypes that are told apart in following a value.
+const maxFamily = 64
+
+// familyOf returns t and its subtypes, or reports false with some of them if they are too many.
+func familyOf(t Type) (family []Type, whole bool) {
+	family = []Type{t}
+	for i := 0; i < len(family); i++ {
+		for sub := range family[i].Subtypes() {
+			if len(family) > maxFamily {
+				return family, false
+			}
+			if !slices.Contains(family, sub) {
+				family = append(family, sub)
+			}
+		}
+	}
+	return family, true
+}
+
 // implementations returns the methods that a call can run, if they are few and
 // all the project's.
 func (t *Tracer) implementations(call origin) []Method {
+	if owner, ok := call.home().Type(call.step.Owner); !ok || owner.Origin() != Project {
+		return nil
+	}
 	owner, resolved := call.resolve()
 	switch {
-	case !resolved.Valid() || owner.Origin() != Project:
+	case !resolved.Valid():
 		return nil
 	case !isVirtual(call.step.Op) || !overridable(resolved):
 		if resolved.Type.Origin() != Project {
@@ -389,7 +411,11 @@ func (t *Tracer) implementations(call origin) []Method {
 		return []Method{resolved}
 	}
 	return remember(t.runs, resolution{owner: owner, method: resolved}, func() (methods []Method) {
-		for _, sub := range owner.Descendants() {
+		family, whole := familyOf(owner)
+		if !whole {
+			return nil
+		}
+		for _, sub := range family {
 			if sub.Is(segment.Interface) && len(t.walker.lambdasOf(sub)) > 0 {
 				return nil
 			}

@@ -84,11 +84,12 @@ func (t *Tracer) callersOf(m Method) *callerSet {
 		set, name, descriptor := new(callerSet), m.Name(), m.Descriptor()
 		owners := map[string]bool{m.Type.Name(): true}
 		if name != constructor && !m.Is(segment.Private) {
-			for _, sub := range m.Type.Descendants() {
-				owners[sub.Name()] = true
-				if overridable(m) {
-					set.outside = addOverridden(owners, sub, m) || set.outside
+			for i, sub := range t.walker.dispatcher.descendantsOf(m.Type) {
+				// A subtype matters beyond its name only if it adds an interface.
+				if overridable(m) && (i == 0 || sub.Class().NumInterfaces() > 0) {
+					set.outside = i > maxFamily || addOverridden(owners, sub, m) || set.outside
 				}
+				owners[sub.Name()] = true
 			}
 		}
 		set.sites = t.sitesNaming(m.Type, name, descriptor, owners)
@@ -104,12 +105,12 @@ func (t *Tracer) callersOf(m Method) *callerSet {
 func addOverridden(owners map[string]bool, t Type, m Method) (foreign bool) {
 	ancestors, missing := t.Home().Ancestors(t)
 	for _, super := range ancestors {
-		if owners[super.Name()] && super.Origin() == Project {
+		if owners[super.Name()] && super.Origin() == Project && super != m.Type {
 			continue
 		}
 		if above, ok := t.Home().Resolve(super, m.Name(), m.Descriptor()); ok {
 			owners[super.Name()] = true
-			foreign = foreign || above.Type.Origin() != Project || fills(above.Code().Annotations())
+			foreign = foreign || above.Type.Origin() != Project || above != m && fills(above.Code().Annotations())
 		}
 	}
 	return foreign || len(missing) > 0

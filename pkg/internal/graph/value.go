@@ -69,10 +69,13 @@ func (vs Values) Strings() (texts []string) {
 
 // Matches reports whether a string with holes may be the given text.
 func Matches(pattern, text string) bool {
+	if pattern == Hole || !strings.Contains(pattern, Hole) {
+		return pattern == Hole || pattern == text
+	}
 	parts := strings.Split(pattern, Hole)
 	text, ok := strings.CutPrefix(text, parts[0])
-	if !ok || len(parts) == 1 {
-		return ok && text == ""
+	if !ok {
+		return false
 	}
 	for _, part := range parts[1 : len(parts)-1] {
 		if _, text, ok = strings.Cut(text, part); !ok {

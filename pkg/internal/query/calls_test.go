@@ -58,7 +58,9 @@ func TestWalks(t *testing.T) {
 		{question: Calls{"Animal#sound", Callers, Walk{Depth: 1, Overrides: true}}, rows: []string{
 			putSound, "1 Cage#put(Animal) > Dog#sound() dispatch", listenSound, "1 Keeper#listen(Animal) > Dog#sound() dispatch", "1 Keeper#pet(Dog) > Dog#sound() direct",
 		}},
-		{question: Calls{"Keeper#conjure", Callees, Walk{}}, jdkCalls: 1, note: "unresolved-reflection"},
+		{question: Calls{"Keeper#conjure", Callees, Walk{}}, jdkCalls: 1, rows: []string{
+			"1 Keeper#conjure(String) > Cage#<clinit>() possible", "1 Keeper#conjure(String) > Cage$Size#<clinit>() possible",
+		}},
 		{question: Calls{"Keeper#haunt", Callees, Walk{}}, rows: []string{"1 Keeper#haunt() > Ghost#boo() direct"}, note: "missing-types"},
 	} {
 		a := read(r, c.question)
