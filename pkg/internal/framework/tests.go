@@ -24,6 +24,21 @@ type Test struct {
 	// Context says that an annotation or a superclass starts a container, which
 	// can run any managed type and any entry point that the test's module sees.
 	Context bool
+	// Whole says that the runner may know the test by another name than Method's, so
+	// that only its whole class can be asked for.
+	Whole bool
+	// Platform says that it is written for the JUnit Platform.
+	Platform bool
+	// Tags are its tags, categories and groups.
+	Tags []string
+}
+
+// Name returns that of the method, or "*" for a class whose tests are not known.
+func (t Test) Name() string {
+	if t.Method.Name() == symbol.Constructor {
+		return "*"
+	}
+	return t.Method.Name()
 }
 
 // Tests returns the project's tests, by class.
@@ -40,7 +55,7 @@ func Tests(s *graph.Snapshot) []Test {
 		}
 		shared = slices.Clip(appendFixtures(shared, suite.fixtures))
 		for _, test := range suite.tests {
-			tests = append(tests, Test{suite.class(), suite.chain[0], test.method, appendFixtures(shared, test.fixtures), context})
+			tests = append(tests, Test{Class: suite.class(), Top: suite.chain[0], Method: test.method, Fixtures: appendFixtures(shared, test.fixtures), Context: context})
 		}
 	}
 	return tests

@@ -111,7 +111,7 @@ func (q Impact) answer(ctx context.Context, s *session) (Answer, error) {
 	a.note(result.Notes...)
 	a.Changed, a.RunAll = result.Changed, result.RunAll
 	a.SelectedTests, a.KnownTests = len(result.Tests), len(result.Known)
-	a.MavenArguments, a.GradleArguments = result.MavenArguments(), result.GradleArguments(s.state)
+	a.MavenArguments, a.GradleArguments = result.MavenArguments(), result.GradleArguments()
 	for _, entry := range result.EntryPoints {
 		a.EntryPoints = append(a.EntryPoints, AffectedEntryPoint{s.entryPoint(entry.EntryPoint), s.chain(entry.Why)})
 	}

@@ -86,7 +86,7 @@ func TestGradleRunsJustTheSelection(t *testing.T) {
 	}
 	if state := p.state(); fixture.Long() {
 		result, _ := p.impact(state)
-		if ran := p.runs(fixture.Gradle(t, p.dir, result.GradleArguments(state)...)); len(ran) > 0 {
+		if ran := p.runs(fixture.Gradle(t, p.dir, result.GradleArguments()...)); len(ran) > 0 {
 			t.Errorf("with no change, Gradle ran %v", ran)
 		}
 	}
@@ -97,7 +97,7 @@ func TestGradleRunsJustTheSelection(t *testing.T) {
 	state := p.state()
 	result, selected := p.impact(state)
 	want := slices.Sorted(maps.Keys(selected))
-	if ran := p.runs(fixture.Gradle(t, p.dir, result.GradleArguments(state)...)); len(want) != 3 || !slices.Equal(ran, want) {
-		t.Errorf("gradle %v ran\n%v, want these three\n%v", result.GradleArguments(state), ran, want)
+	if ran := p.runs(fixture.Gradle(t, p.dir, result.GradleArguments()...)); len(want) != 3 || !slices.Equal(ran, want) {
+		t.Errorf("gradle %v ran\n%v, want these three\n%v", result.GradleArguments(), ran, want)
 	}
 }

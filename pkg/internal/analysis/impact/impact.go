@@ -39,6 +39,8 @@ type Result struct {
 	Gaps, Notes []notice.Note
 	// Known is every test of the project, selected or not.
 	Known []framework.Test
+
+	state *program.Program
 }
 
 // A Test is a selected test.
@@ -59,6 +61,7 @@ const (
 	Fixture    Reason = "fixture"    // what the runner calls or makes for it does
 	Context    Reason = "context"    // what a container that it starts may call does
 	Reflection Reason = "reflection" // it holds an affected class, and uses reflection
+	Recorded   Reason = "recorded"   // a recorded run of it met the change, or failed
 	Widened    Reason = "widened"    // see the notes
 )
 
@@ -86,6 +89,7 @@ type Analysis struct {
 	doubted map[string]bool
 	assumed map[graph.Node]bool
 	edited  map[*source.File]bool
+	records Records // or nil
 	runAll  bool
 	notes   []notice.Note
 	gaps    []notice.Note
@@ -131,7 +135,7 @@ func (a *Analysis) Result(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Changed: slices.Sorted(maps.Keys(a.changed)), Known: framework.Tests(a.state.Graph)}
+	r := &Result{Changed: slices.Sorted(maps.Keys(a.changed)), Known: framework.Tests(a.state.Graph), state: a.state}
 	r.EntryPoints = a.entryPoints(reach)
 	a.widenForProviders(reach)
 	if len(r.Known) == 0 && len(seeds)+len(a.widened) > 0 && a.hasTestSources() {

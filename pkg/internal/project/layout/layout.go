@@ -130,31 +130,3 @@ func ResourceRoots(module *project.Module, c *project.Compilation) []project.Roo
 	}
 	return append(slices.Clip(c.Roots), project.Root{Dir: path.Join(module.Dir, "src/main/webapp")})
 }
-
-// GradleTestTask returns the path of the task that runs the tests of a source
-// file, which may be "", in the module in dir. Where the build has not said, a
-// project is named after its folder and a task after its source set.
-func (m *Map) GradleTestTask(dir, file string) string {
-	selector := strings.ReplaceAll(path.Join("/", dir), "/", ":")
-	places := m.DeclaredAround(file)
-	for _, module := range m.model.Modules {
-		if module.Dir != dir || module.Kind != project.Gradle {
-			continue
-		}
-		selector = cmp.Or(module.Selector, selector)
-		var tasks []string
-		for _, task := range module.Tests {
-			if !task.Disabled && slices.ContainsFunc(places, func(p Place) bool { return slices.Contains(task.Compilations, p.Compilation.ID) }) {
-				tasks = append(tasks, task.Name)
-			}
-		}
-		if len(tasks) > 0 {
-			return tasks[max(0, slices.IndexFunc(tasks, func(name string) bool { return strings.HasSuffix(name, ":test") }))]
-		}
-	}
-	task := "test"
-	if parts := strings.Split(strings.TrimPrefix(file, dir+"/"), "/"); len(parts) > 3 && parts[0] == "src" && parts[1] != "main" {
-		task = parts[1]
-	}
-	return strings.TrimSuffix(selector, ":") + ":" + task
-}
