@@ -147,8 +147,12 @@ final class JavaCompiler {
         thread.setContextClassLoader(javac.getClass().getClassLoader());
         try {
             try {
-                ((Collection<?>) call(settings, "getCustomCompilerArgumentsEntries"))
-                        .removeIf(entry -> String.valueOf(((Map.Entry<?, ?>) entry).getKey()).matches("(?s)-Werror|-Xplugin:ErrorProne.*|-Xep.*"));
+                Collection<?> flags = (Collection<?>) call(settings, "getCustomCompilerArgumentsEntries");
+                flags.removeIf(entry -> String.valueOf(((Map.Entry<?, ?>) entry).getKey()).matches("(?s)-Werror|-Xplugin:ErrorProne.*|-Xep.*"));
+                // A JVM of its own costs seconds, and is needed only for another JDK or for options to it.
+                if (call(settings, "getExecutable") == null && flags.stream().noneMatch(entry -> entry.toString().startsWith("-J"))) {
+                    call(settings, "setFork", false);
+                }
                 call(settings, "setFailOnWarning", false);
             } catch (NoSuchMethodException e) {
                 System.out.println("[INFO] This compiler plugin is too old to turn its checks off");
