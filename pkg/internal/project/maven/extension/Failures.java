@@ -15,6 +15,8 @@ import org.apache.maven.project.ProjectBuildingResult;
 @Named("jatlas")
 @Singleton
 public final class Failures extends AbstractEventSpy {
+    private static final String NOT_LOADED = "Failed to load project ";
+
     Failures() {}
 
     @Override
@@ -45,6 +47,12 @@ public final class Failures extends AbstractEventSpy {
                     gap.put("cause", problem.getMessage());
                 }
                 gap.putAll(Events.object("file", hasPlace ? source : result.getPomFile(), "line", hasPlace ? problem.getLineNumber() : 1));
+                // Maven 4 blames another pom, and names the one that it could not parse only in its message.
+                if (problem.getMessage().startsWith(NOT_LOADED)) {
+                    String detail = problem.getException() == null ? "" : String.valueOf(problem.getException().getMessage());
+                    gap.putAll(Events.object("file", problem.getMessage().substring(NOT_LOADED.length()).trim(), "line", 1,
+                            "cause", detail.isEmpty() ? problem.getMessage() : detail.replaceFirst("(?s).*?\\[(FATAL|ERROR)] ", "")));
+                }
                 Events.emit("gap", gap);
                 any = true;
                 break;
