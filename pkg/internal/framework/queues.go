@@ -29,7 +29,8 @@ var (
 		"org.springframework.kafka.requestreply.ReplyingKafkaTemplate", "org.springframework.kafka.core.reactive.ReactiveKafkaProducerTemplate",
 		"org.apache.kafka.clients.producer.Producer", "org.apache.kafka.clients.producer.KafkaProducer"}
 	jmsTemplates = []string{"org.springframework.jms.core.JmsTemplate", "org.springframework.jms.core.JmsOperations",
-		"org.springframework.jms.core.JmsMessagingTemplate", "org.springframework.jms.core.JmsMessageOperations", "jakarta.jms.JMSProducer"}
+		"org.springframework.jms.core.JmsMessagingTemplate", "org.springframework.jms.core.JmsMessageOperations",
+		"jakarta.jms.JMSProducer", "jakarta.jms.MessageProducer"}
 )
 
 // A consumer is a method that gets messages, with the annotation that says from where.
@@ -310,6 +311,11 @@ func (b *broker) jmsDestinations(site apiSite, c graph.Call) []string {
 	generic := params[0] == object && (params[1] == object || params[1] == "org.springframework.messaging.Message")
 	if params[0] == javaString && !selector || standard(params[0]) == "jakarta.jms.Destination" || generic {
 		return b.passedNames(c, 0)
+	}
+	for _, made := range callsBehind(c.Receiver()) {
+		if made.Symbol().Member == "createProducer" {
+			return b.passedNames(made, 0)
+		}
 	}
 	return b.defaultOf(site, c, "spring.jms.template.default-destination", graph.Hole,
 		"setDefaultDestination", "setDefaultDestinationName", "setDefaultReceiveQueue")
