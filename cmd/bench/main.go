@@ -34,6 +34,7 @@ var groups = []group{
 	{"modules", (*bench).moduleRows},
 	{"growth", (*bench).growthRows},
 	{"build", (*bench).buildRows},
+	{"flow", (*bench).flowRows},
 }
 
 const defaultGroups = "index,cold,warm,calls,edit"
@@ -49,6 +50,7 @@ func main() {
 	binary := flag.String("jatlas", "", "the binary to measure (default: build ./cmd/jatlas)")
 	floor := flag.String("floor", "", "only inflate the classes in this folder of jars, as the floor's rows do")
 	folder := flag.String("project", "", "the folder of a real project, for the rows that take one")
+	earlier := flag.String("earlier", "", "an earlier binary, for the row that compares an edit with it")
 	own := flag.String("own", "", "that project's command to compile main code and tests (default: mvn test-compile, or gradle testClasses)")
 	flag.Parse()
 	if *rows != "all" {
@@ -65,7 +67,7 @@ func main() {
 		log.Fatal("-runs must be at least 1")
 	case runtime.GOOS != "linux":
 		log.Fatal("the benchmark needs Linux, for /proc and taskset")
-	case !measure(names, &bench{runs: *runs, binary: *binary, folderGiven: *folder, ownCommand: *own}):
+	case !measure(names, &bench{runs: *runs, binary: *binary, folderGiven: *folder, ownCommand: *own, earlier: *earlier}):
 		os.Exit(1)
 	}
 }

@@ -12,13 +12,14 @@ import (
 type project struct {
 	b         *bench
 	dir, home string
+	binary    string
 	flags     []string // for every command
 	env       []string
 	prefix    []string // such as taskset
 }
 
 func (b *bench) project(dir string, flags ...string) *project {
-	return &project{b: b, dir: dir, home: b.home, flags: flags}
+	return &project{b: b, dir: dir, home: b.home, binary: b.binary, flags: flags}
 }
 
 // An answer holds the fields that are read here, of any command.
@@ -30,6 +31,7 @@ type answer struct {
 	Units, ReusedUnits int
 	Types              []struct{ Name string }
 	Calls              []struct{ Caller string }
+	EntryPoints        []route
 	Methods            json.RawMessage // a count from scan, a list from methods
 	OwnerPID           int
 	JDTLS              struct{ PID int }
@@ -53,7 +55,7 @@ func (p *project) prepare(cmd *exec.Cmd) *exec.Cmd {
 
 // ask runs one command in a new process.
 func (p *project) ask(args ...string) answer {
-	line := slices.Concat(p.prefix, []string{p.b.binary, "--project", p.dir, "--json"}, p.flags, args)
+	line := slices.Concat(p.prefix, []string{p.binary, "--project", p.dir, "--json"}, p.flags, args)
 	a := answer{cost: timed(p.prepare(p.b.command(line...)))}
 	check(json.Unmarshal(a.output, &a))
 	return a
@@ -85,7 +87,7 @@ func (p *project) callers(method, caller string, sites int, flags ...string) ans
 
 // stop ends the project's daemon, even after an interrupt.
 func (p *project) stop() {
-	_ = p.prepare(exec.Command(p.b.binary, "--project", p.dir, "stop")).Run()
+	_ = p.prepare(exec.Command(p.binary, "--project", p.dir, "stop")).Run()
 }
 
 // peak returns the sum of the peaks of the daemon and its JVM, if one runs. That

@@ -20,6 +20,8 @@ type bench struct {
 	// folderGiven is the real project that the user named, or "", and ownCommand
 	// the way to compile it, if that is not the usual one.
 	folderGiven, ownCommand string
+	// earlier is a binary to compare with, or "".
+	earlier string
 
 	work   string // a temporary folder
 	server string // where JDT.LS is installed
