@@ -21,13 +21,74 @@ var shopBodies = map[string]string{
 	"POST /orders": `{"customer": "c", "items": [{"sku": "tea", "quantity": 1, "unitCents": 100}]}`,
 }
 
+func askShop(t *testing.T, shop fixture.Built, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(t.Context(), fixture.Binary(t), slices.Concat(shop.Flags(), []string{"--no-daemon"}, args)...)
+	cmd.Env = append(os.Environ(), "JATLAS_HOME="+fixture.SharedHome(t))
+	return cmd
+}
+
+func TestNamesOfTheMapAreSymbols(t *testing.T) {
+	shop := fixture.Shop(t)
+	fixture.Write(t, shop.Dir, "jatlas.toml", `
+[[rule]]
+name = "direct"
+from = "shop.."
+forbid = "writes table:st*"
+except_through = "shop.data.StockInventory#reserve"
+
+[[rule]]
+name = "chains"
+from = "shop.web.."
+forbid = "writes table:ledger"
+transitive = true
+
+[[rule]]
+name = "jdbc"
+from = "shop.web.StockController"
+forbid = "java.sql.."
+transitive = true
+`)
+	for _, c := range []struct {
+		args       []string
+		has, lacks string // parts are joined by "|"
+	}{
+		{[]string{"overview"}, "table: |ledger|stock|uses core", ""},
+		{[]string{"flow", "POST /orders"}, "writes table:ledger|insert into ledger (customer, cents) values (#{customer}, #{cents})", "reads table:ledger"},
+		{[]string{"flow", "get http://localhost:8080/stock/tea?x=1"}, "reads table:stock", "writes"},
+		{[]string{"flow", "table:STOCK", "--exclude-tests"}, "writes table:stock|POST /orders|GET /stock/{sku}", "/reports"},
+		{[]string{"flow", "table:stok"}, "did you mean table:stock?", ""},
+		{[]string{"flow", "DELETE /orders/7"}, "no route serves", ""},
+		{[]string{"callers", "column:ledger.customer"}, "sql:shop.OrderMapper.insert", "revenue"},
+		{[]string{"path", "route:POST /orders", "column:stock.pieces"}, "StockMapper#take", "fill"},
+		{[]string{"source", "table:ledger"}, "create table if not exists ledger", "stock"},
+		{[]string{"source", "GET /orders/7"}, "OrderView get(", "cancel"},
+		{[]string{"describe", "column:stock.sku"}, "schema.sql:2", ""},
+		{[]string{"impact", "table:stock"}, "StockInventoryTest", "MoneyTest"},
+		{
+			[]string{"check"}, "[direct]  StockInventory#restock() writes table:stock|[chains]  OrderController#create(OrderForm) writes table:ledger|[jdbc]",
+			"[direct]  StockInventory#available|[direct]  StockInventory#reserve|[direct]  OrderService|[chains]  ReportController",
+		},
+	} {
+		out, _ := askShop(t, shop, c.args...).CombinedOutput() // some are errors
+		t.Logf("jatlas %s\n%s", c.args, out)
+		for part := range strings.SplitSeq(c.has, "|") {
+			if !strings.Contains(string(out), part) {
+				t.Errorf("%v lacks %q", c.args, part)
+			}
+		}
+		for part := range strings.SplitSeq(c.lacks, "|") {
+			if part != "" && strings.Contains(string(out), part) {
+				t.Errorf("%v has %q", c.args, part)
+			}
+		}
+	}
+}
+
 // The oracle is the database: it prints each statement while shop serves each route.
 func TestFlowHasWhatTheDatabaseSaw(t *testing.T) {
-	shop, home := fixture.Shop(t), fixture.SharedHome(t)
+	shop := fixture.Shop(t)
 	ask := func(into any, args ...string) {
-		cmd := exec.CommandContext(t.Context(), fixture.Binary(t), slices.Concat(shop.Flags(), []string{"--no-daemon", "--json"}, args)...)
-		cmd.Env = append(os.Environ(), "JATLAS_HOME="+home)
-		out, err := cmd.Output()
+		out, err := askShop(t, shop, append(args, "--json")...).Output()
 		fixture.Check(t, err)
 		fixture.Check(t, json.Unmarshal(out, into))
 	}

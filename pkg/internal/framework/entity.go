@@ -48,6 +48,7 @@ type attribute struct {
 	joinColumns    []string
 	keyInTarget    string // the column of a one-to-many that has no other side
 	removesOrphans bool
+	serialized     bool // Jackson writes it
 }
 
 func (a *attribute) cascade(operation string) bool {
@@ -289,6 +290,11 @@ func (m *mapping) relate(e *entity, a *attribute, relation annotation, marked ma
 	a.cascades, a.mappedBy, a.removesOrphans = relation.texts("cascade"), relation.text("mappedBy"), relation.text("orphanRemoval") == "true"
 	a.cascades = append(a.cascades, marked["org.hibernate.annotations.Cascade"].texts("value")...)
 	a.targetClass = cmp.Or(relation.text("targetEntity"), elementOf(held).name)
+	const jackson = "com.fasterxml.jackson.annotation."
+	_, ignored := marked.first(jackson+"JsonIgnore", jackson+"JsonBackReference")
+	a.serialized = !ignored && slices.ContainsFunc(members(a.holder), func(m graph.Method) bool {
+		return isGetter(m) && m.Is(segment.Public) && strings.EqualFold(m.Name(), "get"+a.name)
+	})
 	join, joined := marked[jpa+"JoinColumn"]
 	table, hasTable := marked.first(jpa+"JoinTable", jpa+"CollectionTable")
 	for _, column := range slices.Concat(table.nested("joinColumns"), table.nested("inverseJoinColumns")) {

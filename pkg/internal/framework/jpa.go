@@ -22,6 +22,7 @@ func (db *database) readJPA() {
 	if len(m.entities) > 0 {
 		m.readCriteria()
 		m.readLazyLoads()
+		m.readResponses()
 		m.readTransactions()
 	}
 }
@@ -316,6 +317,42 @@ func (m *mapping) readLazyLoads() {
 				}
 			}
 		}
+	}
+}
+
+// readResponses links a route that returns entities to the lazy associations that writing
+// them as JSON loads. Spring Boot keeps the session open for that, unless it is told not to.
+func (m *mapping) readResponses() {
+	app, done := applicationOf(m.Snapshot), map[graph.Method]bool{}
+	for _, route := range m.model.EntryPoints() {
+		if route.Kind != KindHTTP || done[route.Method] {
+			continue
+		}
+		done[route.Method] = true
+		var written []*entity
+		for _, t := range ownAmong(route.Class, signatureOf(route.Method).result.classes(nil)) {
+			if e := m.byClass[t]; e != nil {
+				written = appendNew(written, e.family()...)
+			}
+		}
+		if len(written) == 0 {
+			continue
+		}
+		if open, _ := app.fill(route.Class, "${spring.jpa.open-in-view:true}"); !slices.Contains(open, "true") {
+			continue
+		}
+		m.operate(origin{route.Method.Node(), graph.Place{Method: route.Method}}, func(o *operation) {
+			for i := 0; i < len(written); i++ {
+				for _, a := range written[i].attributes {
+					if a.serialized && !a.eager {
+						o.fetch(a)
+					}
+					if a.serialized && a.target != nil {
+						written = appendNew(written, a.target.family()...)
+					}
+				}
+			}
+		})
 	}
 }
 

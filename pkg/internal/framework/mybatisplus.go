@@ -27,14 +27,8 @@ func (p *project) plusTypes() []graph.Type { return p.subtypes(plusBases...) }
 
 // readMyBatisPlus reads the statements that MyBatis-Plus makes for its mappers and services.
 func (db *database) readMyBatisPlus() {
-	var mappers, services []graph.Type
-	for _, t := range db.plusTypes() {
-		if slices.Contains(db.subtypes(plusMapper), t) {
-			mappers = append(mappers, t)
-		} else {
-			services = append(services, t)
-		}
-	}
+	mappers := db.subtypes(plusMapper)
+	services := slices.DeleteFunc(db.plusTypes(), func(t graph.Type) bool { return slices.Contains(mappers, t) })
 	if len(mappers)+len(services) == 0 {
 		return
 	}

@@ -237,7 +237,11 @@ func (db *database) eachInheritedCall(types []graph.Type, proxied bool, visit fu
 		}
 		owners = appendNew(owners, missing...)
 	}
-	done := map[graph.Node]bool{}
+	// What a generic base of the project does with itself, it does for each caller's type.
+	isBase := func(t graph.Type) bool {
+		return t.Valid() && own(t) && strings.HasPrefix(t.Class().Signature(), "<") && slices.Contains(types, t)
+	}
+	inBases, done := map[graph.Method][]string{}, map[graph.Node]bool{}
 	db.calls(func(holder graph.Method, site segment.Site) {
 		method, resolved := calledAt(holder, site)
 		if resolved && method.Type.Origin() != graph.Library {
@@ -249,6 +253,8 @@ func (db *database) eachInheritedCall(types []graph.Type, proxied bool, visit fu
 			t = holder.Type
 		}
 		switch named := slices.Contains(types, t); {
+		case t == holder.Type && isBase(t):
+			inBases[holder] = appendNew(inBases[holder], site.Ref.Name())
 		case named && resolved && proxied && method.Is(segment.Abstract):
 			if method, _ = home.Resolve(t, method.Name(), method.Descriptor()); !done[method.InheritedBy(t)] && !own(method.Type) {
 				done[method.InheritedBy(t)] = true
@@ -268,6 +274,19 @@ func (db *database) eachInheritedCall(types []graph.Type, proxied bool, visit fu
 			}
 			for _, t := range receivers {
 				visit(atSite(holder, site.Line), t, site.Ref.Name())
+			}
+		}
+	}, owners...)
+	db.calls(func(holder graph.Method, site segment.Site) {
+		t, _ := holder.Type.Home().Type(site.Ref.Owner())
+		if site.Op == segment.OpSpecial {
+			t = holder.Type
+		}
+		if method, ok := calledAt(holder, site); ok && isBase(method.Type) && (t != holder.Type || !isBase(t)) {
+			for _, behind := range codeBehind(method) {
+				for _, name := range inBases[behind] {
+					visit(atSite(holder, site.Line), t, name)
+				}
 			}
 		}
 	}, owners...)

@@ -7,6 +7,7 @@ import (
 	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/framework/sqltext"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/notice"
 )
 
 // A Schema is what one SQL script defines.
@@ -23,6 +24,16 @@ func ReadSchema(script []byte) Schema {
 		tables, problem := sqltext.Definitions(charset.Skim(script, ""))
 		return Schema{tables, problem}
 	})
+}
+
+// SchemaNotes names the SQL scripts among the project's resources that are malformed.
+func SchemaNotes(s *graph.Snapshot) (notes []notice.Note) {
+	newProject(s).resources(func(_ *graph.Root, path string, data []byte) {
+		if problem := ReadSchema(data).Problem; problem != nil {
+			notes = appendNew(notes, notice.Notef("unreadable-sql", "%s:%d: %s, so what the script defines after that may be missing. Correct it.", path, problem.Line, problem.Cause))
+		}
+	}, ".sql")
+	return notes
 }
 
 // readSchemas finds where tables and columns are defined: in SQL scripts, as Flyway

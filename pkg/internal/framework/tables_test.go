@@ -47,13 +47,14 @@ func TestTables(t *testing.T) {
 
 	var uses, want, got []string
 	listed, users, class := map[string][]string{}, map[string]string{}, ""
-	for _, match := range regexp.MustCompile(`public class (Use\w+)|public void (\w+)\(.*// =>(.*)`).FindAllStringSubmatch(string(data), -1) {
+	for _, match := range regexp.MustCompile(`public class (Use\w+)|public \w+ (\w+)\(.*// =>(.*)`).FindAllStringSubmatch(string(data), -1) {
 		if match[1] != "" {
 			class = match[1]
 			continue
 		}
 		use := class + "#" + match[2]
-		m, _ := s.Named("app." + class)[0].Declared(match[2], "()V")
+		methods := slices.Collect(s.Named("app." + class)[0].Methods())
+		m := methods[slices.IndexFunc(methods, func(m graph.Method) bool { return m.Name() == match[2] })]
 		for _, name := range leadsTo(t, s, m) {
 			if column, ok := strings.CutPrefix(name, framework.ColumnPrefix); ok {
 				column, _, written := strings.Cut(column, "!")
@@ -80,6 +81,7 @@ func TestTables(t *testing.T) {
 		if !fixture.Long() {
 			t.Skip("it starts Hibernate and MyBatis; set JATLAS_TEST_LONG=1")
 		}
+		uses := slices.DeleteFunc(uses, func(use string) bool { return strings.HasPrefix(use, "UseRoutes") }) // no server is started
 		trace := fixture.Java(t, classes, append([]string{"-cp", joinPaths(append(jars, classes)...), "app.Main"}, uses...)...)
 		seen := map[string][]string{}
 		for _, run := range strings.Split(trace, "RUNS ")[1 : len(uses)+1] {
@@ -127,6 +129,9 @@ interface NoMapper { void nearMiss(); }
   </select>
 </mapper>
 -- empty.xml --
+-- schema.sql --
+create table users (name text);
+create table open (name text;
 `), "-proc:none")}, jars)
 	var got []string
 	for _, d := range s.Model().Dangling() {
@@ -141,9 +146,12 @@ interface NoMapper { void nearMiss(); }
 	for _, note := range s.Model().Notes {
 		got = append(got, strings.Fields(note.Message)[0]+" "+regexp.MustCompile(`line \d+`).FindString(note.Message))
 	}
+	for _, note := range framework.SchemaNotes(s) {
+		got = append(got, strings.Fields(note.Message)[0])
+	}
 	slices.Sort(got)
 	expectSame(t, []string{
 		"app/EmptyMapper.xml line 1", "app/OpenMapper.xml line 3", "dangling alias:5", "dangling app.Deleted:2", "dangling nmae:3",
-		"reads sql:app.Users.broken:9", "reads sql:app.Users.partial:11", "unbound app.Users#forgotten()", "writes sql:app.Users.broken:9",
+		"reads sql:app.Users.broken:9", "reads sql:app.Users.partial:11", "schema.sql:2:", "unbound app.Users#forgotten()", "writes sql:app.Users.broken:9",
 	}, got)
 }

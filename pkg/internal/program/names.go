@@ -31,6 +31,9 @@ func (p *Program) resolveNode(name string) (Target, error) {
 		if computed := framework.ComputedFor(ids[0]); prefix != "" && computed != ids[0] {
 			found.Gaps = p.ComputedGaps(computed)
 		}
+		if prefix == framework.TablePrefix || prefix == framework.ColumnPrefix {
+			found.Notes = append(found.Notes, framework.SchemaNotes(p.Graph)...)
+		}
 		if table, column, _ := strings.Cut(ids[0], "."); prefix == framework.ColumnPrefix && column != framework.Computed {
 			found.Gaps = append(found.Gaps, p.ComputedGaps(table+"."+framework.Computed)...)
 		}

@@ -63,6 +63,8 @@ func (Overview) answer(ctx context.Context, s *session) (Answer, error) {
 	a := &OverviewAnswer{Modules: s.summarizeModules(), Outcome: s.outcome()}
 	a.gap(model.Notes...)
 	a.gap(s.state.CompileErrors()...)
+	a.gap(framework.SchemaNotes(s.state.Graph)...)
+	a.note(s.state.ComputedGaps(framework.TablePrefix + framework.Computed)...)
 	routes := map[[2]string]bool{}
 	for _, e := range model.EntryPoints() {
 		if framework.IsRoute(e) && !e.Class.Root().Test {
