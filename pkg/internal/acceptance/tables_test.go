@@ -21,20 +21,31 @@ var shopBodies = map[string]string{
 	"POST /orders": `{"customer": "c", "items": [{"sku": "tea", "quantity": 1, "unitCents": 100}]}`,
 }
 
-func askShop(t *testing.T, shop fixture.Built, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), fixture.Binary(t), slices.Concat(shop.Flags(), []string{"--no-daemon"}, args)...)
-	cmd.Env = append(os.Environ(), "JATLAS_HOME="+fixture.SharedHome(t))
-	return cmd
+// jatlasOn returns a function that makes commands about the built project.
+func jatlasOn(t *testing.T, shop fixture.Built) func(args ...string) *exec.Cmd {
+	binary, home := fixture.Binary(t), fixture.SharedHome(t)
+	return func(args ...string) *exec.Cmd {
+		cmd := exec.CommandContext(t.Context(), binary, slices.Concat(shop.Flags(), []string{"--no-daemon"}, args)...)
+		cmd.Env = append(os.Environ(), "JATLAS_HOME="+home)
+		return cmd
+	}
 }
 
 func TestNamesOfTheMapAreSymbols(t *testing.T) {
 	shop := fixture.Shop(t)
+	jatlas := jatlasOn(t, shop)
 	fixture.Write(t, shop.Dir, "jatlas.toml", `
 [[rule]]
 name = "direct"
 from = "shop.."
 forbid = "writes table:st*"
-except_through = "shop.data.StockInventory#reserve"
+
+[[rule]]
+name = "excepted"
+from = "shop.."
+forbid = "writes table:stock"
+transitive = true
+except_through = "shop.data.."
 
 [[rule]]
 name = "chains"
@@ -66,10 +77,10 @@ transitive = true
 		{[]string{"impact", "table:stock"}, "StockInventoryTest", "MoneyTest"},
 		{
 			[]string{"check"}, "[direct]  StockInventory#restock() writes table:stock|[chains]  OrderController#create(OrderForm) writes table:ledger|[jdbc]",
-			"[direct]  StockInventory#available|[direct]  StockInventory#reserve|[direct]  OrderService|[chains]  ReportController",
+			"[direct]  StockInventory#available|[excepted]|[direct]  OrderService|[chains]  ReportController",
 		},
 	} {
-		out, _ := askShop(t, shop, c.args...).CombinedOutput() // some are errors
+		out, _ := jatlas(c.args...).CombinedOutput() // some are errors
 		t.Logf("jatlas %s\n%s", c.args, out)
 		for part := range strings.SplitSeq(c.has, "|") {
 			if !strings.Contains(string(out), part) {
@@ -87,8 +98,9 @@ transitive = true
 // The oracle is the database: it prints each statement while shop serves each route.
 func TestFlowHasWhatTheDatabaseSaw(t *testing.T) {
 	shop := fixture.Shop(t)
+	jatlas := jatlasOn(t, shop)
 	ask := func(into any, args ...string) {
-		out, err := askShop(t, shop, append(args, "--json")...).Output()
+		out, err := jatlas(append(args, "--json")...).Output()
 		fixture.Check(t, err)
 		fixture.Check(t, json.Unmarshal(out, into))
 	}
