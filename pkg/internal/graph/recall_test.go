@@ -57,6 +57,10 @@ func TestRecallOnECJ(t *testing.T) {
 	}
 	t.Logf("recall %d of %d executed (%.2f%%); %d of %d methods reachable (%.1f%%)",
 		recalled, ran, 100*float64(recalled)/float64(ran), reachable, all, 100*float64(reachable)/float64(all))
+	const withEverySubtype = 0.917
+	if float64(reachable) >= withEverySubtype*float64(all) {
+		t.Error("following receivers rules nothing out")
+	}
 	if ran < 3000 {
 		t.Error("too little ran for a real compile")
 	}

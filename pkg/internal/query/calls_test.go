@@ -140,6 +140,15 @@ func TestPaths(t *testing.T) {
 			t.Errorf("%+v: got %q, want %q", c.question, got, c.want)
 		}
 	}
+	if a := read(r, Path{"Keeper#conjure", "Keeper#count", Walk{}}); len(a.Paths) != 0 || a.Complete {
+		t.Errorf("with only a possible path: %+v", a)
+	}
+	if a := read(r, Path{"Keeper#conjure", "Keeper#count", Walk{Wide: true}}); len(a.Paths) == 0 || a.Paths[0][0].Kind != "possible" {
+		t.Errorf("the possible path is %+v", a)
+	}
+	if a := read(r, Path{"Keeper#conjure", "Keeper#dry", Walk{}}); len(a.Paths) != 0 || !a.Complete {
+		t.Errorf("with no path at all: %+v", a)
+	}
 	r.Limit = 1
 	if a := read(r, Path{"Keeper#day", "Keeper#dry", Walk{}}); len(a.Paths) != 1 || len(a.Paths[0]) != 2 || a.Omitted != 1 {
 		t.Errorf("the first page is %+v", a)

@@ -32,6 +32,7 @@ public class Main {
 		Main.class.getDeclaredMethod("reflected").invoke(null);
 		ServiceLoader.load(Runnable.class).forEach(Runnable::run);
 		overload(1);
+		Commands.class.getMethod("do" + args[0]).invoke(null);
 	}
 	static void referenced(Point p) {}
 	static void inLambda() {}
@@ -53,6 +54,7 @@ public class Main {
 		private void writeObject(java.io.ObjectOutputStream out) {}
 		private Object readResolve() { return this; }
 	}
+	static class Commands { public static void doList() {} public static void doAdd(int n) {} public static void undo() {} }
 	static class Orphan { void a() {} void b() {} }
 	public static class Plugin implements Runnable { public Plugin() {} public void run() {} }
 }
@@ -66,6 +68,8 @@ Main$Plugin
 		Main#overload(long)
 		Main#ping()
 		Main#pong()
+		Main$Commands#doAdd(int)
+		Main$Commands#undo()
 		Main$Orphan
 		Main$Shape#sides()
 		Main$Square#spin()`)
