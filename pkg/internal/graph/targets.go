@@ -127,6 +127,7 @@ func (w *Walker) dispatch(key dispatchKey, declared Node, busy map[dispatchKey]b
 		switch {
 		case t.Is(segment.Interface):
 			nodes = w.appendLambdaTargets(nodes, t, key, busy)
+			othersMayRun = othersMayRun || w.snapshot.Model().proxied[t]
 		case !t.concrete():
 		case inScope || w.askedReceivers[t]:
 			m, ok := key.runsOn(t)
