@@ -27,7 +27,7 @@ type Binding struct {
 // Bindings returns the names in settings, bean XML, mapper files and annotations' strings.
 func Bindings(s *graph.Snapshot) []Binding {
 	app := applicationOf(s)
-	return slices.Concat(app.properties().bindings, app.names().bindings, app.beanNames().bindings, bindMappers(newProject(s)).bindings)
+	return slices.Concat(app.properties().bindings, app.names().bindings, app.beanNames().bindings, bindMappers(newProject(s), true).bindings)
 }
 
 // A binder resolves names outside Java.

@@ -1,6 +1,7 @@
 package framework
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,17 +14,7 @@ const (
 	mybatisMapper = mybatis + "Mapper"
 )
 
-var mybatisSupport = support{describe: (*description).mybatis, calls: sessionCalls(), resources: xmlFiles}
-
-// sessionCalls returns the methods that take a statement's id.
-func sessionCalls() (calls []segment.WatchedCall) {
-	for _, owner := range []string{"org.apache.ibatis.session.SqlSession", "org.mybatis.spring.SqlSessionTemplate"} {
-		for _, name := range []string{"select*", "insert", "update", "delete"} {
-			calls = append(calls, segment.WatchedCall{Owner: owner, Name: name})
-		}
-	}
-	return calls
-}
+var mybatisSupport = support{describe: (*description).mybatis, resources: xmlFiles}
 
 func statementAnnotations() []string {
 	return []string{mybatis + "Select", mybatis + "Insert", mybatis + "Update", mybatis + "Delete"}
@@ -150,29 +141,11 @@ func (d *description) linkMappers(mappers []graph.Type, known statements) {
 	}
 }
 
-// linkSessions follows calls such as session.update("namespace.id").
-func (d *description) linkSessions(known statements) {
-	if len(known.declared) == 0 {
-		return
-	}
-	for _, name := range []string{"select", "selectOne", "selectList", "selectMap", "selectCursor", "insert", "update", "delete"} {
-		for from, site := range d.Callsites(name) {
-			if arguments := site.Arguments(); len(arguments) > 1 {
-				for _, value := range append(arguments[1:2:2], arguments[1].Items...) {
-					if value.Kind == segment.ValueString {
-						d.linkStatement(graph.Link{From: from.Node(), Place: graph.Place{Line: site.Line}}, value.Text, known)
-					}
-				}
-			}
-		}
-	}
-}
-
 // linkStatement completes a link for a statement, and for each select nested in its results.
 func (d *description) linkStatement(link graph.Link, id string, known statements) {
 	for ids, i := []string{id}, 0; i < len(ids); i++ {
 		if known.declared[ids[i]] {
-			link.To, link.Kind = graph.NameOnly(SQLPrefix+ids[i]), SQL
+			link.To, link.Kind = graph.NameOnly(SQLPrefix+ids[i]), cmp.Or(link.Kind, SQL)
 			d.model.AddLink(link)
 		}
 		ids = appendNew(ids, known.next[ids[i]]...)

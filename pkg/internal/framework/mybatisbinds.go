@@ -32,24 +32,35 @@ func (p *project) mybatisPlugins() []graph.Type {
 // handlers that its names make MyBatis call.
 func (d *description) mapperBindings() {
 	s := d.Snapshot
-	found := sync.OnceValue(func() *mapperBinder { return bindMappers(newProject(s)) })
+	found := sync.OnceValue(func() *mapperBinder { return bindMappers(newProject(s), false) })
 	d.model.DeferDangling(func() []graph.Dangling { return found().dangling })
 	d.model.DeferLinks(func(n graph.Node) bool {
 		m := n.Method
 		if !m.Valid() {
 			return strings.HasPrefix(n.ID(), SQLPrefix)
 		}
-		// Every method of a type handler is named like an accessor.
-		return own(m.Type) && !m.Is(segment.Abstract) && (m.Name() == symbol.Constructor || hasAnyPrefix(m.Name(), "get", "set", "is") || m.Type.Is(segment.Record))
+		return own(m.Type) && !m.Is(segment.Abstract) && mayBeBound(m)
 	}, func() []graph.Link { return found().links })
+}
+
+// mayBeBound reports whether m is a type handler's, or makes or accesses what may be
+// data. Spring's components are not.
+func mayBeBound(m graph.Method) bool {
+	if slices.Contains([]string{"setParameter", "setNonNullParameter", "getResult", "getNullableResult"}, m.Name()) {
+		return true
+	}
+	return (m.Name() == symbol.Constructor || isGetter(m) || isSetter(m)) && !slices.ContainsFunc(m.Type.Class().Annotations(), func(a segment.Annotation) bool {
+		return hasAnyPrefix(a.Type, springWeb, configuration, controller, stereotype+"Service", stereotype+"Repository")
+	})
 }
 
 type mapperBinder struct {
 	*project
-	files    *mapperFiles
-	aliases  map[string][]string // classes, by their aliases in lower case
-	handlers map[string][]graph.Type
-	members  map[graph.Type][]graph.Method
+	files      *mapperFiles
+	aliases    map[string][]string // classes, by their aliases in lower case
+	handlers   map[string][]graph.Type
+	members    map[graph.Type][]graph.Method
+	properties map[propertyKey]mappedProperty
 
 	links    []graph.Link
 	dangling []graph.Dangling
@@ -63,8 +74,12 @@ type mapperBinder struct {
 	visited map[*element]bool
 }
 
-func bindMappers(p *project) *mapperBinder {
-	b := &mapperBinder{project: p, files: p.mapperFiles(), named: map[Binding]bool{}, handlers: map[string][]graph.Type{}, members: map[graph.Type][]graph.Method{}}
+// bindMappers reads all mappers. Only with withNames does it keep their bindings.
+func bindMappers(p *project, withNames bool) *mapperBinder {
+	b := &mapperBinder{project: p, files: p.mapperFiles(), properties: map[propertyKey]mappedProperty{}, handlers: map[string][]graph.Type{}, members: map[graph.Type][]graph.Method{}}
+	if withNames {
+		b.named = map[Binding]bool{}
+	}
 	for _, t := range classesUnder(p.subtypes(typeHandler, baseTypeHandler)) {
 		u, _ := p.onType([]graph.Type{t}, "org.apache.ibatis.type.MappedTypes")
 		handled := u.texts("value")
@@ -139,7 +154,7 @@ func (b *mapperBinder) bind(at graph.Place, methods ...graph.Method) {
 // written records that a name at a place stands for a class or a member.
 func (b *mapperBinder) written(name string, at graph.Place, binding Binding) {
 	binding.Place = at
-	if binding.Place.Text = name; !b.named[binding] {
+	if binding.Place.Text = name; b.named != nil && !b.named[binding] {
 		b.named[binding], b.bindings = true, append(b.bindings, binding)
 	}
 }
@@ -230,54 +245,82 @@ func (b *mapperBinder) membersOf(t graph.Type) []graph.Method {
 	return b.members[t]
 }
 
+type propertyKey struct {
+	class, name string
+	write       bool
+}
+
+// A mappedProperty is what MyBatis uses for a name: accessors, or else a field.
+type mappedProperty struct {
+	members []Binding
+	holds   generic
+	missing bool
+}
+
 // property binds the getter or the setter of one of a class's properties, and returns
-// the property's type. MyBatis uses the field where there is no accessor.
-func (b *mapperBinder) property(of generic, name string, write bool, at graph.Place) (result generic) {
-	types := b.ownTypes(of.name)
-	if len(types) == 0 || of.variable || name == "" {
+// the property's type.
+func (b *mapperBinder) property(of generic, name string, write bool, at graph.Place) generic {
+	if of.name == "" || of.variable || name == "" {
 		return generic{}
 	}
-	accesses := func(m graph.Method) bool {
-		rest, getter := strings.CutPrefix(m.Name(), "get")
-		if !getter {
-			rest = strings.TrimPrefix(strings.TrimPrefix(m.Name(), "set"), "is")
+	key := propertyKey{of.name, name, write}
+	found, ok := b.properties[key]
+	if !ok {
+		found = b.findProperty(key)
+		b.properties[key] = found
+	}
+	for _, member := range found.members {
+		if b.written(name, at, member); member.Method.Valid() {
+			b.bind(at, member.Method)
 		}
-		return len(rest) == len(name) && strings.EqualFold(rest, name) && (write && isSetter(m) || !write && isGetter(m))
+	}
+	if found.missing {
+		b.dangle(at, name, "MyBatis needs the property %s, and %s has none of that name.", name, of.name)
+	}
+	return found.holds
+}
+
+func (b *mapperBinder) findProperty(key propertyKey) (found mappedProperty) {
+	types := b.ownTypes(key.class)
+	if len(types) == 0 {
+		return found
+	}
+	accesses := func(m graph.Method) bool {
+		name := m.Name()
+		prefix := len(name) - len(key.name)
+		return prefix >= 0 && strings.EqualFold(name[prefix:], key.name) && slices.Contains([]string{"get", "set", "is", ""}, name[:prefix]) &&
+			(key.write && isSetter(m) || !key.write && isGetter(m))
 	}
 	// A parameter may be of any subclass.
 	family := types[0].Descendants()
 	for _, t := range family {
 		for _, m := range b.membersOf(t) {
 			if accesses(m) {
-				b.bind(at, m)
-				b.written(name, at, Binding{Type: m.Type, Method: m})
 				signature := signatureOf(m)
-				result = append(signature.types, signature.result)[0].substitute(nil)
+				found.members, found.holds = append(found.members, Binding{Type: m.Type, Method: m}), append(signature.types, signature.result)[0].substitute(nil)
 			}
 		}
-		if result.name != "" || t == types[0] && slices.ContainsFunc(b.membersOf(t), accesses) {
-			return result
+		if len(found.members) > 0 {
+			return found
 		}
 	}
 	for _, t := range family {
 		ancestors, missing := t.Home().Ancestors(t)
 		for _, super := range ancestors {
 			for i := range super.Class().NumFields() {
-				if f := super.Class().Field(i); strings.EqualFold(f.Name(), name) {
-					b.written(name, at, Binding{Type: super, Field: f.Name()})
-					return fieldType(f)
+				if f := super.Class().Field(i); strings.EqualFold(f.Name(), key.name) {
+					return mappedProperty{members: []Binding{{Type: super, Field: f.Name()}}, holds: fieldType(f)}
 				}
 			}
 			if !own(super) && (super.Name() == "java.util.Map" || slices.ContainsFunc(slices.Collect(super.Methods()), accesses)) {
-				return generic{}
+				return found
 			}
 		}
 		if len(missing) > 0 || t.Is(segment.Interface|segment.Enum) || len(b.handlers[t.Name()]) > 0 {
-			return generic{}
+			return found
 		}
 	}
-	b.dangle(at, name, "MyBatis needs the property %s, and %s has none of that name.", name, of.name)
-	return generic{}
+	return mappedProperty{missing: true}
 }
 
 func fieldType(f segment.Field) generic {
@@ -393,7 +436,7 @@ func (b *mapperBinder) body(in mapperPart, e *element, v variables, place func(*
 			b.leniently(func() { b.body(fragment, fragment.element, v, fragment.place) })
 		}
 	}
-	for key := range strings.SplitSeq(e.attribute("keyProperty"), ",") {
+	for key := range strings.FieldsFuncSeq(e.attribute("keyProperty"), func(r rune) bool { return r == ',' }) {
 		b.leniently(func() { b.path(v, key, true, at) }) // it may lack its parameter's name
 	}
 	if e == in.element {

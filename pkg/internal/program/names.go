@@ -14,7 +14,8 @@ import (
 // resolveNode finds a name that is not Java, such as "table:orders" or a route.
 func (p *Program) resolveNode(name string) (Target, error) {
 	prefix := framework.Prefix(name)
-	if prefix == framework.RoutePrefix {
+	// A request to a foreign or computed address is a name, and has no handler.
+	if _, named := p.Graph.Model().PlaceOf(name); prefix == framework.RoutePrefix && !named {
 		return p.resolveRoute(strings.TrimPrefix(name, prefix))
 	}
 	model := p.Graph.Model()
