@@ -67,12 +67,13 @@ func (s *session) recording(out *output) (*project.Recording, error) {
 		return nil, err
 	}
 	if !out.complete {
-		gap := out.failure()
-		if s.wrapperFailure != "" { // The project's own release may do better.
-			gap.Download, gap.Transient = true, true
-		}
 		events = slices.DeleteFunc(events, func(e record.Event) bool { return e.Loaded == "" && e.Inputs == nil })
-		events = append(events, record.Event{Gap: gap})
+		events = append(events, record.Event{Gap: out.failure()})
+		if s.wrapperFailure != "" { // The project's own release may do better, so it is tried again.
+			events = append(events, record.Event{Gap: &record.Gap{
+				Code: record.UnresolvedDependency, Subject: s.wrapperName(), Download: true, Transient: true,
+			}})
+		}
 	}
 	for _, event := range events {
 		if event.Gap != nil { // before it is shortened

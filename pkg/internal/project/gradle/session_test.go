@@ -12,6 +12,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -102,11 +103,16 @@ func TestWrapper(t *testing.T) {
 		}
 		archive := zip.NewWriter(w)
 		err := fs.WalkDir(os.DirFS(home), ".", func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() {
-				var to io.Writer
-				if to, err = archive.CreateHeader(&zip.FileHeader{Name: "gradle/" + name}); err == nil {
-					_, err = io.WriteString(to, readText(filepath.Join(home, name)))
-				}
+			if err != nil {
+				return err
+			}
+			header := &zip.FileHeader{Name: path.Join("gradle", name)}
+			if entry.IsDir() {
+				header.Name += "/"
+			}
+			to, err := archive.CreateHeader(header)
+			if err == nil {
+				_, err = io.WriteString(to, readText(filepath.Join(home, name)))
 			}
 			return err
 		})
