@@ -51,21 +51,26 @@ func (Tool) Record(ctx context.Context, run project.Run) (*project.Recording, er
 		if err != nil {
 			return nil, err
 		}
+		events, err := record.ReadEvents(s.eventsFile())
+		if err != nil {
+			return nil, err
+		}
 		// The script outlives an error in a project's own text, but not one in what
 		// a plugin does afterwards.
-		if path := out.brokenProject(); !out.complete && path != "" && req.Broken[path] == nil && len(req.Broken) < maxBroken {
-			req.Broken[path] = out.failure()
-			continue
+		path := out.brokenProject()
+		if out.complete || path == "" || req.Broken[path] != nil || len(req.Broken) == maxBroken {
+			return s.recording(out, events), nil
 		}
-		return s.recording(out)
+		req.Broken[path] = out.failure()
+		for _, event := range events {
+			if event.Gap != nil && event.Gap.Module == path { // the error that led to it
+				req.Broken[path] = event.Gap
+			}
+		}
 	}
 }
 
-func (s *session) recording(out *output) (*project.Recording, error) {
-	events, err := record.ReadEvents(s.eventsFile())
-	if err != nil {
-		return nil, err
-	}
+func (s *session) recording(out *output, events []record.Event) *project.Recording {
 	if !out.complete {
 		events = slices.DeleteFunc(events, func(e record.Event) bool { return e.Loaded == "" && e.Inputs == nil })
 		events = append(events, record.Event{Gap: out.failure()})
@@ -86,7 +91,7 @@ func (s *session) recording(out *output) (*project.Recording, error) {
 		r.Notes = append(r.Notes, notice.Notef("wrapper-unavailable",
 			"The wrapper's Gradle %s, so %s ran in its place.", s.wrapperFailure, cmp.Or(r.Tool, "another")))
 	}
-	return r, nil
+	return r
 }
 
 func (s *session) eventsFile() string { return filepath.Join(s.Work, "events.jsonl") }
