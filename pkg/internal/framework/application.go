@@ -4,11 +4,13 @@ import (
 	"sync"
 
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 )
 
 // An application holds what several frameworks and questions need of one snapshot.
 // Each part is worked out on first use, on any goroutine, and never changes.
 type application struct {
+	launched   func() []*graph.Root // the roots of main code that have a Spring Boot application
 	requests   func() *requestLinks // nil if the project has no HTTP client
 	settings   func() *settings
 	properties func() *propertyUses
@@ -28,6 +30,14 @@ func newApplication(s *graph.Snapshot) *application {
 	app.advice = sync.OnceValue(func() []advice { return findAdvice(newProject(s), app) })
 	app.names = sync.OnceValue(func() *binder { return findNames(newProject(s), app) })
 	app.beanNames = sync.OnceValue(func() *binder { return findBeanNames(newProject(s), app) })
+	app.launched = sync.OnceValue(func() (roots []*graph.Root) {
+		for _, t := range onlyOwn(s.Tagged(segment.TagAnnotation, springBootApp)) {
+			if !t.Root().Test {
+				roots = appendNew(roots, t.Root())
+			}
+		}
+		return roots
+	})
 	return app
 }
 

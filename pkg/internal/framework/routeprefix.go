@@ -77,7 +77,8 @@ func (d *description) pathPrefixes() func(controller graph.Type) []string {
 	}
 	return func(controller graph.Type) (texts []string) {
 		for _, prefix := range prefixes {
-			if prefix.root.Test && !controller.Root().Test || !onOneClasspath(d.Snapshot, prefix.root, controller.Root()) {
+			root := controller.Root()
+			if prefix.root.Test && !root.Test || !onOneClasspath(d.Snapshot, prefix.root, root) || d.app.runApart(prefix.root, root) {
 				continue
 			}
 			accepted := r.accepts(prefix.predicate, controller, 0)

@@ -44,6 +44,9 @@ func (r *codeReader) fillSlot(slot graph.Slot) (values graph.Values, known bool)
 			continue
 		}
 		for _, b := range in.beans {
+			if r.app.runApart(b.root, slot.Type.Root()) {
+				continue
+			}
 			if !b.factory.Valid() {
 				return nil, false
 			}
@@ -96,7 +99,7 @@ func (app *application) textsOf(t graph.Type, text string) (texts []string) {
 // each profile. A module with settings of its own does not get those of another.
 func (app *application) serviceSetting(t graph.Type, key, fallback string) (values []string) {
 	isNear := func(one setting) bool { return sameModule(one.place.Root, t.Root()) && !one.place.Root.Test }
-	defined := app.settings().seenBy(t, key)
+	defined := keep(app.settings().seenBy(t, key), func(one setting) bool { return !app.runApart(one.place.Root, t.Root()) })
 	if len(defined) > 0 && slices.ContainsFunc(app.settings().all, isNear) {
 		defined = keep(defined, isNear)
 	}
@@ -107,6 +110,12 @@ func (app *application) serviceSetting(t graph.Type, key, fallback string) (valu
 		values = appendNew(values, app.textsOf(t, one.value)...)
 	}
 	return values
+}
+
+// runApart reports whether two roots belong to different applications, which classes that are
+// given by hand put on one classpath.
+func (app *application) runApart(a, b *graph.Root) bool {
+	return !sameModule(a, b) && slices.Contains(app.launched(), a) && slices.Contains(app.launched(), b)
 }
 
 func sameModule(a, b *graph.Root) bool {
