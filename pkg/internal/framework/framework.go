@@ -12,8 +12,7 @@
 // annotation or an indirect supertype in a missing jar is not followed. Names
 // under javax count as their twins under jakarta.
 //
-// Not seen: whatever is registered in code or in settings, such as functional
-// routes; whether a profile or a condition is active; where advice applies.
+// docs/limits.md lists what is not seen.
 package framework
 
 import (
