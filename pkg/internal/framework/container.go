@@ -62,6 +62,9 @@ func findBeans(p *project) *container {
 	c := &containerBuilder{project: p, container: &container{
 		snapshot: p.Snapshot, withName: map[string][]*definition{}, ofType: map[string][]*definition{}, ofClass: map[graph.Type][]*definition{},
 	}}
+	if !p.usesSpring() {
+		return c.container
+	}
 	documents := slices.Collect(p.documents("beans"))
 	c.scanned(documents)
 	for _, t := range p.listedClasses() {

@@ -271,9 +271,11 @@ func (c *container) injections(p *project) (all []*injection) {
 	return all
 }
 
-// wiring adds the beans' names, and a link to each from the code that it is injected into.
+// wiring adds the beans' names, a link to each from the code that it is injected into,
+// and the narrowing of calls on them.
 func (d *description) wiring() {
-	app := d.app
+	app, s := d.app, d.Snapshot
+	d.model.AddFiller(func(slot graph.Slot) (graph.Values, bool) { return app.injected(s, slot, 0) })
 	d.model.DeferNames(func() map[string]graph.Place {
 		names := map[string]graph.Place{}
 		for _, b := range slices.Backward(app.container().beans) {
@@ -293,7 +295,7 @@ func (d *description) wiring() {
 			return Prefix(n.ID()) == BeanPrefix
 		}
 		return receivers[m.Type] && (m.Name() == symbol.Constructor || slices.ContainsFunc(m.Code().Annotations(), func(a segment.Annotation) bool {
-			return a.Type == bean || slices.Contains(injectors, standard(a.Type))
+			return a.Type == bean || isInjector(a)
 		}))
 	}
 	d.model.DeferLinks(mayBeEnd, func() (links []graph.Link) {

@@ -19,6 +19,12 @@ func (p *Program) resolveNode(name string) (Target, error) {
 		return p.resolveRoute(strings.TrimPrefix(name, prefix))
 	}
 	model := p.Graph.Model()
+	var unread []notice.Note
+	if prefix == framework.PropertyPrefix {
+		for _, d := range framework.UnreadSettings(p.Graph) {
+			unread = append(unread, notice.Notef("unreadable-yaml", "%s. Correct the file.", d.Message))
+		}
+	}
 	ids := []string{name}
 	if _, exact := model.PlaceOf(name); !exact {
 		ids = spelledLike(name, model.Names(prefix))
@@ -26,11 +32,11 @@ func (p *Program) resolveNode(name string) (Target, error) {
 	switch len(ids) {
 	case 0:
 		err := p.unknownName(fmt.Sprintf("nothing is called %q", name), name, model.Names(prefix))
-		return Target{}, ExplainUnknownName(err, p.ComputedGaps(framework.ComputedFor(name)))
+		return Target{}, ExplainUnknownName(err, append(unread, p.ComputedGaps(framework.ComputedFor(name))...))
 	case 1:
 		found := Target{Nodes: []graph.Node{graph.NameOnly(ids[0])}}
 		if computed := framework.ComputedFor(ids[0]); prefix != "" && computed != ids[0] {
-			found.Gaps = p.ComputedGaps(computed)
+			found.Gaps = append(unread, p.ComputedGaps(computed)...)
 		}
 		if prefix == framework.TablePrefix || prefix == framework.ColumnPrefix {
 			found.Notes = append(found.Notes, framework.SchemaNotes(p.Graph)...)
