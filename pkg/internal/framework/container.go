@@ -259,12 +259,8 @@ func (c *containerBuilder) proxies() {
 			continue
 		}
 		c.addClass(t, defaultBeanName(t.Name()), false)
-		for _, super := range onlyOwn(t.Ancestors()) {
-			for _, fragment := range c.ownTypes(super.Name() + "Impl") {
-				if concrete(fragment) {
-					c.addClass(fragment, defaultBeanName(fragment.Name()), true)
-				}
-			}
+		for _, fragment := range c.fragmentsOf(t) {
+			c.addClass(fragment, defaultBeanName(fragment.Name()), true)
 		}
 	}
 	for _, t := range c.bearers(feignClientMark) {

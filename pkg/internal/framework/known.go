@@ -36,6 +36,7 @@ var supported = []support{
 	{describe: (*description).mapperBindings},
 	{describe: (*description).tests},
 	{describe: (*description).wiring},
+	{describe: (*description).fragments},
 	{describe: (*description).bindings},
 	{describe: (*description).advice},
 	{describe: (*description).validation},

@@ -209,8 +209,9 @@ func (r *registry) persistence() {
 	r.construct(Component, r.mybatisPlugins()...)
 	repositories := r.repositories()
 	for _, t := range repositories {
-		for _, super := range t.Ancestors() {
-			r.construct(Component, r.ownTypes(super.Name()+"Impl")...)
+		for _, fragment := range r.fragmentsOf(t) {
+			r.construct(Component, fragment)
+			r.add(fragment, Component, keep(members(fragment), func(m graph.Method) bool { return len(m.Overridden()) > 0 && !m.Is(segment.Abstract) })...)
 		}
 	}
 	for _, t := range append(repositories, r.mappers(documents)...) {

@@ -14,7 +14,7 @@ import (
 // counts, unless it is known to be inert: on m, on a parameter, on a method that m
 // overrides, or, for a public method, a library's annotation on its class.
 func MayCallBecause(m graph.Method) string {
-	if !m.Valid() || !own(m.Type) || m.Generated() {
+	if !m.Valid() || !own(m.Type) || m.Generated() || m.Type.Is(segment.AnnotationType) {
 		return ""
 	}
 	for _, declared := range append([]graph.Method{m}, m.Overridden()...) {
@@ -69,7 +69,7 @@ var inertOnParameters = []string{springWeb, "org.springframework.beans.factory.a
 func knownOnClasses(name string) bool {
 	return hasAnyPrefix(name, stereotype, springWeb, "org.springframework.context.", "org.springframework.boot.", "org.springframework.test.",
 		"org.springframework.beans.", "org.springframework.security.", "org.springframework.cloud.", "org.springframework.scheduling.", springData,
-		"org.springframework.kafka.", "org.springframework.amqp.", "org.mybatis.spring.", "com.baomidou.mybatisplus.", "org.aspectj.", "org.hibernate.annotations.",
+		"org.springframework.kafka.", "org.springframework.amqp.", "org.mybatis.spring.", "springfox.", "com.baomidou.mybatisplus.", "org.aspectj.", "org.hibernate.annotations.",
 		"jakarta.persistence.", "jakarta.inject.", "jakarta.enterprise.", "jakarta.servlet.", "jakarta.ws.rs.", "jakarta.xml.bind.", "jakarta.annotation.",
 		"com.fasterxml.jackson.", "tools.jackson.", "com.google.gson.", "org.junit.", "org.testng.", "org.mockito.", "org.openjdk.jmh.") ||
 		strings.HasPrefix(name, "org.springframework.") && strings.HasPrefix(symbol.SimpleName(name), "Enable")
@@ -77,7 +77,7 @@ func knownOnClasses(name string) bool {
 
 // mayCall takes an annotation whose class is missing for one that is kept at run time.
 func mayCall(from graph.Type, name string) bool {
-	if hasAnyPrefix(standard(name), inert...) && !hasAnyPrefix(name, "java.beans.") {
+	if hasAnyPrefix(standard(name), inert...) && name != "java.beans.ConstructorProperties" {
 		return false
 	}
 	declaration, ok := from.Home().Type(name)
