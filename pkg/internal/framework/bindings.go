@@ -95,9 +95,6 @@ func findNames(p *project, app *application) *binder {
 			}
 		}
 	}
-	for _, at := range p.listedNames() {
-		b.class(at)
-	}
 	return b
 }
 
@@ -334,7 +331,8 @@ func (b *binder) beanName(at graph.Place, root *graph.Root) {
 	}
 }
 
-// findBeanNames resolves qualifiers, and the other strings that name a bean.
+// findBeanNames resolves the names that make no link, so that no walk waits for them:
+// qualifiers, the other strings that name a bean, and lists of auto-configurations.
 func findBeanNames(p *project, app *application) *binder {
 	b := &binder{project: p, app: app}
 	if len(onlyOwn(p.mayBear(qualifier, injectNamed, resourceMark))) > 0 {
@@ -346,6 +344,9 @@ func findBeanNames(p *project, app *application) *binder {
 		for _, name := range u.texts("value") {
 			b.beanName(u.placeOf(name), u.owner.Root())
 		}
+	}
+	for _, at := range p.listedNames() {
+		b.class(at)
 	}
 	tracer := p.Tracer()
 	for from, site := range p.Callsites("getBean") {

@@ -228,7 +228,7 @@ func (d *description) filters() {
 		for _, route := range keep(entries, func(e graph.EntryPoint) bool { return e.Kind == KindHTTP }) {
 			var methods []graph.Method
 			for _, g := range guards {
-				if onOneClasspath(s, route.Class.Root(), g.root) && slices.ContainsFunc(app.pathsInContext(route), g.covers) {
+				if onOneClasspath(s, route.Class.Root(), g.root) && slices.ContainsFunc(app.pathsSeenBy(g, route), g.covers) {
 					methods = append(methods, g.method)
 				}
 			}
@@ -242,12 +242,17 @@ func (d *description) filters() {
 	})
 }
 
-// pathsInContext returns a route's path without each context path that it may start with.
-func (app *application) pathsInContext(route graph.EntryPoint) (paths []string) {
+// pathsSeenBy returns a route's path as a guard's patterns are matched against it: without
+// the context path and, for an interceptor or a WebFilter, without the path of Spring's dispatcher too.
+func (app *application) pathsSeenBy(g guard, route graph.EntryPoint) (paths []string) {
+	prefix := "${server.servlet.context-path:}"
+	if !strings.HasPrefix(g.method.Name(), "doFilter") {
+		prefix += "${spring.mvc.servlet.path:}${spring.webflux.base-path:}"
+	}
 	_, path := splitRoute(route.Label)
-	contexts, _ := app.fill(route.Class, "${server.servlet.context-path:}")
+	contexts, _ := app.fill(route.Class, prefix)
 	for _, context := range contexts {
-		if rest, ok := strings.CutPrefix(path+"/", strings.TrimSuffix(context, "/")+"/"); ok {
+		if rest, ok := strings.CutPrefix(path+"/", strings.ReplaceAll(strings.TrimRight(context, "/"), "//", "/")+"/"); ok {
 			paths = appendNew(paths, rooted(strings.TrimSuffix(rest, "/")))
 		}
 	}

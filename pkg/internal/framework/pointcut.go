@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
@@ -247,6 +248,15 @@ func (p *pointcutParser) typePattern(text string) func(from graph.Type, name str
 		implied += "|" + regexp.QuoteMeta(p.owner.Type.Package()+".")
 	}
 	fits, err := regexp.Compile("^(?:" + implied + ")?" + pattern + "$")
+	var judged sync.Map // by name: every method of a class asks the same
+	matches := func(name string) bool {
+		known, ok := judged.Load(name)
+		if !ok {
+			known = fits.MatchString(strings.ReplaceAll(name, "$", "."))
+			judged.Store(name, known)
+		}
+		return known == true
+	}
 	return func(from graph.Type, name string) verdict {
 		if err != nil {
 			return maybe
@@ -259,7 +269,7 @@ func (p *pointcutParser) typePattern(text string) func(from graph.Type, name str
 			}
 			names = append(names, missing...)
 		}
-		return verdictOf(slices.ContainsFunc(names, func(name string) bool { return fits.MatchString(strings.ReplaceAll(name, "$", ".")) }))
+		return verdictOf(slices.ContainsFunc(names, matches))
 	}
 }
 
