@@ -98,8 +98,11 @@ func (p *project) setByTests(tracer *graph.Tracer, in *injection) (values graph.
 			continue
 		}
 		call, params := tracer.At(m, site), symbol.Params(site.Ref.Descriptor())
+		onIt := slices.ContainsFunc(call.Argument(0), func(v graph.Value) bool {
+			return isA(m.Type, v.Text, in.slot.Type.Name()) || v.Open() && in.class.Extends(v.Text)
+		})
 		for i := 2; i < len(params); i++ {
-			if params[i] == object {
+			if onIt && params[i] == object {
 				values = append(values, keep(call.Argument(i), func(v graph.Value) bool {
 					return v.Text == object || isA(m.Type, v.Text, in.wanted.name)
 				})...)

@@ -23,7 +23,9 @@ func (d *description) fragments() {
 			for _, m := range members(repository) {
 				running, ok := fragment.Declared(m.Name(), m.Descriptor())
 				if ok && m.Is(segment.Abstract) && !slices.Contains(fragment.Ancestors(), m.Type) {
-					d.model.AddLink(graph.Link{From: m.Node(), To: running.Node(), Kind: graph.Dispatch, Place: graph.Place{Method: m}})
+					for _, from := range appendNew([]graph.Node{m.Node()}, d.model.Member(repository, m)) {
+						d.model.AddLink(graph.Link{From: from, To: running.Node(), Kind: graph.Dispatch, Place: graph.Place{Method: m}})
+					}
 				}
 			}
 		}
