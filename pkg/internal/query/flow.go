@@ -227,11 +227,16 @@ func oncePerSite(edges []graph.Edge) []graph.Edge {
 }
 
 func (f *flowWalk) down(ctx context.Context, starts []graph.Node) error {
-	walker, basis := f.state.Graph.Walker(f.options(f.walk)), f.basisOf(f.walk, starts, graph.ToCallees)
+	options := f.options(f.walk)
+	// Columns are most of what a statement leads to, and are listed with their table.
+	options.Skip = func(n graph.Node) bool {
+		return !n.Method.Valid() && framework.Prefix(n.ID()) == framework.ColumnPrefix || f.walk.ExcludeTests && f.walk.skips(n)
+	}
+	walker, basis := f.state.Graph.Walker(options), f.basisOf(f.walk, starts, graph.ToCallees)
 	var last []graph.Edge
 	r, err := f.reach(ctx, walker, starts, graph.ToCallees, func(edge graph.Edge) {
 		follow(basis, edge, graph.ToCallees, 1, 0)
-		if edge.Kind == framework.HTTP || isOutside(edge.To) && framework.Prefix(edge.To.ID()) != framework.ColumnPrefix {
+		if edge.Kind == framework.HTTP || isOutside(edge.To) {
 			last = append(last, edge)
 		}
 	})
