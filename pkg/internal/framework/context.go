@@ -5,16 +5,22 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
 )
 
+const springTest = "org.springframework.test.context."
+
+// isContainer reports whether a class is part of the support for tests of a known container.
+func isContainer(name string) bool {
+	// From version 4, each of Spring Boot's modules has its own slices.
+	isSlice := hasAnyPrefix(name, "org.springframework.") && strings.Contains(name, ".test.autoconfigure.")
+	return isSlice || hasAnyPrefix(name, springTest, "org.springframework.boot.test.context.", "org.mybatis.spring.boot.test.", "io.quarkus.test.",
+		"io.micronaut.test.", "io.dropwizard.testing.", "org.jboss.arquillian.", "org.jboss.weld.junit", "org.glassfish.jersey.test.")
+}
+
 // startsContext reports whether the runner starts a container for t's tests.
 func (p *project) startsContext(t graph.Type) bool {
-	const springTest = "org.springframework.test.context."
-	containers := []string{springTest, "org.springframework.boot.test.context.", "org.springframework.boot.test.autoconfigure.",
-		"org.mybatis.spring.boot.test.", "io.quarkus.test.", "io.micronaut.test.", "io.dropwizard.testing.",
-		"org.jboss.arquillian.", "org.jboss.weld.junit", "org.glassfish.jersey.test."}
-	isContainer := func(name string) bool { return hasAnyPrefix(name, containers...) }
 	ancestors, missing := t.Home().Ancestors(t)
 	for _, super := range ancestors {
 		if isContainer(super.Name()) {
@@ -24,7 +30,8 @@ func (p *project) startsContext(t graph.Type) bool {
 			if u.method.Valid() {
 				break
 			}
-			if isContainer(u.name) {
+			// Spring's other projects have annotations that start one, such as @SpringBatchTest.
+			if isContainer(u.name) || strings.HasPrefix(u.name, "org.springframework.") && strings.HasSuffix(u.name, "Test") {
 				return true
 			}
 			if u.name != extendWith && u.name != runWith {
@@ -38,6 +45,69 @@ func (p *project) startsContext(t graph.Type) bool {
 		}
 	}
 	return slices.ContainsFunc(missing, isContainer)
+}
+
+// leftOutOfSlice returns the controllers that a slice of Spring Boot does not make.
+func (p *project) leftOutOfSlice(chain []graph.Type, controllers func() []graph.Type) map[graph.Type]bool {
+	var kept []string
+	slicesFound := 0
+	for u := range p.usesOn(chain, graph.Method{}) {
+		if !strings.HasPrefix(u.name, "org.springframework.boot.") || !strings.HasSuffix(u.name, "Test") {
+			continue
+		}
+		slicesFound++
+		name := symbol.SimpleName(u.name)
+		kept = u.texts("controllers", "value")
+		namesControllers := (name == "WebMvcTest" || name == "WebFluxTest") && len(kept) > 0
+		hasNone := strings.HasPrefix(name, "Data") || name == "JdbcTest" || name == "JooqTest" || name == "JsonTest"
+		if !namesControllers && !hasNone || u.values["includeFilters"].Kind != 0 || u.values["useDefaultFilters"].Kind != 0 {
+			return nil
+		}
+	}
+	if slicesFound != 1 {
+		return nil
+	}
+	leftOut := map[graph.Type]bool{}
+	for _, t := range controllers() {
+		if !slices.ContainsFunc(kept, t.Extends) {
+			leftOut[t] = true
+		}
+	}
+	return leftOut
+}
+
+// scannedControllers returns the controllers that are nothing else, and that only
+// Spring Boot's own scan, which slices filter, can bring into a container.
+func (p *project) scannedControllers() []graph.Type {
+	const context = "org.springframework.context.annotation."
+	if len(p.bearers(context+"ComponentScan", context+"ImportResource")) > 0 {
+		return nil
+	}
+	named := map[string]bool{}
+	for t := range p.Types(graph.Project) {
+		for _, a := range everyAnnotation(t) {
+			if a.Type == springTest+"ContextConfiguration" && a.Elements["classes"].Kind == 0 {
+				return nil // XML, or an initializer
+			}
+			for _, name := range a.AppendTypes(nil) {
+				named[name] = named[name] || !strings.HasSuffix(a.Type, "WebMvcTest") && !strings.HasSuffix(a.Type, "WebFluxTest")
+			}
+		}
+	}
+	for u := range p.onMethods(bean) {
+		for _, t := range madeBy(u.method) {
+			named[t.Name()] = true
+		}
+	}
+	return slices.DeleteFunc(classesUnder(p.bearers(controller)), func(t graph.Type) bool {
+		for _, site := range p.Mentions(t.Name()) {
+			named[t.Name()] = named[t.Name()] || site.Op == segment.OpClass || site.Op == segment.OpName
+		}
+		ancestors, missing := t.Home().Ancestors(t)
+		_, advises := p.onType(ancestors, springWeb+"ControllerAdvice", springWeb+"RestControllerAdvice")
+		return named[t.Name()] || advises || t.Is(segment.Nested) || slices.ContainsFunc(missing, func(name string) bool { return !strings.HasPrefix(name, "java.") }) ||
+			slices.ContainsFunc(ancestors, func(super graph.Type) bool { return super.Origin() == graph.Library })
+	})
 }
 
 // Starters returns the project's methods that start a container or a
@@ -55,6 +125,9 @@ func Starters(s *graph.Snapshot) []graph.Method {
 			"org.apache.catalina.startup.Tomcat org.eclipse.jetty.server.Server org.glassfish.jersey.server.ResourceConfig"},
 		{"createEntityManagerFactory buildSessionFactory", "jakarta.persistence. javax.persistence. org.hibernate."},
 		{"createInjector", "com.google.inject.Guice"},
+		{"refresh registerBean", spring + "context. " + spring + "beans.factory.support. " + spring + "web.context.support."},
+		{"initialize", "jakarta.enterprise.inject.se. javax.enterprise.inject.se. org.jboss.weld."},
+		{"createHttpServer createWebContainer", "org.glassfish.jersey."},
 	} {
 		owners := strings.Fields(api.owners)
 		for name := range strings.FieldsSeq(api.names) {

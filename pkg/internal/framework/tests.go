@@ -1,8 +1,10 @@
 package framework
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
@@ -24,10 +26,19 @@ type Test struct {
 	// Context says that an annotation or a superclass starts a container, which
 	// can run any managed type and any entry point that the test's module sees.
 	Context bool
+	// LeavesOut holds the types that this container is known not to have.
+	LeavesOut map[graph.Type]bool
+	// Unknown names a runner, an extension or a library through which the test may
+	// run or read any code that it can see. It is "" if there is none.
+	Unknown string
+	// Suite says that it runs the tests of other classes.
+	Suite bool
+	// Needs holds the places, among all tests, of those that must run with it.
+	Needs []int
 	// Whole says that the runner may know the test by another name than Method's, so
 	// that only its whole class can be asked for.
 	Whole bool
-	// Platform says that it is written for the JUnit Platform.
+	// Platform says that it is written for JUnit Jupiter.
 	Platform bool
 	// Tags are its tags, categories and groups.
 	Tags []string
@@ -41,24 +52,44 @@ func (t Test) Name() string {
 	return t.Method.Name()
 }
 
-// Tests returns the project's tests, by class.
+// Tests returns the project's tests, by class. A class that a runner takes and whose
+// tests cannot be listed counts as one, with its constructor as Method.
 func Tests(s *graph.Snapshot) []Test {
 	p := newProject(s)
 	var tests []Test
+	listed, blind, controllers := map[graph.Type]bool{}, blindness{}, sync.OnceValue(p.scannedControllers)
 	for _, suite := range p.suites() {
-		var shared []graph.Method
-		context := false
+		class := suite.class()
+		shared := Test{Class: class, Top: suite.chain[0], Whole: p.renamesTests(class), Suite: p.isSuite(class)}
 		for _, t := range suite.chain {
-			shared = append(shared, constructors(t)...)
-			shared = append(shared, named(members(t), symbol.ClassInitializer)...)
-			context = context || p.startsContext(t)
+			listed[t] = true
+			shared.Fixtures = slices.Concat(shared.Fixtures, constructors(t), named(members(t), symbol.ClassInitializer))
+			shared.Context = shared.Context || p.startsContext(t)
+			shared.Unknown = cmp.Or(shared.Unknown, p.unknownPlugIn(t, graph.Method{}))
 		}
-		shared = slices.Clip(appendFixtures(shared, suite.fixtures))
-		for _, test := range suite.tests {
-			tests = append(tests, Test{Class: suite.class(), Top: suite.chain[0], Method: test.method, Fixtures: appendFixtures(shared, test.fixtures), Context: context})
+		if shared.Context {
+			shared.LeavesOut = p.leftOutOfSlice(suite.chain, controllers)
+		} else if shared.Unknown == "" && len(suite.chain) == 1 {
+			shared.Unknown = blind.through(class)
+		}
+		if p.findsOwnFixtures(class) {
+			shared.Fixtures = appendNew(shared.Fixtures, slices.DeleteFunc(members(class), suite.has)...)
+		}
+		shared.Fixtures = slices.Clip(appendFixtures(shared.Fixtures, suite.fixtures))
+		for _, c := range suite.tests {
+			test := shared
+			test.Method, test.Fixtures, test.Tags = c.method, appendFixtures(shared.Fixtures, c.fixtures), p.tagsOf(suite.chain, c.method)
+			test.Unknown = cmp.Or(test.Unknown, p.unknownPlugIn(class, c.method))
+			for u := range p.usesOn(suite.chain, c.method) {
+				test.Platform = test.Platform || u.name == jupiterTest || u.name == testTemplate || u.name == jupiter+"TestFactory"
+				// TestNG's filter goes by the class that declares a method.
+				test.Whole = test.Whole || u.name == testNGTest && c.method.Type != class
+			}
+			tests = append(tests, test)
 		}
 	}
-	return tests
+	p.linkDependencies(tests)
+	return append(tests, p.unlistedTests(listed)...)
 }
 
 // A suite is one class's tests under one runner.

@@ -3,12 +3,9 @@ package query
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 
 	"jatlas/pkg/internal/analysis/impact"
-	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
@@ -22,6 +19,8 @@ type Impact struct {
 	Base string `json:"base" flag:"base REV" help:"compare with the merge base of this git REV (default HEAD)" brief:"A git revision. Default HEAD."`
 	// Symbols, if not empty, are taken as the change instead of a diff.
 	Symbols []string `json:"symbols" operand:"[SYMBOL]..." kind:"symbol" arg:"symbols,symbol" brief:"The change, in place of a diff." help:"take these types, methods or fields as the change, in place of a diff"`
+	// Static has the graph alone decide.
+	Static bool `json:"static" flag:"static" help:"ignore recorded test runs" brief:"Ignore recorded test runs."`
 }
 
 func (Impact) declaration() Declaration {
@@ -58,10 +57,20 @@ type Test struct {
 	Class  string `json:"class"`
 	Method string `json:"method"`
 	Module string `json:"module"`
-	// Reason is changed, calls, fixture, context, reflection or widened.
+	// Reason is changed, calls, recorded, fixture, context, reflection, depends, unmodelled or widened.
 	Reason string `json:"reason"`
 	// Why is a chain of calls from the test to something that changed.
 	Why []Call `json:"why"`
+	// Excluded says that the build does not hand it to a runner.
+	Excluded bool `json:"excluded,omitempty"`
+}
+
+// A Contract is a route, a statement or a public signature that has changed.
+type Contract struct {
+	// Change is added, removed or changed.
+	Change string   `json:"change"`
+	Name   string   `json:"name"`
+	Users  []string `json:"users"`
 }
 
 // An AffectedEntryPoint is an entry point with its chain to the change.
@@ -75,6 +84,9 @@ type ImpactAnswer struct {
 	Changed     []string             `json:"changed"`
 	Tests       []Test               `json:"tests"`
 	EntryPoints []AffectedEntryPoint `json:"entryPoints"`
+	// Untested lists the changed methods that no test reaches.
+	Untested  []string   `json:"untested"`
+	Contracts []Contract `json:"contracts"`
 	// RunAll is set when no selection is safe. A note says why.
 	RunAll bool `json:"runAll"`
 	// SelectedTests and KnownTests count the tests on all pages, and in the project.
@@ -87,7 +99,7 @@ type ImpactAnswer struct {
 }
 
 func (a *ImpactAnswer) lists() []list {
-	return []list{rowsOf(&a.Changed), rowsOf(&a.Tests), rowsOf(&a.EntryPoints)}
+	return []list{rowsOf(&a.Changed), rowsOf(&a.Tests), rowsOf(&a.EntryPoints), rowsOf(&a.Untested), rowsOf(&a.Contracts)}
 }
 
 func (q Impact) answer(ctx context.Context, s *session) (Answer, error) {
@@ -95,21 +107,14 @@ func (q Impact) answer(ctx context.Context, s *session) (Answer, error) {
 		return nil, err
 	}
 	a := &ImpactAnswer{Outcome: s.confined()}
-	a.gap(s.state.Graph.Model().Notes...)
-	analysis := impact.New(s.state)
-	if err := q.describeChange(ctx, s, analysis); err != nil {
-		return nil, err
-	}
-	if !a.Complete {
-		analysis.RunAll("the index is incomplete, as the other notes say")
-	}
-	result, err := analysis.Result(ctx)
+	result, err := s.analyzeImpact(ctx, q, &a.Outcome)
 	if err != nil {
 		return nil, err
 	}
-	a.gap(result.Gaps...)
-	a.note(result.Notes...)
-	a.Changed, a.RunAll = result.Changed, result.RunAll
+	a.Changed, a.Untested, a.RunAll = result.Changed, result.Untested, result.RunAll
+	for _, c := range result.Contracts {
+		a.Contracts = append(a.Contracts, Contract(c))
+	}
 	a.SelectedTests, a.KnownTests = len(result.Tests), len(result.Known)
 	a.MavenArguments, a.GradleArguments = result.MavenArguments(), result.GradleArguments()
 	for _, entry := range result.EntryPoints {
@@ -117,11 +122,30 @@ func (q Impact) answer(ctx context.Context, s *session) (Answer, error) {
 	}
 	for _, test := range result.Tests {
 		a.Tests = append(a.Tests, Test{
-			Class: test.Class.Name(), Method: test.Method.Name(), Module: s.state.LineIn(test.Class, 0).Module,
-			Reason: string(test.Reason), Why: s.chain(test.Why),
+			Class: test.Class.Name(), Method: test.Name(), Module: s.state.LineIn(test.Class, 0).Module,
+			Reason: string(test.Reason), Why: s.chain(test.Why), Excluded: test.Excluded,
 		})
 	}
 	return a, nil
+}
+
+// analyzeImpact works out a change's effect on the compiled state, and adds its notes to an outcome.
+func (s *session) analyzeImpact(ctx context.Context, q Impact, outcome *Outcome) (*impact.Result, error) {
+	outcome.gap(s.state.Graph.Model().Notes...)
+	analysis := impact.New(s.state)
+	if err := q.describeChange(ctx, s, analysis); err != nil {
+		return nil, err
+	}
+	if !outcome.Complete {
+		analysis.RunAll("the index is incomplete, as the other notes say")
+	}
+	result, err := analysis.Result(ctx)
+	if err != nil {
+		return nil, err
+	}
+	outcome.gap(result.Gaps...)
+	outcome.note(result.Notes...)
+	return result, nil
 }
 
 func (q Impact) describeChange(ctx context.Context, s *session, analysis *impact.Analysis) error {
@@ -169,85 +193,4 @@ func (a *ImpactAnswer) formatAs(name string) (string, error) {
 		return a.markdown(), nil
 	}
 	return "", CheckFormat(name, ImpactFormats)
-}
-
-// maxCommentRows keeps each list of a comment, and so the comment, within the
-// 65,536 characters that GitHub takes.
-const maxCommentRows = 40
-
-func (t Test) id() string { return t.Class + "#" + t.Method }
-
-// Text implements [Answer].
-func (a *ImpactAnswer) Text() string {
-	var b strings.Builder
-	if a.RunAll {
-		b.WriteString("Run all tests: no selection is safe.\n")
-	}
-	format.WriteSection(&b, "Changed", a.Changed)
-	if len(a.EntryPoints) > 0 {
-		b.WriteString("\nEntry points that reach the change:\n")
-	}
-	for _, entry := range a.EntryPoints {
-		writeEntryPoints(&b, 1, []EntryPoint{entry.EntryPoint})
-		format.WriteRow(&b, 2, format.InlineChain(entry.Why))
-	}
-	if len(a.Tests) > 0 {
-		fmt.Fprintf(&b, "\nTests to run (%d of %d):\n", a.SelectedTests, a.KnownTests)
-	} else if b.Len() > 0 && !a.RunAll && a.SelectedTests == 0 {
-		b.WriteString("\nNo test is affected.\n")
-	}
-	for _, test := range a.Tests {
-		format.WriteRow(&b, 1, test.id(), format.Bracketed(test.Reason))
-		format.WriteRow(&b, 2, format.InlineChain(test.Why))
-	}
-	if b.Len() == 0 {
-		return a.emptyText("Nothing is affected")
-	}
-	return strings.TrimPrefix(strings.ReplaceAll(b.String(), "\n    \n", "\n"), "\n")
-}
-
-// markdown returns a comment for a pull request.
-func (a *ImpactAnswer) markdown() string {
-	var b strings.Builder
-	b.WriteString("### What this change affects\n\n")
-	if a.RunAll {
-		b.WriteString("**Run all tests:** no selection is safe.\n")
-	} else {
-		fmt.Fprintf(&b, "%s changed, reached by %s and by **%d of %s**.\n", format.Counted(len(a.Changed), "declaration"),
-			format.Counted(len(a.EntryPoints), "entry point"), a.SelectedTests, format.Counted(a.KnownTests, "test"))
-	}
-	for _, note := range a.Notes {
-		b.WriteString("\n> " + format.EscapeMarkdown(note.Message) + "\n")
-	}
-	section := func(title string, count int, row func(i int) string) {
-		if count == 0 {
-			return
-		}
-		fmt.Fprintf(&b, "\n<details><summary>%s (%d)</summary>\n\n", title, count)
-		for i := range min(count, maxCommentRows) {
-			b.WriteString("- " + row(i) + "\n")
-		}
-		if count > maxCommentRows {
-			fmt.Fprintf(&b, "- and %d more\n", count-maxCommentRows)
-		}
-		b.WriteString("\n</details>\n")
-	}
-	section("Changed", len(a.Changed), func(i int) string { return format.CodeSpan(format.ShortName(a.Changed[i])) })
-	section("Entry points", len(a.EntryPoints), func(i int) string {
-		entry := a.EntryPoints[i]
-		return strings.TrimSpace(format.CodeSpan(entry.Label) + " (" + format.EscapeMarkdown(entry.Kind) + ") " + format.CodeSpan(format.InlineChain(abridged(entry.Why))))
-	})
-	section("Tests to run", len(a.Tests), func(i int) string {
-		test := a.Tests[i]
-		return strings.TrimSpace(format.CodeSpan(test.id()) + " (" + test.Reason + ") " + format.CodeSpan(format.InlineChain(abridged(test.Why))))
-	})
-	return b.String()
-}
-
-// abridged keeps the two ends of a long chain.
-func abridged(chain []Call) []Call {
-	if len(chain) <= 5 {
-		return chain
-	}
-	return slices.Concat(chain[:2], []Call{{Callee: "…"}}, chain[len(chain)-2:])
 }

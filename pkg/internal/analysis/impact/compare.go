@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/charset"
+	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
@@ -76,15 +77,21 @@ func (a *Analysis) addJava(ctx context.Context, files []string, before map[strin
 		for i, decl := range now[key] {
 			if i < len(old[key]) {
 				a.compare(old[key][i], decl)
+				a.compareContracts(&old[key][i], &decl)
 			} else {
 				a.added(decl)
+				a.compareContracts(nil, &decl)
 			}
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(old)) {
 		for _, decl := range old[key][min(len(old[key]), len(now[key])):] {
 			a.deleted(decl)
+			a.compareContracts(&decl, nil)
 		}
+	}
+	if len(a.changed) > 0 {
+		a.markSourceReaders(files)
 	}
 	return ctx.Err()
 }
@@ -152,24 +159,46 @@ func (a *Analysis) added(is declaration) {
 	a.mark(is.file, is.Decl, changed)
 }
 
-// record lists a declaration as changed, by its compiled name if it has one.
+// record lists a declaration as changed.
 func (a *Analysis) record(d declaration) {
+	for _, id := range a.idsOf(d) {
+		a.changed[id] = true
+	}
+	for _, m := range d.methods() {
+		a.written[m] = true
+	}
+}
+
+// methods returns what a method or a constructor of today's source is compiled to.
+func (d declaration) methods() []graph.Method {
+	if d.file == nil || d.IsType() || d.isField() {
+		return nil
+	}
+	return d.file.methods[d.Decl]
+}
+
+func (d declaration) isField() bool {
+	return d.Kind == outline.Field || d.Kind == outline.EnumConstant || d.Kind == outline.RecordComponent
+}
+
+// idsOf names a declaration, by its compiled names if it has any.
+func (a *Analysis) idsOf(d declaration) (ids []string) {
+	for _, m := range d.methods() {
+		ids = append(ids, m.ID())
+	}
 	switch {
 	case d.IsType():
-		a.changed[d.Binary] = true
-	case d.Kind == outline.Field || d.Kind == outline.EnumConstant || d.Kind == outline.RecordComponent:
-		a.changed[symbol.FieldID(d.Binary, d.Name)] = true
-	case d.file != nil && len(d.file.methods[d.Decl]) > 0:
-		for _, m := range d.file.methods[d.Decl] {
-			a.changed[m.ID()] = true
-		}
-	default:
-		params := d.ErasedParams()
-		for i, param := range params {
-			params[i] = a.qualify(d.outline, param)
-		}
-		a.changed[d.Binary+"#"+d.Name+"("+strings.Join(params, ",")+")"] = true
+		return []string{d.Binary}
+	case d.isField():
+		return []string{symbol.FieldID(d.Binary, d.Name)}
+	case len(ids) > 0:
+		return ids
 	}
+	params := d.ErasedParams()
+	for i, param := range params {
+		params[i] = a.qualify(d.outline, param)
+	}
+	return []string{d.Binary + "#" + d.Name + "(" + strings.Join(params, ",") + ")"}
 }
 
 // qualify returns the binary name that a type as written in a file most likely

@@ -19,7 +19,7 @@ func (a *Analysis) reachWithDoubts(ctx context.Context) (seeds []graph.Node, rea
 	handled := map[*program.Doubt]bool{}
 	for {
 		seeds = slices.SortedFunc(maps.Keys(a.seeds), graph.Node.Compare)
-		reach, err = a.state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkConfined}).Reach(ctx, seeds, graph.ToCallers)
+		reach, err = a.walker.Reach(ctx, seeds, graph.ToCallers)
 		if err != nil || a.basis.Doubtless() {
 			return seeds, reach, err
 		}
@@ -27,10 +27,13 @@ func (a *Analysis) reachWithDoubts(ctx context.Context) (seeds []graph.Node, rea
 			a.basis.AddCallers(n)
 			a.basis.AddCaller(edge)
 		}
-		for _, roots := range []map[*graph.Root]bool{a.widened, a.changedWiring} {
+		for _, roots := range []map[*graph.Root]bool{a.widened, a.widenedForFile, a.changedWiring} {
 			for root := range roots {
 				a.basis.AddUsers(a.state.CompilationOf(root))
 			}
+		}
+		for t := range a.rewired {
+			a.basis.AddUsers(a.state.CompilationOf(t.Root()))
 		}
 		doubts := a.basis.Doubts()
 		for _, d := range doubts {

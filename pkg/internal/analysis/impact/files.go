@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/config"
+	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
@@ -46,7 +47,10 @@ func (a *Analysis) AddChange(ctx context.Context, change *checkout.Change) error
 		case path.Ext(name) == ".java" && file.Linked && !a.state.Model.Guessed && len(a.state.Sources.Around(name)) == 0 && !layout.BelowSrc(name):
 			// It is compiled, and compared, under the name that a link gives it.
 		case !a.state.Sources.IsSamePom(name, file.Before):
-			a.addOther(name, name+" changed")
+			a.compareStatements(file)
+			if !a.addResource(file, readers) {
+				a.addOther(name, name+" changed")
+			}
 			for _, reader := range readers.inOtherModules(name) {
 				a.addOther(reader, name+" changed, which "+reader+" names")
 			}
@@ -69,7 +73,9 @@ func (a *Analysis) addUnknown(change *checkout.Change, readers *readers) {
 }
 
 // NeedsBefore reports whether AddChange can use what a file held at the base.
-func NeedsBefore(file string) bool { return path.Ext(file) == ".java" || layout.IsPom(file) }
+func NeedsBefore(file string) bool {
+	return path.Ext(file) == ".java" || layout.IsPom(file) || framework.MayDeclareStatements(file)
+}
 
 // isJava reports whether a file is, or was, Java that the build compiles.
 func (a *Analysis) isJava(file string) bool {
@@ -134,7 +140,9 @@ func (a *Analysis) addOther(file, cause string) {
 
 // widenAround widens to the module that holds a file, or to its tests alone if
 // the file is theirs. A file of no module with code concerns all below it.
-func (a *Analysis) widenAround(file, cause string) {
+func (a *Analysis) widenAround(file, cause string) { a.widen(cause, a.concernedBy(file)) }
+
+func (a *Analysis) concernedBy(file string) func(*graph.Root) bool {
 	dir := a.state.Sources.ModuleOf(file).Dir
 	ofTests := a.state.Sources.IsForTests(file)
 	hasCode := slices.ContainsFunc(a.state.Graph.Roots(), func(root *graph.Root) bool { return root.Dir == dir })
@@ -143,18 +151,22 @@ func (a *Analysis) widenAround(file, cause string) {
 	for _, place := range a.state.Sources.DeclaredAround(file) {
 		users = append(users, place.Module.Dir)
 	}
-	a.widen(cause, func(root *graph.Root) bool {
+	return func(root *graph.Root) bool {
 		return root.Dir == dir && (root.Test || !ofTests) || !hasCode && (dir == "." || checkout.Holds(dir, root.Dir)) ||
 			root.Dir != dir && slices.Contains(users, root.Dir)
-	})
+	}
 }
 
 // widen selects the tests that can see one of the project's roots.
 func (a *Analysis) widen(cause string, concerns func(*graph.Root) bool) {
+	a.widenInto(a.widened, cause, concerns)
+}
+
+func (a *Analysis) widenInto(widened map[*graph.Root]bool, cause string, concerns func(*graph.Root) bool) {
 	var modules []string
 	for _, root := range a.state.Graph.Roots() {
 		if root.Origin == graph.Project && concerns(root) {
-			a.widened[root] = true
+			widened[root] = true
 			if !slices.Contains(modules, root.Module) {
 				modules = append(modules, root.Module)
 			}

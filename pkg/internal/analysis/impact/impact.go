@@ -17,6 +17,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
@@ -33,6 +34,9 @@ type Result struct {
 	Changed     []string
 	Tests       []Test
 	EntryPoints []EntryPoint
+	// Untested holds the IDs of the changed methods that no test reaches, sorted.
+	Untested  []string
+	Contracts []Contract
 	// RunAll says that no selection is safe. Tests then holds every test.
 	RunAll bool
 	// Gaps make the answer incomplete; Notes do not.
@@ -49,21 +53,28 @@ type Test struct {
 	Reason Reason
 	// Why leads from the test to a seed, if calls do.
 	Why []graph.Edge
+	// Excluded says that the build does not hand it to a runner.
+	Excluded bool
 }
 
 // A Reason says how a test came to be selected.
 type Reason string
 
-// The reasons, most direct first.
+// The reasons.
 const (
 	Changed    Reason = "changed"    // the test itself is a seed
 	Calls      Reason = "calls"      // it reaches one
-	Fixture    Reason = "fixture"    // what the runner calls or makes for it does
-	Context    Reason = "context"    // what a container that it starts may call does
-	Reflection Reason = "reflection" // it holds an affected class, and uses reflection
 	Recorded   Reason = "recorded"   // a recorded run of it met the change, or failed
+	Fixture    Reason = "fixture"    // what the runner calls or makes for it reaches one
+	Context    Reason = "context"    // what a container that it starts may call does
+	Reflection Reason = "reflection" // it holds an affected class, and uses reflection that fits
+	Depends    Reason = "depends"    // it must run with another that is selected
+	Unmodelled Reason = "unmodelled" // it may run or read any code that it can see
 	Widened    Reason = "widened"    // see the notes
 )
+
+// reasons lists them, most direct first.
+var reasons = []Reason{Changed, Calls, Recorded, Fixture, Context, Reflection, Depends, Unmodelled, Widened}
 
 // An EntryPoint is one that reaches a seed, other than a test or a fixture.
 type EntryPoint struct {
@@ -79,10 +90,25 @@ type Analysis struct {
 	changed map[string]bool
 	seeds   map[graph.Node]bool
 	lost    map[graph.Type]bool // types that have lost a member
+	// reshaped holds the types whose list of methods differs, and fresh the methods
+	// that are new or have another header.
+	reshaped map[graph.Type]bool
+	fresh    map[graph.Method]bool
+	// written holds the methods whose own source changed.
+	written   map[graph.Method]bool
+	contracts []contract
+	// editedRoots holds those with any changed declaration.
+	editedRoots map[*graph.Root]bool
+	// rewired holds the managed types with a member that a container may read differently.
+	rewired map[graph.Type]bool
 	// changedWiring holds the roots in which something changed that a container reads
 	// when it starts.
 	changedWiring map[*graph.Root]bool
 	widened       map[*graph.Root]bool
+	// widenedForFile holds the roots that are widened only for resources, and
+	// resources those files. A record can tell which tests read them.
+	widenedForFile map[*graph.Root]bool
+	resources      []string
 	// basis holds what the result rests on. Where doubts can alter it, doubted holds
 	// their compilations, and assumed the seeds that stand for them.
 	basis   *program.Basis
@@ -98,18 +124,34 @@ type Analysis struct {
 	files   map[*source.File]*compiledFile
 	marked  map[*outline.Decl]aspects
 	sought  map[string]bool // names whose mentions are marked
+
+	guessing *graph.Walker // it takes every possible call for an edge
+	guessers map[graph.Method][]graph.Node
+
+	// These are worked out on first use.
+	libraryUse      func() *framework.LibraryUse
+	reflective      func() []graph.Method
+	containerCalls  func() []containerCall
+	annotationNames func() map[string][]annotationName
+	templateNames   func() map[string]bool
 }
 
 // New starts the analysis of a change to a compiled state.
 func New(state *program.Program) *Analysis {
 	a := &Analysis{
-		state: state, walker: state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkConfined}),
+		state: state, walker: state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkConfined, Remember: true}),
 		changed: map[string]bool{}, seeds: map[graph.Node]bool{}, lost: map[graph.Type]bool{},
 		changedWiring: map[*graph.Root]bool{}, widened: map[*graph.Root]bool{},
 		managed: map[graph.Type]framework.Managed{}, files: map[*source.File]*compiledFile{},
 		basis: state.NewBasis(), doubted: map[string]bool{}, assumed: map[graph.Node]bool{}, edited: map[*source.File]bool{},
 		marked: map[*outline.Decl]aspects{}, sought: map[string]bool{},
+		reshaped: map[graph.Type]bool{}, fresh: map[graph.Method]bool{}, written: map[graph.Method]bool{},
+		editedRoots: map[*graph.Root]bool{}, rewired: map[graph.Type]bool{}, widenedForFile: map[*graph.Root]bool{},
+		guessing: state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkPossible}), guessers: map[graph.Method][]graph.Node{},
 	}
+	a.libraryUse = sync.OnceValue(func() *framework.LibraryUse { return framework.UseOfLibraries(state.Graph) })
+	a.reflective, a.containerCalls = sync.OnceValue(state.Graph.Reflective), sync.OnceValue(a.findContainerCalls)
+	a.annotationNames, a.templateNames = sync.OnceValue(a.findAnnotationNames), sync.OnceValue(a.findTemplateNames)
 	for _, managed := range framework.ManagedTypes(state.Graph) {
 		a.managed[managed.Type] = managed
 	}
@@ -121,6 +163,9 @@ func (a *Analysis) AddNode(n graph.Node) {
 	a.changed[n.ID()] = true
 	a.seeds[n] = true
 	a.basis.AddCode(n)
+	if n.Method.Valid() {
+		a.written[n.Method], a.editedRoots[n.Method.Type.Root()] = true, true
+	}
 }
 
 // RunAll gives up on a selection, for the reason that a note gives.
@@ -138,13 +183,17 @@ func (a *Analysis) Result(ctx context.Context) (*Result, error) {
 	r := &Result{Changed: slices.Sorted(maps.Keys(a.changed)), Known: framework.Tests(a.state.Graph), state: a.state}
 	r.EntryPoints = a.entryPoints(reach)
 	a.widenForProviders(reach)
-	if len(r.Known) == 0 && len(seeds)+len(a.widened) > 0 && a.hasTestSources() {
+	if len(r.Known) == 0 && len(seeds)+len(a.widened)+len(a.widenedForFile) > 0 && a.hasTestSources() {
 		a.RunAll("the project has test sources, and no test was found in the compiled code. With --classes, name the tests' classes too")
 	}
 	a.runAllForDoubts(r.Known)
 	if r.Tests, err = a.selectTests(ctx, r.Known, seeds); err != nil {
 		return nil, err
 	}
+	if r.Untested, err = a.untested(ctx, r.Tests); err != nil {
+		return nil, err
+	}
+	r.Contracts = a.changedContracts()
 	r.RunAll, r.Gaps, r.Notes = a.runAll, a.gaps, a.notes
 	return r, nil
 }

@@ -24,7 +24,8 @@ type readers struct {
 	resolved, loose map[string][]string
 	patterns        map[string][]string // of files' names, in build files
 	seen            map[string]bool
-	whole           bool // more than the build files were read
+	strings         []literal // nil until needed
+	whole           bool      // more than the build files were read
 }
 
 func newReaders(state *program.Program) *readers {

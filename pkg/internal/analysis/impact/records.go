@@ -1,8 +1,11 @@
 package impact
 
 import (
+	"slices"
+
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 )
 
 // Records say what tests did when they last ran.
@@ -34,6 +37,48 @@ type Touched struct {
 	// Files are the changed resources that existed before and still do, by their
 	// paths in the project.
 	Files []string
+}
+
+// touched works out what to look for in records, which know only the old code.
+func (a *Analysis) touched(seeds []graph.Node) *Touched {
+	t := &Touched{Methods: map[graph.Method]bool{}, Files: a.resources}
+	add := func(methods ...graph.Method) {
+		for _, m := range methods {
+			t.Methods[m] = true
+		}
+	}
+	seen := map[graph.Node]bool{}
+	for queue := slices.Clone(seeds); len(queue) > 0; queue = queue[1:] {
+		n, m := queue[0], queue[0].Method
+		if seen[n] {
+			continue
+		}
+		seen[n] = true
+		hasCode := m.Valid() && m.Type.Origin() == graph.Project && !m.Is(segment.Abstract)
+		if hasCode {
+			add(n.Body())
+		}
+		if hasCode && (!a.fresh[m] || n.Lambda != "") {
+			continue
+		}
+		for _, edge := range a.walker.Callers(n) {
+			queue = append(queue, edge.From)
+		}
+		if !m.Valid() || a.isTest([]graph.Method{m}) {
+			continue
+		}
+		// A library may call it, on any object of its class.
+		if !hasCode || framework.MayBeProperty(m) || len(m.Code().Annotations()) > 0 || len(m.Overridden()) > 0 {
+			add(a.holders([]graph.Type{m.Type})...)
+		}
+	}
+	if len(a.reshaped) > 0 {
+		add(a.libraryUse().Listers...)
+	}
+	if len(a.lost) > 0 {
+		add(a.reflective()...)
+	}
+	return t
 }
 
 // UseRecords has the selection go by records where they are valid.

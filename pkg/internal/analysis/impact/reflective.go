@@ -16,44 +16,102 @@ import (
 // takes two things: getting hold of a class or an object, and reflecting. A test
 // that does both, for a class with an affected method, may run that method.
 type reflection struct {
-	holds, reflects graph.Reach
+	holds    *graph.Reach // nil if the reflecting code finds the class itself
+	reflects graph.Reach
 }
 
-// reflections returns the two ways: the project's own reflection, which may
-// call any method, and that of a library, which goes by properties.
-func (s *selection) reflections(ctx context.Context) ([]reflection, error) {
-	anyMethod := maps.Clone(s.lost)
-	for n := range s.reach.Nodes {
-		if m := n.Method; m.Valid() && n.Lambda == "" && m.Type.Origin() == graph.Project && !s.isTest([]graph.Method{m}) {
-			anyMethod[m.Type] = true
-		}
-	}
-	var found []reflection
-	for _, way := range []struct {
-		classes    []graph.Type
-		reflectors func() []graph.Method
-	}{
-		{slices.Collect(maps.Keys(anyMethod)), s.state.Graph.Reflective},
-		{slices.Collect(maps.Keys(s.affectedProperties(s.reach))), s.libraryReflectors},
-	} {
-		if len(way.classes) == 0 {
-			continue
-		}
-		reflectors := way.reflectors()
-		if len(reflectors) == 0 {
-			continue
+// reflections returns the ways that can lead to an affected method.
+func (s *selection) reflections(ctx context.Context) (found []reflection, err error) {
+	add := func(classes []graph.Type, reflectors func() []graph.Method) {
+		if len(classes) == 0 || err != nil {
+			return
 		}
 		var r reflection
-		var err error
-		if r.reflects, err = s.onClasspath.Reach(ctx, s.walker.NodesFor(reflectors...), graph.ToCallers); err != nil {
-			return nil, err
+		if r.reflects, err = s.callersOf(ctx, reflectors()); err == nil && len(r.reflects.Nodes) > 0 {
+			r.holds = new(graph.Reach)
+			*r.holds, err = s.callersOf(ctx, s.holders(classes))
+			found = append(found, r)
 		}
-		if r.holds, err = s.onClasspath.Reach(ctx, s.walker.NodesFor(s.holders(way.classes)...), graph.ToCallers); err != nil {
-			return nil, err
+	}
+	affected, use := s.affectedMethods(s.reach), s.libraryUse()
+
+	classes, guessers := s.guessedAt(affected)
+	add(classes, func() []graph.Method { return guessers })
+	add(slices.Collect(maps.Keys(s.lost)), s.reflective)
+	add(slices.Collect(maps.Keys(s.reshaped)), func() []graph.Method { return use.Listers })
+	add(slices.Collect(maps.Keys(s.affectedProperties(s.reach))), func() []graph.Method { return use.Reflectors })
+
+	names, vendors := map[string]bool{}, map[string]bool{}
+	for _, m := range affected {
+		names[m.Name()] = true
+		if annotation := framework.MayCallBecause(m); annotation != "" && len(s.state.Graph.Model().EntryPointsOf(m)) == 0 {
+			vendors[framework.Vendor(annotation)] = true
 		}
+	}
+	if len(names) > 0 {
+		evaluators, written := s.evaluatorsOf(names)
+		add(typesOf(affected, func(m graph.Method) bool { return written[m.Name()] }), func() []graph.Method { return evaluators })
+	}
+	add(typesOf(s.inTemplates(s.reach), func(graph.Method) bool { return true }), func() []graph.Method { return use.Reflectors })
+
+	// The library that declares an annotation may search for what bears it.
+	var searchers []graph.Method
+	for vendor := range vendors {
+		searchers = append(searchers, use.ByVendor[vendor]...)
+	}
+	if len(searchers) > 0 && err == nil {
+		var r reflection
+		r.reflects, err = s.callersOf(ctx, searchers)
 		found = append(found, r)
 	}
-	return found, nil
+	return found, err
+}
+
+// affectedMethods returns, sorted, the project's methods that a walk reached, but for tests.
+func (a *Analysis) affectedMethods(reach graph.Reach) (methods []graph.Method) {
+	for _, n := range slices.SortedFunc(maps.Keys(reach.Nodes), graph.Node.Compare) {
+		if m := n.Method; m.Valid() && n.Lambda == "" && m.Type.Origin() == graph.Project && !a.isTest([]graph.Method{m}) {
+			methods = append(methods, m)
+		}
+	}
+	return methods
+}
+
+func typesOf(methods []graph.Method, keep func(graph.Method) bool) (types []graph.Type) {
+	for _, m := range methods {
+		if keep(m) {
+			types = append(types, m.Type)
+		}
+	}
+	return slices.Compact(types)
+}
+
+// guessedAt returns the project's reflection that knows neither a class nor a name, and
+// whose kind and arity fit one of the methods, with the classes of those methods. The
+// walk has passed all other reflection.
+func (s *selection) guessedAt(methods []graph.Method) (classes []graph.Type, reflectors []graph.Method) {
+	if len(methods) == 0 || len(s.reflective()) == 0 {
+		return nil, nil
+	}
+	found := map[graph.Method]bool{}
+	classes = typesOf(methods, func(m graph.Method) (guessed bool) {
+		callers, known := s.guessers[m]
+		if !known {
+			for _, edge := range s.guessing.Callers(m.Node()) {
+				if edge.Kind == graph.Possible {
+					callers = append(callers, edge.From)
+				}
+			}
+			s.guessers[m] = callers
+		}
+		for _, caller := range callers {
+			if !s.reach.Has(caller) {
+				found[caller.Body()], guessed = true, true
+			}
+		}
+		return guessed
+	})
+	return classes, slices.Collect(maps.Keys(found))
 }
 
 // holders returns the code that gets hold of one of the classes: their
@@ -76,14 +134,6 @@ func (a *Analysis) holders(classes []graph.Type) (methods []graph.Method) {
 	return methods
 }
 
-func isProperty(m graph.Method) bool {
-	name := m.Name()
-	if name == symbol.Constructor || len(m.Code().Annotations()) > 0 {
-		return true
-	}
-	return !m.Is(segment.Static) && (isAccessorName(name) || m.Type.Is(segment.Record) && strings.HasPrefix(m.Descriptor(), "()"))
-}
-
 func isAccessorName(name string) bool { return hasAnyPrefix(name, "get", "set", "is") }
 
 // affectedProperties returns the classes whose mapping may run an affected
@@ -91,9 +141,8 @@ func isAccessorName(name string) bool { return hasAnyPrefix(name, "get", "set", 
 func (a *Analysis) affectedProperties(reach graph.Reach) map[graph.Type]graph.Method {
 	classes := map[graph.Type]graph.Method{}
 	var queue []graph.Type
-	for _, n := range slices.SortedFunc(maps.Keys(reach.Nodes), graph.Node.Compare) {
-		m := n.Method
-		if m.Valid() && n.Lambda == "" && m.Type.Origin() == graph.Project && !classes[m.Type].Valid() && isProperty(m) && !a.isTest([]graph.Method{m}) {
+	for _, m := range a.affectedMethods(reach) {
+		if !classes[m.Type].Valid() && framework.MayBeProperty(m) {
 			classes[m.Type] = m
 			queue = append(queue, m.Type)
 		}
@@ -121,22 +170,6 @@ func (a *Analysis) affectedProperties(reach graph.Reach) map[graph.Type]graph.Me
 		}
 	}
 	return classes
-}
-
-// libraryReflectors returns the project's methods that hand an object or a class
-// to a library that may read or set its properties.
-func (a *Analysis) libraryReflectors() (methods []graph.Method) {
-	for t := range a.state.Graph.Types(graph.Project) {
-		for m := range t.Methods() {
-			for site := range m.Code().Sites() {
-				if framework.MayReflect(t.Home(), site.Ref) {
-					methods = append(methods, m)
-					break
-				}
-			}
-		}
-	}
-	return methods
 }
 
 func hasAnyPrefix(s string, prefixes ...string) bool {

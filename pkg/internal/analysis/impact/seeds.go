@@ -1,6 +1,7 @@
 package impact
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -55,13 +56,16 @@ func (f *compiledFile) class(binary string) (graph.Type, bool) {
 
 // AddType adds a type that is taken to have changed in every way.
 func (a *Analysis) AddType(t graph.Type) {
-	a.changed[t.Name()] = true
+	a.changed[t.Name()], a.editedRoots[t.Root()] = true, true
+	for m := range t.Methods() {
+		a.written[m] = true
+	}
 	a.markChangedHeader(t)
 }
 
 // AddField adds a field whose value and declaration are taken to have changed.
 func (a *Analysis) AddField(owner graph.Type, field segment.Field) {
-	a.changed[symbol.FieldID(owner.Name(), field.Name())] = true
+	a.changed[symbol.FieldID(owner.Name(), field.Name())], a.editedRoots[owner.Root()] = true, true
 	a.seedUsers(owner, field.Name())
 	a.markChangedObjects(owner)
 	if _, constant := field.Constant(); constant {
@@ -80,6 +84,7 @@ func (a *Analysis) mark(file *compiledFile, decl *outline.Decl, changed aspects)
 		a.widenAround(file.Path, file.Path+" changed and has no compiled code")
 		return
 	}
+	a.editedRoots[t.Root()] = true
 	if changed&annotations != 0 || changed&signature != 0 && (decl.IsType() || !decl.Modifiers.Has(outline.Private) || decl.Kind == outline.Field) {
 		a.markChangedWiring(t, decl)
 	}
@@ -102,6 +107,12 @@ func (a *Analysis) mark(file *compiledFile, decl *outline.Decl, changed aspects)
 		a.seedCode(file, decl)
 		if changed != body {
 			a.seedOverrides(t, decl.Name)
+			if !a.isTest(file.methods[decl]) {
+				a.reshaped[t] = true
+			}
+			for _, m := range file.methods[decl] {
+				a.fresh[m] = true
+			}
 		}
 		// It may have been a fixture, a hook or a mapping until now.
 		if changed&annotations != 0 && changed&(signature|body) != signature|body && !a.isTest(file.methods[decl]) {
@@ -274,6 +285,7 @@ func (a *Analysis) markMentions(file *compiledFile, matches func(name string) bo
 // it has changed too, unless another of its name now serves.
 func (a *Analysis) deleted(was declaration) {
 	a.record(was)
+	maps.Copy(a.editedRoots, a.rootsNear(was.path))
 	if len(was.Annotations) > 0 && !a.state.Sources.IsForTests(was.path) {
 		a.markChangedWiringNear(was.path)
 	}
@@ -298,7 +310,7 @@ func (a *Analysis) deleted(was declaration) {
 		if t.Is(segment.AnnotationType) {
 			a.markChangedHeader(t)
 		}
-		a.lost[t] = true
+		a.lost[t], a.reshaped[t] = true, true
 		if a.mayHaveRunUnnamed(t, was) {
 			a.markChangedObjects(t)
 			a.markChangedWiring(t, was.Decl)
@@ -334,18 +346,26 @@ func (a *Analysis) isManaged(t graph.Type) bool {
 // markChangedWiring records that a container may read t differently when it starts.
 // A test's own annotations concern that test alone.
 func (a *Analysis) markChangedWiring(t graph.Type, decl *outline.Decl) {
-	if a.isManaged(t) || decl.IsType() && len(decl.Annotations) > 0 && !t.Root().Test {
+	switch {
+	case !decl.IsType() && a.isManaged(t):
+		a.rewired[t] = true
+	case decl.IsType() && (a.isManaged(t) || len(decl.Annotations) > 0 && !t.Root().Test):
 		a.changedWiring[t.Root()] = true
 	}
 }
 
 // markChangedWiringNear is markChangedWiring for what a file no longer declares.
-func (a *Analysis) markChangedWiringNear(file string) {
+func (a *Analysis) markChangedWiringNear(file string) { maps.Copy(a.changedWiring, a.rootsNear(file)) }
+
+// rootsNear returns the roots to which a file, which may be gone, can have added.
+func (a *Analysis) rootsNear(file string) map[*graph.Root]bool {
+	roots := map[*graph.Root]bool{}
 	dir := a.state.Sources.ModuleOf(file).Dir
 	ofTests := a.state.Sources.IsForTests(file)
 	for _, root := range a.state.Graph.Roots() {
 		if root.Origin == graph.Project && (root.Dir == dir || root.Dir == "") && (root.Test || !ofTests) {
-			a.changedWiring[root] = true
+			roots[root] = true
 		}
 	}
+	return roots
 }

@@ -29,7 +29,7 @@ type Test struct {
 	Method string
 	// Whole says that its runner may know it by another name than its method's.
 	Whole bool
-	// Platform says that the JUnit Platform runs it.
+	// Platform says that it is written for JUnit Jupiter.
 	Platform bool
 	// Tags are its tags, categories and groups.
 	Tags []string

@@ -63,6 +63,10 @@ func (impactPage) Reason(test query.Test) string {
 		return "It starts a framework, which can run the change."
 	case "reflection":
 		return "It uses reflection that may reach the change."
+	case "depends":
+		return "It must run with another selected test."
+	case "unmodelled":
+		return "It may run or read any code that it can see."
 	case "widened":
 		return "The selection was widened. The notes above say why."
 	}
