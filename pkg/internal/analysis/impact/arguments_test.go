@@ -60,14 +60,29 @@ func TestMavenRunsJustTheSelection(t *testing.T) {
 	}
 
 	const tests = "core/src/test/java/shop/"
-	p.touch(tests+"OrderTest.java", "void addsTax() {", "void startsOpen() {")
+	p.touch(tests+"OrderTest.java", "void startsOpen() {")
 	p.touch(tests+"DiscountContract.java", "void neverRaisesThePrice() {")
 	p.touch(tests+"MoneyTest.java", "shares() {")
 	p.touch("server/data/src/test/java/shop/data/LedgerTest.java", "void sumsPlacedOrders() {")
 	result, selected := p.impact(p.state())
 	want := slices.Sorted(maps.Keys(selected))
-	if ran := p.runs(fixture.Maven(t, p.dir, result.MavenArguments()...)); len(want) != 6 || !slices.Equal(ran, want) {
-		t.Errorf("mvn %v ran\n%v, want these six\n%v", result.MavenArguments(), ran, want)
+	if ran := p.runs(fixture.Maven(t, p.dir, result.MavenArguments()...)); len(want) != 5 || !slices.Equal(ran, want) {
+		t.Errorf("mvn %v ran\n%v, want these five\n%v", result.MavenArguments(), ran, want)
+	}
+
+	// No plain word names a nested class, so the class around it runs.
+	p.restore()
+	p.touch(tests+"OrderTest.java", "void addsTax() {")
+	result, _ = p.impact(p.state())
+	want = nil
+	for _, test := range result.Known {
+		if test.Top.Name() == "shop.OrderTest" {
+			want = append(want, test.Class.Name()+"#"+test.Name())
+		}
+	}
+	slices.Sort(want)
+	if ran := p.runs(fixture.Maven(t, p.dir, result.MavenArguments()...)); len(result.Tests) != 1 || !slices.Equal(ran, want) {
+		t.Errorf("for a nested test, mvn %v ran\n%v, want\n%v", result.MavenArguments(), ran, want)
 	}
 }
 

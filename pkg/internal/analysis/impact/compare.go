@@ -90,7 +90,7 @@ func (a *Analysis) addJava(ctx context.Context, files []string, before map[strin
 			a.compareContracts(&decl, nil)
 		}
 	}
-	if len(a.changed) > 0 {
+	if len(files) > 0 {
 		a.markSourceReaders(files)
 	}
 	return ctx.Err()
@@ -109,6 +109,7 @@ func (a *Analysis) comparePreambles(name string, was *outline.File, is *compiled
 		return
 	}
 	for _, imported := range importChanges(was, is.outline) {
+		a.markEdited(name, is)
 		simple := imported.Name[strings.LastIndexByte(imported.Name, '.')+1:]
 		a.markMentions(is, func(name string) bool { return name == simple || simple == "*" || imported.Module })
 	}
@@ -166,6 +167,18 @@ func (a *Analysis) record(d declaration) {
 	}
 	for _, m := range d.methods() {
 		a.written[m] = true
+	}
+	a.markEdited(d.path, d.file)
+}
+
+// markEdited records that a file, which is nil if it is not today's, compiles differently.
+func (a *Analysis) markEdited(name string, file *compiledFile) {
+	if file == nil || len(file.classes) == 0 {
+		maps.Copy(a.editedRoots, a.rootsNear(name))
+		return
+	}
+	for _, t := range file.classes {
+		a.editedRoots[t.Root()] = true
 	}
 }
 

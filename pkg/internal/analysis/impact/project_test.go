@@ -85,7 +85,7 @@ func (p *project) impact(state *program.Program) (*impact.Result, map[string]boo
 	fixture.Check(p, err)
 	selected := map[string]bool{}
 	for _, test := range result.Tests {
-		selected[test.Class.Name()+"#"+test.Method.Name()] = true
+		selected[test.Class.Name()+"#"+test.Name()] = true
 	}
 	return result, selected
 }

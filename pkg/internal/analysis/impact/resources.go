@@ -2,7 +2,6 @@ package impact
 
 import (
 	"iter"
-	"maps"
 	"os"
 	"path"
 	"regexp"
@@ -53,10 +52,7 @@ func (a *Analysis) markLiteral(at literal) {
 		}
 		return
 	}
-	// Its class file is the same as before.
-	edited := maps.Clone(a.editedRoots)
 	a.mark(file, decl, body)
-	a.editedRoots = edited
 	// A container reads what the annotations of a class that it manages name.
 	if t, ok := file.class(decl.Binary); ok && a.isManaged(t) {
 		a.rewired[t] = true

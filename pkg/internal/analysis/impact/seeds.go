@@ -84,7 +84,6 @@ func (a *Analysis) mark(file *compiledFile, decl *outline.Decl, changed aspects)
 		a.widenAround(file.Path, file.Path+" changed and has no compiled code")
 		return
 	}
-	a.editedRoots[t.Root()] = true
 	if changed&annotations != 0 || changed&signature != 0 && (decl.IsType() || !decl.Modifiers.Has(outline.Private) || decl.Kind == outline.Field) {
 		a.markChangedWiring(t, decl)
 	}
@@ -285,7 +284,6 @@ func (a *Analysis) markMentions(file *compiledFile, matches func(name string) bo
 // it has changed too, unless another of its name now serves.
 func (a *Analysis) deleted(was declaration) {
 	a.record(was)
-	maps.Copy(a.editedRoots, a.rootsNear(was.path))
 	if len(was.Annotations) > 0 && !a.state.Sources.IsForTests(was.path) {
 		a.markChangedWiringNear(was.path)
 	}
