@@ -125,6 +125,10 @@ type Analysis struct {
 	marked  map[*outline.Decl]aspects
 	sought  map[string]bool // names whose mentions are marked
 
+	// What some test runs itself, and the classes that some test may reflect on.
+	runByTests       map[graph.Method]bool
+	reflectedByTests map[graph.Type]bool
+
 	guessing *graph.Walker // it takes every possible call for an edge
 	guessers map[graph.Method][]graph.Node
 
@@ -147,6 +151,7 @@ func New(state *program.Program) *Analysis {
 		marked: map[*outline.Decl]aspects{}, sought: map[string]bool{},
 		reshaped: map[graph.Type]bool{}, fresh: map[graph.Method]bool{}, written: map[graph.Method]bool{},
 		editedRoots: map[*graph.Root]bool{}, rewired: map[graph.Type]bool{}, widenedForFile: map[*graph.Root]bool{},
+		runByTests: map[graph.Method]bool{}, reflectedByTests: map[graph.Type]bool{},
 		guessing: state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkPossible}), guessers: map[graph.Method][]graph.Node{},
 	}
 	a.libraryUse = sync.OnceValue(func() *framework.LibraryUse { return framework.UseOfLibraries(state.Graph) })
@@ -190,7 +195,7 @@ func (a *Analysis) Result(ctx context.Context) (*Result, error) {
 	if r.Tests, err = a.selectTests(ctx, r.Known, seeds); err != nil {
 		return nil, err
 	}
-	if r.Untested, err = a.untested(ctx, r.Tests); err != nil {
+	if r.Untested, err = a.untested(ctx); err != nil {
 		return nil, err
 	}
 	r.Contracts = a.changedContracts()

@@ -18,6 +18,15 @@ import (
 type reflection struct {
 	holds    *graph.Reach // nil if the reflecting code finds the class itself
 	reflects graph.Reach
+	classes  []graph.Type
+}
+
+// reflectorAmong returns the method by which code that runs some comes to reflect in this way, if it does.
+func (r reflection) reflectorAmong(run []graph.Method) graph.Method {
+	if r.holds != nil && !nearest(*r.holds, run).Valid() {
+		return graph.Method{}
+	}
+	return nearest(r.reflects, run)
 }
 
 // reflections returns the ways that can lead to an affected method.
@@ -26,7 +35,7 @@ func (s *selection) reflections(ctx context.Context) (found []reflection, err er
 		if len(classes) == 0 || err != nil {
 			return
 		}
-		var r reflection
+		r := reflection{classes: classes}
 		if r.reflects, err = s.callersOf(ctx, reflectors()); err == nil && len(r.reflects.Nodes) > 0 {
 			r.holds = new(graph.Reach)
 			*r.holds, err = s.callersOf(ctx, s.holders(classes))
@@ -60,7 +69,7 @@ func (s *selection) reflections(ctx context.Context) (found []reflection, err er
 		searchers = append(searchers, use.ByVendor[vendor]...)
 	}
 	if len(searchers) > 0 && err == nil {
-		var r reflection
+		r := reflection{classes: typesOf(affected, func(m graph.Method) bool { return framework.MayCallBecause(m) != "" })}
 		r.reflects, err = s.callersOf(ctx, searchers)
 		found = append(found, r)
 	}

@@ -36,36 +36,18 @@ type contract struct {
 	users        func() []graph.Node
 }
 
-// untested returns the changed methods of main code that no selected test reaches:
-// by calls, by a fixture, or by a container that it starts.
-func (a *Analysis) untested(ctx context.Context, selected []Test) (ids []string, err error) {
-	run, contexts := map[graph.Method]bool{}, map[graph.Type]framework.Test{}
-	reflects := false
-	for _, test := range selected {
-		run[test.Method] = true
-		for _, m := range test.Fixtures {
-			run[m] = true
-		}
-		if test.Context || test.Reason == Context {
-			contexts[test.Class] = test.Test
-		}
-		reflects = reflects || test.Reason == Reflection
-	}
-	for _, call := range a.containerCalls() {
-		for _, test := range contexts {
-			run[call.method] = run[call.method] || test.Class.Home().Holds(call.class) && !leavesOut(test, call.class)
-		}
-	}
-	isRun := func(m graph.Method) bool {
-		return m.Valid() && (run[m] || reflects && m.Name() != "<init>" && framework.MayBeProperty(m) || len(contexts) > 0 && a.templateNames()[m.Name()])
-	}
+// untested returns the changed methods of main code that no test reaches: by calls, by
+// a fixture, by a container that it starts, or by reflection. The tests must have been judged.
+func (a *Analysis) untested(ctx context.Context) (ids []string, err error) {
+	walker := a.state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkConfined, Remember: true, MoreCallers: a.unmodelledCallers})
+	isRun := func(m graph.Method) bool { return a.runByTests[m] || a.reflectedByTests[m.Type] }
 	for m := range a.written {
 		file, known := a.state.FileOf(m.Type)
 		if m.Type.Origin() != graph.Project || m.Type.Root().Test || known && file.Test || m.Is(segment.Abstract) || m.Generated() || isRun(m) {
 			continue
 		}
 		reached := false
-		err := a.walker.Walk(ctx, []graph.Node{m.Node()}, graph.ToCallers, 0, func(edge graph.Edge, _ int) bool {
+		err := walker.Walk(ctx, []graph.Node{m.Node()}, graph.ToCallers, 0, func(edge graph.Edge, _ int) bool {
 			reached = isRun(edge.From.Method)
 			return !reached
 		})

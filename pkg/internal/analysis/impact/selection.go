@@ -25,6 +25,7 @@ type selection struct {
 	// entered holds the affected methods that a container calls, nearest first.
 	entered   []containerCall
 	reflected []reflection
+	started   map[graph.Type]bool // the test classes whose containers are noted
 }
 
 // A containerCall is a method that a container may call on an object of a class.
@@ -139,7 +140,7 @@ func (a *Analysis) noteUnknown(selected []Test) {
 func (a *Analysis) newSelection(ctx context.Context, cp *graph.Classpath, seeds []graph.Node) (*selection, error) {
 	absent := func(n graph.Node) bool { return n.Type().Valid() && !cp.Holds(n.Type()) }
 	seeds = slices.DeleteFunc(slices.Clone(seeds), absent)
-	s := &selection{Analysis: a, classpath: cp}
+	s := &selection{Analysis: a, classpath: cp, started: map[graph.Type]bool{}}
 	if len(seeds)+len(a.changedWiring)+len(a.rewired)+len(a.lost)+len(a.editedRoots) == 0 {
 		return s, nil
 	}
@@ -206,6 +207,10 @@ func (s *selection) judge(test framework.Test, verdict Verdict) (Reason, []graph
 	if s.onClasspath != nil {
 		run = slices.Concat([]graph.Method{test.Method}, test.Fixtures, s.given(test))
 	}
+	if nearest(s.starters, run).Valid() {
+		test.Context, test.LeavesOut = true, nil
+	}
+	s.noteReached(test, run)
 	self := test.Method.Node()
 	switch {
 	case s.assumed[self]:
@@ -214,10 +219,6 @@ func (s *selection) judge(test framework.Test, verdict Verdict) (Reason, []graph
 		return Changed, nil
 	case verdict == Affected:
 		return Recorded, s.reach.Chain(self)
-	}
-	startsInCode := nearest(s.starters, run).Valid()
-	if startsInCode {
-		test.Context, test.LeavesOut = true, nil
 	}
 	if verdict == Unrecorded {
 		if reason, m, reach := s.byWalk(test, run); reason != "" {
@@ -238,6 +239,27 @@ func (s *selection) judge(test framework.Test, verdict Verdict) (Reason, []graph
 	return "", nil
 }
 
+// noteReached records where a test enters the code that leads to the change.
+func (s *selection) noteReached(test framework.Test, run []graph.Method) {
+	for _, m := range run {
+		s.runByTests[m] = true
+	}
+	if test.Context && !s.started[test.Class] {
+		for _, call := range s.entered {
+			s.runByTests[call.method] = s.runByTests[call.method] || !leavesOut(test, call.class)
+		}
+		s.started[test.Class] = true
+	}
+	for i, r := range s.reflected {
+		if len(r.classes) > 0 && r.reflectorAmong(run).Valid() {
+			for _, t := range r.classes {
+				s.reflectedByTests[t] = true
+			}
+			s.reflected[i].classes = nil
+		}
+	}
+}
+
 // byWalk returns how a test comes to run a seed, with the method at which a chain starts.
 func (s *selection) byWalk(test framework.Test, run []graph.Method) (Reason, graph.Method, graph.Reach) {
 	if s.reach.Has(test.Method.Node()) {
@@ -254,7 +276,7 @@ func (s *selection) byWalk(test framework.Test, run []graph.Method) (Reason, gra
 		}
 	}
 	for _, r := range s.reflected {
-		if reflector := nearest(r.reflects, run); reflector.Valid() && (r.holds == nil || nearest(*r.holds, run).Valid()) {
+		if reflector := r.reflectorAmong(run); reflector.Valid() {
 			return Reflection, reflector, r.reflects
 		}
 	}

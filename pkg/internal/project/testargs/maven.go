@@ -148,6 +148,10 @@ func (t *tasks) surefireMatches(pattern, class string) verdict {
 	if strings.Contains(pattern, "${") || namesMethods && pattern == "" {
 		return maybe
 	}
+	// Versions differ on whether this means a package, or a class of any language.
+	if pkg, ok := strings.CutSuffix(pattern, ".*"); ok && strings.Contains("."+class, "."+pkg+".") {
+		return maybe
+	}
 	if slices.Contains([]string{".java", ".class", ".*"}, path.Ext(pattern)) {
 		pattern = strings.TrimSuffix(pattern, path.Ext(pattern))
 	} else if slices.Contains([]string{".kt", ".groovy", ".scala"}, path.Ext(pattern)) {
