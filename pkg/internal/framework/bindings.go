@@ -298,7 +298,7 @@ func (b *binder) beanXML(doc document) {
 			}
 		}
 		for _, a := range e.attributes {
-			if strings.HasSuffix(a.Name.Space, "/schema/p") {
+			if a.Name.Space != "" && strings.HasSuffix(doc.attribute(a.Name.Space), "/schema/p") { // the prefix, as xmlns declares it
 				setter(e, strings.TrimSuffix(a.Name.Local, "-ref"))
 			}
 		}
