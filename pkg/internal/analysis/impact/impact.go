@@ -4,7 +4,8 @@
 // Changes are found by comparing the tokens of declarations with the base
 // revision's, which is never compiled. A seed is a node that may behave
 // differently now. A test is selected when it, a fixture, or a framework that
-// it starts reaches a seed. To widen is to select every test that can see a
+// it starts reaches a seed, and for any change if it uses something that is not
+// modelled. To widen is to select every test that can see a
 // module, for a change that no chain of calls explains.
 //
 // Safety comes before size. Not seen: files that git ignores, a document whose
