@@ -1,6 +1,7 @@
 package framework
 
 import (
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -175,7 +176,7 @@ func (p *project) tagsOf(chain []graph.Type, m graph.Method) (tags []string) {
 }
 
 // usesOn yields the annotations of some classes and their ancestors, and of one method.
-func (p *project) usesOn(chain []graph.Type, m graph.Method) func(yield func(use) bool) {
+func (p *project) usesOn(chain []graph.Type, m graph.Method) iter.Seq[use] {
 	return func(yield func(use) bool) {
 		for _, t := range chain {
 			for _, super := range t.Ancestors() {

@@ -37,35 +37,55 @@ var (
 
 // UseOfLibraries reads all of the project's code.
 func UseOfLibraries(s *graph.Snapshot) *LibraryUse {
-	found := &LibraryUse{ByVendor: map[string][]graph.Method{}}
+	found, vendors := &LibraryUse{}, map[string]*[]graph.Method{}
+	lists := map[segment.Ref][]*[]graph.Method{} // those that a caller belongs in
 	for t := range s.Types(graph.Project) {
-		cp, inTests := t.Home(), t.Root().Test
 		for m := range t.Methods() {
-			add := func(list []graph.Method, holds bool) []graph.Method {
-				if holds && (len(list) == 0 || list[len(list)-1] != m) {
-					return append(list, m)
-				}
-				return list
-			}
 			for site := range m.Code().Sites() {
-				owner, name := site.Ref.Owner(), site.Ref.Name()
-				if target, ok := cp.Type(owner); name == "" || ok && own(target) {
-					continue
+				if _, known := lists[site.Ref]; !known {
+					lists[site.Ref] = found.listsFor(t, site.Ref, vendors)
 				}
-				reads := hasAnyPrefix(owner, classReaders...) || owner == "java.lang.Runtime" && name == "exec" ||
-					strings.HasPrefix(owner, "org.junit.platform.commons.") && hasAnyPrefix(name, "findAllClasses", "streamAllClasses")
-				found.Scanners = add(found.Scanners, hasAnyPrefix(owner, classFinders...) || inTests && reads)
-				found.Reflectors = add(found.Reflectors, mayReflect(cp, site.Ref))
-				found.Evaluators = add(found.Evaluators, mayEvaluate(cp, site.Ref))
-				found.Listers = add(found.Listers, owner == "java.lang.Class" && (strings.HasSuffix(name, "Methods") || strings.HasSuffix(name, "Constructors")))
-				found.Readers = add(found.Readers, inTests && (hasAnyPrefix(owner, "java.io.File", "java.nio.file.", "java.util.jar.") || strings.HasPrefix(name, "getResource")))
-				if isUnknown(t, owner) || isContainer(owner) {
-					found.ByVendor[Vendor(owner)] = add(found.ByVendor[Vendor(owner)], true)
+				for _, list := range lists[site.Ref] {
+					if len(*list) == 0 || (*list)[len(*list)-1] != m {
+						*list = append(*list, m)
+					}
 				}
 			}
 		}
 	}
+	found.ByVendor = map[string][]graph.Method{}
+	for vendor, list := range vendors {
+		found.ByVendor[vendor] = *list
+	}
 	return found
+}
+
+func (u *LibraryUse) listsFor(from graph.Type, ref segment.Ref, vendors map[string]*[]graph.Method) (lists []*[]graph.Method) {
+	owner, name := ref.Owner(), ref.Name()
+	cp, inTests := from.Home(), from.Root().Test
+	if target, ok := cp.Type(owner); name == "" || ok && own(target) {
+		return nil
+	}
+	add := func(list *[]graph.Method, holds bool) {
+		if holds {
+			lists = append(lists, list)
+		}
+	}
+	reads := hasAnyPrefix(owner, classReaders...) || owner == "java.lang.Runtime" && name == "exec" ||
+		strings.HasPrefix(owner, "org.junit.platform.commons.") && hasAnyPrefix(name, "findAllClasses", "streamAllClasses")
+	add(&u.Scanners, hasAnyPrefix(owner, classFinders...) || inTests && reads)
+	add(&u.Reflectors, mayReflect(cp, ref))
+	add(&u.Evaluators, mayEvaluate(cp, ref))
+	add(&u.Listers, owner == "java.lang.Class" && (strings.HasSuffix(name, "Methods") || strings.HasSuffix(name, "Constructors")))
+	add(&u.Readers, inTests && (hasAnyPrefix(owner, "java.io.File", "java.nio.file.", "java.util.jar.") || strings.HasPrefix(name, "getResource")))
+	if isUnknown(from, owner) || isContainer(owner) {
+		vendor := Vendor(owner)
+		if vendors[vendor] == nil {
+			vendors[vendor] = new([]graph.Method)
+		}
+		lists = append(lists, vendors[vendor])
+	}
+	return lists
 }
 
 // Vendor returns the start of a class's name that the classes of one library share.

@@ -12,6 +12,8 @@ import (
 const (
 	// screenRows is how many rows of each list the text shows, so that all fit on a screen.
 	screenRows = 6
+	// screenChains is how many of those have their chain.
+	screenChains = 3
 	// commentRows keeps each folded list of a comment, and so the comment, within the
 	// 65,536 characters that GitHub takes.
 	commentRows = 40
@@ -102,9 +104,9 @@ func (a *ImpactAnswer) Text() string {
 	b.WriteString(a.headline() + "\n")
 	for _, section := range sections {
 		b.WriteString("\n" + section.title + ":\n")
-		for _, row := range section.rows[:min(len(section.rows), screenRows)] {
+		for i, row := range section.rows[:min(len(section.rows), screenRows)] {
 			format.WriteRow(&b, 1, row.name, format.Bracketed(row.remark))
-			if row.chain != "" {
+			if row.chain != "" && i < screenChains {
 				format.WriteRow(&b, 2, row.chain)
 			}
 		}

@@ -34,7 +34,7 @@ func describe(state *program.Program, test framework.Test) testargs.Test {
 	if file, ok := state.FileOf(test.Top); ok {
 		described.File = file.Path
 	}
-	if test.Name() == test.Method.Name() {
+	if test.Name() == test.Method.Name() && !test.Suite {
 		described.Method = test.Name()
 	}
 	return described

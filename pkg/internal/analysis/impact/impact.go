@@ -98,7 +98,7 @@ type Analysis struct {
 	// written holds the methods whose own source changed.
 	written   map[graph.Method]bool
 	contracts []contract
-	// editedRoots holds those with any changed declaration.
+	// editedRoots holds those with any changed declaration, or a resource that code names.
 	editedRoots map[*graph.Root]bool
 	// rewired holds the managed types with a member that a container may read differently.
 	rewired map[graph.Type]bool

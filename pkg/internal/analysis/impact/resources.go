@@ -2,6 +2,7 @@ package impact
 
 import (
 	"iter"
+	"maps"
 	"os"
 	"path"
 	"regexp"
@@ -95,6 +96,7 @@ func (a *Analysis) addResource(file checkout.ChangedFile, readers *readers) bool
 		for _, at := range parts {
 			a.markLiteral(at)
 		}
+		maps.Copy(a.editedRoots, a.rootsNear(name)) // what is not modelled may read it too
 		if !a.state.Sources.IsForTests(name) || framework.MayConfigure(name) {
 			a.markChangedWiringNear(name)
 		}
@@ -133,6 +135,9 @@ func namesPath(text, file string) (whole, part bool) {
 	const shortest = 3
 	stem := strings.TrimSuffix(base, path.Ext(base))
 	isPiece := len(last) >= shortest && (strings.HasPrefix(base, last) || strings.HasSuffix(base, last))
+	// A bundle is named with dots, and without its locale.
+	bundle, _, _ := strings.Cut(stem, "_")
+	isPiece = isPiece || path.Ext(base) == ".properties" && strings.HasSuffix(last, "."+bundle)
 	return whole, last != "" && (isPiece || last == stem || strings.Contains("/"+file, "/"+last+"/"))
 }
 

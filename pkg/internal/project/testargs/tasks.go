@@ -99,7 +99,7 @@ func (t *tasks) admits(each *task, test Test) verdict {
 	if t.tool == project.Maven {
 		admits = t.surefireAdmits
 	}
-	return max(admits(each, test, test.Top), admits(each, test, test.Class))
+	return max(admits(each, test, test.Top), min(maybe, admits(each, test, test.Class)))
 }
 
 // passes applies a list of what to include, which is all if it is empty, and one
