@@ -62,7 +62,7 @@ type Test struct {
 	// Why is a chain of calls from the test to something that changed.
 	Why []Call `json:"why"`
 	// Excluded says that the build does not hand it to a runner.
-	Excluded bool `json:"excluded,omitempty"`
+	Excluded bool `json:"excluded"`
 }
 
 // A Contract is a route, a statement or a public signature that has changed.
