@@ -35,6 +35,7 @@ package shared; class Linked {}
 		fixture.Check(t, os.Symlink(target, filepath.Join(root, link)))
 	}
 
+	r.View.Classes = append(r.View.Classes, fixture.Javac(t, filepath.Join(outside, "shared")))
 	r.shows(read(r, Source{Type: "Linked"}).Code, "class Linked")
 	for _, q := range []Question{
 		Source{Type: "Key.java"}, Source{Type: "Env.java:1"}, File{Path: "Key.java"}, Source{Type: "Own.java"},
