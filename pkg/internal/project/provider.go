@@ -70,9 +70,6 @@ type Run struct {
 	Progress notice.Reporter
 	// Previous is the last recording of this build, or nil.
 	Previous *Recording
-	// Changed lists the Inputs of Previous that have changed since. It is nil if
-	// anything else has too.
-	Changed []string
 }
 
 // A Recording is what a provider learned of one build. Its source roots have no
@@ -86,6 +83,9 @@ type Recording struct {
 	// Inputs lists the files and folders, relative to the project, whose change
 	// calls for another run: what generators and other compilers read.
 	Inputs []string
+	// Declarations are inputs too, but their Java was only compiled against. So it
+	// counts by its declarations and constants, and not by its code.
+	Declarations []string
 	// Awaited lists, by absolute path, the missing libraries whose arrival does.
 	Awaited []string
 }

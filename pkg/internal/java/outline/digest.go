@@ -42,6 +42,43 @@ func (f *File) Digest(d *Decl) Digest {
 // module declaration.
 func (f *File) PreambleDigest() uint64 { return hash(f.appendTokens(nil, f.preamble)) }
 
+// DeclaredDigest hashes what the compiler of another file can depend on: the
+// declarations with their constants, and the imports that those use. It leaves out
+// code, and private methods that no annotation can expose. A file with a Problem is
+// hashed whole.
+func (f *File) DeclaredDigest() uint64 {
+	if len(f.Problems) > 0 {
+		return xxh3.HashString(f.Text)
+	}
+	var data []byte
+	used := map[string]bool{}
+	add := func(ranges ...tokenRange) {
+		for _, r := range ranges {
+			data = f.appendTokens(data, r)
+			for i := r.from; i < r.to; i++ {
+				used[f.word(i)] = true
+			}
+		}
+	}
+	add(f.preamble)
+	for d := range f.All() {
+		if d.IsLocal() || d.Kind == Initializer || d.Kind == Method && d.Modifiers.Has(Private) && len(d.Annotations) == 0 {
+			continue
+		}
+		data = append(data, d.Binary+" "+d.Name+" "...)
+		add(d.modifiers, d.signature, d.declarator)
+		if d.Kind == Field || d.Kind == Method && d.Parent.Kind == Annotation {
+			add(d.body)
+		}
+	}
+	for _, imported := range f.Imports {
+		if simple := imported.Name[strings.LastIndexByte(imported.Name, '.')+1:]; used[simple] || simple == "*" || imported.Module {
+			data = append(data, imported.Name+" "...)
+		}
+	}
+	return hash(data)
+}
+
 func hash(data []byte) uint64 {
 	if len(data) == 0 {
 		return 0

@@ -166,6 +166,26 @@ func TestDigestsSeeOnlyTokens(t *testing.T) {
 	}
 }
 
+func TestTheDeclaredDigestSeesWhatOtherFilesCan(t *testing.T) {
+	const before = `package p; import a.Seen; import b.Inner;
+		@Tag("t") class C<T> extends Base { static final int MAX = 1; static { init(); }
+		private C() {} private void hidden() {} Seen m(int x) throws E { return new Inner() { void f() {} }; }
+		enum Color { RED(7), BLUE } record R(long size) {} @interface A { int n() default 2; } }`
+	for change, seen := range map[string]bool{
+		"return>log(); return": false, "b.Inner>c.Inner": false, "void f>void g": false, "hidden>other": false, "init>start": false,
+		"static final>/** Doc. */ static  final": false, "RED(7)>RED(8)": false,
+		"package p>package q": true, "a.Seen>c.Seen": true, `"t">"u"`: true, "C<T>C<T, U": true, "Base>Other": true, "= 1>= 3": true,
+		"private C>C": true, "private void>void": true, "int x>int y": true, "throws E>": true, "BLUE>GREEN": true,
+		"long size>int size": true, "default 2>default 3": true, "enum>class": true, "; }\n>;\n": true,
+	} {
+		from, to, _ := strings.Cut(change, ">")
+		after := strings.Replace(before, from, to, 1)
+		if got := Parse("C.java", after).DeclaredDigest() != Parse("C.java", before).DeclaredDigest(); got != seen || after == before {
+			t.Errorf("%q is seen: %t", change, got)
+		}
+	}
+}
+
 func TestMentions(t *testing.T) {
 	f := Parse("A.java", `class A { @B C m(D d) { /* no */ e("no", F::g, new H<I>(), j); } }`)
 	var got []string

@@ -41,6 +41,8 @@ type Importer struct {
 	tools  map[project.Kind]project.Tool
 	mirror *mirror.Mirror
 
+	declared *declarations
+
 	// running holds a token while a build runs in the mirror.
 	running chan struct{}
 
@@ -56,7 +58,10 @@ type Importer struct {
 func New(root string, home config.Home, tools map[project.Kind]project.Tool) *Importer {
 	cache := home.Project(root)
 	dir := filepath.Join(cache.Dir, "record")
-	return &Importer{home: home, cache: cache, dir: dir, tools: tools, mirror: mirror.New(root, dir), running: make(chan struct{}, 1)}
+	return &Importer{
+		home: home, cache: cache, dir: dir, tools: tools, mirror: mirror.New(root, dir),
+		declared: &declarations{file: filepath.Join(dir, "declarations")}, running: make(chan struct{}, 1),
+	}
 }
 
 // Current returns the model, or nil if a build must run first. It runs nothing of

@@ -43,10 +43,13 @@ func (c *countingTool) Record(_ context.Context, run project.Run) (*project.Reco
 		}
 	}
 	sources, _ := filepath.Glob(at("*/*/*.java"))
+	seen, _ := filepath.Glob(at("src/main/seen/*.java"))
+	sources = append(sources, seen...)
 	return record.Convert(project.Maven, run, []record.Event{
 		{Module: &record.Module{Selector: "g:a", Name: "a", Dir: at("."), OutputDir: at("target")}},
 		{Compilation: &record.Compilation{Module: "g:a", Name: "main", Output: at("target/classes"), Roots: []string{at("src/main"), at("target/gen")}, Sources: sources}},
 		{Inputs: []string{at("../api/name.txt")}},
+		{Declarations: []string{at("src/main/seen")}},
 	}), nil
 }
 
@@ -135,6 +138,26 @@ func TestABuildRunsOnlyWhenWhatItReadsChanges(t *testing.T) {
 	s.expect("asking again", 0, want, "import-failed")
 	fixture.Write(t, s.root, "pom.xml", "mended")
 	s.expect("mending it", 1, want)
+}
+
+func TestJavaThatIsCompiledAgainstCountsByItsDeclarations(t *testing.T) {
+	const file, want = "src/main/seen/A.java", "a/main: src/main/seen/A.java"
+	s := open(t, "-- p/pom.xml --\n-- p/"+file+" --\nclass A { int m() { return 1; } }\n", "p")
+	s.expect("a first import", 1, want)
+	for _, step := range []struct {
+		source string
+		runs   int
+	}{
+		{"class A {\r\n int m() { return 2; } }", 0},
+		{"class A { long m() { return 2; } }", 1},
+		{"class A { long m() { return 3; } }", 0},
+		{"import org.codehaus.groovy.ast.ASTNode; class A { long m() { return 3; } }", 1},
+		{"import org.codehaus.groovy.ast.ASTNode; class A { long m() { return 4; } }", 1},
+	} {
+		fixture.Write(t, s.root, file, step.source)
+		s.expect(step.source, step.runs, want)
+		s.restart()
+	}
 }
 
 func TestBulkIsNotCopied(t *testing.T) {

@@ -26,6 +26,7 @@ type inventory struct {
 	settings config.Import
 	state    *state
 	mirror   *mirror.Mirror
+	declared *declarations
 	jdk      string
 	// surveyed covers the files that the surveys were made from.
 	surveyed checkout.Hash
@@ -49,10 +50,8 @@ type build struct {
 	buildID
 	survey project.Survey
 	stored *stored // nil if it has never run
-	// outdated says that stored no longer holds. If that is only for its inputs,
-	// changed lists them.
+	// outdated says that stored no longer holds.
 	outdated bool
-	changed  []string
 }
 
 // due returns the builds that must run before the model holds.
@@ -89,7 +88,7 @@ func (m *Importer) inspect(ctx context.Context, in Input, mayRun bool) (*invento
 		return last, nil
 	}
 
-	v := &inventory{tree: in.Tree, settings: in.Settings, state: m.state, mirror: m.mirror, jdk: jdk.Home, surveyed: surveyKey(in.Tree)}
+	v := &inventory{tree: in.Tree, settings: in.Settings, state: m.state, mirror: m.mirror, declared: m.declared, jdk: jdk.Home, surveyed: surveyKey(in.Tree)}
 	if sameTerms && sameBeyond && last.surveyed == v.surveyed {
 		for _, b := range last.builds {
 			v.builds = append(v.builds, &build{buildID: b.buildID, survey: b.survey, stored: b.stored})
@@ -103,7 +102,7 @@ func (m *Importer) inspect(ctx context.Context, in Input, mayRun bool) (*invento
 		return nil, err
 	}
 	for _, b := range v.builds {
-		v.compare(b)
+		b.outdated = !v.holds(b)
 	}
 	v.model = m.assemble(v)
 	if last != nil && last.model.Generation == v.model.Generation {
@@ -151,7 +150,7 @@ func (v *inventory) survey(tools map[project.Kind]project.Tool) {
 		v.wanted = slices.Concat(v.wanted, plain.Needs(v.tree), v.settings.Sources, v.settings.TestSources)
 	}
 	for _, r := range recordings {
-		v.wanted = append(v.wanted, r.Inputs...)
+		v.wanted = slices.Concat(v.wanted, r.Inputs, r.Declarations)
 		for _, module := range r.Modules {
 			if module.OutputDir != "" && !checkout.Holds(module.OutputDir, module.Dir) {
 				v.outputs[module.OutputDir] = true
@@ -260,21 +259,11 @@ func (m *Importer) scansHold(ctx context.Context) bool {
 	return true
 }
 
-// compare finds out whether a build's recording still holds.
-func (v *inventory) compare(b *build) {
-	b.outdated = true
+// holds reports whether a build's recording is what a run would give now.
+func (v *inventory) holds(b *build) bool {
 	if b.stored == nil {
-		return
+		return false
 	}
 	r := &b.stored.Recording
-	if b.stored.Key != v.keyOf(b, r) || b.stored.Products != v.productsOf(r) {
-		return
-	}
-	for input, hash := range v.hashesOf(r) {
-		if b.stored.Hashes[input] != hash {
-			b.changed = append(b.changed, input)
-		}
-	}
-	slices.Sort(b.changed)
-	b.outdated = b.changed != nil
+	return b.stored.Key == v.keyOf(b, r) && b.stored.Products == v.productsOf(r) && b.stored.Read == v.inputsOf(r)
 }

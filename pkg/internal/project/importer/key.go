@@ -75,27 +75,29 @@ func (v *inventory) keyOf(b *build, r *project.Recording) checkout.Hash {
 	return k.sum()
 }
 
-// hashesOf gives each input of a run a hash. The sources of other languages are
-// inputs, since only the build compiles them.
-func (v *inventory) hashesOf(r *project.Recording) map[string]checkout.Hash {
-	hashes := map[string]checkout.Hash{}
+// inputsOf covers the inputs of a run. The sources of other languages are inputs,
+// since only the build compiles them.
+func (v *inventory) inputsOf(r *project.Recording) checkout.Hash {
+	k := newKey()
 	for _, input := range r.Inputs {
-		k := newKey()
 		k.addFiles(at(v.files, input)...)
-		hashes[input] = k.sum()
 	}
+	var compiledAgainst [][]checkout.File
+	for _, input := range r.Declarations {
+		compiledAgainst = append(compiledAgainst, at(v.files, input))
+	}
+	v.declared.addTo(k, v.tree, compiledAgainst)
 	for root, c := range rootsOf(r) {
-		if _, known := hashes[root.Dir]; c.Language != project.Java && !root.Resources && !known {
-			k := newKey()
-			for _, file := range at(v.files, root.Dir) {
-				if project.LanguageOf(file.Path) == c.Language {
-					k.addFiles(file)
-				}
+		if c.Language == project.Java || root.Resources {
+			continue
+		}
+		for _, file := range at(v.files, root.Dir) {
+			if project.LanguageOf(file.Path) == c.Language {
+				k.addFiles(file)
 			}
-			hashes[root.Dir] = k.sum()
 		}
 	}
-	return hashes
+	return k.sum()
 }
 
 // productsOf covers what a run left in the mirror for the model to name.

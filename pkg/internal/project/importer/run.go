@@ -47,9 +47,6 @@ func (m *Importer) run(ctx context.Context, in Input, v *inventory, b *build) (*
 	}
 	if b.stored != nil && !b.stored.Salvaged {
 		run.Previous = &b.stored.Recording
-		if !b.stored.retryDue(in) {
-			run.Changed = b.changed
-		}
 	}
 	logFile := filepath.Join(m.cache.Logs(), name+".log")
 	if err := errors.Join(os.MkdirAll(run.Work, 0o700), os.MkdirAll(m.cache.Logs(), 0o700)); err != nil {
@@ -83,7 +80,7 @@ func (m *Importer) run(ctx context.Context, in Input, v *inventory, b *build) (*
 		outcome.Gaps = []project.Gap{{Note: notice.Notef(record.ImportFailed, "The build reported no module. Its log is %s.", logFile)}}
 	}
 	if b.stored != nil {
-		outcome.Modules, outcome.Inputs = b.stored.Modules, b.stored.Inputs
+		outcome.Modules, outcome.Inputs, outcome.Declarations = b.stored.Modules, b.stored.Inputs, b.stored.Declarations
 	}
 	return outcome, nil
 }
@@ -177,7 +174,7 @@ func (m *Importer) store(ctx context.Context, in Input, b *build, outcome *store
 		return nil
 	}
 	r := &outcome.Recording
-	outcome.Key, outcome.Hashes, outcome.Products = v.keyOf(v.builds[i], r), v.hashesOf(r), v.productsOf(r)
+	outcome.Key, outcome.Read, outcome.Products = v.keyOf(v.builds[i], r), v.inputsOf(r), v.productsOf(r)
 	if b.stored != nil && b.stored.Key == outcome.Key {
 		outcome.Failures = b.stored.Failures + 1
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // stateFormat is raised when what is stored changes its form or its meaning.
-const stateFormat = 1
+const stateFormat = 2
 
 // state is what is kept between processes. It is replaced, never changed.
 type state struct {
@@ -27,9 +27,8 @@ type stored struct {
 	// are any, are those of an earlier one.
 	Salvaged bool
 
-	// Key covers what decided the run but for its inputs, which have a hash each.
-	Key    checkout.Hash
-	Hashes map[string]checkout.Hash
+	// Key covers what decided the run but for its inputs, which Read covers.
+	Key, Read checkout.Hash
 	// Products covers what the run left in the mirror that the model names.
 	Products checkout.Hash
 

@@ -124,7 +124,8 @@ func (l *launcher) learnSecrets(settings []string) {
 // be started is an error.
 func (l *launcher) run(ctx context.Context, properties map[string]string, args ...string) ([]record.Event, error) {
 	run, file := l.terms, filepath.Join(l.terms.Work, "events.jsonl")
-	if err := os.RemoveAll(file); err != nil {
+	loaded := filepath.Join(run.Work, "loaded-classes")
+	if err := errors.Join(os.RemoveAll(file), os.RemoveAll(loaded)); err != nil {
 		return nil, err
 	}
 	maps.Copy(properties, map[string]string{
@@ -134,6 +135,9 @@ func (l *launcher) run(ctx context.Context, properties map[string]string, args .
 		"maven.mainClass": "org.apache.maven.cling.MavenCling", // Only Maven 4 reads it.
 	})
 	jvm := slices.Concat(l.quickFlags(), l.jvm)
+	if l.java.Major >= 14 && !strings.ContainsAny(loaded, `"%`) { // See PluginCode.
+		jvm, properties["jatlas.loaded"] = append(jvm, `-Xlog:class+load:file="`+loaded+`":none:filecount=0`), loaded
+	}
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
 		jvm = append(jvm, "-D"+name+"="+properties[name])
 	}

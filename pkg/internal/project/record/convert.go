@@ -56,6 +56,9 @@ func Convert(kind project.Kind, run project.Run, events []Event) *project.Record
 		for _, input := range event.Inputs {
 			r.Inputs = append(r.Inputs, c.original(input))
 		}
+		for _, input := range event.Declarations {
+			r.Declarations = append(r.Declarations, c.original(input))
+		}
 	}
 	compilations = slices.DeleteFunc(compilations, func(e *Compilation) bool { return c.modules[e.Module] == nil })
 	for i, e := range compilations {
@@ -75,7 +78,7 @@ func Convert(kind project.Kind, run project.Run, events []Event) *project.Record
 		}
 	}
 	c.addGaps(gaps)
-	for _, list := range []*[]string{&r.Inputs, &r.LeftOut, &r.Awaited} {
+	for _, list := range []*[]string{&r.Inputs, &r.Declarations, &r.LeftOut, &r.Awaited} {
 		slices.Sort(*list)
 		*list = slices.Compact(*list)
 	}

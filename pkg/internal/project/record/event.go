@@ -31,6 +31,8 @@ type Event struct {
 	Gap         *Gap         `json:"gap,omitempty"`
 	// Inputs are files and folders that a generator or another compiler reads.
 	Inputs []string `json:"inputs,omitempty"`
+	// Declarations are inputs whose Java is compiled against, and not run or read.
+	Declarations []string `json:"declarations,omitempty"`
 	// LeftOut names a plugin or a task that was not run.
 	LeftOut string `json:"leftOut,omitempty"`
 }

@@ -28,6 +28,8 @@ final class Module {
     /** The places from which other modules got its packaged artifacts. */
     final Set<Path> archives = new LinkedHashSet<>();
     final Set<Path> inputs = new LinkedHashSet<>();
+    /** The inputs whose Java counts only by its declarations. */
+    final Set<Path> declarations = new LinkedHashSet<>();
     /** Says that it is really compiled and packaged, since another module needs that. */
     boolean packaged;
     /** Says that the compiler plugin was asked for its main code, and for its tests. */
@@ -109,6 +111,24 @@ final class Module {
         }
     }
 
+    /**
+     * Notes that a step was compiled against another module's output, and ran or read these classes of it. Only their
+     * sources count whole. The others may have given them constants.
+     */
+    void use(Module writer, boolean test, Collection<String> classFiles) {
+        Set<Path> roots = writer.sourceRoots(test);
+        declarations.addAll(roots);
+        // An error in any method costs classes.
+        if (writer.compilations.stream().anyMatch(c -> c.test == test && c.error != null)) {
+            inputs.addAll(roots);
+        }
+        for (String classFile : classFiles) {
+            String name = classFile.replaceFirst("(\\$[^/\\\\]*)?\\.class$", ".java");
+            List<Path> sources = roots.stream().map(root -> root.resolve(name)).filter(Files::exists).collect(Collectors.toList());
+            inputs.addAll(sources.isEmpty() ? roots : sources);
+        }
+    }
+
     /** Notes a gap in the compilations that are still to come. */
     void addGap(Map<String, Object> event, boolean testsOnly) {
         Gap gap = new Gap();
@@ -159,7 +179,8 @@ final class Module {
             dependencies.emitMissing(compilation);
         }
         gaps.forEach(this::emit);
-        emitInputs();
+        emitInputs("inputs", inputs);
+        emitInputs("declarations", declarations);
     }
 
     /** Describes from the pom what the compiler plugin never came to, and gives resources and gaps a compilation. */
@@ -201,15 +222,15 @@ final class Module {
         }
     }
 
-    private void emitInputs() {
+    private static void emitInputs(String kind, Set<Path> places) {
         for (Module module : Reactor.modules()) {
             if (!module.dir.startsWith(module.target)) {
-                inputs.removeIf(input -> input.startsWith(module.target));
+                places.removeIf(input -> input.startsWith(module.target));
             }
         }
-        inputs.removeIf(input -> !Mirror.holds(input) || Reactor.writerOf(input) != null);
-        if (!inputs.isEmpty()) {
-            Events.emit("inputs", inputs);
+        places.removeIf(input -> !Mirror.holds(input) || Reactor.writerOf(input) != null);
+        if (!places.isEmpty()) {
+            Events.emit(kind, places);
         }
     }
 }

@@ -38,11 +38,11 @@ final class OtherCompiler {
         compilation.path.addAll(classpath);
         Collections.addAll(compilation.args, "-classpath", Mirror.join(classpath));
         Reactor.provide(classpath, true);
-        // It reads the Java beside it, and the classes of all that it depends on.
+        // It reads the declarations of the Java beside it, and of all that it depends on.
         for (Path element : classpath) {
             Module writer = Reactor.writerOf(element);
             if (writer != null) {
-                module.inputs.addAll(writer.sourceRoots(element.equals(writer.output(true))));
+                module.use(writer, element.equals(writer.output(true)), Collections.emptyList());
             }
         }
 
@@ -50,7 +50,9 @@ final class OtherCompiler {
         for (Path file : Mirror.files(compilation.output, "")) {
             before.put(file, Files.getLastModifiedTime(file));
         }
-        step.run();
+        if (!step.run()) {
+            module.inputs.addAll(module.sourceRoots(test)); // It may have compiled the Java beside it too.
+        }
         String name = (test ? "test-" : "") + language;
         module.add(compilation, name, name + "-" + step.execution.getExecutionId());
         compilation.classes = Files.createDirectories(module.own(compilation.name));

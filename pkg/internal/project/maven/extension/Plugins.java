@@ -33,7 +33,7 @@ final class Plugins {
             "plexus-component-metadata jandex hibernate-enhance byte-buddy proguard");
 
     private static final Set<String> READS_NO_CLASSES = names(
-            "antlr3 antlr4 javacc ph-javacc jflex protobuf protoc-jar dubbo:compile openapi-generator swagger-codegen avro templating build-helper",
+            "antlr3 antlr4 javacc ph-javacc jflex protobuf protoc-jar openapi-generator swagger-codegen avro templating build-helper",
             "properties resources dependency toolchains os directory replacer checksum plugin:helpmojo gmavenplus:addSources",
             "gmavenplus:addTestSources gmavenplus:removeStubs gmavenplus:removeTestStubs scala:add-source");
 
@@ -68,6 +68,11 @@ final class Plugins {
 
     static boolean readsNoClasses(String name, String goal) {
         return in(READS_NO_CLASSES, name, goal);
+    }
+
+    /** Reports whether a goal reads classes only as a compiler does. */
+    static boolean readsOnlyDeclarations(String name, String goal) {
+        return name.matches("gmaven(plus)?") && goal.matches("generate(Test)?Stubs");
     }
 
     /** Returns the language that a goal compiles, or null. */

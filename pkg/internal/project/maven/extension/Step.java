@@ -19,7 +19,7 @@ final class Step {
     final Configuration configuration;
     final String name;
     final String goal;
-    private final BuildPluginManager plugins;
+    final BuildPluginManager plugins;
 
     Step(Module module, MojoExecution execution, BuildPluginManager plugins) {
         this.module = module;

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Finds out whether a step alters what is compiled and, if so, what it reads. That is what its configuration names,
@@ -27,12 +28,13 @@ import java.util.Set;
  */
 final class Watch {
     private static final FileTime UNREAD = FileTime.fromMillis(86_400_000);
-    private static final boolean SEES_READS = seesReads();
+    static final boolean SEES_READS = seesReads();
 
     private final Step step;
     private final Module module;
     private final List<Path> classpath;
     private final boolean readsClasses;
+    private final PluginCode code;
     private final List<Path> places = new ArrayList<>();
     private final Properties properties = new Properties();
     private final Set<Path> named = new LinkedHashSet<>();
@@ -45,6 +47,7 @@ final class Watch {
         this.classpath = classpath;
         this.readsClasses = readsClasses;
         module = step.module;
+        code = new PluginCode(step);
         properties.putAll(module.project.getProperties());
         step.configuration.texts().forEach(this::name);
         places.add(module.dir);
@@ -66,15 +69,18 @@ final class Watch {
             Path probe = Files.write(Files.createTempFile("read", null), new byte[1]);
             markUnread(probe);
             Files.readAllBytes(probe);
-            boolean updated = !Files.readAttributes(probe, BasicFileAttributes.class).lastAccessTime().equals(UNREAD);
-            return updated && Double.parseDouble(System.getProperty("java.specification.version")) >= 14;
+            return wasRead(probe) && Double.parseDouble(System.getProperty("java.specification.version")) >= 14;
         } catch (IOException e) {
             return false;
         }
     }
 
-    private static void markUnread(Path path) throws IOException {
+    static void markUnread(Path path) throws IOException {
         Files.getFileAttributeView(path, BasicFileAttributeView.class).setTimes(null, UNREAD, null);
+    }
+
+    static boolean wasRead(Path path) throws IOException {
+        return !Files.readAttributes(path, BasicFileAttributes.class).lastAccessTime().equals(UNREAD);
     }
 
     /** Takes the paths out of a text of the configuration. One that is absolute need not exist yet. */
@@ -132,6 +138,7 @@ final class Watch {
                 read.add(path);
             }
         });
+        code.end();
         Set<Path> resources = module.resourceDirs(false);
         resources.addAll(module.resourceDirs(true));
         boolean wroteSources = written.stream().anyMatch(Watch::isSource);
@@ -184,20 +191,8 @@ final class Watch {
         if (!SEES_READS && wroteSources) {
             modified.keySet().stream().filter(path -> path.startsWith(module.dir.resolve("src")) && !touchesJava(path) && !isIn(path, roots)).forEach(inputs::add);
         }
-        for (Path element : classpath) {
-            boolean readAny = read.stream().anyMatch(file -> file.startsWith(element) && Files.isRegularFile(file));
-            boolean readClass = read.stream().anyMatch(file -> file.startsWith(element) && file.toString().matches(".*\\.(class|jar)"));
-            Module writer = Reactor.writerOf(element);
-            // It may have missed a class that did not compile.
-            boolean unknown = readsClasses && (!SEES_READS || writer != null && writer.compilations.stream().anyMatch(c -> c.error != null) && failed);
-            if (readAny || unknown) {
-                inputs.addAll(Reactor.originsOf(Collections.singleton(element), readClass || unknown));
-            }
-        }
-        for (Module maker : Plan.makersOf(step.execution.getPlugin())) {
-            inputs.addAll(Reactor.originsOf(Collections.singleton(maker.output(false)), true));
-            inputs.addAll(Reactor.originsOf(maker.dependencies.files("compile", "runtime"), true));
-        }
+        classpath.forEach(element -> addClasses(element, failed));
+        code.addInputs(failed);
         if (step.name.equals("dependency")) {
             Plan.unpackedBy(module, step.configuration.dom, step.goal).forEach(m -> inputs.addAll(Reactor.originsOf(Collections.singleton(m.output(false)), true)));
         }
@@ -207,6 +202,27 @@ final class Watch {
             if (earlier.written.stream().anyMatch(file -> SEES_READS ? read.contains(file) : isIn(file, named)) && module.unread.remove(earlier)) {
                 earlier.addInputs(true, false);
             }
+        }
+    }
+
+    /** Adds what an element of the classpath was made from, as far as the step read it. */
+    private void addClasses(Path element, boolean failed) {
+        Module writer = Reactor.writerOf(element);
+        if (writer == null) {
+            return;
+        }
+        List<Path> files = read.stream().filter(file -> file.startsWith(element) && Files.isRegularFile(file)).collect(Collectors.toList());
+        List<String> classes = files.stream().map(file -> element.relativize(file).toString()).filter(name -> name.endsWith(".class"))
+                .collect(Collectors.toList());
+        // It may have missed a class that did not compile. Nothing shows which classes of a jar were read.
+        boolean unknown = readsClasses && (!SEES_READS || failed && writer.compilations.stream().anyMatch(c -> c.error != null))
+                || files.contains(element) && (step.name.equals("dependency") || !Plugins.readsNoClasses(step.name, step.goal));
+        boolean asCompiler = Plugins.readsOnlyDeclarations(step.name, step.goal);
+        if (unknown || !files.isEmpty()) {
+            module.inputs.addAll(Reactor.originsOf(Collections.singleton(element), unknown && !asCompiler));
+        }
+        if (unknown || !classes.isEmpty()) {
+            module.use(writer, element.startsWith(writer.output(true)), asCompiler ? Collections.emptyList() : classes);
         }
     }
 }
