@@ -1,11 +1,8 @@
 package gradle
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -13,150 +10,14 @@ import (
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/project"
-	"jatlas/pkg/internal/project/checkout"
-	"jatlas/pkg/internal/project/importer"
+	"jatlas/pkg/internal/project/trial"
 )
 
-// A trial imports the folder "project" of an archive.
-type trial struct {
-	*testing.T
-	dir, root string
-	home      config.Home
-	importer  *importer.Importer
-}
-
-func newTrial(t *testing.T, gradleHome, archive string) *trial {
-	real := func(dir string) string {
-		dir, err := filepath.EvalSymlinks(dir)
-		fixture.Check(t, err)
-		return dir
-	}
-	c := &trial{T: t, dir: real(fixture.Unpack(t, archive)), home: config.Home(filepath.Join(real(t.TempDir()), "a home"))}
-	c.root = filepath.Join(c.dir, "project")
-	c.importer = importer.New(c.root, c.home, map[project.Kind]project.Tool{project.Gradle: Tool{}})
+func newTrial(t *testing.T, gradleHome, archive string) *trial.Trial {
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	fixture.Check(t, err)
 	t.Setenv("GRADLE_HOME", gradleHome)
-	t.Setenv("JAVA_HOME", fixture.JDK(t, "17"))
-	t.Setenv("BUILD_ROOT", filepath.Join(c.dir, "elsewhere"))
-	return c
-}
-
-func (c *trial) input() importer.Input {
-	tree, err := checkout.Scan(c.Context(), c.root, nil, checkout.Options{})
-	fixture.Check(c, err)
-	return importer.Input{Tree: tree}
-}
-
-// facts imports the project, which must leave it as it was, and describes the model.
-func (c *trial) facts() []string {
-	before := fixture.Digest(c, c.dir)
-	model, err := c.importer.Import(c.Context(), c.input())
-	fixture.Check(c, err)
-	if fixture.Digest(c, c.dir) != before {
-		c.Error("the import changed the user's files")
-	}
-	facts, log := describe(model), readText(model.Builds[0].Log)
-	c.Cleanup(func() {
-		if c.Failed() {
-			c.Logf("%s\n%s", strings.Join(facts, "\n"), log)
-		}
-	})
-	return facts
-}
-
-func describe(model *project.Model) (facts []string) {
-	say := func(format string, args ...any) { facts = append(facts, fmt.Sprintf(format, args...)) }
-	names := map[string]string{}
-	for module, c := range model.Compilations() {
-		names[c.ID] = module.Name + "/" + c.Name
-	}
-	named := func(ids []string) (list []string) {
-		for _, id := range ids {
-			list = append(list, names[id])
-		}
-		return list
-	}
-	for _, c := range model.Compilations() {
-		var sources, resources, classes []string
-		for _, root := range c.Roots {
-			for _, file := range root.Files {
-				sources = append(sources, file.Path)
-			}
-			if root.Resources {
-				resources = append(resources, root.Dir+">"+root.Target)
-			}
-		}
-		name := names[c.ID]
-		say("%s %s %d %s %s %s sources %v", name, c.Language, c.Release, c.Encoding,
-			map[bool]string{true: "test-code"}[c.Test], map[bool]string{true: "guessed"}[c.Guessed], sources)
-		classes, _ = filepath.Glob(filepath.Join(c.Output, "*.class"))
-		say("%s classes %v", name, classes)
-		say("%s resources %v", name, resources)
-		say("%s flags %v", name, c.Flags)
-		for kind, path := range map[string][]project.Entry{"classpath": c.Classpath, "modules": c.ModulePath, "processors": c.ProcessorPath, "runtime": c.RuntimePath} {
-			var entries []string
-			for _, entry := range path {
-				entries = append(entries, names[entry.Compilation]+entry.Coordinates+" "+strings.TrimSuffix(filepath.Base(entry.Path), "."))
-			}
-			say("%s %s %v", name, kind, entries)
-		}
-	}
-	for _, module := range model.Modules {
-		for _, task := range module.Tests {
-			say("task %s %v includes=%v %v %s", task.Name, named(task.Compilations), task.Includes, task.Options, map[bool]string{true: "disabled"}[task.Disabled])
-		}
-	}
-	for _, gap := range model.Gaps {
-		say("gap %s %v %s", gap.Code, named(gap.Compilations), gap.Message)
-	}
-	for _, note := range model.Notes {
-		say("note %s %s", note.Code, note.Message)
-	}
-	for file, list := range model.Diagnostics {
-		say("diagnostic %s:%d %s", file, list[0].Line, list[0].Message)
-	}
-	say("left out %v", model.Builds[0].LeftOut)
-	return facts
-}
-
-// check follows the lines at the head of an archive:
-//
-//	has SUBJECT WORDS, not SUBJECT WORDS  whether a fact about the subject has all the words
-//	quiet FILE: OLD => NEW                an edit that must not call for a run
-//	stale FILE: OLD => NEW                one that must, and is then undone
-//	edit FILE: OLD => NEW                 one that is imported
-func (c *trial) check(head string) {
-	facts := c.facts()
-	for line := range strings.Lines(head) {
-		verb, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
-		switch verb {
-		case "has", "not":
-			words := strings.Fields(rest)
-			holds := slices.ContainsFunc(facts, func(fact string) bool {
-				return strings.HasPrefix(fact, words[0]+" ") && !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(fact, word) })
-			})
-			if holds != (verb == "has") {
-				c.Errorf("untrue: %s", line)
-			}
-		case "quiet", "stale", "edit":
-			file, change, _ := strings.Cut(rest, ": ")
-			old, replacement, _ := strings.Cut(change, " => ")
-			before := readText(filepath.Join(c.root, file))
-			if !strings.Contains(before, old) {
-				c.Fatalf("no such text: %s", line)
-			}
-			fixture.Write(c, c.root, file, strings.Replace(before, old, replacement, 1))
-			model, err := c.importer.Current(c.Context(), c.input())
-			fixture.Check(c, err)
-			if (model != nil) != (verb == "quiet") {
-				c.Errorf("untrue: %s", line)
-			}
-			if verb == "stale" {
-				fixture.Write(c, c.root, file, before)
-			} else if verb == "edit" {
-				facts = c.facts()
-			}
-		}
-	}
+	return trial.New(t, project.Gradle, Tool{}, config.Home(filepath.Join(dir, "a home")), archive)
 }
 
 func TestRecord(t *testing.T) {
@@ -174,7 +35,7 @@ func TestRecord(t *testing.T) {
 			}
 			archive, err := os.ReadFile(filepath.Join("testdata", c.name+".txtar"))
 			fixture.Check(t, err)
-			newTrial(t, home, string(archive)).check(string(txtar.Parse(archive).Comment))
+			newTrial(t, home, string(archive)).Check(string(txtar.Parse(archive).Comment))
 		})
 	}
 }

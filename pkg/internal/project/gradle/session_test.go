@@ -25,6 +25,7 @@ import (
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/project"
 	"jatlas/pkg/internal/project/importer"
+	"jatlas/pkg/internal/project/trial"
 )
 
 func needsLong(t *testing.T) {
@@ -44,8 +45,8 @@ socket.inputStream.read()
 func TestNoDaemonOutlivesTheRun(t *testing.T) {
 	const role = "GRADLE_TEST_PROJECT"
 	if root := os.Getenv(role); root != "" {
-		c := &trial{T: t, root: root}
-		_, err := importer.New(root, config.Home(root+"-home"), map[project.Kind]project.Tool{project.Gradle: Tool{}}).Import(t.Context(), c.input())
+		c := &trial.Trial{T: t, Root: root}
+		_, err := importer.New(root, config.Home(root+"-home"), map[project.Kind]project.Tool{project.Gradle: Tool{}}).Import(t.Context(), c.Input())
 		t.Fatalf("the import ended: %v", err)
 	}
 	needsLong(t)
@@ -57,16 +58,16 @@ func TestNoDaemonOutlivesTheRun(t *testing.T) {
 			c := newTrial(t, fixture.GradleHome(t), fmt.Sprintf(endlessBuild, listener.Addr().(*net.TCPAddr).Port))
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
-			in := c.input()
+			in := c.Input()
 			var running sync.WaitGroup
 			running.Go(func() {
 				defer listener.Close()
 				if end == "cancelled" {
-					_, _ = c.importer.Import(ctx, in)
+					_, _ = c.Importer.Import(ctx, in)
 					return
 				}
 				child := exec.CommandContext(ctx, os.Args[0], "-test.run=^TestNoDaemonOutlivesTheRun$")
-				child.Env = append(os.Environ(), role+"="+c.root)
+				child.Env = append(os.Environ(), role+"="+c.Root)
 				_ = child.Run()
 			})
 			daemon, err := listener.Accept()
@@ -135,16 +136,16 @@ distributionPath=.gradle/dists
 zipStorePath=.gradle/dists
 distributionUrl=`+server.URL+`/absent-9.3.1-bin.zip
 `)
-	fixture.Write(t, c.root, "gradle/wrapper/gradle-wrapper.jar", wrapperJar(t))
-	c.check(`has note wrapper-unavailable could not be downloaded
+	fixture.Write(t, c.Root, "gradle/wrapper/gradle-wrapper.jar", wrapperJar(t))
+	c.Check(`has note wrapper-unavailable could not be downloaded
 		not gap .
 		edit gradle/wrapper/gradle-wrapper.properties: absent => served
 		has project/main flags .gradle/dists/served
 		not note .`)
-	if jar, err := c.importer.ResolveArtifact(t.Context(), c.input(), "junit:junit:4.13.2"); filepath.Base(jar) != "junit-4.13.2.jar" {
+	if jar, err := c.Importer.ResolveArtifact(t.Context(), c.Input(), "junit:junit:4.13.2"); filepath.Base(jar) != "junit-4.13.2.jar" {
 		t.Errorf("fetched %q, %v", jar, err)
 	}
-	c.check(`edit build.gradle: mavenCentral() => throw new GradleException('no good')
+	c.Check(`edit build.gradle: mavenCentral() => throw new GradleException('no good')
 		has gap broken-build-file no good
 		has diagnostic build.gradle:2
 		has project/main guessed`)
