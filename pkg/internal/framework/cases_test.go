@@ -140,7 +140,7 @@ package marks;
 @org.springframework.scheduling.annotation.Scheduled(cron = "@hourly") public @interface Hourly {}
 -- jobs/Job.java --
 package jobs;
-class Job { @marks.Hourly void run() {} @Deprecated void nearMiss() {} }
+@org.springframework.stereotype.Component class Job { @marks.Hourly void run() {} @Deprecated void nearMiss() {} }
 -- kit/Contract.java --
 package kit;
 public abstract class Contract { @org.junit.Test public void holds() {} }

@@ -70,7 +70,7 @@ func knownOnClasses(name string) bool {
 	return hasAnyPrefix(name, stereotype, springWeb, "org.springframework.context.", "org.springframework.boot.", "org.springframework.test.",
 		"org.springframework.beans.", "org.springframework.security.", "org.springframework.cloud.", "org.springframework.scheduling.", springData,
 		"org.springframework.kafka.", "org.springframework.amqp.", "org.mybatis.spring.", "springfox.", "com.baomidou.mybatisplus.", "org.aspectj.", "org.hibernate.annotations.",
-		"jakarta.persistence.", "jakarta.inject.", "jakarta.enterprise.", "jakarta.servlet.", "jakarta.ws.rs.", "jakarta.xml.bind.", "jakarta.annotation.",
+		"jakarta.persistence.", "jakarta.inject.", "jakarta.enterprise.", "jakarta.servlet.", "jakarta.ws.rs.", "jakarta.xml.bind.", "jakarta.annotation.", "jakarta.websocket.",
 		"com.fasterxml.jackson.", "tools.jackson.", "com.google.gson.", "org.junit.", "org.testng.", "org.mockito.", "org.openjdk.jmh.") ||
 		strings.HasPrefix(name, "org.springframework.") && strings.HasPrefix(symbol.SimpleName(name), "Enable")
 }
