@@ -66,6 +66,8 @@ type Tool struct {
 	// Downloads is set if a call can ask for a download: of a library, its
 	// sources or the project's dependencies.
 	Downloads bool
+	// RunsCode is set if a call runs the project's tests, which may do anything.
+	RunsCode bool
 	// Budget is the size in bytes of a reply to a call with no limit, if not the usual.
 	Budget int
 	// Selector names the argument that chooses among the questions that share the

@@ -16,6 +16,7 @@ func Questions() []Registration {
 		register(Diagnostics{}),
 		register(Rename{}),
 		register(Impact{}),
+		register(RunTests{}),
 		register(Check{}),
 		register(Upgrade{}),
 		register(Scan{}),

@@ -30,6 +30,7 @@ import (
 	"jatlas/pkg/internal/project"
 	"jatlas/pkg/internal/project/importer"
 	"jatlas/pkg/internal/project/layout"
+	"jatlas/pkg/internal/testrun"
 )
 
 // maxScopes is how many scopes keep their last program. An older one costs a new
@@ -72,6 +73,7 @@ type Workspace struct {
 	loader   *program.Loader
 	importer *importer.Importer
 	compiler *compiler.Compiler
+	tests    *testrun.Runner
 
 	ctx     context.Context // ends at Close
 	cancel  context.CancelFunc
@@ -112,6 +114,7 @@ func Open(root string, options Options) (*Workspace, error) {
 		compiler: compiler.New(root, options.Home, options.Log),
 		scopes:   map[string]*scope{},
 	}
+	w.tests = testrun.NewRunner(w.importer, cache)
 	w.loader = &program.Loader{Store: s, Index: w.index, Logf: w.logf}
 	w.ctx, w.cancel = context.WithCancel(context.Background())
 	w.working.Go(w.dropFirstImport)

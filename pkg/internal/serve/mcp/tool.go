@@ -78,10 +78,10 @@ func (t Tool) wire() mcp.Tool {
 	}
 	return mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: schema, Annotations: mcp.ToolAnnotation{
 		Title:           t.Title,
-		ReadOnlyHint:    new(!t.Writes),
-		DestructiveHint: new(t.Writes),
-		IdempotentHint:  new(true),
-		OpenWorldHint:   new(t.Downloads),
+		ReadOnlyHint:    new(!t.Writes && !t.RunsCode),
+		DestructiveHint: new(t.Writes || t.RunsCode),
+		IdempotentHint:  new(!t.RunsCode),
+		OpenWorldHint:   new(t.Downloads || t.RunsCode),
 	}}
 }
 
