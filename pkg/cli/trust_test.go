@@ -99,6 +99,7 @@ func TestAnUnnamedFolderIsNotBuilt(t *testing.T) {
 		call("describeSymbol", stepsCallers, notTrusted),
 		call("listEntryPoints", `{}`, notTrusted),
 		call("analyzeImpact", `{"format": "maven"}`, notTrusted),
+		call("runTests", `{"all": true}`, notTrusted),
 		call("checkProject", `{"format": "sarif"}`, notTrusted),
 		call("analyzeUpgrade", `{"old": "a:b:1", "new": "a:b:2"}`, notTrusted),
 		call("analyzeCallGraph", `{"command": "callers", "className": "App"}`, `"complete":false`, notTrusted),

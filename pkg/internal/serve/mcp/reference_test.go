@@ -30,7 +30,7 @@ func TestReferenceMatchesTheDeclarations(t *testing.T) {
 	var b strings.Builder
 	b.WriteString(referenceHead + "\n| Tool | Use | Read-only |\n|---|---|---|\n")
 	for _, tool := range tools {
-		fmt.Fprintf(&b, "| [`%s`](#%s) | %s | %s |\n", tool.Name, strings.ToLower(tool.Name), tool.Title, map[bool]string{false: "yes", true: "no"}[tool.Writes])
+		fmt.Fprintf(&b, "| [`%s`](#%s) | %s | %s |\n", tool.Name, strings.ToLower(tool.Name), tool.Title, map[bool]string{false: "yes", true: "no"}[tool.Writes || tool.RunsCode])
 	}
 	b.WriteString("\nEvery tool takes these arguments. `project` is offered when several projects are served.\n")
 	writeArgs(&b, tools[0].Args[len(tools[0].Args)-commonArgs:])

@@ -34,7 +34,7 @@ const instructions = `jatlas gives exact answers about this Java project, its li
 
 - Find a type with searchJavaTypes. Read it, or some of its methods, with getSourceCodeByFQN. describeSymbol gives the outline and the subtypes.
 - traceCalls gives callers, callees and paths with file:line, through interfaces, lambdas and frameworks. findReferences also finds uses of fields, constants and annotations.
-- After an edit, call getDiagnostics, then analyzeImpact for the tests to run.
+- After an edit, call getDiagnostics, then runTests, or analyzeImpact to list the tests.
 
 Name things; there are no cursor positions. OrderService, shop.OrderService#place, OrderService#place(Order) and path/File.java:31 all work, as does any name in an answer.
 

@@ -1,0 +1,79 @@
+package acceptance
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/notice"
+)
+
+const calc = "src/main/java/p/Calc.java"
+
+// openCalc opens the sample with the build of one tool.
+func openCalc(t *testing.T, tool string) *project {
+	archive, err := os.ReadFile(filepath.Join("testdata", "runs", "calc.txtar"))
+	fixture.Check(t, err)
+	other := map[string]string{"maven": "build.gradle", "gradle": "pom.xml"}[tool]
+	return open(t, strings.Replace(string(archive), "-- "+other+" --", "-- unused.md --", 1))
+}
+
+// expectRun sees that an account of a run of tests holds each of some texts.
+func (p *project) expectRun(args string, texts ...string) {
+	p.t.Helper()
+	stdout, stderr, code := p.run(strings.Fields("test --json " + args)...)
+	var a struct {
+		Ran, Skipped   int
+		Notes          []notice.Note
+		Error          *notice.Error
+		Failed, NotRun []struct {
+			Class, Method, Message, File string
+			Line                         int
+		}
+	}
+	if err := json.Unmarshal([]byte(stdout), &a); err != nil {
+		p.t.Fatalf("test %s: %s%s", args, stdout, stderr)
+	}
+	account := fmt.Sprintf("exit %d; ran %d; skipped %d; failed %v; not run %v; %v %v", code, a.Ran, a.Skipped, a.Failed, a.NotRun, a.Notes, a.Error)
+	p.t.Logf("test %s: %s", args, account)
+	for _, text := range texts {
+		if !strings.Contains(account, text) {
+			p.t.Errorf("test %s lacks %q", args, text)
+		}
+	}
+}
+
+func TestRunningTests(t *testing.T) {
+	for _, tool := range []string{"maven", "gradle"} {
+		if tool == "gradle" && !fixture.Long() {
+			continue
+		}
+		t.Run(tool, func(t *testing.T) {
+			p := openCalc(t, tool)
+			p.expectRun("--all --reports "+p.scratch, "exit 0; ran 7; skipped 1; failed []; not run []")
+			report, err := os.ReadFile(filepath.Join(p.scratch, "TEST-p.UnitsTest.xml"))
+			if fixture.Check(t, err); strings.Count(string(report), "<testcase ") != 4 || strings.Contains(string(report), "<property") {
+				t.Errorf("the report is %s", report)
+			}
+			p.expectRun("", "exit 0; ran 0")
+			p.expectRun("Calc", "exit 2", "is no test")
+			p.expectRun("--all --classes "+p.scratch, "exit 2", "--classes")
+
+			p.replace(calc, "a / b", "a / (b - b)")
+			p.expectRun("", "exit 1", "failed [{p.CalcTest divides java.lang.ArithmeticException: / by zero "+calc+" 5}]; not run []")
+			if !fixture.Long() {
+				return
+			}
+			p.replace(calc, "return a + b;", "return a + c;")
+			p.expectRun("CalcTest#adds", "exit 3; ran 0", "not run [{p.CalcTest adds", "does-not-compile", " "+calc+":4: ")
+			p.replace(calc, "return a + c;", "System.exit(0); return 2;")
+			p.expectRun("CalcTest#adds", "exit 3; ran 0", "not run [{p.CalcTest adds", "build-failed", "p.CalcTest")
+			p.replace(calc, "System.exit(0); return 2;", "for (;;) java.util.concurrent.locks.LockSupport.park();")
+			p.expectRun("CalcTest#adds --timeout 45", "exit 3; ran 0", "not run [{p.CalcTest adds", "timed-out", "while p.CalcTest")
+		})
+	}
+}
