@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,6 +48,34 @@ func (p *project) expectRun(args string, texts ...string) {
 	}
 }
 
+// expectSelected sees that impact selects just some test methods, given in order.
+func (p *project) expectSelected(args, want string) {
+	p.t.Helper()
+	var a struct{ Tests []struct{ Method string } }
+	fixture.Check(p.t, json.Unmarshal([]byte(p.print(strings.Fields("impact --json "+args)...)), &a))
+	var methods []string
+	for _, test := range a.Tests {
+		methods = append(methods, test.Method)
+	}
+	if slices.Sort(methods); strings.Join(methods, " ") != want {
+		p.t.Errorf("impact %s selects %v, want %s", args, methods, want)
+	}
+}
+
+// expectRecords follows a run of all tests.
+func (p *project) expectRecords() {
+	p.expectSelected("Calc#divide --static", "adds divides later")
+	p.expectSelected("Calc#divide", "divides later") // A disabled test has no record.
+	// One test of each pair did the work, and the other found it done.
+	p.expectSelected("Units#count", "counts countsAgain spells spellsAgain")
+	p.expectSelected("Units#spell", "spells spellsAgain")
+
+	// The records were made before this edit, which leads adds to divide.
+	p.replace(calc, "return a + b;", "return divide(a + b, 1);")
+	p.expectSelected("Calc#divide", "adds divides later")
+	p.replace(calc, "return divide(a + b, 1);", "return a + b;")
+}
+
 func TestRunningTests(t *testing.T) {
 	for _, tool := range []string{"maven", "gradle"} {
 		if tool == "gradle" && !fixture.Long() {
@@ -63,11 +92,18 @@ func TestRunningTests(t *testing.T) {
 			p.expectRun("Calc", "exit 2", "is no test")
 			p.expectRun("--all --classes "+p.scratch, "exit 2", "--classes")
 
+			p.expectRecords()
+
 			p.replace(calc, "a / b", "a / (b - b)")
 			p.expectRun("", "exit 1", "failed [{p.CalcTest divides java.lang.ArithmeticException: / by zero "+calc+" 5}]; not run []")
+			p.replace(calc, "a / (b - b)", "a / b")
+			p.expectSelected("", "divides") // until it passes
+			p.expectSelected("--static", "")
 			if !fixture.Long() {
 				return
 			}
+			p.expectRun("", "exit 0; ran 1")
+			p.expectSelected("", "")
 			p.replace(calc, "return a + b;", "return a + c;")
 			p.expectRun("CalcTest#adds", "exit 3; ran 0", "not run [{p.CalcTest adds", "does-not-compile", " "+calc+":4: ")
 			p.replace(calc, "return a + c;", "System.exit(0); return 2;")

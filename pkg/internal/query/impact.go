@@ -133,6 +133,13 @@ func (q Impact) answer(ctx context.Context, s *session) (Answer, error) {
 func (s *session) analyzeImpact(ctx context.Context, q Impact, outcome *Outcome) (*impact.Result, error) {
 	outcome.gap(s.state.Graph.Model().Notes...)
 	analysis := impact.New(s.state)
+	if !q.Static {
+		records, err := s.workspace.TestRecords(ctx, s.state)
+		if err != nil {
+			return nil, err
+		}
+		analysis.UseRecords(records)
+	}
 	if err := q.describeChange(ctx, s, analysis); err != nil {
 		return nil, err
 	}

@@ -16,11 +16,12 @@ import (
 
 // RunTests asks for a run of the named tests, or of those that [Impact] selects.
 type RunTests struct {
-	Tests   []string `json:"tests" operand:"[TEST]..." kind:"symbol" arg:"tests,test" help:"run these test classes or methods"`
-	Base    string   `json:"base" flag:"base REV" help:"select for the change since the merge base of this git REV (default HEAD)"`
-	All     bool     `json:"all" flag:"all" help:"run every test"`
-	Reports string   `json:"reports" flag:"reports DIR" kind:"path" arg:"-" help:"copy the build's JUnit XML to DIR"`
-	Timeout int      `json:"timeout" flag:"timeout SECONDS" default:"600" help:"stop when a test class or a step of the build takes SECONDS; 0 is never"`
+	Tests    []string `json:"tests" operand:"[TEST]..." kind:"symbol" arg:"tests,test" help:"run these test classes or methods"`
+	Base     string   `json:"base" flag:"base REV" help:"select for the change since the merge base of this git REV (default HEAD)"`
+	All      bool     `json:"all" flag:"all" help:"run every test"`
+	Reports  string   `json:"reports" flag:"reports DIR" kind:"path" arg:"-" help:"copy the build's JUnit XML to DIR"`
+	NoRecord bool     `json:"noRecord" flag:"no-record" arg:"-" help:"run the tests without the agent that records them"`
+	Timeout  int      `json:"timeout" flag:"timeout SECONDS" default:"600" help:"stop when a test class or a step of the build takes SECONDS; 0 is never"`
 }
 
 func (RunTests) declaration() Declaration {
@@ -72,7 +73,7 @@ func (q RunTests) answer(ctx context.Context, s *session) (Answer, error) {
 		return nil, err
 	}
 	a := &RunTestsAnswer{Gate: s.gate(s.confined())}
-	order := testrun.Order{State: s.state, All: q.All, Named: len(q.Tests) > 0, Patience: time.Duration(q.Timeout) * time.Second, Reports: q.Reports}
+	order := testrun.Order{State: s.state, All: q.All, Named: len(q.Tests) > 0, Patience: time.Duration(q.Timeout) * time.Second, Reports: q.Reports, Unrecorded: q.NoRecord}
 	choose := q.chooseAffected
 	if order.All || order.Named {
 		choose = q.chooseNamed

@@ -61,10 +61,12 @@ type tally struct {
 	statuses map[Name]status
 	// ofClasses holds the greatest status in each class, with those nested in it.
 	ofClasses map[string]status
+	// cutShort holds the top-level classes during which a build ended.
+	cutShort map[string]bool
 }
 
 func newTally(order Order, choice testargs.Choice) *tally {
-	t := &tally{order: order, choice: choice, known: map[Name]bool{}, statuses: map[Name]status{}, ofClasses: map[string]status{}}
+	t := &tally{order: order, choice: choice, known: map[Name]bool{}, statuses: map[Name]status{}, ofClasses: map[string]status{}, cutShort: map[string]bool{}}
 	for _, test := range order.Known {
 		t.known[nameOf(test)] = true
 	}
@@ -89,9 +91,13 @@ func (t *tally) add(outcome *project.TestOutcome, hung bool) {
 		if now == failed && t.statuses[name] != failed {
 			t.Failed = append(t.Failed, t.failure(name, t.clean(c.Trace)))
 		}
-		top, _, _ := strings.Cut(c.Class, "$")
+		top := topOf(c.Class)
 		t.statuses[name] = max(t.statuses[name], now)
 		t.ofClasses[top], t.ofClasses[c.Class] = max(t.ofClasses[top], now), max(t.ofClasses[c.Class], now)
+	}
+	for _, name := range outcome.Unfinished {
+		class, _, _ := strings.Cut(name, "#")
+		t.cutShort[topOf(class)] = hung || outcome.Failure != ""
 	}
 	during := ""
 	if len(outcome.Unfinished) > 0 {

@@ -3,6 +3,12 @@
 //
 // A test has passed only if its runner said so. One of which nothing was heard,
 // whatever the cause, did not run.
+//
+// The agent, whose source is in the folder of that name, traces the methods that each
+// test enters, and looks after each test at what the static fields that it used now
+// hold. A test rests on its own code, on the initializers of the classes that it uses,
+// and on all that was done by the tests that changed a field which it reads. That is its
+// record, by which package impact can spare it.
 package testrun
 
 import (
@@ -36,6 +42,8 @@ type Order struct {
 	Named bool
 	// Patience is how long a step of the build, or a class of tests, may take. 0 is for ever.
 	Patience time.Duration
+	// Unrecorded runs the tests without the agent.
+	Unrecorded bool
 	// Reports, if set, is the folder that receives the build's JUnit XML.
 	Reports string
 }
@@ -43,13 +51,14 @@ type Order struct {
 // A Runner runs one project's tests, one order at a time.
 type Runner struct {
 	importer *importer.Importer
+	home     config.Home
 	cache    config.ProjectCache
 	running  chan struct{}
 }
 
 // NewRunner reads and starts nothing.
-func NewRunner(m *importer.Importer, cache config.ProjectCache) *Runner {
-	return &Runner{importer: m, cache: cache, running: make(chan struct{}, 1)}
+func NewRunner(m *importer.Importer, home config.Home, cache config.ProjectCache) *Runner {
+	return &Runner{importer: m, home: home, cache: cache, running: make(chan struct{}, 1)}
 }
 
 // Run carries an order out, and leaves no process.
@@ -87,9 +96,16 @@ func (r *Runner) Run(ctx context.Context, in importer.Input, order Order) (*Resu
 	t.log, t.clean = file.Name(), func(text string) string { return notice.Redact(bed.Mirror.Scrub(text)) }
 
 	reports := reportWriter{dir: order.Reports, clean: t.clean, taken: map[string]bool{}}
+	var traces []*trace
 	for _, each := range invocations {
+		folder, option := filepath.Join(bed.Work(each.Kind, each.Dir), "traces"), ""
+		if !order.Unrecorded {
+			if option, err = r.prepareAgent(ctx, order.State, folder); err != nil {
+				t.Notes = append(t.Notes, notice.Notef(notRecorded, "The run is not recorded: %v.", err))
+			}
+		}
 		watched, progress, stop := watch(ctx, order.Patience, in.Progress)
-		outcome, err := bed.Test(watched, each.Kind, each.Dir, project.TestOrder{Arguments: each.Arguments}, log, progress)
+		outcome, err := bed.Test(watched, each.Kind, each.Dir, project.TestOrder{Arguments: each.Arguments, JVMOption: option}, log, progress)
 		hung := errors.Is(context.Cause(watched), errHung)
 		stop()
 		switch {
@@ -101,11 +117,17 @@ func (r *Runner) Run(ctx context.Context, in importer.Input, order Order) (*Resu
 			return nil, err
 		}
 		t.add(outcome, hung)
+		if option != "" {
+			traces = append(traces, takeTraces(folder)...)
+		}
 		if err := reports.copy(outcome.Reports); err != nil {
 			t.gap("reports-unwritable", "The reports could not be written to %s: %v.", order.Reports, err)
 		}
 	}
-	return t.result(), nil
+	if err := r.remember(ctx, t, traces); err != nil {
+		t.Notes = append(t.Notes, notice.Notef(notRecorded, "The run's records could not be kept: %v.", err))
+	}
+	return t.result(), ctx.Err()
 }
 
 var errHung = errors.New("no progress")

@@ -3,8 +3,15 @@ package workspace
 import (
 	"context"
 
+	"jatlas/pkg/internal/analysis/impact"
+	"jatlas/pkg/internal/program"
 	"jatlas/pkg/internal/testrun"
 )
+
+// TestRecords returns what earlier runs of tests have left, or nil.
+func (w *Workspace) TestRecords(ctx context.Context, state *program.Program) (impact.Records, error) {
+	return w.tests.Records(ctx, state)
+}
 
 // RunTests carries an order out, unless the request may not run the build. It holds
 // nothing that a question needs.

@@ -114,7 +114,7 @@ func Open(root string, options Options) (*Workspace, error) {
 		compiler: compiler.New(root, options.Home, options.Log),
 		scopes:   map[string]*scope{},
 	}
-	w.tests = testrun.NewRunner(w.importer, cache)
+	w.tests = testrun.NewRunner(w.importer, options.Home, cache)
 	w.loader = &program.Loader{Store: s, Index: w.index, Logf: w.logf}
 	w.ctx, w.cancel = context.WithCancel(context.Background())
 	w.working.Go(w.dropFirstImport)

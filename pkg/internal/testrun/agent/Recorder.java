@@ -1,0 +1,149 @@
+package jatlas.agent;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.lang.instrument.Instrumentation;
+import java.nio.file.Files;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.ObjIntConsumer;
+
+/** Writes one JVM's trace, which trace.go describes and reads. */
+public final class Recorder implements ObjIntConsumer<Object> {
+    private final PrintWriter out;
+    private final Map<String, Integer> probes = new HashMap<>();
+    private final Map<Integer, StaticField> fields = new ConcurrentHashMap<>();
+    private int count;
+
+    /** The events that began the open tests and containers, and the one thread that may report on them. */
+    private final ArrayDeque<Integer> open = new ArrayDeque<>();
+    private Thread runner;
+    private volatile boolean spoiled;
+
+    public Recorder(File folder, Instrumentation instrumentation) throws IOException {
+        List<String> classes = Files.readAllLines(new File(folder, "classes").toPath());
+        out = new PrintWriter(File.createTempFile("jvm", ".trace", folder), "UTF-8");
+        Heap.instrumentation = instrumentation;
+        instrumentation.addTransformer(new Rewriter(this, new HashSet<>(classes)));
+    }
+
+    /** Returns the first of the probes for some kinds of use of a member. */
+    synchronized int probe(String kinds, String owner, String member) {
+        String name = owner.replace('/', '.') + "\t" + member;
+        Integer first = probes.get(kinds + name);
+        if (first == null) {
+            if (count + kinds.length() > Probes.CAPACITY) {
+                throw new IllegalStateException("too many methods");
+            }
+            first = count;
+            probes.put(kinds + name, first);
+            for (char kind : kinds.toCharArray()) {
+                out.print(kind + "\t" + name + "\n");
+                count++;
+            }
+            if (spoiled) { // No event will, and the names say whose records are in doubt.
+                out.flush();
+            }
+        }
+        return first;
+    }
+
+    synchronized StaticField field(String owner, String name) {
+        int probe = probe("rwu", owner, name);
+        fields.putIfAbsent(probe, new StaticField(owner, probe));
+        return fields.get(probe);
+    }
+
+    synchronized void spoil(Object cause) {
+        if (!spoiled) {
+            out.print("!\t" + cause.toString().replace('\n', ' ') + "\n");
+            out.flush();
+        }
+        spoiled = true;
+    }
+
+    /** Objects are looked at outside the lock, since that may load classes. */
+    @Override
+    public void accept(Object subject, int event) {
+        try {
+            if (spoiled) {
+                return;
+            } else if (event >= 0) {
+                fields.get(event).beforeUse();
+            } else if (event == Probes.INIT_START) {
+                write("{\t" + subject);
+            } else if (event == Probes.INIT_END) {
+                for (StaticField field : fields.values()) {
+                    if (field.owner.equals(subject)) {
+                        field.afterInitializer();
+                    }
+                }
+                write("}\t" + subject);
+            } else if (follows(event)) {
+                for (StaticField field : fields.values()) {
+                    field.afterTest();
+                }
+                write(event == Probes.PLATFORM_START ? ">\t" + platformName(subject) : event == Probes.JUNIT4_START ? ">\t" + junit4Name(subject) : "<");
+            }
+        } catch (ReflectiveOperationException | RuntimeException | LinkageError | VirtualMachineError e) {
+            spoil(e);
+        }
+    }
+
+    /** Keeps track of what is open, and reports whether an event counts. */
+    private synchronized boolean follows(int event) {
+        if (!open.isEmpty() && runner != Thread.currentThread()) {
+            spoil("tests run in parallel");
+            return false;
+        }
+        runner = Thread.currentThread();
+        if (event <= Probes.JUNIT4_START && open.contains(Probes.PLATFORM_START)) {
+            return false; // The platform reports it too.
+        }
+        if (event == Probes.PLATFORM_START || event == Probes.JUNIT4_START) {
+            open.push(event);
+        } else {
+            open.pop();
+        }
+        return true;
+    }
+
+    /** Writes the probes that were hit since the last event, and then this one. */
+    private synchronized void write(String event) {
+        StringBuilder text = new StringBuilder("+");
+        boolean[] hit = Probes.HIT;
+        for (int i = 0, end = count; i < end; i++) {
+            if (hit[i]) {
+                hit[i] = false;
+                text.append('\t').append(i);
+            }
+        }
+        out.print(text.append('\n').append(event).append('\n'));
+        out.flush();
+    }
+
+    private static Object call(Object object, String method) throws ReflectiveOperationException {
+        return Heap.open(object.getClass().getMethod(method)).invoke(object);
+    }
+
+    /** Only JUnit's own engines are known to report a test before all of its work. */
+    private static String platformName(Object descriptor) throws ReflectiveOperationException {
+        String id = call(descriptor, "getUniqueId").toString();
+        Object source = ((Optional<?>) call(descriptor, "getSource")).orElse(null);
+        if (source == null || !source.getClass().getName().endsWith(".MethodSource") || !id.contains("[engine:junit-jupiter]") && !id.contains("[engine:junit-vintage]")) {
+            return "\t";
+        }
+        return call(source, "getClassName") + "\t" + call(source, "getMethodName");
+    }
+
+    private static String junit4Name(Object description) throws ReflectiveOperationException {
+        Object method = description == null ? null : call(description, "getMethodName");
+        return method == null ? "\t" : call(description, "getClassName") + "\t" + method.toString().replaceAll("\\s", " ");
+    }
+}
