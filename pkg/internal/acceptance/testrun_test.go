@@ -113,3 +113,15 @@ func TestRunningTests(t *testing.T) {
 		})
 	}
 }
+
+func TestRecordsOfEachRunner(t *testing.T) {
+	if !fixture.Long() {
+		t.Skip("set JATLAS_TEST_LONG")
+	}
+	archive, err := os.ReadFile(filepath.Join("testdata", "runs", "runners.txtar"))
+	fixture.Check(t, err)
+	p := open(t, string(archive))
+	p.expectRun("--all", "exit 0; ran 13; skipped 0", "tests run in parallel")
+	p.expectSelected("Sums#divide", "addsAtOnce addsNg divides4 divides6 dividesAtOnce dividesNg")
+	p.expectSelected("Sums#square", "squares4 squares4Again squares6 squares6Again")
+}
