@@ -37,7 +37,7 @@ The exit code is 1 if a test failed, and 3 if one did not run.`,
 		}},
 		Tool: &Tool{
 			Name: "runTests", Title: "Run tests",
-			Description: "Run the named tests, or those that analyzeImpact selects, with the project's build in a copy.",
+			Description: "Run the named tests, or else the affected ones, in a copy.",
 			Example:     `{"tests": ["OrderServiceTest"]}`,
 			RunsCode:    true,
 		},

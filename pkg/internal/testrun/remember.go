@@ -35,6 +35,11 @@ func (r *Runner) remember(ctx context.Context, t *tally, traces []*trace) error 
 		count[name]++
 		passing[name] = count[name] == 1 && t.statuses[name] == passed && !owed[name] && isRecordable(test)
 	}
+	for name := range a.Failed { // Code that does not compile can hide a test.
+		if count[name] == 0 && len(t.Gaps) > 0 {
+			owed[name] = true
+		}
+	}
 	a.Failed = owed
 	if len(traces) > 0 && isSelfContained(state) {
 		outdated, err := a.outdated(ctx, state)
