@@ -90,7 +90,8 @@ func (c *TestCopy) Work(kind project.Kind, dir string) string {
 func (c *TestCopy) Test(ctx context.Context, kind project.Kind, dir string, order project.TestOrder, log io.Writer, progress notice.Reporter) (*project.TestOutcome, error) {
 	tester, ok := c.importer.tools[kind].(project.Tester)
 	if !ok {
-		return nil, fmt.Errorf("%s cannot run tests", kind)
+		return nil, notice.Failed("cannot-run-tests", fmt.Sprintf("jatlas cannot run the tests of a %s build", kind),
+			fmt.Sprintf(`Run them yourself, with the arguments that "jatlas impact --format %s" prints.`, kind))
 	}
 	run := project.Run{
 		Dir: dir, Mirror: c.Mirror, Work: c.Work(kind, dir), Home: c.importer.home, Settings: c.in.Settings, JDK: c.filled.jdk,
