@@ -41,7 +41,7 @@ type toolRun struct {
 }
 
 func loadTools(v *visit) any {
-	page := toolsPage{visit: v, Tools: v.panel.server.Tools()}
+	page := toolsPage{visit: v, Tools: v.panel.server.Tools(), Tool: mcp.Tool{Tool: new(query.Tool)}}
 	name := v.Here.Get("tool")
 	i := slices.IndexFunc(page.Tools, func(t mcp.Tool) bool { return t.Name == name || name == "" })
 	if i < 0 {
