@@ -171,22 +171,31 @@ func (b *mapperBinder) leniently(bind func()) {
 	b.lenient--
 }
 
+// readAliases gives an alias every class that some configuration could mean by it.
 func (b *mapperBinder) readAliases() {
 	b.aliases = map[string][]string{}
+	add := func(alias, class string) {
+		alias = strings.ToLower(alias)
+		b.aliases[alias] = appendNew(b.aliases[alias], class)
+	}
+	declaring := 0
 	for doc := range b.documents("configuration") {
 		for _, e := range doc.all() {
-			if e.name == "typeAlias" {
-				b.aliases[strings.ToLower(cmp.Or(e.attribute("alias"), symbol.SimpleName(e.attribute("type"))))] = []string{e.attribute("type")}
+			switch e.name {
+			case "typeAliases":
+				declaring++
+			case "typeAlias":
+				add(cmp.Or(e.attribute("alias"), symbol.SimpleName(e.attribute("type"))), e.attribute("type"))
 			}
 		}
 	}
 	for _, u := range b.usesOf("org.apache.ibatis.type.Alias") {
-		b.aliases[strings.ToLower(u.text("value"))] = []string{u.owner.Name()}
+		add(u.text("value"), u.owner.Name())
 	}
 	declared := maps.Clone(b.aliases)
 	for t := range b.Types(graph.Project) { // any package may be scanned
-		if alias := strings.ToLower(symbol.SimpleName(t.Name())); declared[alias] == nil {
-			b.aliases[alias] = appendNew(b.aliases[alias], t.Name())
+		if alias := strings.ToLower(symbol.SimpleName(t.Name())); declared[alias] == nil || declaring > 1 {
+			add(alias, t.Name())
 		}
 	}
 }

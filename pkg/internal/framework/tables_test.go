@@ -122,6 +122,21 @@ interface NoMapper { void nearMiss(); }
   <select id="partial" resultType="map">select 1
     <include refid="absent"/></select>
 </mapper>
+-- app/Pets.java --
+package app;
+class Cat { int lives; }
+class Dog { int tricks; }
+class Pet { int age; }
+-- app/Pets.xml --
+<mapper namespace="pets">
+  <resultMap id="cat" type="pet"><result property="lives"/></resultMap>
+  <resultMap id="dog" type="pet"><result property="tricks"/></resultMap>
+  <resultMap id="scanned" type="pet"><result property="age"/></resultMap>
+</mapper>
+-- cats-config.xml --
+<configuration><typeAliases><typeAlias alias="pet" type="app.Cat"/></typeAliases></configuration>
+-- dogs-config.xml --
+<configuration><typeAliases><typeAlias alias="pet" type="app.Dog"/></typeAliases></configuration>
 -- app/EmptyMapper.xml --
 -- app/OpenMapper.xml --
 <mapper namespace="open">
