@@ -169,7 +169,7 @@ func (b *Basis) AddCall(edge graph.Edge) {
 		return
 	}
 	if open := m.Type.Origin() == graph.Project || m.Is(segment.Abstract) || edge.Kind == graph.Dispatch; open && b.isNew(edge.Declared, asDeclared) {
-		b.AddUsers(b.compilationOf(m.Type), m.Name())
+		b.AddUsers(b.compilationOf(m.Type), declaredMark+m.Name())
 		if m.Type.Is(segment.Interface) && m.Is(segment.Abstract) && countAbstract(m.Type) == 1 {
 			b.AddUsers(b.compilationOf(m.Type), lambdaWord)
 		}
@@ -209,6 +209,8 @@ func (b *Basis) AddCallers(n graph.Node) {
 		word = symbol.SimpleName(owner)
 	case slices.Contains(impliedCalls, name):
 		word = anyWord
+	case m.Valid():
+		word = methodMark + name
 	}
 	b.AddUsers(compilation, word)
 	if !m.Valid() {

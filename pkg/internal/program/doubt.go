@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"jatlas/pkg/internal/charset"
+	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program/source"
@@ -45,6 +46,10 @@ const (
 
 // lambdaWord is among the words of code that has a lambda or a method reference.
 const lambdaWord = "->"
+
+// These precede a name that the code may declare, and so override, and one that may
+// be that of a method.
+const declaredMark, methodMark = "{", "("
 
 // ByName reports whether the doubt is judged by the names in its file.
 func (d *Doubt) ByName() bool { return d.File != nil && d.words != nil }
@@ -210,7 +215,7 @@ func (p *Program) wordsOfText(file *source.File) func() map[string]bool {
 		}
 		words := map[string]bool{lambdaWord: hasLambda(parsed.Text)}
 		for _, found := range word().FindAllString(parsed.Text, -1) {
-			words[strings.Clone(found)] = true
+			words[strings.Clone(found)], words[declaredMark+found], words[methodMark+found] = true, true, true
 		}
 		return words
 	})
@@ -225,14 +230,18 @@ func (p *Program) wordsOfUncompiled(file *source.File, code []Uncompiled) func()
 	return sync.OnceValue(func() map[string]bool {
 		words, parsed := map[string]bool{}, code[0].Outline
 		for decl := range parsed.All() {
-			words[decl.Name] = true
+			if words[decl.Name] = true; decl.Kind == outline.Method || decl.Kind == outline.RecordComponent || len(decl.Annotations) > 0 {
+				words[declaredMark+decl.Name], words[methodMark+decl.Name] = true, true
+			}
 			uncompiled := slices.ContainsFunc(code, func(u Uncompiled) bool { return u.Decl == decl })
 			if !uncompiled && !decl.IsType() {
 				continue
 			}
 			words[lambdaWord] = words[lambdaWord] || uncompiled && hasLambda(parsed.Slice(decl.Body))
 			for mention := range parsed.Mentions(decl) {
-				words[mention.Name] = true
+				if words[mention.Name] = true; mention.Call {
+					words[methodMark+mention.Name] = true
+				}
 			}
 		}
 		return words

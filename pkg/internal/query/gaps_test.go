@@ -74,9 +74,12 @@ func TestAGapOfTheBuildIsConfined(t *testing.T) {
 -- core/src/main/java/core/Db.java --
 package core;
 public class Db { public static void query() { flush(); } public static void flush() {} public static void drop() {} }
+-- core/src/main/java/core/Pool.java --
+package core;
+public class Pool { public void open() {} public void size() { open(); } }
 -- core/src/test/java/core/NeedyTest.java --
 package core;
-public class NeedyTest { @org.junit.Test public void queries() { gone.Rig.start(); Db.query(); } }
+public class NeedyTest { @org.junit.Test public void queries() { gone.Rig.start(); Db.query(); int size; new Pool().open(); } }
 -- core/src/test/java/core/DropTest.java --
 package core;
 public class DropTest { @org.junit.Test public void drops() { Db.drop(); } }
@@ -97,6 +100,9 @@ public class ToolTest { @org.junit.Test public void queries() { Tool.query(); } 
 	r.incompleteFor(walkUp("Db#drop", Walk{}))
 	r.incompleteFor(walkUp("Tool#query", Walk{}))
 	r.incompleteFor(walkDown("Db#query"))
+	r.incompleteFor(walkUp("Pool#open", Walk{}), missing)
+	r.incompleteFor(walkUp("Pool#size", Walk{})) // only a variable has its name
+	r.incompleteFor(walkDown("Pool#size"))       // a call of open is no override
 	r.incompleteFor(walkDown("NeedyTest#queries"), missing)
 	r.incompleteFor(Describe{Symbol: "Tool"})
 	r.incompleteFor(Diagnostics{Files: []string{"apart"}})
