@@ -52,7 +52,8 @@ final class Events {
             download |= t instanceof ArtifactTransferException || t instanceof MetadataTransferException;
             network |= NETWORK.matcher(t.toString()).find();
         }
-        return object("code", code, "subject", subject, "cause", cause == null ? failure.toString() : cause,
+        cause = cause == null ? failure.toString() : cause.replaceFirst("^\\S+ was (not found in \\S+) during a previous attempt.*", "$1");
+        return object("code", code, "subject", subject, "cause", cause,
                 "download", download, "transient", download && network);
     }
 

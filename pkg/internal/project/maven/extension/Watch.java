@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.zip.ZipFile;
 
 /**
  * Finds out whether a step alters what is compiled and, if so, what it reads. That is what its configuration names,
@@ -35,6 +36,8 @@ final class Watch {
     private final List<Path> classpath;
     private final boolean readsClasses;
     private final PluginCode code;
+    /** The build's own jars on the classpath. While they are open, the JVM lists them without reading the disk. */
+    private final Map<Path, ZipFile> jars = new HashMap<>();
     private final List<Path> places = new ArrayList<>();
     private final Properties properties = new Properties();
     private final Set<Path> named = new LinkedHashSet<>();
@@ -48,6 +51,11 @@ final class Watch {
         this.readsClasses = readsClasses;
         module = step.module;
         code = new PluginCode(step);
+        for (Path element : classpath) {
+            if (Reactor.writerOf(element) != null && Files.isRegularFile(element) && !jars.containsKey(element)) {
+                jars.put(element, new ZipFile(element.toFile()));
+            }
+        }
         properties.putAll(module.project.getProperties());
         step.configuration.texts().forEach(this::name);
         places.add(module.dir);
@@ -139,6 +147,9 @@ final class Watch {
             }
         });
         code.end();
+        for (ZipFile jar : jars.values()) {
+            jar.close();
+        }
         Set<Path> resources = module.resourceDirs(false);
         resources.addAll(module.resourceDirs(true));
         boolean wroteSources = written.stream().anyMatch(Watch::isSource);
@@ -188,6 +199,9 @@ final class Watch {
                 inputs.add(root);
             }
         }
+        // What lists a package and reads its Java would read a new file there too.
+        read.stream().filter(file -> file.toString().endsWith(".java") && isIn(file, roots) && read.contains(file.getParent()))
+                .forEach(file -> inputs.add(file.getParent()));
         if (!SEES_READS && wroteSources) {
             modified.keySet().stream().filter(path -> path.startsWith(module.dir.resolve("src")) && !touchesJava(path) && !isIn(path, roots)).forEach(inputs::add);
         }
@@ -218,10 +232,11 @@ final class Watch {
         boolean unknown = readsClasses && (!SEES_READS || failed && writer.compilations.stream().anyMatch(c -> c.error != null))
                 || files.contains(element) && (step.name.equals("dependency") || !Plugins.readsNoClasses(step.name, step.goal));
         boolean asCompiler = Plugins.readsOnlyDeclarations(step.name, step.goal);
-        if (unknown || !files.isEmpty()) {
+        boolean mayBeListed = jars.containsKey(element);
+        if (unknown || mayBeListed || !files.isEmpty()) {
             module.inputs.addAll(Reactor.originsOf(Collections.singleton(element), unknown && !asCompiler));
         }
-        if (unknown || !classes.isEmpty()) {
+        if (unknown || mayBeListed && readsClasses || !classes.isEmpty()) {
             module.use(writer, element.startsWith(writer.output(true)), asCompiler ? Collections.emptyList() : classes);
         }
     }
