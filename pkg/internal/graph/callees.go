@@ -8,12 +8,17 @@ import (
 
 // Callees returns the edges that leave n, in code order. Those into the JDK are
 // included, and so is a Contains edge to each lambda written directly in n.
-func (w *Walker) Callees(n Node) []Edge {
+func (w *Walker) Callees(n Node) []Edge { return w.expand(n, false) }
+
+// bundles is Callees with one bundle for the edges of a site that has many targets.
+func (w *Walker) bundles(n Node) []Edge { return w.expand(n, true) }
+
+func (w *Walker) expand(n Node, bundled bool) []Edge {
 	if n.Method.Valid() && n.Body().Is(segment.Broken) {
 		w.Gaps.Broken[n] = true
 		return nil
 	}
-	x := expansion{walker: w, from: n}
+	x := expansion{walker: w, from: n, bundled: bundled}
 	return x.run()
 }
 
@@ -24,8 +29,9 @@ type expansion struct {
 	from   Node
 	// only, if not nil, holds the references worth looking at, and to is the
 	// one node whose edges are wanted.
-	only map[unitRef]bool
-	to   Node
+	only    *search
+	to      Node
+	bundled bool
 
 	edges    []Edge
 	followed []Method      // the synthetic methods being read
@@ -58,26 +64,31 @@ func (x *expansion) run() []Edge {
 // read adds the edges of holder's code: the node's own, or, with the cause that
 // led there, that of a synthetic method.
 func (x *expansion) read(holder Method, outer *cause) {
-	var lambdas []Node
-	for site := range holder.Code().Sites() {
-		if x.only != nil && !x.only[unitRef{holder.Type.unit, site.Ref}] {
-			continue
-		}
+	var made []int32 // the bodies of the lambdas that have an edge
+	read := func(site segment.Site) {
 		at := cause{line: site.Line}
 		if outer != nil {
 			at = *outer
 		}
-		if body, ok := lambdaBody(holder, site); ok && outer == nil {
-			if lambdas == nil {
-				lambdas = innerLambdas(x.from)
-			}
-			if i := slices.IndexFunc(lambdas, func(n Node) bool { return n.body == body.index }); i >= 0 {
-				x.add(lambdas[i], lambdas[i], cause{at.line, Contains})
-				lambdas = slices.Delete(lambdas, i, i+1)
-			}
-			continue
+		body, ok := lambdaBody(holder, site)
+		if !ok || outer != nil {
+			x.site(holder, site, at)
+			return
 		}
-		x.site(holder, site, at)
+		// A finally block repeats its sites.
+		if n, ok := x.walker.lambdasIn(x.from)[body.index]; ok && !slices.Contains(made, body.index) {
+			made = append(made, body.index)
+			x.add(n, n, cause{at.line, Contains})
+		}
+	}
+	if x.only == nil {
+		for site := range holder.Code().Sites() {
+			read(site)
+		}
+	} else {
+		for _, site := range x.only.sitesIn(holder) {
+			read(site)
+		}
 	}
 	linked := holder.Node()
 	if holder.Is(segment.Abstract) {
@@ -89,6 +100,9 @@ func (x *expansion) read(holder Method, outer *cause) {
 // links adds the edges of the links that start at from: the node itself, or a
 // synthetic method that outer led to.
 func (x *expansion) links(from Node, outer *cause) {
+	if x.only != nil && !x.only.linked {
+		return
+	}
 	for _, link := range x.walker.snapshot.Model().linksAt(from, ToCallees) {
 		line, place := link.Place.Line, (*Place)(nil)
 		if link.Place.namesFile() {
@@ -132,7 +146,7 @@ func (x *expansion) site(holder Method, site segment.Site, at cause) {
 			}
 		}
 	case isInvoke(op) || op == segment.OpNew:
-		declared, nodes := x.walker.targets(callAt(holder, site), nil)
+		declared, nodes := x.targets(holder, site)
 		switch m := declared.Method; {
 		case m.Valid() && op == segment.OpNew:
 			x.instantiate(m.Type, at)
@@ -141,11 +155,28 @@ func (x *expansion) site(holder Method, site segment.Site, at cause) {
 		}
 		nodes, possible := x.walker.received(holder, site, declared, nodes)
 		x.call(declared, nodes, at)
-		for _, n := range possible {
-			x.add(n, declared, cause{at.line, Possible})
-		}
+		x.addAll(possible, declared, cause{at.line, Possible})
 		x.reflect(holder, site, at)
 	}
+}
+
+type siteTargets struct {
+	declared Node
+	nodes    []Node
+}
+
+// targets is [Walker.targets]. A walk to callers reads a site once for each of its
+// targets, so there they are remembered.
+func (x *expansion) targets(holder Method, site segment.Site) (declared Node, nodes []Node) {
+	w := x.walker
+	if x.only == nil || !isVirtual(site.Op) {
+		return w.targets(callAt(holder, site), nil)
+	}
+	found := remember(w.virtualCalls, unitRef{holder.Type.unit, site.Ref}, func() *siteTargets {
+		declared, nodes := w.targets(callAt(holder, site), nil)
+		return &siteTargets{declared, nodes}
+	})
+	return found.declared, found.nodes
 }
 
 // call adds an edge to each target, and one to a method that the site only
@@ -158,12 +189,33 @@ func (x *expansion) call(declared Node, nodes []Node, at cause) {
 		named = append(named, base)
 	}
 	for _, n := range named {
-		if (x.walker.asked[n] || x.only != nil && n == x.to) && !slices.Contains(nodes, n) {
+		if (x.only != nil && n == x.to || x.walker.asked[n]) && !x.walker.isAmong(n, nodes) {
 			x.add(n, declared, at)
 		}
 	}
-	for _, n := range nodes {
-		x.add(n, declared, at)
+	x.addAll(nodes, declared, at)
+}
+
+// addAll is add for each of a site's targets, in a list that the walker remembers.
+func (x *expansion) addAll(nodes []Node, declared Node, at cause) {
+	f := x.walker.fanOf(nodes)
+	switch {
+	case f == nil || x.only == nil && !x.bundled:
+		for _, n := range nodes {
+			x.add(n, declared, at)
+		}
+	case len(f.generated) > 0:
+		from := 0
+		for _, i := range f.generated {
+			x.addAll(nodes[from:i], declared, at)
+			x.add(nodes[i], declared, at)
+			from = i + 1
+		}
+		x.addAll(nodes[from:], declared, at)
+	case x.only == nil:
+		x.edges = append(x.edges, Edge{From: x.from, Declared: declared, Kind: at.kind, Line: at.line, fan: f})
+	case f.has(x.to):
+		x.add(x.to, declared, at)
 	}
 }
 
@@ -180,13 +232,7 @@ func (x *expansion) add(to, declared Node, at cause) {
 	if x.only != nil && to != x.to {
 		return
 	}
-	if at.kind == "" {
-		at.kind = Dispatch
-		if to.Body() == declared.Method {
-			at.kind = Direct
-		}
-	}
-	x.edges = append(x.edges, Edge{From: x.from, To: to, Declared: declared, Kind: at.kind, Line: at.line})
+	x.edges = append(x.edges, Edge{From: x.from, Declared: declared, Kind: at.kind, Line: at.line}.towards(to))
 }
 
 // isSwitchTable reports whether a synthetic method fills the table for a switch

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
 )
 
@@ -14,41 +13,66 @@ import (
 // Contains edge from the method or lambda around it.
 //
 // A search finds the candidates, and each is then read as Callees reads it.
-func (w *Walker) Callers(n Node) []Edge {
+func (w *Walker) Callers(n Node) []Edge { return w.callers(n, nil) }
+
+// callers may leave out the edges from the nodes that a sweep has settled.
+func (w *Walker) callers(n Node, sweep *progress) []Edge {
 	s := w.newSearch()
+	s.sweep = sweep
 	s.node(n)
 	if n.Method.Valid() && n.Lambda == "" {
 		w.noteMissing(n.Method, n.Method.Type.Name())
 	}
-	var edges []Edge
-	for _, candidate := range s.sortedCandidates() {
-		x := expansion{walker: w, from: candidate, only: s.refs, to: n}
-		edges = append(edges, x.run()...)
-	}
+	edges := s.edgesTo(n)
 	if w.options.MoreCallers != nil && n.Lambda == "" {
 		edges = append(edges, w.options.MoreCallers(n)...)
 	}
 	return edges
 }
 
+// ReflectiveCallers returns at least those of a method's [Walker.Callers] that reach it
+// by reflection, at far less cost.
+func (w *Walker) ReflectiveCallers(m Method) []Edge {
+	s := w.newSearch()
+	s.target = m.Node()
+	s.reflectors(m)
+	return s.edgesTo(s.target)
+}
+
+func (s *search) edgesTo(n Node) []Edge {
+	candidates := s.sortedCandidates()
+	x := expansion{walker: s.walker, only: s, to: n, edges: make([]Edge, 0, min(len(candidates), maxExpectedEdges))}
+	for _, c := range candidates {
+		x.from, x.implied = c.Node, nil
+		x.run()
+	}
+	return x.edges
+}
+
+// maxExpectedEdges bounds the room that is made for edges before they are found.
+const maxExpectedEdges = 64
+
 // NodesFor returns the nodes that stand for methods, which may be synthetic.
-func (w *Walker) NodesFor(methods ...Method) []Node {
+func (w *Walker) NodesFor(methods ...Method) (nodes []Node) {
 	s := w.newSearch()
 	for _, m := range methods {
 		s.addCandidates(m)
 	}
-	return s.sortedCandidates()
+	for _, c := range s.sortedCandidates() {
+		nodes = append(nodes, c.Node)
+	}
+	return nodes
 }
 
 // Undeclared returns, sorted, the methods of one name that code calls, that no
 // class declares, and that accept takes.
 func (s *Snapshot) Undeclared(name string, accept func(owner, descriptor string) bool) []Node {
 	w, found := s.Walker(Options{Scope: Libraries}), map[Node]bool{}
-	w.newSearch().named(name, nil, func(u *unit, ref segment.Ref) bool {
+	for _, at := range w.refsNamed(name, nil) {
+		u, ref := at.unit, at.ref
 		if strings.HasPrefix(ref.Descriptor(), "(") && accept(ref.Owner(), ref.Descriptor()) && !w.resolve(u, ref).method.Valid() {
 			found[NameOnly(symbol.MethodID(ref.Owner(), name, ref.Descriptor()))] = true
 		}
-		return false
-	})
+	}
 	return slices.SortedFunc(maps.Keys(found), Node.Compare)
 }

@@ -24,13 +24,14 @@ func lambdaBody(holder Method, site segment.Site) (Method, bool) {
 // innerLambdas returns the lambdas written directly in n, in code order.
 func innerLambdas(n Node) []Node {
 	var nodes []Node
-	holder := n.Body()
+	holder, seen := n.Body(), map[int32]bool{}
 	for site := range holder.Code().Sites() {
 		body, ok := lambdaBody(holder, site)
 		// A finally block repeats its sites.
-		if !ok || slices.ContainsFunc(nodes, func(seen Node) bool { return seen.body == body.index }) {
+		if !ok || seen[body.index] {
 			continue
 		}
+		seen[body.index] = true
 		key := strconv.Itoa(len(nodes) + 1)
 		if n.Lambda != "" {
 			key = n.Lambda + "." + key
@@ -62,16 +63,30 @@ func (w *Walker) lambdaNodes(body Method) []Node {
 }
 
 // enclosing returns the method or lambda in which the lambda n is written.
-func enclosing(n Node) Node {
+func (w *Walker) enclosing(n Node) Node {
 	at := n.Method.Node()
-	for {
-		inner := innerLambdas(at)
-		next := slices.IndexFunc(inner, func(m Node) bool { return m.Encloses(n) })
-		if next < 0 || inner[next] == n {
-			return at
+	for dot, c := range n.Lambda {
+		if c != '.' {
+			continue
 		}
-		at = inner[next]
+		for _, inner := range w.lambdasIn(at) {
+			if inner.Lambda == n.Lambda[:dot] {
+				at = inner
+			}
+		}
 	}
+	return at
+}
+
+// lambdasIn returns the lambdas written directly in n, by their bodies.
+func (w *Walker) lambdasIn(n Node) map[int32]Node {
+	if w.inner.of != n {
+		w.inner.of, w.inner.byBody = n, map[int32]Node{}
+		for _, inner := range innerLambdas(n) {
+			w.inner.byBody[inner.body] = inner
+		}
+	}
+	return w.inner.byBody
 }
 
 // Encloses reports whether inner is n or a lambda written in it.

@@ -60,9 +60,10 @@ func (w *Walker) callbacksOf(t Type) []callback {
 		return nil
 	}
 	return remember(w.callbacks, t, func() (found []callback) {
+		added := map[Method]bool{}
 		add := func(m, declared Method) {
-			if !slices.ContainsFunc(found, func(c callback) bool { return c.method == m }) {
-				found = append(found, callback{m, declared})
+			if !added[m] {
+				added[m], found = true, append(found, callback{m, declared})
 			}
 		}
 		ancestors, missing := t.Home().Ancestors(t)

@@ -76,12 +76,16 @@ class App {
 	paths, _, err := s.Walker(graph.Options{Asked: []graph.Node{table}}).Paths(t.Context(), []graph.Node{start}, []graph.Node{table}, 0, 5)
 	fixture.Check(t, err)
 	check("paths", slices.Concat(paths...))
-	taken, err := s.Walker(graph.Options{}).Explore(t.Context(), []graph.Node{start}, func(graph.Edge) bool { return true }, func(graph.Node) {})
+	var last []graph.Edge
+	taken, err := s.Walker(graph.Options{}).Explore(t.Context(), []graph.Node{start}, func(edge graph.Edge) bool {
+		if edge.To == table {
+			last = append(last, edge)
+		}
+		return true
+	}, func(graph.Node) {})
 	fixture.Check(t, err)
 	var chain []graph.Edge
-	for at := table; len(taken[at]) > 0; at = chain[0].From {
-		chain = slices.Insert(chain, 0, taken[at][0])
-	}
+	taken.Chains([]graph.Node{start}, last, func(_ graph.Node, shortest func() []graph.Edge) { chain = shortest() })
 	check("explore", chain)
 	if searches != 1 {
 		t.Errorf("the deferred links were found %d times", searches)

@@ -64,10 +64,52 @@ func (t Type) Methods() iter.Seq[Method] {
 
 // Declared returns the method that t itself declares.
 func (t Type) Declared(name, descriptor string) (Method, bool) {
-	if m, ok := t.Class().FindMethod(name, descriptor); ok {
+	class := t.Class()
+	if class.NumMethods() > maxScannedMethods {
+		for m := range t.MethodsNamed(name) {
+			if m.Descriptor() == descriptor {
+				return m, true
+			}
+		}
+	} else if m, ok := class.FindMethod(name, descriptor); ok {
 		return Method{t, int32(m.Index())}, true
 	}
 	return Method{}, false
+}
+
+// maxScannedMethods is the most that a class has before they are indexed by name.
+const maxScannedMethods = 48
+
+// MethodsNamed is Methods for those of one name.
+func (t Type) MethodsNamed(name string) iter.Seq[Method] {
+	return func(yield func(Method) bool) {
+		count := t.Class().NumMethods()
+		if count > maxScannedMethods {
+			for _, i := range t.methodsByName()[name] {
+				if !yield(Method{t, i}) {
+					return
+				}
+			}
+			return
+		}
+		for i := range int32(count) {
+			if m := (Method{t, i}); m.Name() == name && !yield(m) {
+				return
+			}
+		}
+	}
+}
+
+func (t Type) methodsByName() map[string][]int32 {
+	if known, ok := t.unit.methodNames.Load(t.index); ok {
+		return known.(map[string][]int32)
+	}
+	byName := map[string][]int32{}
+	for m := range t.Methods() {
+		byName[m.Name()] = append(byName[m.Name()], m.index)
+	}
+	t.unit.methodNames.Store(t.index, byName)
+	return byName
 }
 
 func (t Type) concrete() bool      { return !t.Is(segment.Abstract | segment.Interface) }
@@ -106,6 +148,14 @@ func (m Method) ID() string { return symbol.MethodID(m.Type.Name(), m.Name(), m.
 // bridge, an accessor, a lambda's body or the table of a switch.
 func (m Method) Generated() bool {
 	return m.Is(segment.Synthetic) || m.Type.Is(segment.Synthetic) && m.Name() == initializer
+}
+
+// key identifies m in its snapshot.
+func (m Method) key() uint64 {
+	if !m.Valid() {
+		return 0
+	}
+	return uint64(m.Type.number()+1)<<32 | uint64(m.index)
 }
 
 // Node returns m as a node.
@@ -181,11 +231,13 @@ func (n Node) Compare(o Node) int {
 	if !n.Method.Valid() || !o.Method.Valid() {
 		return cmp.Compare(n.ID(), o.ID())
 	}
-	if order := cmp.Compare(n.Type().Name(), o.Type().Name()); order != 0 {
+	if order := strings.Compare(n.Type().Name(), o.Type().Name()); order != 0 {
+		return order
+	}
+	if order := strings.Compare(n.Method.Name(), o.Method.Name()); order != 0 {
 		return order
 	}
 	return cmp.Or(
-		cmp.Compare(n.Method.Name(), o.Method.Name()),
 		cmp.Compare(n.Method.Descriptor(), o.Method.Descriptor()),
 		cmp.Compare(n.Type().number(), o.Type().number()),
 		cmp.Compare(n.Lambda, o.Lambda))
@@ -214,4 +266,6 @@ type Edge struct {
 	Kind     Kind
 	Line     int
 	Place    *Place // where a link is written, if it says; it must not be changed
+
+	fan *fan // see towards
 }

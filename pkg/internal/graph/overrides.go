@@ -24,7 +24,7 @@ func Family(types []Type) []Type {
 // Overridden returns the methods of supertypes that m overrides, nearest first.
 func (m Method) Overridden() (methods []Method) {
 	for _, super := range m.Type.Ancestors()[1:] {
-		for above := range super.Methods() {
+		for above := range super.MethodsNamed(m.Name()) {
 			if overrides(m, above) {
 				methods = append(methods, above)
 			}
@@ -40,7 +40,7 @@ func (t Type) Overriders(m Method) (methods []Method) {
 		return nil
 	}
 	for _, sub := range Family([]Type{t}) {
-		for below := range sub.Methods() {
+		for below := range sub.MethodsNamed(m.Name()) {
 			if below != m && overrides(below, m) {
 				methods = append(methods, below)
 			}

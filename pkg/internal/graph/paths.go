@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"math"
 	"slices"
 )
 
@@ -9,115 +10,251 @@ import (
 // cycles can try very many that lead nowhere.
 const maxPathSteps = 200_000
 
+const unreachable = math.MaxInt32
+
 // Paths returns up to most chains of calls from a node of from to one of to,
 // shortest first, none longer than depth unless that is 0, and whether there
 // may be more. A chain passes a node once, and takes the first of several sites
 // that join two nodes. The walker must have been asked for the nodes in to.
 func (w *Walker) Paths(ctx context.Context, from, to []Node, depth, most int) (paths [][]Edge, more bool, err error) {
-	out, in := map[Node][]Edge{}, map[Node][]Edge{}
-	joined := map[[2]Node]bool{}
-	err = w.Walk(ctx, from, ToCallees, depth, func(edge Edge, _ int) bool {
-		if pair := [2]Node{edge.From, edge.To}; !joined[pair] {
-			joined[pair] = true
-			out[edge.From] = append(out[edge.From], edge)
-			in[edge.To] = append(in[edge.To], edge)
-		}
-		return true
-	})
-	if err != nil {
+	p := &pathSearch{subgraph: newSubgraph(), walker: w, depth: depth, ends: map[int32]bool{}, forks: map[int32][]fork{}}
+	if err := p.walk(ctx, from); err != nil {
 		return nil, false, err
 	}
-	remaining := distances(to, in)
+	for _, n := range to {
+		p.ends[p.id(n)] = true
+	}
+	p.measure()
+	defer func(count int) { w.Gaps.JDKCalls = count }(w.Gaps.JDKCalls) // some nodes are read again
 
-	// A trail waits in the bucket for the least length that it can end with, so
-	// whole paths come out in order of length.
-	var buckets [][]*trail
-	push := func(t *trail, at Node) {
-		left, ok := remaining[at]
-		if total := t.calls + left; ok && (depth == 0 || total <= depth) {
-			for len(buckets) <= total {
-				buckets = append(buckets, nil)
-			}
-			buckets[total] = append(buckets[total], t)
+	for _, n := range slices.Backward(from) {
+		if id := p.ids[n]; p.remaining[id] != unreachable {
+			p.push(branch{nil, []hop{{to: id}}}, int(p.remaining[id]))
 		}
 	}
-	for _, n := range slices.Backward(from) {
-		push(&trail{edge: Edge{To: n}}, n)
-	}
-	for length, steps := 0, 0; length < len(buckets); steps++ {
-		last := len(buckets[length]) - 1
-		if last < 0 {
+	for length, steps := 0, 0; length < len(p.buckets); steps++ {
+		if err := w.guard.step(ctx); err != nil {
+			return nil, false, err
+		}
+		t := p.pop(length)
+		if t == nil {
 			length++
 			continue
 		}
-		t := buckets[length][last]
-		buckets[length] = buckets[length][:last]
-		arrived := t.calls > 0 && slices.Contains(to, t.edge.To)
-		if steps > maxPathSteps || arrived && len(paths) == most {
+		arrived := t.calls > 0 && p.ends[t.node]
+		if arrived && len(paths) == most || steps > maxPathSteps {
 			return paths, true, nil
 		}
 		if arrived {
-			paths = append(paths, t.chain())
+			paths = append(paths, p.chain(t))
 			continue
 		}
-		for _, edge := range slices.Backward(out[t.edge.To]) {
-			if !t.passes(edge.To) || slices.Contains(to, edge.To) {
-				push(&trail{edge, t, t.calls + edge.cost()}, edge.To)
-			}
+		for _, f := range p.forksOf(t.node) {
+			p.push(branch{t, f.hops}, int(t.calls+f.length))
 		}
 	}
 	return paths, false, ctx.Err()
 }
 
-func (e Edge) cost() int {
+// A pathSearch lists the paths in what one walk took.
+type pathSearch struct {
+	*subgraph
+	walker *Walker
+	depth  int
+	ends   map[int32]bool
+
+	read      map[int32]bool // the nodes whose edges the walk took; true at its first level
+	remaining []int32        // by node, the fewest calls to an end
+	forks     map[int32][]fork
+	shown     map[[2]int32]Edge
+	// A branch waits in the bucket for the least length that it can end with, so
+	// whole paths come out in order of length.
+	buckets [][]branch
+}
+
+// walk fills the subgraph. An arc's index is its cost here.
+func (p *pathSearch) walk(ctx context.Context, from []Node) error {
+	p.read, p.shown = map[int32]bool{}, map[[2]int32]Edge{}
+	for _, n := range from {
+		p.id(n)
+	}
+	hubs := map[*fan]*hub{}
+	var caller Node
+	var id int32
+	return p.walker.walk(ctx, from, ToCallees, p.depth, newProgress(), func(edge Edge, depth int) bool {
+		if edge.From != caller {
+			caller, id = edge.From, p.id(edge.From)
+			p.read[id] = depth == 1
+		}
+		if edge.fan == nil {
+			p.addArc(arc{id, edge.cost()}, edge.To)
+			return true
+		}
+		h := remember(hubs, edge.fan, func() *hub {
+			h := new(hub)
+			for _, to := range edge.fan.listed {
+				p.addMember(member{hub: h}, to)
+			}
+			return h
+		})
+		h.in = appendArc(h.in, arc{id, 1})
+		return true
+	})
+}
+
+func (e Edge) cost() int32 {
 	if e.Kind == Contains {
 		return 0
 	}
 	return 1
 }
 
-// distances returns the fewest calls from each node to one of ends.
-func distances(ends []Node, in map[Node][]Edge) map[Node]int {
-	distance := map[Node]int{}
-	queue := slices.Clone(ends)
-	for _, n := range ends {
-		distance[n] = 0
+// measure works out remaining.
+func (p *pathSearch) measure() {
+	p.remaining = slices.Repeat([]int32{unreachable}, len(p.nodes))
+	var level, next []int32
+	for id := range p.ends {
+		p.remaining[id], level = 0, append(level, id)
 	}
-	for i := 0; i < len(queue); i++ {
-		for _, edge := range in[queue[i]] {
-			d := distance[edge.To] + edge.cost()
-			if known, ok := distance[edge.From]; !ok || d < known {
-				distance[edge.From] = d
-				queue = append(queue, edge.From)
+	passed := map[*hub]bool{}
+	for distance := int32(0); len(level) > 0; distance++ {
+		relax := func(arcs []arc) {
+			for _, a := range arcs {
+				if distance+a.index >= p.remaining[a.from] {
+					continue
+				}
+				if p.remaining[a.from] = distance + a.index; a.index == 0 {
+					level = append(level, a.from)
+				} else {
+					next = append(next, a.from)
+				}
 			}
 		}
+		for i := 0; i < len(level); i++ {
+			relax(p.in[level[i]])
+			for _, m := range p.hubs[level[i]] {
+				if !passed[m.hub] {
+					passed[m.hub] = true
+					relax(m.hub.in)
+				}
+			}
+		}
+		level, next = next, nil
 	}
-	return distance
 }
 
-// A trail is the start of a path, held from its last edge backwards.
+// A hop is an edge, by its end.
+type hop struct{ to, cost int32 }
+
+// A fork is those of a node's edges that can get to an end with the same number of calls.
+type fork struct {
+	length int32
+	hops   []hop
+}
+
+func (p *pathSearch) forksOf(id int32) []fork {
+	return remember(p.forks, id, func() (forks []fork) {
+		first, read := p.read[id]
+		if !read {
+			return nil
+		}
+		joined := map[int32]bool{}
+		add := func(n Node, cost int32) {
+			to, known := p.ids[n]
+			if !known || joined[to] || p.remaining[to] == unreachable {
+				return
+			}
+			joined[to] = true
+			length := cost + p.remaining[to]
+			i := slices.IndexFunc(forks, func(f fork) bool { return f.length == length })
+			if i < 0 {
+				i, forks = len(forks), append(forks, fork{length: length})
+			}
+			forks[i].hops = append(forks[i].hops, hop{to, cost})
+		}
+		for _, bundle := range p.walker.steps(p.nodes[id], ToCallees, first, nil) {
+			for edge := range bundle.each() {
+				add(edge.To, edge.cost())
+			}
+		}
+		return forks
+	})
+}
+
+// A trail is the start of a path, held from its last node backwards.
 type trail struct {
-	edge     Edge
+	node     int32
+	calls    int32
+	nearest  int32 // the least that remained at any of its nodes
 	previous *trail
-	calls    int
 }
 
-func (t *trail) passes(n Node) bool {
-	for ; t != nil; t = t.previous {
-		if t.edge.To == n {
+// A branch is the ways to go on from a trail that have not been tried.
+type branch struct {
+	trail *trail
+	hops  []hop
+}
+
+func (p *pathSearch) push(b branch, length int) {
+	if p.depth != 0 && length > p.depth {
+		return
+	}
+	for len(p.buckets) <= length {
+		p.buckets = append(p.buckets, nil)
+	}
+	p.buckets[length] = append(p.buckets[length], b)
+}
+
+// pop returns the next trail of a bucket, or nil.
+func (p *pathSearch) pop(length int) *trail {
+	for last := len(p.buckets[length]) - 1; last >= 0; {
+		b := &p.buckets[length][last]
+		t, next := b.trail, b.hops[0]
+		if b.hops = b.hops[1:]; len(b.hops) == 0 {
+			p.buckets[length] = p.buckets[length][:last]
+			last--
+		}
+		switch left := p.remaining[next.to]; {
+		case t == nil:
+			return &trail{node: next.to, nearest: left}
+		case p.ends[next.to] || !t.passes(next.to, left):
+			return &trail{next.to, t.calls + next.cost, min(t.nearest, left), t}
+		}
+	}
+	return nil
+}
+
+// passes reports whether the trail has a node, from which so many calls remain.
+func (t *trail) passes(node, remaining int32) bool {
+	for ; t != nil && t.nearest <= remaining; t = t.previous {
+		if t.node == node {
 			return true
 		}
 	}
 	return false
 }
 
-func (t *trail) chain() []Edge {
+func (p *pathSearch) chain(t *trail) []Edge {
 	var edges []Edge
 	for ; t.previous != nil; t = t.previous {
-		if t.edge.Kind != Contains {
-			edges = append(edges, t.edge)
+		if edge := p.edge(t.previous.node, t.node); edge.Kind != Contains {
+			edges = append(edges, edge)
 		}
 	}
 	slices.Reverse(edges)
 	return edges
+}
+
+// edge returns the first of those that join two nodes.
+func (p *pathSearch) edge(from, to int32) Edge {
+	return remember(p.shown, [2]int32{from, to}, func() Edge {
+		for _, edge := range p.walker.steps(p.nodes[from], ToCallees, p.read[from], nil) {
+			if edge.fan != nil && edge.fan.has(p.nodes[to]) {
+				return edge.towards(p.nodes[to])
+			} else if edge.To == p.nodes[to] {
+				return edge
+			}
+		}
+		panic("graph: a node's edges changed during a walk")
+	})
 }

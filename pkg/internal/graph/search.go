@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -12,20 +11,43 @@ import (
 // A search finds the references that may lead to one node, and the nodes that
 // hold them or a link to it. It may find too much: an expansion has the last word.
 type search struct {
-	walker     *Walker
-	target     Node // the node, if reflection can reach it
+	walker *Walker
+	sweep  *progress // if not nil, the callers that it has settled are passed over
+	target Node      // the node, if reflection can reach it
+
 	refs       map[unitRef]bool
-	candidates map[Node]bool
+	candidates []*candidate // with repeats
+	linked     bool         // some link leads to the node
+	reflects   bool         // refs has reflective ones
+	// sites holds, by Method.key, the sites of a method's marked reference. For a
+	// method with several of those it holds nil.
+	sites map[uint64][]segment.Site
+
 	sought     map[Method]bool
 	interfaces map[Type]bool
 }
 
 func (w *Walker) newSearch() *search {
-	return &search{walker: w, refs: map[unitRef]bool{}, sought: map[Method]bool{}, candidates: map[Node]bool{}, interfaces: map[Type]bool{}}
+	return &search{walker: w, refs: map[unitRef]bool{}, sites: map[uint64][]segment.Site{}, sought: map[Method]bool{}, interfaces: map[Type]bool{}}
 }
 
-func (s *search) sortedCandidates() []Node {
-	return slices.SortedFunc(maps.Keys(s.candidates), Node.Compare)
+func (s *search) sortedCandidates() []*candidate {
+	slices.SortFunc(s.candidates, (*candidate).compare)
+	return slices.Compact(s.candidates)
+}
+
+// sitesIn returns the sites of a method that may lead to the node, in code order.
+func (s *search) sitesIn(holder Method) (found []segment.Site) {
+	known, marked := s.sites[holder.key()]
+	if several := marked && known == nil; !several && (!s.reflects || !s.walker.hasReflection(holder)) {
+		return known
+	}
+	for site := range holder.Code().Sites() {
+		if s.refs[unitRef{holder.Type.unit, site.Ref}] {
+			found = append(found, site)
+		}
+	}
+	return found
 }
 
 // node looks for all that may lead to n.
@@ -42,20 +64,23 @@ func (s *search) node(n Node) {
 		s.missing(n.name)
 	}
 	for _, link := range s.walker.snapshot.Model().linksAt(linked, ToCallers) {
+		s.linked = true
 		if from := link.From; from.Method.Valid() && !from.via.Valid() {
 			s.addCandidates(from.Method)
 		} else {
-			s.candidates[from] = true
+			s.add(from)
 		}
 	}
 }
 
 // lambda looks for the site that makes n, and the calls of its interface.
 func (s *search) lambda(n Node) {
-	outer := enclosing(n)
-	s.candidates[outer] = true
+	outer, body := s.walker.enclosing(n), n.Body()
+	s.add(outer)
+	s.sites[outer.Body().key()] = nil
+	name, descriptor := body.Name(), body.Descriptor()
 	for site := range outer.Body().Code().Sites() {
-		if body, ok := lambdaBody(outer.Body(), site); ok && body == n.Body() {
+		if site.Op == segment.OpLambda && site.Ref.Name() == name && site.Ref.Descriptor() == descriptor && site.Ref.Owner() == body.Type.Name() {
 			s.refs[unitRef{body.Type.unit, site.Ref}] = true
 			s.throughInterface(body.Type, site)
 		}
@@ -70,12 +95,11 @@ func (s *search) method(m Method) {
 	s.sought[m] = true
 	w, name := s.walker, m.Name()
 	if s.target.Method.Valid() {
-		for _, holder := range w.reflectorsOf(s.target, m) {
-			s.reflector(holder)
-		}
+		s.reflectors(m)
 	}
+	inherited := name != constructor && !m.Is(segment.Private) && m.Type.Name() != objectName
 	family := []Type{m.Type}
-	if name != constructor && !m.Is(segment.Private) && m.Type.Name() != objectName {
+	if inherited {
 		family = w.dispatcher.descendantsOf(m.Type)
 	}
 	if name == initializer {
@@ -83,70 +107,52 @@ func (s *search) method(m Method) {
 		return
 	}
 
-	s.invocations(m, family)
-	if m.Is(segment.Private) {
-		family = w.dispatcher.descendantsOf(m.Type) // serialization calls private hooks
+	s.invocations(m, family, inherited)
+	var made []Type
+	if name != constructor {
+		made = w.callingBack(m)
+	} else if w.options.Safe {
+		made = family
 	}
-	for _, t := range family {
-		called := slices.ContainsFunc(w.callbacksOf(t), func(c callback) bool { return c.method == m })
-		if called || w.options.Safe && name == constructor {
-			s.owned(t, func(ref segment.Ref) bool { return ref.Name() == "" || ref.Name() == constructor })
-		}
+	for _, t := range made {
+		s.owned(t, func(ref segment.Ref) bool { return ref.Name() == "" || ref.Name() == constructor })
 	}
 }
 
 // invocations looks for the sites that name m, or a method that it overrides
 // or implements for a member of its family.
-func (s *search) invocations(m Method, family []Type) {
+func (s *search) invocations(m Method, family []Type, inherited bool) {
 	w := s.walker
 	virtual := overridable(m)
-	var owners map[string]bool
+	var owners *lineage
 	if m.Type.Name() != objectName { // any type at all can name Object's methods
-		owners = map[string]bool{}
-		for _, t := range family {
-			owners[t.Name()] = true
-			if virtual {
-				addAncestors(owners, t)
-			}
-		}
+		owners = w.lineageOf(lineageKey{m.Type, inherited, virtual})
 	}
-	count := len(symbol.Params(m.Descriptor()))
+	descriptor := m.Descriptor()
 	_, polymorphic := signaturePolymorphic(m.Type, m.Name())
-	s.named(m.Name(), owners, func(u *unit, ref segment.Ref) bool {
-		same := ref.Descriptor() == m.Descriptor()
+	runsFor := map[Method]bool{} // by a method of the JDK
+	leadsHere := func(at unitRef) bool {
 		// Another descriptor can lead here through a bridge.
-		if !same && !polymorphic && (!virtual || !strings.HasPrefix(ref.Descriptor(), "(") || len(symbol.Params(ref.Descriptor())) != count) {
+		if named := at.ref.Descriptor(); named != descriptor && !polymorphic &&
+			(!virtual || !strings.HasPrefix(named, "(") || len(symbol.Params(named)) != len(symbol.Params(descriptor))) {
 			return false
 		}
-		r := w.resolve(u, ref)
+		r := w.resolve(at.unit, at.ref)
 		key := dispatchKey{receiver: r.owner, resolved: r.method}
 		if w.options.Wide || !key.namesJDK() || !r.method.Valid() || r.method.Unbridged() == m {
 			return true
 		}
-		if !slices.ContainsFunc(family, func(t Type) bool { runs, _ := t.Runs(r.method); return runs == m }) {
-			return false
-		}
-		if w.followsReceivers(u) {
-			return true
-		}
+		runs := remember(runsFor, r.method, func() bool {
+			return slices.ContainsFunc(family, func(t Type) bool { runs, _ := t.Runs(r.method); return runs == m })
+		})
 		// Such a reference still leads here in a super call, or in a method
 		// reference with a narrower receiver.
-		for _, site := range ref.Uses() {
-			if !isVirtual(site.Op) {
-				return true
-			}
-		}
-		return false
-	})
-}
-
-func addAncestors(names map[string]bool, t Type) {
-	ancestors, missing := t.Home().Ancestors(t)
-	for _, super := range ancestors {
-		names[super.Name()] = true
+		return runs && (w.followsReceivers(at.unit) || w.usersOf(at).nonVirtual)
 	}
-	for _, name := range missing {
-		names[name] = true
+	for _, at := range w.refsNamed(m.Name(), owners) {
+		if leadsHere(at) {
+			s.mark(at)
+		}
 	}
 }
 
@@ -159,7 +165,7 @@ func (s *search) initializer(family []Type) {
 		}
 		for m := range t.Methods() {
 			if !m.Generated() && s.walker.initializesOwnClass(m) {
-				s.candidates[m.Node()] = true
+				s.add(m.Node())
 			}
 		}
 	}
@@ -169,65 +175,39 @@ func (s *search) initializer(family []Type) {
 func (s *search) missing(id string) {
 	if owner, rest, ok := strings.Cut(id, "#"); ok {
 		name, _, _ := strings.Cut(rest, "(")
-		s.named(name, map[string]bool{owner: true}, func(*unit, segment.Ref) bool { return true })
+		s.mark(s.walker.refsNamed(name, newLineage(map[string]bool{owner: true}))...)
 	}
 }
 
 // throughInterface looks for the calls of the interface that a lambda or method
 // reference, made at site in a method of t, implements.
 func (s *search) throughInterface(t Type, site segment.Site) {
-	functional := site.Functional()
+	w, functional := s.walker, site.Functional()
 	for _, name := range functional.Interfaces {
 		implemented, ok := t.Home().Type(name)
-		if !ok || s.interfaces[implemented] || implemented.Origin() == JDK && !s.walker.options.Wide && !s.walker.followsReceivers(t.unit) {
+		if !ok || s.interfaces[implemented] || implemented.Origin() == JDK && !w.options.Wide && !w.followsReceivers(t.unit) {
 			continue
 		}
 		s.interfaces[implemented] = true
-		owners := map[string]bool{}
-		addAncestors(owners, implemented)
-		s.named(functional.Name, owners, func(*unit, segment.Ref) bool { return true })
+		s.mark(w.refsNamed(functional.Name, w.lineageOf(lineageKey{Type: implemented, up: true}))...)
 	}
 }
 
-// reflector takes all of a method that reaches the node by reflection.
-func (s *search) reflector(holder Method) {
-	for site := range holder.Code().Sites() {
-		if isReflective(site.Ref) {
-			s.refs[unitRef{holder.Type.unit, site.Ref}] = true
-		}
-	}
-	s.addCandidates(holder)
-}
-
-// maxOwnerProbes is the most owners worth testing against each unit's filter.
-const maxOwnerProbes = 64
-
-// named marks the references to a member of one of the owners, or of any type
-// when owners is nil, that accept takes.
-func (s *search) named(member string, owners map[string]bool, accept func(*unit, segment.Ref) bool) {
-	var probes []uint64
-	if len(owners) <= maxOwnerProbes {
-		for owner := range owners {
-			// Every unit names Object, but only ever for its own few methods.
-			if owner != objectName || slices.Contains(objectMethods, member) {
-				probes = append(probes, segment.Hash(owner))
-			}
-		}
-	}
-	hash := segment.Hash(member)
-	for _, u := range s.walker.units {
-		if !u.MayName(hash) || len(probes) > 0 && !slices.ContainsFunc(probes, u.MayName) {
+// reflectors takes the methods that may reach the node by looking up m.
+func (s *search) reflectors(m Method) {
+	for _, holder := range s.walker.reflectorsOf(s.target, m) {
+		if s.sweep != nil && !holder.Generated() && s.sweep.nodes[holder.Node()]&arrived != 0 {
 			continue
 		}
-		for ref := range u.RefsNamed(member) {
-			if (owners == nil || owners[ref.Owner()]) && accept(u, ref) {
-				s.mark(u, ref)
+		s.reflects = true
+		for site := range holder.Code().Sites() {
+			if isReflective(site.Ref) {
+				s.refs[unitRef{holder.Type.unit, site.Ref}] = true
 			}
 		}
+		s.addCandidates(holder)
 	}
 }
-
-var objectMethods = []string{"toString", "equals", "hashCode", "clone", "finalize"}
 
 // owned marks the references to t and its members that accept takes.
 func (s *search) owned(t Type, accept func(segment.Ref) bool) {
@@ -239,43 +219,45 @@ func (s *search) owned(t Type, accept func(segment.Ref) bool) {
 		}
 		for ref := range u.RefsOwnedBy(name) {
 			if accept(ref) {
-				s.mark(u, ref)
+				s.mark(unitRef{u, ref})
 			}
 		}
 	}
 }
 
-func (s *search) mark(u *unit, ref segment.Ref) {
-	if s.refs[unitRef{u, ref}] {
-		return
-	}
-	s.refs[unitRef{u, ref}] = true
-	for code, site := range ref.Uses() {
-		holder := u.method(code)
-		if site.Op == segment.OpLambda {
-			s.throughInterface(holder.Type, site)
+func (s *search) mark(refs ...unitRef) {
+	for _, at := range refs {
+		if s.refs[at] {
+			continue
 		}
-		s.addCandidates(holder)
+		s.refs[at] = true
+		found := s.walker.usersOf(at)
+		for _, u := range s.sweep.unsettled(found) {
+			sites, key := u.sites, u.holder.key()
+			if _, marked := s.sites[key]; marked {
+				sites = nil
+			}
+			s.sites[key] = sites
+			s.candidates = append(s.candidates, u.candidates...)
+		}
+		for _, made := range found.lambdas {
+			s.throughInterface(made.holder.Type, made.site)
+		}
+		for _, m := range found.synthetic {
+			s.method(m)
+		}
 	}
 }
 
-// addCandidates takes the nodes that stand for the method m: itself, the lambdas whose
-// body it is, or those that call it when it is a bridge or an accessor.
+func (s *search) add(n Node) { s.candidates = append(s.candidates, s.walker.candidate(n)) }
+
+// addCandidates takes the nodes that stand for the method m.
 func (s *search) addCandidates(m Method) {
-	switch {
-	case m.Type.hidden():
-	case !m.Generated():
-		s.candidates[m.Node()] = true
-	default:
-		var lambdas []Node
-		if !m.Is(segment.Bridge) {
-			lambdas = s.walker.lambdaNodes(m)
-		}
-		for _, n := range lambdas {
-			s.candidates[n] = true
-		}
-		if len(lambdas) == 0 || !m.Is(segment.Private) {
-			s.method(m)
-		}
+	nodes, named := s.walker.standIns(m)
+	for _, n := range nodes {
+		s.add(n)
+	}
+	if named {
+		s.method(m)
 	}
 }

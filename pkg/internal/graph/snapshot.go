@@ -51,6 +51,8 @@ type unit struct {
 	*segment.Segment
 	root  *placedRoot
 	first uint32 // the snapshot-wide number of its first class
+
+	methodNames sync.Map // by the index of a large class; see methodsByName
 }
 
 // A Snapshot is a project's code at one moment.

@@ -47,6 +47,16 @@ func callAt(holder Method, site segment.Site) call {
 	return c
 }
 
+// narrower returns the type that the call's receiver is known to have, if that says
+// more than its reference.
+func (c call) narrower() (Type, bool) {
+	if c.receiver == "" {
+		return Type{}, false
+	}
+	t, ok := c.holder.Type.Home().Type(c.receiver)
+	return t, ok && t.Extends(c.ref.Owner())
+}
+
 // A dispatchKey is all that decides what a virtual call can run.
 type dispatchKey struct {
 	receiver Type   // not valid when the receiver's class is missing
@@ -61,7 +71,7 @@ func (w *Walker) targets(c call, busy map[dispatchKey]bool) (declared Node, node
 	u := c.holder.Type.unit
 	r := w.resolve(u, c.ref)
 	key := dispatchKey{receiver: r.owner, resolved: r.method}
-	if narrower, ok := u.root.home.Type(c.receiver); ok && narrower.Extends(c.ref.Owner()) {
+	if narrower, ok := c.narrower(); ok {
 		key.receiver = narrower
 		if r.method.Valid() {
 			key.resolved, _ = u.root.home.Resolve(narrower, c.ref.Name(), c.ref.Descriptor())

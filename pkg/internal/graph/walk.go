@@ -1,6 +1,9 @@
 package graph
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 // Direction says which way a walk follows edges.
 type Direction bool
@@ -24,38 +27,139 @@ func (d Direction) Far(edge Edge) Node {
 // Contains edges are visited too, and add no depth. The order is the same for
 // the same code.
 func (w *Walker) Walk(ctx context.Context, starts []Node, direction Direction, depth int, visit func(edge Edge, depth int) bool) error {
-	expanded := map[Node]bool{}
-	queued := map[Node]bool{}
-	level := append([]Node(nil), starts...)
+	return w.walk(ctx, starts, direction, depth, &progress{nodes: map[Node]status{}}, func(bundle Edge, depth int) bool {
+		return visitEach(bundle, depth, visit)
+	})
+}
+
+// Sweep is Walk for a question about the nodes, and not about every edge. It may leave
+// out an edge to a node that it has arrived at before, so its cost goes by sites plus
+// targets and not by their product. Towards callers, the Gaps miss what it left out,
+// and each node still has one of its Reference edges. Towards callees, each dispatch
+// has the edges of one site.
+func (w *Walker) Sweep(ctx context.Context, starts []Node, direction Direction, depth int, visit func(edge Edge, depth int) bool) error {
+	seen := map[fanUse]bool{}
+	return w.walk(ctx, starts, direction, depth, newProgress(), func(bundle Edge, depth int) bool {
+		if bundle.fan != nil {
+			if seen[bundle.fanUse()] {
+				return true
+			}
+			seen[bundle.fanUse()] = true
+		}
+		return visitEach(bundle, depth, visit)
+	})
+}
+
+func visitEach(bundle Edge, depth int, visit func(Edge, int) bool) bool {
+	for edge := range bundle.each() {
+		if !visit(edge, depth) {
+			return false
+		}
+	}
+	return true
+}
+
+// A status is how far a walk has got with a node.
+type status uint8
+
+const (
+	arrived  status = 1 << iota // an edge led to it
+	referred                    // a Reference edge did
+	expanded                    // its own edges have been taken
+)
+
+// progress is the state of one walk.
+type progress struct {
+	nodes map[Node]status
+	// users holds, in a sweep, those of each reference that are not settled. In any
+	// other walk it is nil.
+	users map[*refUsers][]*user
+	// earlier, if not nil, is a walk whose expanded nodes need not be expanded again.
+	earlier *progress
+}
+
+// newProgress starts that of a sweep.
+func newProgress() *progress {
+	return &progress{nodes: map[Node]status{}, users: map[*refUsers][]*user{}}
+}
+
+// unsettled returns the users of a reference whose edges can tell the sweep something.
+// Without a sweep, that is all.
+func (p *progress) unsettled(all *refUsers) []*user {
+	if p == nil {
+		return all.users
+	}
+	users, known := p.users[all]
+	if !known {
+		if users = all.users; p.earlier != nil && p.earlier.users[all] != nil {
+			users = p.earlier.users[all]
+		}
+		users = slices.Clone(users)
+	}
+	users = slices.DeleteFunc(users, func(u *user) bool {
+		needed := arrived
+		if u.byHandle {
+			needed |= referred
+		}
+		// A synthetic method is read on behalf of other nodes too.
+		return !u.synthetic && !slices.ContainsFunc(u.candidates, func(c *candidate) bool { return p.nodes[c.Node]&needed != needed })
+	})
+	p.users[all] = users
+	return users
+}
+
+// walk is Walk, but for that visit gets bundles too.
+func (w *Walker) walk(ctx context.Context, starts []Node, direction Direction, depth int, p *progress, visit func(Edge, int) bool) error {
+	var sweep *progress
+	if p.users != nil {
+		sweep = p
+	}
+	level, next := slices.Clone(starts), []Node(nil)
+	arrive := func(n Node, kind Kind) {
+		was := p.nodes[n]
+		now := was | arrived
+		if kind == Reference {
+			now |= referred
+		}
+		if now != was {
+			p.nodes[n] = now
+		}
+		if was&(arrived|expanded) == 0 {
+			next = append(next, n)
+		}
+	}
+	fans := map[*fan]bool{}
 	var last []func() bool // the visits of possible calls that are only listed
 	for d := 1; len(level) > 0 && (depth == 0 || d <= depth); d++ {
-		var next []Node
 		for i := 0; i < len(level); i++ {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			if expanded[level[i]] {
+			n := level[i]
+			if p.nodes[n]&expanded != 0 || p.earlier != nil && p.earlier.nodes[n]&expanded != 0 {
 				continue
 			}
-			expanded[level[i]] = true
-			for _, edge := range w.steps(level[i], direction, d == 1) {
-				if edge.Kind == Possible && !w.walksPossible() {
-					last = append(last, func() bool { return visit(edge, d) })
-					continue
-				}
-				if !visit(edge, d) {
+			if err := w.guard.step(ctx); err != nil {
+				return err
+			}
+			p.nodes[n] |= expanded
+			for _, edge := range w.steps(n, direction, d == 1, sweep) {
+				switch {
+				case edge.Kind == Possible && !w.walksPossible():
+					listed := edge
+					last = append(last, func() bool { return visit(listed, d) })
+				case !visit(edge, d):
 					return nil
-				}
-				switch far := direction.Far(edge); {
 				case edge.Kind == Contains:
-					level = append(level, far)
-				case !queued[far]:
-					queued[far] = true
-					next = append(next, far)
+					level = append(level, direction.Far(edge))
+				case edge.fan == nil:
+					arrive(direction.Far(edge), edge.Kind)
+				case !fans[edge.fan]:
+					fans[edge.fan] = true
+					for _, to := range edge.fan.listed {
+						arrive(to, edge.Kind)
+					}
 				}
 			}
 		}
-		level = next
+		level, next = next, level[:0]
 	}
 	for _, visit := range last {
 		if !visit() {
@@ -70,81 +174,59 @@ type step struct {
 	direction Direction
 }
 
-// steps returns the edges that a walk takes from n. The code of a start is read
-// even when it is out of scope.
-func (w *Walker) steps(n Node, direction Direction, start bool) []Edge {
+// steps returns the edges and bundles that a walk takes from n. The code of a start is
+// read even when it is out of scope.
+func (w *Walker) steps(n Node, direction Direction, start bool, sweep *progress) []Edge {
 	w.deep = !start
 	defer func() { w.deep = false }()
 	switch {
 	case direction == ToCallees && !start && !w.walks(n.origin()):
 		return nil
-	case w.options.Remember:
-		return remember(w.taken, step{n, direction}, func() []Edge { return w.listed(n, direction) })
+	case w.options.Remember && sweep == nil:
+		return remember(w.taken, step{n, direction}, func() []Edge { return w.listed(n, direction, nil) })
 	}
-	return w.listed(n, direction)
+	return w.listed(n, direction, sweep)
 }
 
-func (w *Walker) listed(n Node, direction Direction) []Edge {
+func (w *Walker) listed(n Node, direction Direction, sweep *progress) []Edge {
 	var edges []Edge
 	if direction == ToCallers {
-		edges = w.Callers(n)
+		edges = w.callers(n, sweep)
 	} else {
-		edges = w.Callees(n)
+		edges = w.bundles(n)
 	}
 	kept := edges[:0]
-	for _, edge := range edges {
-		switch far := direction.Far(edge); {
-		case w.asked[far] || edge.Kind == Contains:
-			kept = append(kept, edge)
-		case far.origin() == JDK && w.options.Scope != All:
-			w.Gaps.JDKCalls++
-		case w.options.Skip == nil || !w.options.Skip(far):
-			kept = append(kept, edge)
+	for i := range edges {
+		edge := &edges[i]
+		if edge.fan != nil {
+			w.list(edge.fan)
+		}
+		if edge.fan != nil || edge.Kind == Contains || w.takes(direction.Far(*edge), &w.Gaps.JDKCalls) {
+			kept = append(kept, *edge)
 		}
 	}
 	return possibleLast(kept)
 }
 
-// A Reach is all that a walk arrived at, each node with the edge that first led
-// to it. A start has the zero Edge.
-type Reach struct {
-	Nodes     map[Node]Edge
-	direction Direction
+// list works out which of a fan's targets walks take, and counts the others for one site.
+func (w *Walker) list(f *fan) {
+	if f.listed == nil {
+		f.listed = f.nodes
+		if slices.ContainsFunc(f.nodes, func(n Node) bool { return !w.takes(n, new(int)) }) {
+			f.listed = slices.DeleteFunc(slices.Clone(f.nodes), func(n Node) bool { return !w.takes(n, &f.jdkCalls) })
+		}
+	}
+	w.Gaps.JDKCalls += f.jdkCalls
 }
 
-// Reach walks from starts with no limit on depth.
-func (w *Walker) Reach(ctx context.Context, starts []Node, direction Direction) (Reach, error) {
-	r := Reach{Nodes: map[Node]Edge{}, direction: direction}
-	for _, n := range starts {
-		r.Nodes[n] = Edge{}
-	}
-	err := w.Walk(ctx, starts, direction, 0, func(edge Edge, _ int) bool {
-		if _, seen := r.Nodes[direction.Far(edge)]; !seen {
-			r.Nodes[direction.Far(edge)] = edge
-		}
+// takes reports whether walks take an edge to n. If that is left out as the JDK's, it is counted.
+func (w *Walker) takes(n Node, jdkCalls *int) bool {
+	inJDK := n.origin() == JDK && w.options.Scope != All
+	if !inJDK && (w.options.Skip == nil || !w.options.Skip(n)) || w.asked[n] {
 		return true
-	})
-	return r, err
-}
-
-// Has reports whether the walk arrived at n.
-func (r Reach) Has(n Node) bool {
-	_, ok := r.Nodes[n]
-	return ok
-}
-
-// Chain returns the calls between n and the start that reached it, the
-// outermost caller first.
-func (r Reach) Chain(n Node) []Edge {
-	var chain []Edge
-	for edge := r.Nodes[n]; edge.Kind != ""; edge = r.Nodes[(!r.direction).Far(edge)] {
-		switch {
-		case edge.Kind == Contains:
-		case r.direction == ToCallers:
-			chain = append(chain, edge)
-		default:
-			chain = append([]Edge{edge}, chain...)
-		}
 	}
-	return chain
+	if inJDK {
+		*jdkCalls++
+	}
+	return false
 }

@@ -35,7 +35,7 @@ type Options struct {
 	Asked []Node
 	// Skip, if not nil, keeps walks away from the nodes that it accepts.
 	Skip func(Node) bool
-	// Remember keeps the edges that walks take, for a walker that walks the same
+	// Remember keeps the edges that Walk takes, for a walker that walks the same
 	// code many times.
 	Remember bool
 	// MoreCallers, if not nil, adds edges from beyond the bytecode.
@@ -54,16 +54,24 @@ type Walker struct {
 	asked          map[Node]bool
 	askedReceivers map[Type]bool // out of scope, but able to run an asked node
 
-	resolved    map[unitRef]resolution
-	dispatched  map[dispatchKey][]Node
-	callbacks   map[Type][]callback
-	inits       map[Type][]Method
-	lambdas     map[Type]map[int32][]Node
-	implemented map[Type][]siteIn
-	taken       map[step][]Edge
-	reflection  *reflectorIndex // nil until needed
-	receivers   *receivers      // nil until needed
-	deep        bool            // a walk is past its starts
+	resolved     map[unitRef]resolution
+	dispatched   map[dispatchKey][]Node
+	callbacks    map[Type][]callback
+	inits        map[Type][]Method
+	lambdas      map[Type]map[int32][]Node
+	implemented  map[Type][]siteIn
+	taken        map[step][]Edge
+	fans         map[fanKey]*fan
+	virtualCalls map[unitRef]*siteTargets
+	references   *references
+	inner        struct { // the lambdas of the last node that had any
+		of     Node
+		byBody map[int32]Node
+	}
+	guard      memoryGuard
+	reflection *reflectorIndex // nil until needed
+	receivers  *receivers      // nil until needed
+	deep       bool            // a walk is past its starts
 }
 
 // Gaps is what a walker has met that its edges do not show.
@@ -103,6 +111,9 @@ func (s *Snapshot) Walker(options Options) *Walker {
 		lambdas:        map[Type]map[int32][]Node{},
 		implemented:    map[Type][]siteIn{},
 		taken:          map[step][]Edge{},
+		fans:           map[fanKey]*fan{},
+		virtualCalls:   map[unitRef]*siteTargets{},
+		references:     newReferences(),
 	}
 	if options.Scope != ProjectOnly {
 		w.units = slices.Concat(w.units, s.units[Library])

@@ -127,7 +127,7 @@ func (s *session) pathGaps(ctx context.Context, w Walk, from, to []graph.Node) (
 		if basis.Doubtless() {
 			return nil, nil
 		}
-		err := s.state.Graph.Walker(s.options(w, to)).Walk(ctx, end.starts, end.direction, w.Depth, func(edge graph.Edge, depth int) bool {
+		err := s.state.Graph.Walker(s.options(w, to)).Sweep(ctx, end.starts, end.direction, w.Depth, func(edge graph.Edge, depth int) bool {
 			follow(basis, edge, end.direction, depth, w.Depth)
 			return true
 		})

@@ -113,42 +113,20 @@ func (c *checker) forbidden(ctx context.Context, rule config.Rule) error {
 // the pairs of a method and a class that direct holds.
 func (c *checker) transitive(ctx context.Context, p *prohibition, starts []graph.Node, direct map[[2]string]bool) error {
 	walker := c.state.Graph.Walker(graph.Options{Scope: graph.Libraries, Safe: true})
-	in, breaches, err := p.explore(ctx, walker, starts)
+	taken, breaches, err := p.explore(ctx, walker, starts)
 	if err != nil {
 		return err
 	}
 	c.Gaps = append(c.Gaps, walker.Gaps)
 	for _, class := range slices.Sorted(maps.Keys(breaches)) {
-		onward := map[graph.Node]graph.Edge{}
-		var queue []graph.Node
-		arrive := func(edges []graph.Edge) {
-			for _, edge := range edges {
-				if _, known := onward[edge.From]; !known {
-					onward[edge.From] = edge
-					queue = append(queue, edge.From)
-				}
-			}
+		if err := ctx.Err(); err != nil {
+			return err
 		}
-		last := map[graph.Node]bool{}
-		for _, edge := range breaches[class] {
-			last[edge.From] = true
-		}
-		for arrive(breaches[class]); len(queue) > 0; queue = queue[1:] {
-			arrive(in[queue[0]])
-		}
-		for _, start := range starts {
-			if _, reaches := onward[start]; !reaches || class == start.Type().Name() || direct[[2]string{start.ID(), class}] {
-				continue
+		taken.Chains(starts, breaches[class], func(start graph.Node, shortest func() []graph.Edge) {
+			if class == start.Type().Name() || direct[[2]string{start.ID(), class}] {
+				return
 			}
-			var chain []graph.Edge
-			for edge, ok := onward[start]; ok; edge, ok = onward[edge.To] {
-				if edge.Kind != graph.Contains {
-					chain = append(chain, edge)
-				}
-				if last[edge.From] {
-					break
-				}
-			}
+			chain := shortest()
 			to := chain[len(chain)-1].To.ID()
 			message := symbol.Short(start.ID()) + " reaches " + to
 			if len(chain) > 1 {
@@ -158,21 +136,26 @@ func (c *checker) transitive(ctx context.Context, p *prohibition, starts []graph
 				Rule: p.Name, From: start.ID(), To: to, target: class, Type: start.Type(), Method: start.Method, Line: chain[0].Line, Chain: chain,
 				Message: message,
 			})
-		}
+		})
 	}
 	return nil
 }
 
-// explore walks from starts, and returns the edges taken, by their ends, and the
-// forbidden uses met, by class.
-func (p *prohibition) explore(ctx context.Context, walker *graph.Walker, starts []graph.Node) (in map[graph.Node][]graph.Edge, breaches map[string][]graph.Edge, err error) {
+// explore walks from starts, and returns what it took, and by class the first
+// forbidden use in each node.
+func (p *prohibition) explore(ctx context.Context, walker *graph.Walker, starts []graph.Node) (taken *graph.Exploration, breaches map[string][]graph.Edge, err error) {
 	breaches = map[string][]graph.Edge{}
+	breach := func(class string, edge graph.Edge) {
+		if known := breaches[class]; len(known) == 0 || known[len(known)-1].From != edge.From {
+			breaches[class] = append(known, edge)
+		}
+	}
 	follow := func(edge graph.Edge) bool {
 		to := edge.To.Method
 		if !to.Valid() {
 			for _, class := range framework.ClassesBehind(edge) {
 				if slices.ContainsFunc(p.forbid, func(forbidden *pattern) bool { return forbidden.member == nil && forbidden.ownedBy(class) }) {
-					breaches[class] = append(breaches[class], edge)
+					breach(class, edge)
 					break
 				}
 			}
@@ -184,11 +167,11 @@ func (p *prohibition) explore(ctx context.Context, walker *graph.Walker, starts 
 		called := graph.Symbol{Class: edge.To.Type().Name(), Member: to.Name(), Descriptor: to.Descriptor()}
 		forbidden := p.forbid.match(to.Type.Home(), called)
 		if forbidden {
-			breaches[called.Class] = append(breaches[called.Class], edge)
+			breach(called.Class, edge)
 		}
 		return !forbidden
 	}
-	in, err = walker.Explore(ctx, starts, follow, func(n graph.Node) {
+	taken, err = walker.Explore(ctx, starts, follow, func(n graph.Node) {
 		t := n.Method.Type
 		if !t.Valid() {
 			return
@@ -196,9 +179,9 @@ func (p *prohibition) explore(ctx context.Context, walker *graph.Walker, starts 
 		for at := range n.Body().Code().Sites() {
 			if used, ok := t.UsedAt(at); ok && p.forbid.match(t.Home(), used) && !p.except.match(t.Home(), used) {
 				to := graph.NameOnly(used.ID())
-				breaches[used.Class] = append(breaches[used.Class], graph.Edge{From: n, To: to, Declared: to, Kind: graph.Direct, Line: at.Line})
+				breach(used.Class, graph.Edge{From: n, To: to, Declared: to, Kind: graph.Direct, Line: at.Line})
 			}
 		}
 	})
-	return in, breaches, err
+	return taken, breaches, err
 }

@@ -1,0 +1,51 @@
+package graph
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime/metrics"
+	"strconv"
+
+	"jatlas/pkg/internal/notice"
+)
+
+const (
+	memoryVariable = "JATLAS_WALK_MB"
+	defaultMemory  = 1024 // MB
+	// stepsPerCheck keeps the check off the path of a small walk.
+	stepsPerCheck = 128
+)
+
+// A memoryGuard ends a walker's work when the live heap has grown by more than a
+// limit. That counts what other questions hold too, which is as it should be: the
+// point is that the process lives on.
+type memoryGuard struct {
+	steps       int
+	limit, base uint64 // in bytes; the limit is 0 until the first check
+}
+
+// step is called for each node, and returns why a walk must end.
+func (g *memoryGuard) step(ctx context.Context) error {
+	if g.steps++; g.steps%stepsPerCheck != 0 {
+		return ctx.Err()
+	}
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := sample[0].Value.Uint64()
+	if g.limit == 0 {
+		megabytes := uint64(defaultMemory)
+		if text := os.Getenv(memoryVariable); text != "" {
+			var err error
+			if megabytes, err = strconv.ParseUint(text, 10, 32); err != nil || megabytes == 0 {
+				return notice.Bad("usage", fmt.Sprintf("%s is %q", memoryVariable, text), "Give a number of megabytes, such as 2048.")
+			}
+		}
+		g.limit, g.base = megabytes<<20, live
+	}
+	if g.base = min(g.base, live); live-g.base > g.limit {
+		return notice.Failed("walk-too-large", fmt.Sprintf("the walk needs more than %d MB of memory", g.limit>>20),
+			"Lower the depth, narrow the scope or leave out packages. To allow more, set "+memoryVariable+" and run `jatlas stop`.")
+	}
+	return ctx.Err()
+}
