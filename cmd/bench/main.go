@@ -28,6 +28,8 @@ var groups = []group{
 	{"warm", (*bench).warmRow},
 	{"calls", (*bench).callsRows},
 	{"edit", (*bench).editRow},
+	{"walks", (*bench).walkRows},
+	{"tenfold", (*bench).tenfoldRows},
 	{"callgraph2", (*bench).callgraph2Rows},
 	{"scale10", func(b *bench) { b.scaleRows(10) }},
 	{"scale40", func(b *bench) { b.scaleRows(40) }},
@@ -37,7 +39,7 @@ var groups = []group{
 	{"flow", (*bench).flowRows},
 }
 
-const defaultGroups = "index,cold,warm,calls,edit"
+const defaultGroups = "index,cold,warm,calls,edit,walks,tenfold"
 
 func main() {
 	log.SetFlags(log.Ltime)

@@ -26,6 +26,7 @@ func (b *bench) project(dir string, flags ...string) *project {
 type answer struct {
 	cost
 	Complete           bool
+	Total              int
 	Notes              []struct{ Message string }
 	Classes, CallSites int
 	Units, ReusedUnits int

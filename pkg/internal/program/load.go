@@ -49,6 +49,7 @@ func (l *Loader) Load(ctx context.Context, in Input, options index.Options, prev
 	p.Gaps = append(p.Gaps, p.unindexed...)
 	unchanged := previous.Graph == p.Graph && previous.Sources == p.Sources && (in.Model.Prebuilt || previous.Model == in.Model)
 	p.uncompiled = sync.OnceValue(p.findUncompiled)
+	p.packages = sync.OnceValue(p.groupClasses)
 	if unchanged {
 		p.uncompiled = previous.uncompiled
 	}

@@ -39,6 +39,7 @@ type Program struct {
 	uncompiled   func() []Uncompiled
 	compilations func() compilationSet
 	doubts       func() []*Doubt
+	packages     func() map[string]func() map[*source.File][]graph.Type
 }
 
 // An Input is what a program is made from.

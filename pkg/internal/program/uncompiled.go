@@ -3,6 +3,7 @@ package program
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
@@ -44,7 +45,10 @@ func (p *Program) hasErrors(path string) bool {
 
 // ClassesOf returns the project's classes that were compiled from a file.
 func (p *Program) ClassesOf(file *source.File) []graph.Type {
-	return p.classesOf(map[*source.File]bool{file: true})[file]
+	if byFile, ok := p.packages()[file.Package()]; ok {
+		return slices.Clone(byFile()[file])
+	}
+	return nil
 }
 
 func (p *Program) classesOf(files map[*source.File]bool) map[*source.File][]graph.Type {
@@ -61,6 +65,27 @@ func (p *Program) classesOf(files map[*source.File]bool) map[*source.File][]grap
 		}
 	}
 	return classes
+}
+
+// groupClasses returns, by package, a function that gives its classes by their files.
+func (p *Program) groupClasses() map[string]func() map[*source.File][]graph.Type {
+	members := map[string][]graph.Type{}
+	for t := range p.Graph.Types(graph.Project) {
+		members[t.Package()] = append(members[t.Package()], t)
+	}
+	packages := map[string]func() map[*source.File][]graph.Type{}
+	for name, types := range members {
+		packages[name] = sync.OnceValue(func() map[*source.File][]graph.Type {
+			classes := map[*source.File][]graph.Type{}
+			for _, t := range types {
+				if file, ok := p.FileOf(t); ok {
+					classes[file] = append(classes[file], t)
+				}
+			}
+			return classes
+		})
+	}
+	return packages
 }
 
 func (p *Program) findUncompiled() (all []Uncompiled) {

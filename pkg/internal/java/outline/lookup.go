@@ -39,19 +39,58 @@ func innermost(decls []*Decl, holds func(*Decl) bool) *Decl {
 	return nil
 }
 
+// A nameIndex lets all of a class's members be looked up in linear time.
+type nameIndex struct {
+	types   map[string][]*Decl // by withoutNumbers of the binary name
+	members map[memberName][]*Decl
+}
+
+type memberName struct {
+	owner *Decl
+	name  string
+}
+
+// maxScannedMembers is the most that a type has before they are indexed.
+const maxScannedMembers = 64
+
+func (f *File) index() *nameIndex {
+	f.namesOnce.Do(func() {
+		f.names = &nameIndex{map[string][]*Decl{}, map[memberName][]*Decl{}}
+		for d := range f.All() {
+			if !d.IsType() {
+				continue
+			}
+			shape := withoutNumbers(d.Binary)
+			if f.names.types[shape] = append(f.names.types[shape], d); len(d.Children) <= maxScannedMembers {
+				continue
+			}
+			for _, member := range d.Children {
+				key := memberName{d, member.Name}
+				f.names.members[key] = append(f.names.members[key], member)
+			}
+		}
+	})
+	return f.names
+}
+
+// mayBeNamed returns those of a type's children among which are all of one name.
+func (f *File) mayBeNamed(owner *Decl, name string) []*Decl {
+	if len(owner.Children) <= maxScannedMembers || name == symbol.ClassInitializer {
+		return owner.Children
+	}
+	return f.index().members[memberName{owner, name}]
+}
+
 // FindType returns the declaration of a compiled class, or nil. The line is any
 // of the class's code, or 0.
 func (f *File) FindType(binary string, line int) *Decl {
 	var named, around *Decl
 	shape := withoutNumbers(binary)
-	for d := range f.All() {
-		if !d.IsType() {
-			continue
-		}
+	for _, d := range f.index().types[shape] {
 		if d.Binary == binary && named == nil {
 			named = d
 		}
-		if line > 0 && shape != binary && withoutNumbers(d.Binary) == shape && f.makes(d, line) && (around == nil || d == named) {
+		if line > 0 && shape != binary && f.makes(d, line) && (around == nil || d == named) {
 			around = d
 		}
 	}
@@ -83,7 +122,7 @@ func withoutNumbers(binary string) string {
 // field, or nil.
 func (f *File) FindField(binary, name string) *Decl {
 	if owner := f.FindType(binary, 0); owner != nil {
-		for _, d := range owner.Children {
+		for _, d := range f.mayBeNamed(owner, name) {
 			if d.Name == name && (d.Kind == Field || d.Kind == EnumConstant || d.Kind == RecordComponent) {
 				return d
 			}
@@ -104,7 +143,7 @@ func (f *File) FindMethod(binary, name, descriptor string, line int) *Decl {
 	params := symbol.Params(descriptor)
 	var best *Decl
 	bestScore := 0
-	for _, d := range owner.Children {
+	for _, d := range f.mayBeNamed(owner, name) {
 		score := 0
 		switch {
 		case name == symbol.ClassInitializer:

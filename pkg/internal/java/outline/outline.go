@@ -35,6 +35,8 @@ type File struct {
 	preamble   tokenRange // the package or module declaration
 	linesOnce  sync.Once
 	lineStarts []int32
+	namesOnce  sync.Once
+	names      *nameIndex
 }
 
 // An Import is one import declaration. The Name of one on demand ends in ".*".
