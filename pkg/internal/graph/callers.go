@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -30,13 +31,26 @@ func (w *Walker) callers(n Node, sweep *progress) []Edge {
 	return edges
 }
 
-// ReflectiveCallers returns at least those of a method's [Walker.Callers] that reach it
-// by reflection, at far less cost.
-func (w *Walker) ReflectiveCallers(m Method) []Edge {
-	s := w.newSearch()
-	s.target = m.Node()
-	s.reflectors(m)
-	return s.edgesTo(s.target)
+// ReflectiveCallers yields those of a method's [Walker.Callers] that reach it by
+// reflection or a link, at far less cost. It reads only the callers that wanted takes.
+func (w *Walker) ReflectiveCallers(m Method, wanted func(Node) bool) iter.Seq[Edge] {
+	return func(yield func(Edge) bool) {
+		s := w.newSearch()
+		s.target = m.Node()
+		s.reflectors(m)
+		s.links(s.target)
+		for _, c := range s.sortedCandidates() {
+			if !wanted(c.Node) {
+				continue
+			}
+			x := expansion{walker: w, from: c.Node, only: s, to: s.target}
+			for _, edge := range x.run() {
+				if !yield(edge) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (s *search) edgesTo(n Node) []Edge {

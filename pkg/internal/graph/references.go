@@ -17,13 +17,13 @@ type references struct {
 	lineages   map[lineageKey]*lineage
 	calledBack map[Type]map[Method][]Type
 	candidates map[Node]*candidate
-	reflecting map[uint64]bool // by Method.key
+	reflective map[uint64][]segment.Ref // by Method.key
 }
 
 func newReferences() *references {
 	return &references{
 		members: map[string]*memberRefs{}, users: map[unitRef]*refUsers{}, lineages: map[lineageKey]*lineage{},
-		calledBack: map[Type]map[Method][]Type{}, candidates: map[Node]*candidate{}, reflecting: map[uint64]bool{},
+		calledBack: map[Type]map[Method][]Type{}, candidates: map[Node]*candidate{}, reflective: map[uint64][]segment.Ref{},
 	}
 }
 
@@ -271,14 +271,14 @@ func (w *Walker) callingBack(m Method) []Type {
 	})[m]
 }
 
-// hasReflection reports whether m's code has a reflective site.
-func (w *Walker) hasReflection(m Method) bool {
-	return remember(w.references.reflecting, m.key(), func() bool {
+// reflectiveRefs returns the references of m's reflective sites.
+func (w *Walker) reflectiveRefs(m Method) []segment.Ref {
+	return remember(w.references.reflective, m.key(), func() (refs []segment.Ref) {
 		for site := range m.Code().Sites() {
 			if isReflective(site.Ref) {
-				return true
+				refs = append(refs, site.Ref)
 			}
 		}
-		return false
+		return refs
 	})
 }

@@ -84,9 +84,7 @@ func (w *Walker) isLifecycle(m Method) bool {
 	if slices.Contains([]string{constructor, initializer, "provider", "values"}, m.Name()) || m.Generated() {
 		return true
 	}
-	return !m.Is(segment.Static) && m.Type.Name() != objectName && slices.ContainsFunc(w.dispatcher.descendantsOf(m.Type), func(t Type) bool {
-		return slices.ContainsFunc(w.callbacksOf(t), func(c callback) bool { return c.method == m })
-	})
+	return !m.Is(segment.Static) && m.Type.Name() != objectName && len(w.callingBack(m)) > 0
 }
 
 // openReflection returns the project's reflective sites with an aim, or with "" any, in

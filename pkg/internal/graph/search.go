@@ -39,7 +39,7 @@ func (s *search) sortedCandidates() []*candidate {
 // sitesIn returns the sites of a method that may lead to the node, in code order.
 func (s *search) sitesIn(holder Method) (found []segment.Site) {
 	known, marked := s.sites[holder.key()]
-	if several := marked && known == nil; !several && (!s.reflects || !s.walker.hasReflection(holder)) {
+	if several := marked && known == nil; !several && (!s.reflects || len(s.walker.reflectiveRefs(holder)) == 0) {
 		return known
 	}
 	for site := range holder.Code().Sites() {
@@ -63,7 +63,12 @@ func (s *search) node(n Node) {
 	default:
 		s.missing(n.name)
 	}
-	for _, link := range s.walker.snapshot.Model().linksAt(linked, ToCallers) {
+	s.links(linked)
+}
+
+// links takes the nodes from which a link leads to n.
+func (s *search) links(n Node) {
+	for _, link := range s.walker.snapshot.Model().linksAt(n, ToCallers) {
 		s.linked = true
 		if from := link.From; from.Method.Valid() && !from.via.Valid() {
 			s.addCandidates(from.Method)
@@ -200,10 +205,8 @@ func (s *search) reflectors(m Method) {
 			continue
 		}
 		s.reflects = true
-		for site := range holder.Code().Sites() {
-			if isReflective(site.Ref) {
-				s.refs[unitRef{holder.Type.unit, site.Ref}] = true
-			}
+		for _, ref := range s.walker.reflectiveRefs(holder) {
+			s.refs[unitRef{holder.Type.unit, ref}] = true
 		}
 		s.addCandidates(holder)
 	}

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -17,7 +18,14 @@ func (r *Root) OpenClasses() (read func(name string) ([]byte, error), done func(
 		return r.ReadClass, func() {} // which says what is wrong
 	}
 	contents, _ := jar.Contents(r.release) // the root's notes have told of any fault
+	inPlace := make(map[string]int, len(contents.Files))
+	for i, file := range slices.Backward(contents.Files) {
+		inPlace[file.Name] = i
+	}
 	return func(name string) ([]byte, error) {
+		if i, ok := inPlace[classFileName(name)]; ok {
+			return jar.Read(contents.Files[i])
+		}
 		if i := findClass(name, len(contents.Files), func(i int) string { return contents.Files[i].Name }); i >= 0 {
 			return jar.Read(contents.Files[i])
 		}
@@ -34,6 +42,7 @@ type classReader struct {
 	root Root
 	mu   sync.Mutex
 	open func(name string) ([]byte, error) // nil while the jar is closed
+	used bool                              // since the last look
 }
 
 func (c *classReader) read(name string) ([]byte, error) {
@@ -45,12 +54,23 @@ func (c *classReader) read(name string) ([]byte, error) {
 	if c.open == nil {
 		var done func()
 		c.open, done = c.root.OpenClasses()
-		time.AfterFunc(jarLinger, func() {
-			c.mu.Lock()
-			defer c.mu.Unlock()
-			c.open = nil
-			done()
-		})
+		c.closeWhenIdle(done)
+	} else {
+		c.used = true
 	}
 	return c.open(name)
+}
+
+func (c *classReader) closeWhenIdle(done func()) {
+	c.used = false
+	time.AfterFunc(jarLinger, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.used {
+			c.closeWhenIdle(done)
+			return
+		}
+		c.open = nil
+		done()
+	})
 }

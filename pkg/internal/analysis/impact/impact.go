@@ -131,7 +131,6 @@ type Analysis struct {
 	reflectedByTests map[graph.Type]bool
 
 	guessing *graph.Walker // it takes every possible call for an edge
-	guessers map[graph.Method][]graph.Node
 
 	// These are worked out on first use.
 	libraryUse      func() *framework.LibraryUse
@@ -144,7 +143,7 @@ type Analysis struct {
 // New starts the analysis of a change to a compiled state.
 func New(state *program.Program) *Analysis {
 	a := &Analysis{
-		state: state, walker: state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkConfined, Remember: true}),
+		state: state, walker: state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkConfined}),
 		changed: map[string]bool{}, seeds: map[graph.Node]bool{}, lost: map[graph.Type]bool{},
 		changedWiring: map[*graph.Root]bool{}, widened: map[*graph.Root]bool{},
 		managed: map[graph.Type]framework.Managed{}, files: map[*source.File]*compiledFile{},
@@ -153,7 +152,7 @@ func New(state *program.Program) *Analysis {
 		reshaped: map[graph.Type]bool{}, fresh: map[graph.Method]bool{}, written: map[graph.Method]bool{},
 		editedRoots: map[*graph.Root]bool{}, rewired: map[graph.Type]bool{}, widenedForFile: map[*graph.Root]bool{},
 		runByTests: map[graph.Method]bool{}, reflectedByTests: map[graph.Type]bool{},
-		guessing: state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkPossible}), guessers: map[graph.Method][]graph.Node{},
+		guessing: state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkPossible}),
 	}
 	a.libraryUse = sync.OnceValue(func() *framework.LibraryUse { return framework.UseOfLibraries(state.Graph) })
 	a.reflective, a.containerCalls = sync.OnceValue(state.Graph.Reflective), sync.OnceValue(a.findContainerCalls)

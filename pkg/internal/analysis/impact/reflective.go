@@ -103,22 +103,17 @@ func (s *selection) guessedAt(methods []graph.Method) (classes []graph.Type, ref
 		return nil, nil
 	}
 	found := map[graph.Method]bool{}
-	classes = typesOf(methods, func(m graph.Method) (guessed bool) {
-		callers, known := s.guessers[m]
-		if !known {
-			for _, edge := range s.guessing.Callers(m.Node()) {
-				if edge.Kind == graph.Possible {
-					callers = append(callers, edge.From)
-				}
-			}
-			s.guessers[m] = callers
+	guessed := map[graph.Type]bool{}
+	classes = typesOf(methods, func(m graph.Method) bool {
+		isNews := func(caller graph.Node) bool {
+			return !(guessed[m.Type] && found[caller.Body()]) && !s.reach.Has(caller)
 		}
-		for _, caller := range callers {
-			if !s.reach.Has(caller) {
-				found[caller.Body()], guessed = true, true
+		for edge := range s.guessing.ReflectiveCallers(m, isNews) {
+			if edge.Kind == graph.Possible {
+				found[edge.From.Body()], guessed[m.Type] = true, true
 			}
 		}
-		return guessed
+		return guessed[m.Type]
 	})
 	return classes, slices.Collect(maps.Keys(found))
 }

@@ -39,23 +39,23 @@ type contract struct {
 // untested returns the changed methods of main code that no test reaches: by calls, by
 // a fixture, by a container that it starts, or by reflection. The tests must have been judged.
 func (a *Analysis) untested(ctx context.Context) (ids []string, err error) {
-	walker := a.state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkConfined, Remember: true, MoreCallers: a.unmodelledCallers})
+	walker := a.state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkConfined, MoreCallers: a.unmodelledCallers})
 	isRun := func(m graph.Method) bool { return a.runByTests[m] || a.reflectedByTests[m.Type] }
+	var written []graph.Node
 	for m := range a.written {
 		file, known := a.state.FileOf(m.Type)
 		if m.Type.Origin() != graph.Project || m.Type.Root().Test || known && file.Test || m.Is(segment.Abstract) || m.Generated() || isRun(m) {
 			continue
 		}
-		reached := false
-		err := walker.Walk(ctx, []graph.Node{m.Node()}, graph.ToCallers, 0, func(edge graph.Edge, _ int) bool {
-			reached = isRun(edge.From.Method)
-			return !reached
-		})
-		if err != nil {
-			return nil, err
-		}
-		if !reached {
-			ids = append(ids, m.ID())
+		written = append(written, m.Node())
+	}
+	reached, err := walker.CalledFrom(ctx, written, func(n graph.Node) bool { return isRun(n.Method) })
+	if err != nil {
+		return nil, err
+	}
+	for _, n := range written {
+		if !reached[n] {
+			ids = append(ids, n.ID())
 		}
 	}
 	slices.Sort(ids)

@@ -142,8 +142,8 @@ func (a *Analysis) seedCode(file *compiledFile, decl *outline.Decl) {
 
 func (a *Analysis) seedOverrides(t graph.Type, name string) {
 	for _, sub := range t.Descendants()[1:] {
-		for m := range sub.Methods() {
-			if m.Name() == name && name != symbol.Constructor {
+		for m := range sub.MethodsNamed(name) {
+			if name != symbol.Constructor {
 				a.seed(m)
 			}
 		}

@@ -144,7 +144,7 @@ func (a *Analysis) newSelection(ctx context.Context, cp *graph.Classpath, seeds 
 	if len(seeds)+len(a.changedWiring)+len(a.rewired)+len(a.lost)+len(a.editedRoots) == 0 {
 		return s, nil
 	}
-	s.onClasspath = a.state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkConfined, Skip: absent, Remember: true, MoreCallers: a.unmodelledCallers})
+	s.onClasspath = a.state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkConfined, Skip: absent, MoreCallers: a.unmodelledCallers})
 	var err error
 	if s.reach, err = s.onClasspath.Reach(ctx, seeds, graph.ToCallers); err != nil {
 		return nil, err
@@ -158,7 +158,7 @@ func (a *Analysis) newSelection(ctx context.Context, cp *graph.Classpath, seeds 
 	distances := map[graph.Method]int{}
 	for _, call := range a.containerCalls() {
 		if s.reach.Has(call.method.Node()) {
-			s.entered, distances[call.method] = append(s.entered, call), len(s.reach.Chain(call.method.Node()))
+			s.entered, distances[call.method] = append(s.entered, call), s.reach.Distance(call.method.Node())
 		}
 	}
 	slices.SortFunc(s.entered, func(a, b containerCall) int {
@@ -193,7 +193,7 @@ func (a *Analysis) findContainerCalls() (calls []containerCall) {
 // nearest returns the method with the shortest chain, if the walk reached any.
 func nearest(reach graph.Reach, methods []graph.Method) (best graph.Method) {
 	for _, m := range methods {
-		if reach.Has(m.Node()) && (!best.Valid() || len(reach.Chain(m.Node())) < len(reach.Chain(best.Node()))) {
+		if reach.Has(m.Node()) && (!best.Valid() || reach.Distance(m.Node()) < reach.Distance(best.Node())) {
 			best = m
 		}
 	}
