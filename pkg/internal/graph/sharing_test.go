@@ -137,7 +137,8 @@ func TestSharedWalksAgreeWithPlainEdges(t *testing.T) {
 }
 
 func TestAWalkEndsAtItsMemoryLimit(t *testing.T) {
-	snapshot, all := tangle(t)
+	snapshot := graph.New([]*graph.Root{jdkRoot(t)}, nil)
+	all := methodsOf(snapshot.Named("java.util.Arrays")[0])
 	t.Setenv("JATLAS_WALK_MB", "4")
 	var held [][]byte
 	w := snapshot.Walker(graph.Options{})
