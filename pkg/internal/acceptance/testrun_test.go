@@ -77,7 +77,7 @@ func (p *project) expectRecords() {
 }
 
 func TestRunningTests(t *testing.T) {
-	for _, tool := range []string{"maven"} {
+	for _, tool := range []string{"maven", "gradle"} {
 		if tool == "gradle" && !fixture.Long() {
 			continue
 		}

@@ -30,7 +30,7 @@ func (RunTests) declaration() Declaration {
 			Name: "test", Group: JudgeChange,
 			Short: "Run the tests that a change affects, or the named ones",
 			Long: `Run the tests that "jatlas impact" selects, or else the named ones, with the
-project's own Maven build, in a copy of the checkout.
+project's own Maven or Gradle build, in a copy of the checkout.
 
 The exit code is 1 if a test failed, and 3 if one did not run.`,
 			Examples: []string{"jatlas test", "jatlas test OrderServiceTest#placesAnOrder", "jatlas test --base origin/main --reports reports"},
