@@ -93,11 +93,8 @@ func (Calls) newAnswer() *CallsAnswer { return new(CallsAnswer) }
 // traceCalls is the tool of [Calls] and of [Path].
 var traceCalls = &Tool{
 	Name: "traceCalls", Title: "Trace callers, callees or a path",
-	Description: "Show who calls a method, what it calls, or how calls lead from one method to another, as a tree with file:line. " +
-		"Follows interfaces, overrides, lambdas, Spring events and MyBatis mappers, and marks the routes and tests that it reaches. " +
-		"Give symbol for callers or callees, or from and to for paths.",
+	Description: "Show callers or callees of symbol, or paths between from and to, with source lines. Follows interfaces, lambdas, events, queues and mappers.",
 	Example:     `{"symbol": "OrderRepository#save", "direction": "callers", "depth": 3}`,
-	FormatBrief: "text is a tree; dot and mermaid are pictures.",
 	Arguments:   traceArguments{},
 }
 

@@ -19,9 +19,9 @@ import (
 // Check asks which of the project's rules are broken.
 type Check struct {
 	// Baseline is a file of accepted findings, absolute or relative to the project.
-	Baseline string `json:"baseline" flag:"baseline FILE" kind:"path" help:"accept the findings in this FILE" brief:"A file of accepted findings, inside the project, such as jatlas.baseline. Only new findings are listed."`
+	Baseline string `json:"baseline" flag:"baseline FILE" kind:"path" help:"accept the findings in this FILE" brief:"A file of accepted findings, which are not listed."`
 	// UpdateBaseline writes the present findings to the baseline.
-	UpdateBaseline bool `json:"updateBaseline" flag:"update-baseline" help:"write the present findings to the baseline" brief:"Accept the present findings by writing the baseline. Set it only if the user asks."`
+	UpdateBaseline bool `json:"updateBaseline" flag:"update-baseline" help:"write the present findings to the baseline" brief:"Rewrite it. Only if the user asks."`
 	// Unused adds the check for unused code, whatever the settings say.
 	Unused  bool     `json:"unused" flag:"unused" help:"also report code that no entry point reaches" brief:"Also report unused code."`
 	Include []string `json:"include" flag:"include PATTERN" help:"list only the findings in this package, or in classes that fit this PATTERN, as *Service" brief:"Packages, or classes like *Service."`
@@ -47,10 +47,9 @@ classpath. A finding that the baseline does not hold exits with 1.`,
 		}},
 		Tool: &Tool{
 			Name: "checkProject", Title: "Check the project's rules",
-			Description: "Check the rules in jatlas.toml (forbidden uses, package cycles, unused code), and find uses that would not link " +
-				"on the real classpath. It writes nothing unless updateBaseline is set, which replaces the baseline.",
-			Example: `{}`,
-			Writes:  true,
+			Description: "Check the rules in jatlas.toml (forbidden uses, cycles, unused code), and that the code links.",
+			Example:     `{}`,
+			Writes:      true,
 		},
 		Formats: GateFormats,
 	}

@@ -34,9 +34,8 @@ func (Describe) declaration() Declaration {
 		}},
 		Tool: &Tool{
 			Name: "describeSymbol", Title: "Describe a symbol",
-			Description: "Get the signature, Javadoc and annotations of a type, method or field. For a type, also its members, " +
-				"supertypes and subtypes; for a method, what it overrides and its implementations. Shorter than the source.",
-			Example: `{"symbol": "shop.Inventory"}`,
+			Description: "Get a symbol's signature, Javadoc, annotations, members, supertypes and implementations.",
+			Example:     `{"symbol": "shop.Inventory"}`,
 		},
 	}
 }

@@ -40,9 +40,8 @@ func (Diagnostics) declaration() Declaration {
 		}},
 		Tool: &Tool{
 			Name: "getDiagnostics", Title: "Get compiler errors",
-			Description: "Compile the files as they are saved now, and list errors and warnings. " +
-				"Call it after an edit, without files, to see errors in dependent files too.",
-			Example: `{}`,
+			Description: "Compile the saved files and list errors. Call it after an edit.",
+			Example:     `{}`,
 		},
 		Formats:     GateFormats,
 		NeedsImport: true,

@@ -15,7 +15,7 @@ import (
 // EntryPoints asks where the project's code is entered from outside.
 type EntryPoints struct {
 	// Kinds, if not empty, keeps only these kinds, such as "http".
-	Kinds []string `json:"kinds" flag:"kind KIND" help:"list only this KIND, such as http, main or test" arg:"kind,kinds" brief:"Only these kinds, such as http, main or test."`
+	Kinds []string `json:"kinds" flag:"kind KIND" help:"list only this KIND, such as http, main or test" arg:"kind,kinds" brief:"Such as http or test."`
 	// Keyword is a substring of the label or of the method's id, in any letter case.
 	Keyword      string `json:"keyword" flag:"keyword TEXT" help:"list only those whose route or method holds this TEXT" brief:"A part of the route or of the method's name."`
 	ExcludeTests bool   `json:"excludeTests" flag:"exclude-tests" help:"leave out test code"`
@@ -33,9 +33,8 @@ func (EntryPoints) declaration() Declaration {
 		}},
 		Tool: &Tool{
 			Name: "listEntryPoints", Title: "List entry points",
-			Description: "List where the project's code is entered from outside: HTTP routes with verb and full path, main methods, " +
-				"listeners, scheduled and lifecycle methods, and tests. Use it to find the handler of a URL.",
-			Example: `{"kind": ["http"], "keyword": "/orders"}`,
+			Description: "List HTTP routes with their handlers, main methods, listeners, jobs and tests.",
+			Example:     `{"kind": ["http"], "keyword": "/orders"}`,
 		},
 	}
 }

@@ -38,9 +38,8 @@ constants and annotation uses included. It needs the import, so not --classes.`,
 		}},
 		Tool: &Tool{
 			Name: "findReferences", Title: "Find references",
-			Description: "Find every mention of a type, method or field in the project's source, inlined constants and annotation uses included. " +
-				"Grouped by enclosing member, with each source line. For who calls a method, traceCalls is quicker.",
-			Example: `{"symbol": "shop.Order#id"}`,
+			Description: "Find every mention of a type, method or field, with its source line.",
+			Example:     `{"symbol": "shop.Order#id"}`,
 		},
 		NeedsImport: true,
 	}

@@ -39,10 +39,9 @@ answered at once, without the libraries. --wait waits for them.`,
 		}},
 		Tool: &Tool{
 			Name: "searchJavaTypes", Title: "Search Java types",
-			Description: "Find classes, interfaces, enums, records and annotations by name, in the project, its libraries and the JDK. " +
-				"Gives each one's qualified name, and its file:line or library.",
-			Example:   `{"name": "OrderService"}`,
-			Arguments: searchArguments{},
+			Description: "Find types by name in the project, its libraries and the JDK, with file:line or library.",
+			Example:     `{"name": "OrderService"}`,
+			Arguments:   searchArguments{},
 		},
 		AnswersEarly: true,
 	}

@@ -20,7 +20,7 @@ import (
 type Source struct {
 	Type string `json:"type" operand:"TYPE" kind:"symbol" noun:"type name" required:"java.util.ArrayList" arg:"fullyQualifiedName" brief:"A unique simple name works too." help:"the type, such as java.util.Map.Entry. A simple name works if it fits one type"`
 	// Methods narrows the source to every overload of exactly these names.
-	Methods []string `json:"methods" flag:"method NAME" help:"print only the methods with this NAME" arg:"methodNames" brief:"Only every overload of exactly these names, with Javadoc, annotations and line ranges."`
+	Methods []string `json:"methods" flag:"method NAME" help:"give only the methods with this NAME, in every overload" arg:"methodNames" brief:"Only these methods."`
 }
 
 func (Source) declaration() Declaration {
@@ -37,11 +37,10 @@ else decompiled and marked so. --limit and --offset count lines.`,
 		}},
 		Tool: &Tool{
 			Name: "getSourceCodeByFQN", Title: "Read a type's source",
-			Description: "Read the source of a type of the project, a library or the JDK. A type with no source is decompiled. " +
-				"Give methodNames to read only those methods of a large class. Rows are lines.",
-			Example:   `{"fullyQualifiedName": "java.util.ArrayList", "methodNames": ["add"]}`,
-			Downloads: true,
-			Budget:    24000,
+			Description: "Read a type or Type#method of the project, a library or the JDK, decompiled if need be. Rows are lines.",
+			Example:     `{"fullyQualifiedName": "java.util.ArrayList", "methodNames": ["add"]}`,
+			Downloads:   true,
+			Budget:      24000,
 		},
 		AnswersEarly: true,
 	}

@@ -62,7 +62,7 @@ func (o OfferedTool) AllArguments() []Argument {
 	}
 	first := o.questions[0]
 	if first.AnswersEarly {
-		all = append(all, Argument{Name: "wait", Type: Boolean, Brief: "Wait for the first import, to include libraries."})
+		all = append(all, Argument{Name: "wait", Type: Boolean, Help: "wait for the first import, to include libraries"})
 	}
 	if first.Formats != nil {
 		all = append(all, Argument{Name: "format", Type: String, Enum: first.Formats, Default: first.Formats[0], Brief: o.FormatBrief, Help: "the form of the answer"})

@@ -43,10 +43,9 @@ Maven coordinates. A use that would break exits with 1.`,
 		}},
 		Tool: &Tool{
 			Name: "analyzeUpgrade", Title: "Find what a library upgrade breaks",
-			Description: "Compare two versions of a library as this project uses it. Lists the uses that would break, with file:line, " +
-				"the newly deprecated ones, and the library methods that the project reaches whose code changed.",
-			Example:   `{"old": "com.google.guava:guava:20.0", "new": "com.google.guava:guava:33.0.0-jre"}`,
-			Downloads: true,
+			Description: "List the project's uses of a library that a new version breaks, deprecates or changes.",
+			Example:     `{"old": "com.google.guava:guava:20.0", "new": "com.google.guava:guava:33.0.0-jre"}`,
+			Downloads:   true,
 		},
 		Formats: GateFormats,
 	}

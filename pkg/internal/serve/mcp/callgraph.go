@@ -34,11 +34,8 @@ func analyzeCallGraph(config Config) Tool {
 	return Tool{Args: args, run: runAnalyzeCallGraph, inJSON: true, Tool: &query.Tool{
 		Name:  "analyzeCallGraph",
 		Title: "Query or manage the call graph",
-		Description: "Query the call graph as JSON, or manage its index. callers and callees give each matching method with all of its " +
-			"transitive callers or callees, nearest first; list gives the matching methods. " +
-			"scan without inputDir runs the project's build, and lets every tool do so from then on: use it only if the user trusts the project. " +
-			"In a trusted project it is optional. " +
-			"clean and clean-all delete only jatlas's cache. For a tree with file:line, use traceCalls.",
+		Description: "Transitive callers or callees as JSON (traceCalls is shorter), or manage the index. scan without inputDir runs the project's build, " +
+			"now and later: only if the user trusts the project. clean deletes only jatlas's cache.",
 		Writes:    true,
 		Downloads: true,
 		Example:   `{"command": "callers", "className": "shop.OrderService", "methodName": "place"}`,

@@ -76,13 +76,16 @@ func (t Tool) wire() mcp.Tool {
 		}
 		schema.Properties[arg.Name] = property
 	}
-	return mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: schema, Annotations: mcp.ToolAnnotation{
+	hints := mcp.ToolAnnotation{
 		Title:           t.Title,
 		ReadOnlyHint:    new(!t.Writes && !t.RunsCode),
 		DestructiveHint: new(t.Writes || t.RunsCode),
-		IdempotentHint:  new(!t.RunsCode),
 		OpenWorldHint:   new(t.Downloads || t.RunsCode),
-	}}
+	}
+	if !*hints.ReadOnlyHint { // MCP gives it no meaning for the others
+		hints.IdempotentHint = new(!t.RunsCode)
+	}
+	return mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: schema, Annotations: hints}
 }
 
 // parse reads arguments as models and forms really send them: any type as a
