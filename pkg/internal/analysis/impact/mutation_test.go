@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"jatlas/pkg/internal/acceptance/mutate"
 	"jatlas/pkg/internal/analysis/impact"
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/program"
@@ -17,7 +18,7 @@ import (
 
 // mutateAndRun makes count changes that compile, taking the kinds in turn. After
 // each it runs all the tests, and checks that those that fail were selected.
-func (p *project) mutateAndRun(pool map[string][]mutant, kinds []string, count int, each func(mutant, *impact.Result)) {
+func (p *project) mutateAndRun(pool mutate.Pool, kinds []string, count int, each func(mutate.Mutant, *impact.Result)) {
 	state := p.state()
 	if errors := state.FilesWithErrors(); len(errors)+len(state.Gaps) > 0 {
 		p.Fatalf("the project does not build: %v %v", errors, state.Gaps)
@@ -35,14 +36,14 @@ func (p *project) mutateAndRun(pool map[string][]mutant, kinds []string, count i
 		if turn > 20*count {
 			p.Fatalf("only %d of the changes compile", total)
 		}
-		m, ok := draw(random, pool, kinds[turn%len(kinds)])
+		m, ok := pool.Draw(random, kinds[turn%len(kinds)])
 		if !ok {
 			continue
 		}
-		m.apply()
+		fixture.Check(p, m.Apply())
 		if state = p.state(); len(state.FilesWithErrors()) == 0 {
 			total++
-			made[m.kind]++
+			made[m.Kind]++
 			result, selected := p.impact(state)
 			failures := 0
 			for test, failed := range p.runTests(state) {
@@ -51,11 +52,11 @@ func (p *project) mutateAndRun(pool map[string][]mutant, kinds []string, count i
 				}
 				if failures++; !selected[test] {
 					missed++
-					p.Errorf("%s %s: %s fails and is not selected", m.kind, m.about, test)
+					p.Errorf("%s %s: %s fails and is not selected", m.Kind, m.About, test)
 				}
 			}
 			killed += min(failures, 1)
-			p.Logf("%s %s: %d selected, %d failed", m.kind, m.about, len(selected), failures)
+			p.Logf("%s %s: %d selected, %d failed", m.Kind, m.About, len(selected), failures)
 			each(m, result)
 		}
 		p.restore()
@@ -67,13 +68,16 @@ func (p *project) mutateAndRun(pool map[string][]mutant, kinds []string, count i
 	}
 }
 
-func (p *project) javaFiles(keep func(file string) bool) (files []string) {
+func (p *project) mutants(keep func(file string) bool) mutate.Pool {
+	var all, kept []string
 	for _, file := range p.state().Sources.Files() {
-		if keep(file.Path) {
-			files = append(files, file.Path)
+		if all = append(all, file.Path); keep(file.Path) {
+			kept = append(kept, file.Path)
 		}
 	}
-	return files
+	pool, err := mutate.Project{Dir: p.dir, Sources: all}.Mutants(kept)
+	fixture.Check(p, err)
+	return pool
 }
 
 func TestMutantsOfShop(t *testing.T) {
@@ -81,19 +85,22 @@ func TestMutantsOfShop(t *testing.T) {
 	p := commit(t, fixture.Sample(t, "shop"))
 	t.Run("selections", func(t *testing.T) { checkShopSelections(t, p) })
 
-	pool := p.mutants(p.javaFiles(func(string) bool { return true }))
+	pool := p.mutants(func(string) bool { return true })
 	for _, edit := range [][3]string{
 		{"server/data/src/main/resources/shop/OrderMapper.xml", "insert into", "insert onto"},
 		{"server/data/src/main/resources/schema.sql", "create table", "create tables"},
 	} {
-		pool["resource"] = append(pool["resource"], mutant{"resource", edit[0], func() { p.replace(edit[0], edit[1], edit[2]) }})
+		pool.Add("resource", edit[0], func() error {
+			p.replace(edit[0], edit[1], edit[2])
+			return nil
+		})
 	}
 	count := 2
 	if fixture.Long() {
 		count = 55
 	}
 	p.mutateAndRun(pool, []string{"body", "constant", "annotation", "fixture", "initializer", "add-override", "delete-override", "annotation",
-		"field", "signature", "supertype", "delete-file", "rename-file", "resource", "body", "annotation"}, count, func(mutant, *impact.Result) {})
+		"field", "signature", "supertype", "delete-file", "rename-file", "resource", "body", "annotation"}, count, func(mutate.Mutant, *impact.Result) {})
 }
 
 // lang3 lays out commons-lang3 with the tests of some of its packages.
@@ -150,25 +157,23 @@ func TestMutantsOfCommonsLang(t *testing.T) {
 		packages, count = []string{"builder", "compare", "math", "mutable", "tuple"}, 120
 	}
 	p := commit(t, lang3(t, packages))
-	// The outline counts offsets in text whose lines end in "\n".
-	pool := p.mutants(p.javaFiles(func(file string) bool {
-		inScope := slices.Contains(packages, path.Base(path.Dir(file))) ||
+	pool := p.mutants(func(file string) bool {
+		return slices.Contains(packages, path.Base(path.Dir(file))) ||
 			slices.Contains([]string{"ObjectUtils.java", "Validate.java", "AbstractLangTest.java"}, path.Base(file))
-		return inScope && !strings.Contains(p.read(file), "\r")
-	}))
+	})
 	dependents := classDependents(t, p.state())
 
 	var bodies, ours, theirs int
 	var ratios float64
 	p.mutateAndRun(pool, []string{"body", "constant", "body", "fixture", "body", "initializer", "body", "add-override", "body", "delete-override",
-		"body", "field", "body", "signature", "body", "supertype", "body", "rename-file"}, count, func(m mutant, result *impact.Result) {
-		if m.kind != "body" {
+		"body", "field", "body", "signature", "body", "supertype", "body", "rename-file"}, count, func(m mutate.Mutant, result *impact.Result) {
+		if m.Kind != "body" {
 			return
 		}
 		if result.RunAll {
-			t.Errorf("%s: runAll is set: %v", m.about, result.Notes)
+			t.Errorf("%s: runAll is set: %v", m.About, result.Notes)
 		}
-		affected := []string{outermost(strings.Fields(m.about)[0])}
+		affected := []string{outermost(strings.Fields(m.About)[0])}
 		for i := 0; i < len(affected); i++ {
 			for _, user := range dependents[affected[i]] {
 				if !slices.Contains(affected, user) {

@@ -1,6 +1,9 @@
-package impact_test
+// Package mutate makes small changes to Java sources, for the checks that a selection
+// of tests leaves out none that a change breaks.
+package mutate
 
 import (
+	"errors"
 	"math/rand/v2"
 	"os"
 	"path"
@@ -9,31 +12,65 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/java/outline"
 )
 
-// A mutant is one change to a project, which may not compile.
-type mutant struct {
-	kind, about string
-	apply       func()
+// A Mutant is one change to a project, which may not compile.
+type Mutant struct {
+	Kind, About string
+	Apply       func() error
+}
+
+// A Pool holds mutants by their kind.
+type Pool map[string][]Mutant
+
+// Add adds a mutant.
+func (p Pool) Add(kind, about string, apply func() error) {
+	p[kind] = append(p[kind], Mutant{kind, about, apply})
+}
+
+// Draw takes a random mutant of a kind out of the pool.
+func (p Pool) Draw(random *rand.Rand, kind string) (Mutant, bool) {
+	if len(p[kind]) == 0 {
+		return Mutant{}, false
+	}
+	i := random.IntN(len(p[kind]))
+	m := p[kind][i]
+	p[kind] = slices.Delete(p[kind], i, i+1)
+	return m, true
 }
 
 // explode fails whatever runs it, and leaves the code after it reachable.
 const explode = ` if (Boolean.TRUE) { throw new AssertionError("mutant"); } `
 
-// mutants returns the changes of each kind that can be made to the files.
-func (p *project) mutants(files []string) map[string][]mutant {
-	byKind := map[string][]mutant{}
+// A Project is a folder, and the paths in it of all its Java sources.
+type Project struct {
+	Dir     string
+	Sources []string
+}
+
+func (p Project) read(file string) (string, error) {
+	text, err := os.ReadFile(filepath.Join(p.Dir, file))
+	return strings.ReplaceAll(string(text), "\r\n", "\n"), err // as the outline counts offsets
+}
+
+func (p Project) write(file, text string) error {
+	return os.WriteFile(filepath.Join(p.Dir, file), []byte(text), 0o644)
+}
+
+// Mutants returns the changes that can be made to some of the sources, as they are now.
+func (p Project) Mutants(files []string) (Pool, error) {
+	pool := Pool{}
 	for _, file := range files {
-		text := p.read(file)
+		text, err := p.read(file)
+		if err != nil {
+			return nil, err
+		}
 		parsed := outline.Parse(file, text)
 		for decl := range parsed.All() {
-			add := func(kind string, apply func()) {
-				byKind[kind] = append(byKind[kind], mutant{kind, decl.Binary + " " + decl.Name, apply})
-			}
+			about := decl.Binary + " " + decl.Name
 			splice := func(kind string, start, end int, replacement string) {
-				add(kind, func() { fixture.Write(p, p.dir, file, text[:start]+replacement+text[end:]) })
+				pool.Add(kind, about, func() error { return p.write(file, text[:start]+replacement+text[end:]) })
 			}
 			if strings.Contains(file, "src/test/") {
 				mutateTest(decl, splice)
@@ -41,12 +78,25 @@ func (p *project) mutants(files []string) map[string][]mutant {
 			}
 			mutate(parsed, decl, splice)
 			if decl.Parent == nil && decl.IsType() {
-				add("delete-file", func() { fixture.Check(p, os.Remove(filepath.Join(p.dir, file))) })
-				add("rename-file", func() { p.rename(file, decl.Name) })
+				pool.Add("delete-file", about, func() error { return os.Remove(filepath.Join(p.Dir, file)) })
+				pool.Add("rename-file", about, func() error { return p.rename(file, decl.Name) })
 			}
 		}
 	}
-	return byKind
+	return pool, nil
+}
+
+// Insert adds a statement to the start of a random method of a file, if it has one.
+func (p Project) Insert(random *rand.Rand, file, statement string) (bool, error) {
+	text, err := p.read(file)
+	methods := slices.DeleteFunc(slices.Collect(outline.Parse(file, text).All()), func(decl *outline.Decl) bool {
+		return decl.Kind != outline.Method || decl.Body.End == 0
+	})
+	if err != nil || len(methods) == 0 {
+		return false, err
+	}
+	at := methods[random.IntN(len(methods))].Body.Start + 1
+	return true, p.write(file, text[:at]+" "+statement+text[at:])
 }
 
 type splicer func(kind string, start, end int, replacement string)
@@ -97,24 +147,13 @@ func mutate(parsed *outline.File, decl *outline.Decl, splice splicer) {
 }
 
 // rename gives a type another name, in Java sources only.
-func (p *project) rename(file, name string) {
+func (p Project) rename(file, name string) (err error) {
 	word := regexp.MustCompile(`\b` + name + `\b`)
-	for _, abs := range fixture.Files(p, p.dir, ".java") {
-		each := abs[len(p.dir)+1:]
-		if text := p.read(each); word.MatchString(text) {
-			fixture.Write(p, p.dir, each, word.ReplaceAllString(text, name+"Renamed"))
+	for _, each := range p.Sources {
+		text, unread := p.read(each)
+		if err = errors.Join(err, unread); word.MatchString(text) {
+			err = errors.Join(err, p.write(each, word.ReplaceAllString(text, name+"Renamed")))
 		}
 	}
-	fixture.Check(p, os.Rename(filepath.Join(p.dir, file), filepath.Join(p.dir, path.Dir(file), name+"Renamed.java")))
-}
-
-// draw takes a random mutant of a kind out of the pool.
-func draw(random *rand.Rand, pool map[string][]mutant, kind string) (mutant, bool) {
-	if len(pool[kind]) == 0 {
-		return mutant{}, false
-	}
-	i := random.IntN(len(pool[kind]))
-	m := pool[kind][i]
-	pool[kind] = slices.Delete(pool[kind], i, i+1)
-	return m, true
+	return errors.Join(err, os.Rename(filepath.Join(p.Dir, file), filepath.Join(p.Dir, path.Dir(file), name+"Renamed.java")))
 }
