@@ -139,15 +139,19 @@ type edit struct {
 	made                   int
 }
 
-// time returns the seconds from the write to an answer that shows the new call.
-func (e *edit) time(p *project) float64 {
+func (e *edit) make(p *project) {
 	before, rest, found := strings.Cut(string(must(os.ReadFile(filepath.Join(p.dir, e.file)))), e.after)
 	if !found {
 		failf("%s lacks %q", e.file, e.after)
 	}
-	e.made++
-	began := time.Now()
 	writeFile(p.dir, e.file, before+e.after+"\n"+e.statement+rest)
+}
+
+// time returns the seconds from the write to an answer that shows the new call.
+func (e *edit) time(p *project) float64 {
+	began := time.Now()
+	e.make(p)
+	e.made++
 	p.callers(e.callee, e.caller, e.made)
 	return time.Since(began).Seconds()
 }

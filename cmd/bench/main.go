@@ -36,6 +36,8 @@ var groups = []group{
 	{"modules", (*bench).moduleRows},
 	{"growth", (*bench).growthRows},
 	{"build", (*bench).buildRows},
+	{"selection", (*bench).selectionRows},
+	{"testrun", (*bench).testRunRows},
 	{"flow", (*bench).flowRows},
 }
 

@@ -18,6 +18,13 @@ func (s series) median() float64 {
 	return (sorted[len(s)/2] + sorted[(len(s)-1)/2]) / 2
 }
 
+func (s series) mean() (mean float64) {
+	for _, figure := range s {
+		mean += figure / float64(len(s))
+	}
+	return mean
+}
+
 // A target bounds the ratio of our figure to the other. The zero target is none.
 type target struct {
 	words string
