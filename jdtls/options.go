@@ -20,6 +20,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"jatlas/internal/process"
 )
 
 // Options say how a server is launched. Home, JavaHome and Data are required.
@@ -137,17 +139,8 @@ func (o *Options) environment() []string {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains([]string{"CLIENT_PORT", "CLIENT_HOST", "STDIN_PORT", "STDOUT_PORT"}, name)
 	})
-	env = append(env, "LC_ALL="+Locale(), "XDG_CACHE_HOME="+filepath.Join(o.Data, "cache"))
+	env = append(env, "LC_ALL="+process.UTF8Locale(), "XDG_CACHE_HOME="+filepath.Join(o.Data, "cache"))
 	return append(env, o.Env...)
-}
-
-// Locale is the LC_ALL for a JVM that compiles. In an ASCII locale, a build under a
-// non-ASCII path succeeds and writes nothing.
-func Locale() string {
-	if runtime.GOOS == "darwin" {
-		return "en_US.UTF-8"
-	}
-	return "C.UTF-8"
 }
 
 // prepare makes the private folder. A fresh list of Gradle's versions keeps

@@ -193,7 +193,7 @@ func (p *javacPool) install(ctx context.Context, jdk jdtls.JDK) (string, error) 
 func (p *javacPool) command(jdk jdtls.JDK, program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(filepath.Join(jdk.Home, "bin", program), args...)
 	cmd.Dir, cmd.Stderr = p.dir, p.log
-	cmd.Env = append(cmd.Environ(), "LC_ALL="+jdtls.Locale())
+	cmd.Env = append(cmd.Environ(), "LC_ALL="+process.UTF8Locale())
 	return cmd
 }
 

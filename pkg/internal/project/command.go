@@ -24,6 +24,9 @@ func (r Run) Command(program string, args ...string) *exec.Cmd {
 	})
 	cmd.Env = append(cmd.Env, "JAVA_HOME="+r.JDK, "TMPDIR="+r.Temp(), "TMP="+r.Temp(), "TEMP="+r.Temp(),
 		"GIT_CEILING_DIRECTORIES="+r.Mirror.Base(), "GIT_TERMINAL_PROMPT=0")
+	if process.InASCIILocale() { // Any other may be what the build reads its sources by.
+		cmd.Env = append(cmd.Env, "LC_ALL="+process.UTF8Locale())
+	}
 	return cmd
 }
 
