@@ -72,6 +72,9 @@ func TestSupervisor(t *testing.T) {
 			equal(t, indexing(), false)
 			uses, err := server.References(ctx, greeter, Position{5, 19})
 			equal(t, len(uses), 1)
+			for deadline := time.Now().Add(time.Minute); !indexing() && time.Now().Before(deadline); { // The log may lag behind the answer.
+				time.Sleep(10 * time.Millisecond)
+			}
 			equal(t, indexing(), true)
 			return err
 		}))

@@ -204,7 +204,7 @@ func TestEveryCommandLeavesForeignFiles(t *testing.T) {
 				"search": {"Names"}, "source": {"greet.Names"}, "describe": {"greet.Names"}, "methods": {"greet"}, "references": {"Names#tidy"},
 				"callers": {"Names#tidy"}, "callees": {"Reception#welcome"}, "path": {"Reception#welcome", "Names#tidy"},
 				"rename": {"Names#tidy", "neat"}, "impact": {"Names#tidy"}, "upgrade": {library, library}, "completion": {"bash"},
-				"serve": {"--port", "0"},
+				"serve": {"--port", "0"}, "flow": {"Reception#welcome"},
 			}
 			run := func(args ...string) {
 				if seed == 0 {

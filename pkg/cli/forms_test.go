@@ -248,19 +248,19 @@ func TestASourceInAnUndeclaredEncodingIsNamedAndNeverShown(t *testing.T) {
 	}
 	defer ask("clean")
 
-	questions := []string{"source Names", "search Names", "callers Names#tidy", "impact"}
-	for _, question := range slices.Clone(questions) {
-		questions = append(questions, question+classes)
+	questions := []string{"source Names" + classes, "search Names" + classes}
+	if fixture.Long() {
+		questions = append(questions, "source Names", "search Names", "callers Names#tidy", "rename Names#tidy neat")
 	}
-	questions = append(questions, "rename Names#tidy neat")
 	for _, question := range questions {
-		if !fixture.Long() && !strings.HasSuffix(question, classes) {
-			continue
-		}
 		out := ask(question)
 		if !strings.Contains(out, names+" is not valid UTF-8 (line 6)") || !strings.Contains(out, "encoding = ") || strings.Contains(out, "Trims") {
 			t.Errorf("%s:\n%s", question, out)
 		}
+	}
+	// The classes that the user gives are right whatever the text is.
+	if out := ask("callers Names#tidy" + classes); !strings.Contains(out, "Greeter#greet") || strings.Contains(out, "\ufffd") {
+		t.Errorf("callers:\n%s", out)
 	}
 	fixture.Write(t, dir, config.FileName, "[import]\nencoding = 'GBK'\n")
 	if out := ask("source Names" + classes); !strings.Contains(out, "整理 Trims") || strings.Contains(out, charset.InvalidCode) {

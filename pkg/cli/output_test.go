@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -88,7 +89,7 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 			line, _, _ = strings.Cut(strings.ReplaceAll(line, ">", "|"), "|")
 			fresh, _, err := new(app).rootCommand().Find([]string{cmd.Name()})
 			if err == nil {
-				err = parses(fresh, strings.Fields(line))
+				err = parses(fresh, regexp.MustCompile(`'[^']*'|\S+`).FindAllString(line, -1))
 			}
 			if err != nil {
 				t.Errorf("jatlas %s%s: %v", cmd.Name(), line, err)

@@ -99,9 +99,10 @@ func (p *pointcutParser) operand() pointcut {
 	}
 	name, rest, _ := strings.Cut(p.rest, "(")
 	for i, depth := 0, 1; i < len(rest); i++ {
-		if rest[i] == '(' {
+		switch rest[i] {
+		case '(':
 			depth++
-		} else if rest[i] == ')' {
+		case ')':
 			depth--
 		}
 		if depth == 0 {

@@ -218,10 +218,10 @@ func (b *broker) rabbitAddresses(site apiSite, c graph.Call) (addresses []rabbit
 // none that fits, its destination is named as Spring spells an address: "exchange/key".
 func (b *broker) publish(from graph.Node, at graph.Place, exchange, key string) {
 	var queues []string
-	switch {
-	case exchange == "":
+	switch exchange {
+	case "":
 		queues = []string{cmp.Or(key, graph.Hole)}
-	case exchange == graph.Hole:
+	case graph.Hole:
 		queues = []string{graph.Hole}
 	default:
 		queues = orElse(b.routed(exchange, key), strings.TrimSuffix(exchange+"/"+key, "/"))

@@ -112,7 +112,7 @@ interface NoMapper { void nearMiss(); }
 -- app/Users.xml --
 <mapper namespace="app.Users">
   <resultMap id="gone" type="app.Deleted"/>
-  <resultMap id="user" type="User"><result property="name"/><result property="nmae"/></resultMap>
+  <resultMap id="user" type="User"><result property="name"/><result property="nick"/></resultMap>
   <select id="find" resultMap="user">select name from users
     where name = #{name} or name = #{alias}</select>
   <delete id="broken">delete from users
@@ -166,7 +166,7 @@ create table open (name text;
 	}
 	slices.Sort(got)
 	expectSame(t, []string{
-		"app/EmptyMapper.xml line 1", "app/OpenMapper.xml line 3", "dangling alias:5", "dangling app.Deleted:2", "dangling nmae:3",
+		"app/EmptyMapper.xml line 1", "app/OpenMapper.xml line 3", "dangling alias:5", "dangling app.Deleted:2", "dangling nick:3",
 		"reads sql:app.Users.broken:9", "reads sql:app.Users.partial:11", "schema.sql:2:", "unbound app.Users#forgotten()", "writes sql:app.Users.broken:9",
 	}, got)
 }

@@ -218,16 +218,6 @@ func callsAfter(calls ...graph.Call) []graph.Call {
 	return calls
 }
 
-// textsPassed returns the first argument of each of the calls that has one of the names.
-func textsPassed(calls []graph.Call, names ...string) (texts []string) {
-	for _, c := range calls {
-		if slices.Contains(names, c.Symbol().Member) && len(paramsOf(c)) > 0 {
-			texts = appendNew(texts, c.Argument(0).Strings()...)
-		}
-	}
-	return texts
-}
-
 // itemsPassed returns the items of an array that is a call's argument.
 func (r *codeReader) itemsPassed(c graph.Call, argument int) (items []graph.Values) {
 	for _, array := range c.Argument(argument) {

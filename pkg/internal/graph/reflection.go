@@ -201,7 +201,7 @@ func (r reflectiveCall) edge(to, declared Node, kind Kind) {
 // touch adds the initializers of t.
 func (r reflectiveCall) touch(t Type, kind Kind) {
 	if kind != Possible {
-		r.expansion.initialize(t, cause{r.line, kind})
+		r.initialize(t, cause{r.line, kind})
 		return
 	}
 	for _, m := range r.walker.initializers(t) {

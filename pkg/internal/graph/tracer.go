@@ -187,7 +187,6 @@ type collector struct {
 
 type visit struct {
 	origin
-	field           segment.Field
 	bound, constant string
 }
 

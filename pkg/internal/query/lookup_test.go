@@ -82,7 +82,7 @@ func TestProjectAndJDKTypesAreFoundBeforeTheImport(t *testing.T) {
 	r := newReader(t, fixture.Sample(t, "shop"), fixture.JDK(t, "25"))
 
 	order := read(r, Search{Name: "Order"})
-	want := Type{Name: "shop.Order", Kind: "class", Origin: OriginSource, Location: Location{"core/src/main/java/shop/Order.java", 9, "core"}}
+	want := Type{Name: "shop.Order", Kind: "class", Origin: OriginSource, Location: Location{File: "core/src/main/java/shop/Order.java", Line: 9, Module: "core"}}
 	if len(order.Types) != 1 || order.Types[0] != want || order.Complete || !noted(order.Outcome, "classpath-pending") {
 		t.Errorf("got %+v", order)
 	}

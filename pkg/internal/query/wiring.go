@@ -17,7 +17,7 @@ func (s *session) wiringOf(found program.Target) framework.Wiring {
 		return framework.WiringOfType(g, found.Types[0])
 	case found.Whole:
 	case len(found.Nodes) == 0 && found.Fields[0].Owner.Origin() == graph.Project:
-		return framework.WiringOfField(g, found.Fields[0].Owner, found.Fields[0].Field.Name())
+		return framework.WiringOfField(g, found.Fields[0].Owner, found.Fields[0].Name())
 	case len(found.Nodes) > 0 && (!found.Nodes[0].Method.Valid() || found.Nodes[0].Method.Type.Origin() == graph.Project):
 		return framework.WiringOfNodes(g, found.Nodes)
 	}

@@ -147,7 +147,7 @@ func (s shelf) load(tree *checkout.Tree) *archive {
 	for _, file := range files {
 		a := &archive{Records: map[Name]record{}, Failed: map[Name]bool{}}
 		var paths []string
-		if file != s.own && !(mirror.Load(file+".paths", &paths) && sharesMost(tree, paths)) {
+		if file != s.own && (!mirror.Load(file+".paths", &paths) || !sharesMost(tree, paths)) {
 			continue
 		}
 		if mirror.Load(file, a) {

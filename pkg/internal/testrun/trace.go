@@ -12,8 +12,6 @@ import (
 // A set holds small numbers.
 type set []uint64
 
-func (s set) has(n int) bool { return n/64 < len(s) && s[n/64]&(1<<(n%64)) != 0 }
-
 func (s *set) grow(words int) { *s = append(*s, make(set, max(0, words-len(*s)))...) }
 
 func (s *set) add(n int) {

@@ -150,9 +150,10 @@ func (c *Trial) Check(head string) {
 			if (model != nil) != (verb == "quiet") {
 				c.Errorf("untrue: %s", line)
 			}
-			if verb == "stale" {
+			switch verb {
+			case "stale":
 				fixture.Write(c, c.Root, file, before)
-			} else if verb == "edit" {
+			case "edit":
 				facts = c.facts()
 			}
 		}

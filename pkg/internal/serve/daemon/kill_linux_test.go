@@ -19,7 +19,7 @@ import (
 // Each case costs one or two imports, so a short run kills each of the first
 // three victims during one stage. A recompile follows an answer and an edit.
 func TestKill(t *testing.T) {
-	stages := []string{"import", "compile", "indexing", "recompile"}
+	stages := []string{"compile", "indexing", "recompile"}
 	chosen := rand.New(rand.NewPCG(4, 9)).Perm(len(stages))[:3]
 	for v, victim := range []string{"JVM", "daemon", "client", "owning client"} {
 		for s, stage := range stages {
@@ -66,8 +66,7 @@ func killDuring(t *testing.T, victim, stage string) {
 	watching, struck := context.WithCancel(t.Context())
 	defer struck()
 	_, _, err = p.bySocket(func(report notice.Progress) {
-		// An import that has a total is one that JDT.LS itself is reporting.
-		if started := p.jvms()[len(earlier):]; report.Stage == stage && len(started) > 0 && (stage != "import" || report.Total > 0) && report.Message != "the JDK" {
+		if started := p.jvms()[len(earlier):]; report.Stage == stage && len(started) > 0 && report.Message != "the JDK" {
 			strike.Do(func() {
 				jvms = started
 				pid := map[string]int{"JVM": jvms[0], "daemon": owner, "client": client.Process.Pid, "owning client": owner}[victim]

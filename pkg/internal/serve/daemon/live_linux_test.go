@@ -30,7 +30,8 @@ type liveProject struct {
 	site   site
 	binary string
 	env    []string
-	tools  string // holds the list of the JVMs that were started
+	tools  string
+	starts string // the file that lists the JVMs that were started, where they may write
 
 	begun, saved atomic.Int64 // the numbers of edits
 }
@@ -47,6 +48,7 @@ func newLiveProject(t *testing.T) *liveProject {
 	fixture.Write(t, root, "src/app/Fixed.java", "package app; class Fixed { void run() { Target.hit(); } void other() { Target.miss(); } }")
 	fixture.Write(t, root, "src/app/Edited.java", edited(0))
 	p := &liveProject{t: t, site: site{home.Project(root)}, binary: fixture.Binary(t), tools: t.TempDir()}
+	p.starts = filepath.Join(home.JDTLSShared(), "started-"+filepath.Base(p.site.Dir))
 	p.env = append(os.Environ(), "CI=", "JATLAS_HOME="+string(home), "JDTLS_HOME="+fixture.JDTLS(t),
 		"JATLAS_JAVA_HOME="+p.recordingJava(), "JAVA_HOME="+fixture.JDK(t, "25"), "JATLAS_TOKEN=", "GORACE=atexit_sleep_ms=0")
 	t.Cleanup(func() {
@@ -65,7 +67,7 @@ func newLiveProject(t *testing.T) *liveProject {
 				t.Errorf("the daemon printed:\n%.4000s", text)
 			}
 		}
-		fixture.Check(t, os.RemoveAll(p.site.Dir))
+		fixture.Check(t, errors.Join(os.RemoveAll(p.site.Dir), os.RemoveAll(p.starts)))
 	})
 	return p
 }
@@ -73,13 +75,15 @@ func newLiveProject(t *testing.T) *liveProject {
 // recordingJava returns the home of a real Java that notes each start of JDT.LS.
 func (p *liveProject) recordingJava() string {
 	jdk, home := fixture.JDK(p.t, "25"), filepath.Join(p.tools, "jdk")
-	fixture.Write(p.t, home, "bin/java", fmt.Sprintf("#!/bin/sh\ncase \"$*\" in *equinox.launcher*) echo $$ >> '%s/started';; esac\nexec '%s/bin/java' \"$@\"\n", p.tools, jdk))
+	fixture.Write(p.t, home, "bin/java", fmt.Sprintf("#!/bin/sh\ncase \"$*\" in *equinox.launcher*) echo $$ >> '%s';; esac\nexec '%s/bin/java' \"$@\"\n", p.starts, jdk))
 	fixture.Check(p.t, os.Chmod(filepath.Join(home, "bin", "java"), 0o755))
 	fixture.Check(p.t, os.Symlink(filepath.Join(jdk, "release"), filepath.Join(home, "release")))
 	return home
 }
 
-func (p *liveProject) jvms() []int { return project{root: p.tools}.signs("started") }
+func (p *liveProject) jvms() []int {
+	return project{root: filepath.Dir(p.starts)}.signs(filepath.Base(p.starts))
+}
 
 func (p *liveProject) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, p.binary, append(args, "--project", p.site.Root)...)
