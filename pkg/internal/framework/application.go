@@ -10,15 +10,17 @@ import (
 // An application holds what several frameworks and questions need of one snapshot.
 // Each part is worked out on first use, on any goroutine, and never changes.
 type application struct {
-	launched   func() []*graph.Root // the roots of main code that have a Spring Boot application
-	requests   func() *requestLinks // nil if the project has no HTTP client
-	settings   func() *settings
-	properties func() *propertyUses
-	container  func() *container
-	injections func() []*injection
-	advice     func() []advice
-	names      func() *binder // of classes and members
-	beanNames  func() *binder
+	launched    func() []*graph.Root // the roots of main code that have a Spring Boot application
+	requests    func() *requestLinks // nil if the project has no HTTP client
+	settings    func() *settings
+	properties  func() *propertyUses
+	container   func() *container
+	injections  func() []*injection
+	advice      func() []advice
+	names       func() *binder // of classes and members
+	beanNames   func() *binder
+	mapperNames func() *mapperBinder
+	database    func() *database // nil until the model is described
 }
 
 func newApplication(s *graph.Snapshot) *application {
@@ -30,6 +32,7 @@ func newApplication(s *graph.Snapshot) *application {
 	app.advice = sync.OnceValue(func() []advice { return findAdvice(newProject(s), app) })
 	app.names = sync.OnceValue(func() *binder { return findNames(newProject(s), app) })
 	app.beanNames = sync.OnceValue(func() *binder { return findBeanNames(newProject(s), app) })
+	app.mapperNames = sync.OnceValue(func() *mapperBinder { return bindMappers(newProject(s), true) })
 	app.launched = sync.OnceValue(func() (roots []*graph.Root) {
 		for _, t := range onlyOwn(s.Tagged(segment.TagAnnotation, springBootApp)) {
 			if !t.Root().Test {

@@ -22,12 +22,22 @@ type Binding struct {
 	Type   graph.Type
 	Method graph.Method
 	Field  string
+	// Spelling says how Text follows from the name in Java.
+	Spelling Spelling
+	// Path is what leads to a property or a part of a key: "item." or "shop.limits.".
+	Path string
 }
 
 // Bindings returns the names in settings, bean XML, mapper files and annotations' strings.
 func Bindings(s *graph.Snapshot) []Binding {
 	app := applicationOf(s)
-	return slices.Concat(app.properties().bindings, app.names().bindings, app.beanNames().bindings, bindMappers(newProject(s), true).bindings)
+	all := slices.Concat(app.properties().bindings, app.names().bindings, app.beanNames().bindings, app.mapperNames().bindings)
+	for i, b := range all {
+		if b.Spelling == AsName && b.Method.Valid() && b.Place.Text != "" && b.Place.Text != b.Method.Name() {
+			all[i].Spelling = AsProperty
+		}
+	}
+	return all
 }
 
 // A binder resolves names outside Java.
@@ -324,9 +334,9 @@ func (b *binder) beanXML(doc document) {
 func (b *binder) beanName(at graph.Place, root *graph.Root) {
 	for _, def := range b.app.container().named(root, at.Text) {
 		if def.derived && def.factory.Valid() {
-			b.bindings = append(b.bindings, Binding{Place: at, Type: def.factory.Type, Method: def.factory})
+			b.bindings = append(b.bindings, Binding{Place: at, Type: def.factory.Type, Method: def.factory, Spelling: AsBean})
 		} else if def.derived {
-			b.bindings = append(b.bindings, Binding{Place: at, Type: def.home})
+			b.bindings = append(b.bindings, Binding{Place: at, Type: def.home, Spelling: AsBean})
 		}
 	}
 }

@@ -164,13 +164,15 @@ type scan struct {
 
 func (s scan) covers(t graph.Type) bool { return inPackages(t, s.packages) }
 
-// inPackages takes a computed name for any package.
-func inPackages(t graph.Type, packages []string) bool {
+func inPackages(t graph.Type, packages []string) bool { return isScanned(t.Package(), packages) }
+
+// isScanned takes a computed name for any package.
+func isScanned(name string, packages []string) bool {
 	return slices.ContainsFunc(packages, func(pkg string) bool {
 		if fixed := strings.IndexAny(pkg, "*$#"); fixed >= 0 {
-			return strings.HasPrefix(t.Package()+".", pkg[:fixed])
+			return strings.HasPrefix(name+".", pkg[:fixed])
 		}
-		return pkg == "" || strings.HasPrefix(t.Package()+".", pkg+".")
+		return pkg == "" || strings.HasPrefix(name+".", pkg+".")
 	})
 }
 

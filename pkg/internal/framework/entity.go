@@ -119,6 +119,7 @@ func (m *mapping) declare(e *entity) {
 	for _, table := range e.tables {
 		m.define(table, "", graph.Place{Type: e.class})
 	}
+	m.database.stored = append(m.database.stored, e.attributes...)
 	for _, a := range e.attributes {
 		for _, column := range a.columns {
 			m.define(a.table, column, graph.Place{Type: a.holder})

@@ -65,6 +65,7 @@ type mapperBinder struct {
 	links    []graph.Link
 	dangling []graph.Dangling
 	bindings []Binding
+	loose    []Binding // see [LooseBindings]
 	named    map[Binding]bool
 	lenient  int // above 0, a name that means nothing is no error
 
@@ -103,6 +104,7 @@ func bindMappers(p *project, withNames bool) *mapperBinder {
 		}
 		for _, m := range methods {
 			b.written(m.Name(), at, Binding{Type: m.Type, Method: m})
+			b.nestedSelects(statement, m)
 		}
 		names := variables{root: given}
 		if len(methods) == 1 {
@@ -136,6 +138,18 @@ func bindMappers(p *project, withNames bool) *mapperBinder {
 		}
 	}
 	return b
+}
+
+// nestedSelects records where a statement's own file names it without its namespace.
+func (b *mapperBinder) nestedSelects(statement mapperPart, m graph.Method) {
+	if b.named == nil || statement.name != "select" {
+		return
+	}
+	for _, e := range statement.doc.all() {
+		if e.attribute("select") == m.Name() {
+			b.written(m.Name(), statement.place(e), Binding{Type: m.Type, Method: m})
+		}
+	}
 }
 
 func (b *mapperBinder) begin(id string) {
@@ -268,7 +282,7 @@ type mappedProperty struct {
 
 // property binds the getter or the setter of one of a class's properties, and returns
 // the property's type.
-func (b *mapperBinder) property(of generic, name string, write bool, at graph.Place) generic {
+func (b *mapperBinder) property(of generic, path, name string, write bool, at graph.Place) generic {
 	if of.name == "" || of.variable || name == "" {
 		return generic{}
 	}
@@ -279,6 +293,7 @@ func (b *mapperBinder) property(of generic, name string, write bool, at graph.Pl
 		b.properties[key] = found
 	}
 	for _, member := range found.members {
+		member.Spelling, member.Path = AsMapped, path
 		if b.written(name, at, member); member.Method.Valid() {
 			b.bind(at, member.Method)
 		}
@@ -395,7 +410,13 @@ func (b *mapperBinder) path(v variables, path string, write bool, at graph.Place
 		} else if strings.HasPrefix(step, "_") {
 			return generic{}
 		} else {
-			t = b.property(t, step, write && i == len(steps)-1, at)
+			before := strings.TrimSpace(strings.Join(append(steps[:i:i], ""), "."))
+			unknown := t.name == "" || t.variable || t.name == object || t.name == "java.util.Map"
+			if unknown && b.named != nil && (i > 0 || len(v.named) == 0) {
+				at.Text = step
+				b.loose = append(b.loose, Binding{Place: at, Spelling: AsMapped, Path: before})
+			}
+			t = b.property(t, before, step, write && i == len(steps)-1, at)
 		}
 		if indexed {
 			t = elementOf(t)
@@ -504,7 +525,7 @@ func (b *mapperBinder) results(in mapperPart, e *element, t generic) {
 		}
 	}
 	if e.name == "select" {
-		b.mapByName(t, at)
+		b.mapByName(t, at, e)
 		return
 	}
 	for _, class := range b.ownTypes(t.name) {
@@ -534,12 +555,15 @@ func (b *mapperBinder) results(in mapperPart, e *element, t generic) {
 }
 
 // mapByName binds a class whose properties are filled from the columns of their names.
-func (b *mapperBinder) mapByName(t generic, at graph.Place) {
+func (b *mapperBinder) mapByName(t generic, at graph.Place, statement *element) {
 	b.handle("", t, "get", at)
 	for _, class := range b.ownTypes(t.name) {
 		b.bind(at, constructors(class)...)
 		for _, m := range b.membersOf(class) {
 			if isSetter(m) {
+				if b.named != nil && maySelect(statement, strings.TrimPrefix(m.Name(), "set")) {
+					b.loose = append(b.loose, Binding{Place: at, Type: m.Type, Method: m})
+				}
 				b.bind(at, m)
 				b.handle("", append(signatureOf(m).types, generic{})[0], "get", at)
 			}
@@ -547,10 +571,19 @@ func (b *mapperBinder) mapByName(t generic, at graph.Place) {
 	}
 }
 
+// maySelect reports whether a statement may yield a column that fills a property.
+func maySelect(statement *element, property string) bool {
+	return slices.ContainsFunc(statement.all(), func(e *element) bool {
+		sql := strings.ToLower(strings.ReplaceAll(string(e.text), "_", ""))
+		return e.name == "include" || strings.Contains(strings.ReplaceAll(sql, "(*)", ""), "*") || strings.Contains(sql, strings.ToLower(property))
+	})
+}
+
 func (b *mapperBinder) annotatedResults(statement use, at graph.Place) {
 	t := elementOf(signatureOf(statement.method).result)
 	if statement.name == mybatis+"Select" {
-		b.mapByName(t, at)
+		sql, _ := annotatedSQL(statement)
+		b.mapByName(t, at, &element{text: []byte(sql)})
 	}
 	for _, u := range b.usesIn(statement.owner) {
 		switch {

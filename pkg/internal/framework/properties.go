@@ -285,24 +285,43 @@ func (x *propertyUses) bind(t graph.Type, prefix string, around []graph.Type) {
 		}
 		for _, field := range fields(class) {
 			key := strings.TrimPrefix(prefix+"."+canonicalKey(field.Name()), ".")
+			x.bindKeys(t, key, Binding{Type: class, Field: field.Name()})
 			if inner, ok := t.Home().Type(typeOfField(field).name); ok && own(inner) && !inner.Is(segment.Enum) && field.Descriptor()[0] == 'L' {
 				x.bind(inner, key, append(slices.Clip(around), t))
 				continue
 			}
 			x.readField(class, field, append([]string{key}, x.keysUnder(t, key)...), graph.Place{Type: class, Field: field.Name()})
-			setters := slices.DeleteFunc(members(t), func(m graph.Method) bool { return !isSetter(m) || !strings.EqualFold(m.Name(), "set"+field.Name()) })
-			for _, one := range x.settings.byKey[relaxedKey(key)] {
-				if !x.settings.runsWith(t, one.place.Root) {
-					continue
-				}
-				at := one.place
-				at.Text = at.Text[strings.LastIndexByte(at.Text, '.')+1:]
-				x.bindings = append(x.bindings, Binding{Place: at, Type: class, Field: field.Name()})
-				for _, m := range setters {
-					x.bindings = append(x.bindings, Binding{Place: at, Type: m.Type, Method: m})
-					x.links = append(x.links, graph.Link{From: x.node(key, at), To: m.Node(), Kind: Binds, Place: at})
-				}
-			}
+		}
+	}
+	// A setter needs no field of its name, and a getter can hand out a list or an object to fill.
+	all := members(t)
+	for _, m := range all {
+		name := PropertyOf(m.Name())
+		hasSetter := slices.ContainsFunc(all, func(other graph.Method) bool { return isSetter(other) && PropertyOf(other.Name()) == name })
+		if name != "" && (isSetter(m) || isGetter(m) && !hasSetter) {
+			x.bindKeys(t, strings.TrimPrefix(prefix+"."+canonicalKey(name), "."), Binding{Type: m.Type, Method: m})
+		}
+	}
+}
+
+// bindKeys binds the last part of a key wherever it is defined, itself or with more below it.
+func (x *propertyUses) bindKeys(t graph.Type, key string, member Binding) {
+	path := key[:strings.LastIndexByte(key, '.')+1]
+	defined := slices.Clone(x.settings.byKey[relaxedKey(key)])
+	whole := len(defined)
+	for _, longer := range x.keysUnder(t, key) {
+		defined = appendNew(defined, x.settings.byKey[relaxedKey(longer)]...)
+	}
+	for i, one := range defined {
+		if !x.settings.runsWith(t, one.place.Root) {
+			continue
+		}
+		at, parts := one.place, strings.Split(one.key, ".")
+		at.Text, _, _ = strings.Cut(parts[min(strings.Count(path, "."), len(parts)-1)], "[")
+		member.Place, member.Spelling, member.Path = at, AsKey, path
+		x.bindings = append(x.bindings, member)
+		if i < whole && member.Method.Valid() && isSetter(member.Method) {
+			x.links = append(x.links, graph.Link{From: x.node(key, at), To: member.Method.Node(), Kind: Binds, Place: at})
 		}
 	}
 }

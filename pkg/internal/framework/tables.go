@@ -30,6 +30,7 @@ func (d *description) tables() {
 		db.link()
 		return db
 	})
+	d.app.database = found
 	inCode := sync.OnceValue(func() bool { return newProject(s).usesTablesInCode() })
 	d.model.DeferNames(func() map[string]graph.Place { return found().places }, TablePrefix, ColumnPrefix)
 	d.model.DeferLinks(func(n graph.Node) bool {
@@ -64,6 +65,7 @@ type database struct {
 	defined  map[string]bool     // the tables whose columns a schema or an entity lists
 	places   map[string]graph.Place
 	links    []graph.Link
+	stored   []*attribute // the fields of all entities
 }
 
 // An origin is where links start.
