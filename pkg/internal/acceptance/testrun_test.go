@@ -70,6 +70,16 @@ func (p *project) expectRecords() {
 	p.expectSelected("Units#count", "counts countsAgain spells spellsAgain")
 	p.expectSelected("Units#spell", "spells spellsAgain")
 
+	for file, want := range map[string]string{
+		"w1.dat": "later readsAStream", "w2.dat": "later readsAPath",
+		// The JDK keeps a bundle, so the second test shows no read.
+		"w3.properties": "adds counts countsAgain divides keepsItsOptions later readsABundle readsAPath readsAStream readsItAgain spells spellsAgain",
+	} {
+		p.replace("src/test/resources/p/"+file, "\n", "0\n")
+		p.expectSelected("", want)
+		p.replace("src/test/resources/p/"+file, "0\n", "\n")
+	}
+
 	// The records were made before this edit, which leads adds to divide.
 	p.replace(calc, "return a + b;", "return divide(a + b, 1);")
 	p.expectSelected("Calc#divide", "adds divides later")
@@ -83,7 +93,7 @@ func TestRunningTests(t *testing.T) {
 		}
 		t.Run(tool, func(t *testing.T) {
 			p := openCalc(t, tool)
-			p.expectRun("--all --reports "+p.scratch, "exit 0; ran 7; skipped 1; failed []; not run []")
+			p.expectRun("--all --reports "+p.scratch, "exit 0; ran 11; skipped 1; failed []; not run []")
 			report, err := os.ReadFile(filepath.Join(p.scratch, "TEST-p.UnitsTest.xml"))
 			if fixture.Check(t, err); strings.Count(string(report), "<testcase ") != 4 || strings.Contains(string(report), "<property") {
 				t.Errorf("the report is %s", report)
@@ -121,7 +131,7 @@ func TestRecordsOfEachRunner(t *testing.T) {
 	archive, err := os.ReadFile(filepath.Join("testdata", "runs", "runners.txtar"))
 	fixture.Check(t, err)
 	p := open(t, string(archive))
-	p.expectRun("--all", "exit 0; ran 13; skipped 0", "tests run in parallel")
-	p.expectSelected("Sums#divide", "addsAtOnce addsNg divides4 divides6 dividesAtOnce dividesNg")
+	p.expectRun("--all", "exit 0; ran 16; skipped 0", "tests run in parallel")
+	p.expectSelected("Sums#divide", "addsAtOnce afterSetUpNg divides4 divides6 dividesAtOnce dividesNg throwsNg")
 	p.expectSelected("Sums#square", "squares4 squares4Again squares6 squares6Again")
 }

@@ -11,9 +11,12 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"jatlas/internal/owned"
 	"jatlas/jdtls"
@@ -25,7 +28,7 @@ import (
 //go:embed agent/*.java
 var agentSources embed.FS
 
-const manifest = "Manifest-Version: 1.0\nPremain-Class: jatlas.agent.Probes\nBoot-Class-Path: probes.jar\n"
+const manifest = "Manifest-Version: 1.0\nPremain-Class: jatlas.agent.Probes\nBoot-Class-Path: probes.jar\nCan-Retransform-Classes: true\n"
 
 // prepareAgent fills a folder with what the agent needs, and returns the option that
 // has a JVM leave its trace there.
@@ -42,11 +45,23 @@ func (r *Runner) prepareAgent(ctx context.Context, state *program.Program, folde
 		classes[strings.ReplaceAll(topOf(t.Name()), ".", "/")] = true
 	}
 	err = errors.Join(os.RemoveAll(folder), os.CopyFS(filepath.Join(folder, "agent"), os.DirFS(built)),
-		os.WriteFile(filepath.Join(folder, "classes"), []byte(strings.Join(slices.Collect(maps.Keys(classes)), "\n")), 0o600))
+		os.WriteFile(filepath.Join(folder, "classes"), []byte(strings.Join(slices.Collect(maps.Keys(classes)), "\n")), 0o600),
+		os.WriteFile(filepath.Join(folder, "resources"), []byte(strings.Join(resourceNames(state), "\n")), 0o600))
 	if err != nil {
 		return "", err
 	}
 	return "-javaagent:" + filepath.Join(folder, "agent", "probes.jar") + "=" + folder, nil
+}
+
+// resourceNames returns the last names of the files whose reading is recorded.
+func resourceNames(state *program.Program) (names []string) {
+	for _, file := range state.Tree.Files() {
+		name := path.Base(file.Path)
+		if places := state.Sources.Around(file.Path); len(places) > 0 && places[0].Resources && utf8.ValidString(name) && !strings.ContainsFunc(name, unicode.IsControl) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // takeTraces reads the traces in a folder, and deletes them.

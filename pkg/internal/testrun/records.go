@@ -2,6 +2,7 @@ package testrun
 
 import (
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -39,6 +40,9 @@ func keyOfUse(class string) string {
 	}
 	return class
 }
+
+// keyOfFile stands for a kind of probe of any resource with that last name.
+func keyOfFile(kind, name string) string { return kind + "/" + name }
 
 func isNumbered(class string) bool {
 	return slices.ContainsFunc(strings.Split(class, "$")[1:], func(part string) bool { return part != "" && part[0] >= '0' && part[0] <= '9' })
@@ -127,7 +131,12 @@ func isRecordable(test framework.Test) bool {
 
 func (j *judge) translate(touched *impact.Touched) {
 	keys := map[string]bool{}
-	j.unseen = len(touched.Files) > 0
+	for _, file := range touched.Files {
+		// One that no test has opened may reach them in another shape.
+		key := keyOfFile(opened, path.Base(file))
+		keys[key] = true
+		j.unseen = j.unseen || !slices.Contains(j.Keys, key) || slices.Contains(j.Keys, keyOfFile(kept, path.Base(file)))
+	}
 	for m := range touched.Methods {
 		class := m.Type.Name()
 		switch {

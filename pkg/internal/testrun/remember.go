@@ -95,6 +95,11 @@ func (a *archive) add(traces []*trace, passing map[Name]bool, h hierarchy) (caus
 	}
 	made, doubted := map[Name]record{}, map[string]bool{}
 	for _, t := range traces {
+		for _, p := range t.probes {
+			if p.kind == kept {
+				place(keyOfFile(kept, p.member))
+			}
+		}
 		if t.spoiled != "" {
 			causes = append(causes, t.spoiled)
 			for _, p := range t.probes {
@@ -105,7 +110,9 @@ func (a *archive) add(traces []*trace, passing map[Name]bool, h hierarchy) (caus
 		keys := make([][]int, len(t.probes))
 		translate := func(probes set, into *set) {
 			for n := range probes.without(nil) {
-				if p := t.probes[n]; keys[n] == nil {
+				if p := t.probes[n]; p.kind == opened || p.kind == kept {
+					keys[n] = []int{place(keyOfFile(opened, p.member))}
+				} else if keys[n] == nil {
 					for _, class := range h.ancestors(p.class) {
 						keys[n] = append(keys[n], place(keyOfUse(class)))
 					}

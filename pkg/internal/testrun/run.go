@@ -5,7 +5,7 @@
 // whatever the cause, did not run.
 //
 // The agent, whose source is in the folder of that name, traces the methods that each
-// test enters, and looks after each test at what the static fields that it used now
+// test enters and the resources that it opens, and looks after each test at what the static fields that it used now
 // hold. A test rests on its own code, on the initializers of the classes that it uses,
 // and on all that was done by the tests that changed a field which it reads. That is its
 // record, by which package impact can spare it.

@@ -58,6 +58,8 @@ const (
 	changed = "w" // the field, or anything that can be reached from it
 	altered = "u" // the same, at some time before this
 	escaped = "x" // a process was started
+	opened  = "f" // a resource, which has no class
+	kept    = "k" // the same by a library, which may keep it for other tests
 )
 
 type probe struct{ kind, class, member string }
@@ -128,7 +130,7 @@ func parseTrace(text string) *trace {
 			}
 		case kind == "!":
 			t.spoiled = strings.Join(fields[1:], " ")
-		case len(fields) == 3 && slices.Contains([]string{entered, read, changed, altered, escaped}, kind):
+		case len(fields) == 3 && slices.Contains([]string{entered, read, changed, altered, escaped, opened, kept}, kind):
 			t.probes = append(t.probes, probe{kind, fields[1], fields[2]})
 		default:
 			t.spoiled = "the trace is damaged"

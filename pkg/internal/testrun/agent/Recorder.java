@@ -3,7 +3,9 @@ package jatlas.agent;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.lang.annotation.Annotation;
 import java.lang.instrument.Instrumentation;
+import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.util.ArrayDeque;
 import java.util.HashMap;
@@ -13,10 +15,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ObjIntConsumer;
+import java.util.regex.Pattern;
 
 /** Writes one JVM's trace, which trace.go describes and reads. */
 public final class Recorder implements ObjIntConsumer<Object> {
+    /** What a method with one of these annotations does is for tests of any class, so it counts for all. */
+    private static final Pattern FOR_ALL = Pattern.compile("org\\.testng\\.annotations\\.(DataProvider|Factory|(Before|After)(Suite|Test|Groups))");
+    private static final int FOR_ALL_START = Integer.MIN_VALUE;
+
     private final PrintWriter out;
+    private final Reads reads;
     private final Map<String, Integer> probes = new HashMap<>();
     private final Map<Integer, StaticField> fields = new ConcurrentHashMap<>();
     private int count;
@@ -30,7 +38,10 @@ public final class Recorder implements ObjIntConsumer<Object> {
         List<String> classes = Files.readAllLines(new File(folder, "classes").toPath());
         out = new PrintWriter(File.createTempFile("jvm", ".trace", folder), "UTF-8");
         Heap.instrumentation = instrumentation;
-        instrumentation.addTransformer(new Rewriter(this, new HashSet<>(classes)));
+        Rewriter rewriter = new Rewriter(this, new HashSet<>(classes));
+        instrumentation.addTransformer(rewriter);
+        reads = new Reads(this, new HashSet<>(Files.readAllLines(new File(folder, "resources").toPath())), rewriter::isOwn);
+        reads.watch(instrumentation);
     }
 
     /** Returns the first of the probes for some kinds of use of a member. */
@@ -76,6 +87,8 @@ public final class Recorder implements ObjIntConsumer<Object> {
                 return;
             } else if (event >= 0) {
                 fields.get(event).beforeUse();
+            } else if (event == Probes.OPEN) {
+                reads.opened(String.valueOf(subject));
             } else if (event == Probes.INIT_START) {
                 write("{\t" + subject);
             } else if (event == Probes.INIT_END) {
@@ -85,11 +98,11 @@ public final class Recorder implements ObjIntConsumer<Object> {
                     }
                 }
                 write("}\t" + subject);
-            } else if (follows(event)) {
+            } else if (follows(event == Probes.TESTNG_START && isForAll(subject) ? FOR_ALL_START : event)) {
                 for (StaticField field : fields.values()) {
                     field.afterTest();
                 }
-                write(event == Probes.PLATFORM_START ? ">\t" + platformName(subject) : event == Probes.JUNIT4_START ? ">\t" + junit4Name(subject) : "<");
+                write(lineFor(subject, event));
             }
         } catch (ReflectiveOperationException | RuntimeException | LinkageError | VirtualMachineError e) {
             spoil(e);
@@ -106,12 +119,35 @@ public final class Recorder implements ObjIntConsumer<Object> {
         if (event <= Probes.JUNIT4_START && open.contains(Probes.PLATFORM_START)) {
             return false; // The platform reports it too.
         }
-        if (event == Probes.PLATFORM_START || event == Probes.JUNIT4_START) {
-            open.push(event);
-        } else {
-            open.pop();
+        if (event == Probes.PLATFORM_END || event == Probes.JUNIT4_END || event == Probes.TESTNG_END) {
+            return open.pop() != FOR_ALL_START;
         }
-        return true;
+        open.push(event);
+        return event != FOR_ALL_START;
+    }
+
+    private static boolean isForAll(Object invocation) {
+        for (Annotation annotation : ((Method) ((Object[]) invocation)[0]).getAnnotations()) {
+            if (FOR_ALL.matcher(annotation.annotationType().getName()).matches()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static String lineFor(Object subject, int event) throws ReflectiveOperationException {
+        switch (event) {
+            case Probes.PLATFORM_START:
+                return ">\t" + platformName(subject);
+            case Probes.JUNIT4_START:
+                return ">\t" + (subject instanceof Object[] ? "\t" : junit4Name(subject));
+            case Probes.TESTNG_START: // Set-up is traced as a test of its class, whose instance they share.
+                Method method = (Method) ((Object[]) subject)[0];
+                Object instance = ((Object[]) subject)[1];
+                return ">\t" + (instance == null ? method.getDeclaringClass() : instance.getClass()).getName() + "\t" + method.getName();
+            default:
+                return "<";
+        }
     }
 
     /** Writes the probes that were hit since the last event, and then this one. */
@@ -143,7 +179,7 @@ public final class Recorder implements ObjIntConsumer<Object> {
     }
 
     private static String junit4Name(Object description) throws ReflectiveOperationException {
-        Object method = description == null ? null : call(description, "getMethodName");
+        Object method = call(description, "getMethodName");
         return method == null ? "\t" : call(description, "getClassName") + "\t" + method.toString().replaceAll("\\s", " ");
     }
 }

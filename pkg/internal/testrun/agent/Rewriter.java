@@ -2,20 +2,26 @@ package jatlas.agent;
 
 import java.lang.instrument.ClassFileTransformer;
 import java.security.ProtectionDomain;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
 import org.objectweb.asm.AnnotationVisitor;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.FieldVisitor;
+import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
-/** Puts probes in the project's classes, and events in JUnit's. It adds no member and no branch. */
+/** Puts probes in the project's classes, and events in JUnit's and TestNG's. It adds no member. */
 final class Rewriter implements ClassFileTransformer, Opcodes {
     private static final String PLATFORM = "org/junit/platform/launcher/core/ExecutionListenerAdapter";
     private static final String NOTIFIER = "org/junit/runner/notification/RunNotifier";
     private static final String RUNNER = "org/junit/runners/ParentRunner";
+    private static final String INVOKER = "org/testng/internal/invokers/MethodInvocationHelper";
+    private static final String OLD_INVOKER = "org/testng/internal/MethodInvocationHelper";
+    private static final List<String> HOOKED = Arrays.asList(PLATFORM, NOTIFIER, RUNNER, INVOKER, OLD_INVOKER);
 
     private final Recorder recorder;
     /** The project's classes, each up to its first dollar sign. */
@@ -26,7 +32,7 @@ final class Rewriter implements ClassFileTransformer, Opcodes {
         this.classes = classes;
     }
 
-    private boolean isOwn(String name) {
+    boolean isOwn(String name) {
         int dollar = name.indexOf('$');
         return classes.contains(dollar < 0 ? name : name.substring(0, dollar));
     }
@@ -39,7 +45,7 @@ final class Rewriter implements ClassFileTransformer, Opcodes {
             }
             String known = name != null ? name : new ClassReader(bytes).getClassName();
             boolean own = isOwn(known);
-            if (!own && !known.equals(PLATFORM) && !known.equals(NOTIFIER) && !known.equals(RUNNER)) {
+            if (!own && !HOOKED.contains(known)) {
                 return null;
             }
             Class.forName(Probes.class.getName(), false, loader); // Some loaders hide the boot class path.
@@ -56,11 +62,18 @@ final class Rewriter implements ClassFileTransformer, Opcodes {
     private final class ClassRewriter extends ClassVisitor {
         private final String owner;
         private final boolean own;
+        private boolean hasFrames;
 
         ClassRewriter(ClassVisitor next, String owner, boolean own) {
             super(ASM9, next);
             this.owner = owner;
             this.own = own;
+        }
+
+        @Override
+        public void visit(int version, int access, String name, String signature, String parent, String[] interfaces) {
+            hasFrames = (version & 0xffff) >= V1_6;
+            super.visit(version, access, name, signature, parent, interfaces);
         }
 
         @Override
@@ -89,15 +102,19 @@ final class Rewriter implements ClassFileTransformer, Opcodes {
             }
             switch (owner + "#" + name) {
                 case PLATFORM + "#executionStarted":
-                    return new Hook(next, Probes.PLATFORM_START, 0);
+                    return new Hook(next, Probes.PLATFORM_START, 1);
                 case PLATFORM + "#executionFinished":
-                    return new Hook(next, Probes.PLATFORM_END, 0);
+                    return new Hook(next, Probes.PLATFORM_END, 1);
                 case NOTIFIER + "#fireTestStarted":
-                    return new Hook(next, Probes.JUNIT4_START, 0);
+                    return new Hook(next, Probes.JUNIT4_START, 1);
                 case NOTIFIER + "#fireTestFinished":
-                    return new Hook(next, Probes.JUNIT4_END, 0);
+                    return new Hook(next, Probes.JUNIT4_END, 1);
                 case RUNNER + "#run":
-                    return new Hook(next, Probes.JUNIT4_START, Probes.JUNIT4_END);
+                    return new Bracket(next, hasFrames, Probes.JUNIT4_START, Probes.JUNIT4_END);
+                case INVOKER + "#invokeMethod":
+                case OLD_INVOKER + "#invokeMethod":
+                    boolean isInnermost = descriptor.startsWith("(Ljava/lang/reflect/Method;Ljava/lang/Object;[");
+                    return isInnermost ? new Bracket(next, hasFrames, Probes.TESTNG_START, Probes.TESTNG_END) : next;
                 default:
                     return next;
             }
@@ -121,13 +138,35 @@ final class Rewriter implements ClassFileTransformer, Opcodes {
         }
     }
 
-    /** Reports a method's start with its first argument, or else its start and its end with none. */
-    private static final class Hook extends Caller {
+    /** Reports a method's start, with the variable in one slot. */
+    static final class Hook extends Caller {
+        private final int event;
+        private final int slot;
+
+        Hook(MethodVisitor next, int event, int slot) {
+            super(next);
+            this.event = event;
+            this.slot = slot;
+        }
+
+        @Override
+        public void visitCode() {
+            super.visitCode();
+            mv.visitVarInsn(ALOAD, slot);
+            call("event", event);
+        }
+    }
+
+    /** Reports a method's start, with the variables in its first two slots, and its end, however that comes. */
+    private static final class Bracket extends Caller {
         private final int start;
         private final int end;
+        private final boolean hasFrames;
+        private final Label body = new Label();
 
-        Hook(MethodVisitor next, int start, int end) {
+        Bracket(MethodVisitor next, boolean hasFrames, int start, int end) {
             super(next);
+            this.hasFrames = hasFrames;
             this.start = start;
             this.end = end;
         }
@@ -135,21 +174,42 @@ final class Rewriter implements ClassFileTransformer, Opcodes {
         @Override
         public void visitCode() {
             super.visitCode();
-            if (end == 0) {
-                mv.visitVarInsn(ALOAD, 1);
-            } else {
-                mv.visitInsn(ACONST_NULL);
+            mv.visitInsn(ICONST_2);
+            mv.visitTypeInsn(ANEWARRAY, "java/lang/Object");
+            for (int slot = 0; slot < 2; slot++) {
+                mv.visitInsn(DUP);
+                mv.visitInsn(ICONST_0 + slot);
+                mv.visitVarInsn(ALOAD, slot);
+                mv.visitInsn(AASTORE);
             }
             call("event", start);
+            mv.visitLabel(body);
         }
 
         @Override
         public void visitInsn(int opcode) {
-            if (opcode == RETURN && end != 0) {
-                mv.visitInsn(ACONST_NULL);
-                call("event", end);
+            if (opcode == RETURN || opcode == ARETURN) {
+                reportEnd();
             }
             super.visitInsn(opcode);
+        }
+
+        private void reportEnd() {
+            mv.visitInsn(ACONST_NULL);
+            call("event", end);
+        }
+
+        @Override
+        public void visitMaxs(int stack, int locals) {
+            Label handler = new Label();
+            mv.visitTryCatchBlock(body, handler, handler, null);
+            mv.visitLabel(handler);
+            if (hasFrames) {
+                mv.visitFrame(F_FULL, 0, null, 1, new Object[] {"java/lang/Throwable"});
+            }
+            reportEnd();
+            mv.visitInsn(ATHROW);
+            super.visitMaxs(stack + 2, locals);
         }
     }
 
