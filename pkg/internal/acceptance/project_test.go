@@ -21,8 +21,10 @@ type project struct {
 	env          []string
 }
 
-func open(t *testing.T, archive string) *project {
-	p := &project{t: t, dir: fixture.Unpack(t, archive), scratch: t.TempDir(), binary: fixture.Binary(t)}
+func open(t *testing.T, archive string) *project { return openFolder(t, fixture.Unpack(t, archive)) }
+
+func openFolder(t *testing.T, dir string) *project {
+	p := &project{t: t, dir: dir, scratch: t.TempDir(), binary: fixture.Binary(t)}
 	fixture.Commit(t, p.dir)
 	p.env = append(os.Environ(), "CI=false", "JATLAS_HOME="+fixture.SharedHome(t), "JDTLS_HOME="+fixture.JDTLS(t), "JAVA_HOME="+fixture.JDK(t, "17"))
 	if p.tool() == "gradle" {
