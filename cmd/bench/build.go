@@ -22,19 +22,28 @@ func (b *bench) buildRows() {
 		log.Print("the build rows need -project, and are left out")
 		return
 	}
-	var ours, theirs, peak series
-	var p *project
+	var ours, theirs, peak, inSecond, secondJVMs series
+	var p, second *project
 	var built string
 	for range b.runs {
-		p, built = b.project(b.freshCopy()), b.freshCopy()
+		if p != nil { // The next clone would start from its cache.
+			p.ask("clean")
+			second.ask("clean")
+		}
+		p, built, second = b.project(b.freshCopy()), b.freshCopy(), b.project(b.freshCopy())
 		theirs.add(b.watch(func() { b.ownBuild(built) }).cpu)
 		first := b.watch(func() { p.askWhole("callers", probe, "--no-daemon") })
 		ours.add(first.cpu)
 		peak.add(first.peak)
+		again := b.watch(func() { second.askWhole("callers", probe, "--no-daemon") })
+		inSecond.add(again.cpu)
+		secondJVMs.add(float64(again.jvms))
 	}
 	name := filepath.Base(b.folderGiven)
 	b.report("The first complete `callers` on "+name+", CPU", "s", ours, "its own compile of main and tests", theirs, atMost(2, 1))
 	b.report("The memory of all its processes at once", "MB", peak, "3 GB", series{3072}, noMore)
+	b.report("The same in a second clone, CPU", "s", inSecond, "the first clone", ours, atMost(1, 10))
+	b.report("JVMs that the second clone starts", "JVMs", secondJVMs, "one", series{1}, atMost(0, 1))
 
 	indexed, written := p.indexedClasses(), namedClasses(built, nameInOutput)
 	extra, missing := difference(indexed, written), difference(written, indexed)

@@ -44,7 +44,7 @@ func (c *Compiler) findLombok(ctx context.Context, in Input, p *plan) {
 	if !used || p.agent != "" {
 		return
 	}
-	kept := filepath.Join(c.dir, "lombok-"+oldestLombok+".jar")
+	kept := c.keptLombok()
 	if lombokVersion(kept) != oldestLombok && in.Fetch != nil {
 		jar, err := in.Fetch(ctx, "org.projectlombok:lombok:"+oldestLombok)
 		if err == nil {
@@ -58,6 +58,8 @@ func (c *Compiler) findLombok(ctx context.Context, in Input, p *plan) {
 		p.agent = kept
 	}
 }
+
+func (c *Compiler) keptLombok() string { return filepath.Join(c.dir, "lombok-"+oldestLombok+".jar") }
 
 func copyFile(from, to string) error {
 	content, err := os.ReadFile(from)

@@ -232,7 +232,7 @@ func (p *plan) keySettings() {
 			}
 		}
 		if u.lombok != "" {
-			k.add(p.agent, u.lombokConfigs)
+			k.add(filepath.Base(p.agent), u.lombokConfigs)
 		}
 		u.settings = k.sum()
 	}

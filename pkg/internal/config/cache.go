@@ -45,7 +45,7 @@ func readFolder(dir string) ([]fs.DirEntry, error) {
 // parts are the entries of a project's cache that need no mark of their own.
 // Any other folder in it is made with [owned.Claim].
 func (p ProjectCache) parts() []string {
-	return []string{p.Store(), p.Build(), p.Logs(), p.Run(), filepath.Join(p.Dir, "checkout"), filepath.Join(p.Dir, "trusted"), p.Builds(), p.rootRecord()}
+	return []string{p.Store(), p.Build(), p.Logs(), p.Run(), filepath.Join(p.Dir, "checkout"), filepath.Join(p.Dir, "trusted"), p.Builds(), p.Repository(), p.rootRecord()}
 }
 
 // Check refuses a cache that cannot be used without harm. It writes nothing.

@@ -105,6 +105,9 @@ func (p ProjectCache) Store() string { return filepath.Join(p.Dir, "store") }
 // Builds is the file that describes the last import.
 func (p ProjectCache) Builds() string { return filepath.Join(p.Dir, "builds.json") }
 
+// Repository is the file by which another checkout of the repository knows this one.
+func (p ProjectCache) Repository() string { return filepath.Join(p.Dir, "repository") }
+
 // Build is the folder in which the first release imported the project.
 func (p ProjectCache) Build() string { return filepath.Join(p.Dir, "build") }
 

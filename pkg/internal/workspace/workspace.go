@@ -28,6 +28,7 @@ import (
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program"
 	"jatlas/pkg/internal/project"
+	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/project/importer"
 	"jatlas/pkg/internal/project/layout"
 	"jatlas/pkg/internal/testrun"
@@ -94,26 +95,28 @@ type Workspace struct {
 	idle    *time.Timer
 }
 
-// Open takes the project at root for this process. It reads nothing yet.
+// Open takes the project at root for this process. It reads none of its files yet.
 func Open(root string, options Options) (*Workspace, error) {
 	cache := options.Home.Project(root)
 	if err := cache.Create(); err != nil {
-		return nil, err
-	}
-	s, err := store.Open(cache.Store())
-	if err != nil {
 		return nil, err
 	}
 	w := &Workspace{
 		root:     root,
 		options:  options,
 		cache:    cache,
-		store:    s,
-		index:    index.New(s, options.Home.JDKIndex(), framework.Watch()),
 		importer: importer.New(root, options.Home, buildTools),
 		compiler: compiler.New(root, options.Home, options.Log),
 		scopes:   map[string]*scope{},
 	}
+	if !checkout.StampOf(cache.Store()).Folder {
+		w.inherit()
+	}
+	s, err := store.Open(cache.Store())
+	if err != nil {
+		return nil, err
+	}
+	w.store, w.index = s, index.New(s, options.Home.JDKIndex(), framework.Watch())
 	w.tests = testrun.NewRunner(w.importer, options.Home, cache)
 	w.loader = &program.Loader{Store: s, Index: w.index, Logf: w.logf}
 	w.ctx, w.cancel = context.WithCancel(context.Background())

@@ -41,11 +41,13 @@ func (p *project) runs(cmd *exec.Cmd) []string {
 	return slices.Sorted(maps.Keys(ran))
 }
 
-// touch changes the bodies of methods harmlessly.
-func (p *project) touch(file string, headers ...string) {
-	for _, header := range headers {
-		p.replace(file, header, header+" int unused = 0;")
-	}
+// touch has the body of a method differ from the last commit's. It changes the
+// commit, so that the given classes still match the source.
+func (p *project) touch(file, header string) {
+	text := p.read(file)
+	p.replace(file, header, header+" int unused = 0;")
+	p.git("commit", "-q", "-m", "touch", file)
+	fixture.Write(p, p.dir, file, text)
 }
 
 func TestMavenRunsJustTheSelection(t *testing.T) {
@@ -71,7 +73,7 @@ func TestMavenRunsJustTheSelection(t *testing.T) {
 	}
 
 	// No plain word names a nested class, so the class around it runs.
-	p.restore()
+	p.git("commit", "-qam", "undo")
 	p.touch(tests+"OrderTest.java", "void addsTax() {")
 	result, _ = p.impact(p.state())
 	want = nil

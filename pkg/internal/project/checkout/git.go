@@ -40,6 +40,25 @@ func GitFolders(dir string) (top, gitDir, commonDir string) {
 	return "", "", ""
 }
 
+// RepositoryNames returns hashes of which the worktrees and clones of one repository have
+// one in common, for the same folder in each. It returns none outside git.
+func RepositoryNames(dir string) (names []string) {
+	top, _, commonDir := GitFolders(dir)
+	if top == "" {
+		return nil
+	}
+	origin, _ := Git(context.Background(), dir, "config", "--get", "remote.origin.url").Output()
+	for _, place := range []string{commonDir, strings.TrimSpace(string(origin))} {
+		if _, rest, hasUser := strings.Cut(place, "@"); hasUser { // CI gives each job a token of its own.
+			place = rest
+		}
+		if place = strings.TrimRight(strings.TrimSuffix(strings.TrimRight(place, `/\`), ".git"), `/\.`); place != "" {
+			names = append(names, Sum([]byte(place+"\x00"+strings.TrimPrefix(dir, top))).String())
+		}
+	}
+	return names
+}
+
 type repository struct {
 	gitDir, commonDir string
 	dir, rel          string   // where its files are listed from: on disk, and in the tree

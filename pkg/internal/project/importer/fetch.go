@@ -135,7 +135,10 @@ func (m *Importer) chooseFetcher(ctx context.Context, in Input) (project.Fetcher
 		for _, b := range v.builds {
 			if fetcher, ok := m.tools[b.Kind].(project.Fetcher); ok && b.stored != nil && v.jdk != "" {
 				run.Dir, run.Mirror, run.Work, run.Settings, run.JDK = b.Dir, m.mirror, filepath.Join(m.dir, b.name()), in.Settings, v.jdk
-				return fetcher, run, nil
+				if m.mirror.Empty() { // The recording was inherited.
+					_, _, err = m.fill(ctx, v)
+				}
+				return fetcher, run, err
 			}
 		}
 	}

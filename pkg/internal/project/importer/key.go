@@ -3,6 +3,7 @@ package importer
 import (
 	"fmt"
 	"path"
+	"path/filepath"
 
 	"github.com/zeebo/xxh3"
 
@@ -104,7 +105,10 @@ func (v *inventory) inputsOf(r *project.Recording) checkout.Hash {
 func (v *inventory) productsOf(r *project.Recording) checkout.Hash {
 	k := newKey()
 	for _, place := range productPaths(r, v.mirror) {
-		k.addFiles(at(v.libraries.Files(), place)...)
+		for _, file := range at(v.libraries.Files(), place) {
+			file.Path, _ = v.mirror.Rel(filepath.FromSlash(file.Path))
+			k.addFiles(file)
+		}
 	}
 	return k.sum()
 }

@@ -19,6 +19,9 @@ import (
 // record runs the builds that are due, and stores each outcome.
 func (m *Importer) record(ctx context.Context, in Input, v *inventory, due []*build) error {
 	in.Progress.Report(notice.Progress{Stage: "import", Message: "Copying the project"})
+	if err := os.WriteFile(m.runningFile(), nil, 0o600); err != nil {
+		return err
+	}
 	copied, current, err := m.fill(ctx, v)
 	if err != nil {
 		return err
@@ -32,7 +35,7 @@ func (m *Importer) record(ctx context.Context, in Input, v *inventory, due []*bu
 			return err
 		}
 	}
-	return nil
+	return os.Remove(m.runningFile())
 }
 
 // name is that of the build's own folder and of its log.

@@ -11,11 +11,13 @@ import (
 )
 
 // stateFormat is raised when what is stored changes its form or its meaning.
-const stateFormat = 2
+const stateFormat = 3
 
 // state is what is kept between processes. It is replaced, never changed.
 type state struct {
 	Format int
+	// Dir is the importer's folder, as the recordings name it.
+	Dir    string
 	JDK    jdkChoice
 	Builds map[buildID]*stored
 }
@@ -56,6 +58,7 @@ func (m *Importer) update(change func(*state)) error {
 	next := *m.loaded()
 	next.Builds = map[buildID]*stored{}
 	maps.Copy(next.Builds, m.state.Builds)
+	next.Dir = m.dir
 	change(&next)
 	m.state = &next
 	return mirror.Save(m.stateFile(), m.state)

@@ -88,14 +88,17 @@ func (m *Mirror) Reset() error {
 	if err := errors.Join(os.RemoveAll(m.manifest), os.RemoveAll(m.base)); err != nil {
 		return err
 	}
-	return os.MkdirAll(m.Path("."), 0o700)
+	if err := os.MkdirAll(m.Path("."), 0o700); err != nil {
+		return err
+	}
+	return m.save()
 }
 
-// Intact reports whether the mirror knows what it holds. One that does not must be Reset.
-func (m *Mirror) Intact() bool { return m.load() }
+// Empty reports whether the mirror knows of no copy.
+func (m *Mirror) Empty() bool { return !m.load() || len(m.copies) == 0 }
 
-// Recheck is Intact after a tool may have changed copies, which the next Sync then
-// makes again.
+// Recheck reports whether the mirror knows what it holds. One that does not must be Reset.
+// The next Sync makes the copies again that a tool has changed.
 func (m *Mirror) Recheck() bool {
 	if m.copies != nil && m.Flush() == nil {
 		m.copies = nil
@@ -130,13 +133,6 @@ func (m *Mirror) Lend(rel string, content []byte) error {
 		return err
 	}
 	return m.Write(rel, content)
-}
-
-// Forget makes the next Sync copy a file again.
-func (m *Mirror) Forget(rel string) {
-	if _, ok := m.copies[rel]; ok {
-		m.copies[rel] = record{}
-	}
 }
 
 // Changes lists what a Sync did, by path relative to the project.

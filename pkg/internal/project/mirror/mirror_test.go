@@ -65,7 +65,7 @@ func TestSync(t *testing.T) {
 	same()
 
 	fixture.Write(t, dir, "mirror.manifest", "damaged beyond the length of a checksum")
-	if New(root, dir).Intact() {
+	if New(root, dir).Recheck() {
 		t.Error("a damaged manifest was believed")
 	}
 }
