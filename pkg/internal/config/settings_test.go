@@ -67,7 +67,7 @@ func TestLoadWithoutAFile(t *testing.T) {
 
 func TestBadSettingsNameTheLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"[check]\n\nunusd = true":                     `jatlas.toml:3: unknown key "check.unusd". The keys here are unused, linkage.`,
+		"[check]\n\nunusd = true":                     `jatlas.toml:3: unknown key "check.unusd". The keys here are unused, linkage, wiring.`,
 		"\n[import]\njvm_args = ['-Xmx1g']":           `jatlas.toml:3: unknown key "import.jvm_args"`,
 		"[[rules]]\nname = 'a'":                       `jatlas.toml:1: unknown key "rules". The keys here are import, rule, check.`,
 		"[[rule]]\nname = 'a'\nform = 'b'":            `jatlas.toml:3: unknown key "rule.form"`,
