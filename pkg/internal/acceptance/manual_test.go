@@ -27,7 +27,8 @@ const cutShort = "…\n"
 // Each block of the manual that is marked "console" is typed into a shell, in a clone of shop.
 func TestTheManualsExamples(t *testing.T) {
 	p := openFolder(t, fixture.Sample(t, "shop"))
-	p.env = append(p.env, "PATH="+filepath.Dir(p.binary)+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	// In the shared cache, the record of a failed test would reach other tests' copies of shop.
+	p.env = append(p.env, "JATLAS_HOME="+t.TempDir(), "PATH="+filepath.Dir(p.binary)+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	p.print("scan")
 	examples := 0
 	for _, file := range append(fixture.Files(t, filepath.Join(fixture.Repo(), "docs"), ".md"), filepath.Join(fixture.Repo(), "README.md")) {
