@@ -146,7 +146,7 @@ MAVEN_OPTS="$MAVEN_OPTS -Duser.home=$HOME -Drc.setting=plantedInMavenrc"
 	if out := h.run("callers", "B#work"); !strings.Contains(out, h.repository) || !strings.Contains(out, "A#run") {
 		t.Errorf("the answer does not name the repository and the caller:\n%s", out)
 	}
-	for _, command := range []string{"status", "status --json", "scan --json", "check --format sarif", "check --format markdown", "check --format github"} {
+	for _, command := range []string{"status", "status --json", "scan --json", "check --format sarif", "check --format junit", "check --format github"} {
 		if out := h.run(strings.Fields(command + " --offline")...); !strings.Contains(out, h.repository) {
 			t.Errorf("%s does not name the repository:\n%s", command, out)
 		}
