@@ -3,6 +3,7 @@ package program
 import (
 	"slices"
 
+	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/project"
 )
 
@@ -17,6 +18,8 @@ type BuildSummary struct {
 	// LeftOut names the plugins and tasks that were not run.
 	LeftOut []string        `json:"leftOut"`
 	Modules []ModuleSummary `json:"modules"`
+	// Gaps say what failed in it, or in the project as a whole.
+	Gaps []notice.Note `json:"gaps"`
 }
 
 // A ModuleSummary lists a module's compilations.
@@ -48,12 +51,19 @@ func (p *Program) Builds() []BuildSummary {
 	for _, build := range p.Model.Builds {
 		summary := BuildSummary{
 			Kind: string(build.Kind), Dir: build.Dir, Tool: build.Tool, Log: build.Log,
-			LeftOut: append([]string{}, build.LeftOut...), Modules: []ModuleSummary{},
+			LeftOut: append([]string{}, build.LeftOut...), Modules: []ModuleSummary{}, Gaps: []notice.Note{},
 		}
 		for _, module := range p.Model.Modules {
 			// The Eclipse projects of a checkout are read as one build.
 			if module.Kind == project.Eclipse && build.Kind == project.Eclipse || module.Kind != project.Eclipse && module.BuildDir == build.Dir {
 				summary.Modules = append(summary.Modules, p.summarizeModule(module))
+				for _, c := range module.Compilations {
+					for _, gap := range p.GapsOf(c.ID) {
+						if !slices.Contains(summary.Gaps, gap) {
+							summary.Gaps = append(summary.Gaps, gap)
+						}
+					}
+				}
 			}
 		}
 		builds = append(builds, summary)
