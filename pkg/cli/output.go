@@ -34,7 +34,7 @@ func (a *app) print(answer query.Answer, format string) error {
 	}
 	outcome := answer.Summary()
 	if outcome.Omitted > 0 {
-		a.printStderr("%d more row(s) follow: use --offset %d.", outcome.Omitted, outcome.Offset+query.Rows(answer))
+		a.printStderr("%d more row(s) follow%s: use --offset %d.", outcome.Omitted, query.Remainders(answer), outcome.Offset+query.Rows(answer))
 	}
 	for _, note := range outcome.Notes {
 		a.printStderr("note (%s): %s", note.Code, note.Message)

@@ -86,7 +86,7 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 		examples := 0
 		for line := range strings.Lines(cmd.Example) {
 			_, line, _ = strings.Cut(line, "jatlas "+cmd.Name())
-			line, _, _ = strings.Cut(strings.ReplaceAll(line, ">", "|"), "|")
+			line, _, _ = strings.Cut(strings.NewReplacer(">", "|", " < ", "|").Replace(line), "|")
 			fresh, _, err := new(app).rootCommand().Find([]string{cmd.Name()})
 			if err == nil {
 				err = parses(fresh, regexp.MustCompile(`'[^']*'|\S+`).FindAllString(line, -1))

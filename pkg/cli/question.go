@@ -2,10 +2,12 @@ package cli
 
 import (
 	"context"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
 )
@@ -55,6 +57,9 @@ func (a *app) questionCommand(e query.Registration, declared query.Command) *cob
 			return a.print(completeAnswer(e.Static()), format)
 		}
 		setOperands(draft, operands)
+		if err := a.readSymbol(draft); err != nil {
+			return err
+		}
 		p, err := a.locate(a.project, !query.NeedsProject(query.Drafted(draft)))
 		if err != nil {
 			return err
@@ -105,6 +110,26 @@ func setOperands(draft any, operands []string) {
 			operands = operands[1:]
 		}
 	}
+}
+
+// maxStdin is the most of a stack trace that is read.
+const maxStdin = 1 << 20
+
+// readSymbol gives a symbol that is "-" the text of stdin.
+func (a *app) readSymbol(draft any) error {
+	for _, arg := range query.Arguments(draft) {
+		for _, text := range arg.Texts(draft) {
+			if arg.Kind != query.KindSymbol || *text != "-" {
+				continue
+			}
+			data, err := io.ReadAll(io.LimitReader(a.stdin, maxStdin))
+			if err != nil {
+				return notice.Bad("usage", "cannot read stdin: "+err.Error(), "Give the symbol as an operand.")
+			}
+			*text = charset.Skim(data, "")
+		}
+	}
+	return nil
 }
 
 func (a *app) checkFormat(format string, allowed []string) error {

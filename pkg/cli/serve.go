@@ -11,6 +11,7 @@ import (
 
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
+	"jatlas/pkg/internal/serve/daemon"
 	"jatlas/pkg/internal/serve/mcp"
 	"jatlas/pkg/internal/serve/panel"
 	"jatlas/pkg/internal/serve/web"
@@ -74,8 +75,9 @@ func (a *app) mcpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp [DIR]...",
 		Short: "Serve MCP over stdio",
-		Long: `Serve MCP on stdin and stdout, for the project around here or for each DIR.
-An MCP client starts this command. --timeout bounds the work of each call.
+		Long: `Serve MCP on stdin and stdout, for each DIR. With none, it serves the projects
+that the client has open, or else the one around here. An MCP client starts this
+command. --timeout bounds the work of each call.
 
 Naming a DIR lets its build run. With none, the build runs only once you have
 agreed in the client, or have run "jatlas scan" in the project.`,
@@ -87,7 +89,7 @@ agreed in the client, or have run "jatlas scan" in the project.`,
 		a.json = false // stdout is the protocol's
 		if len(dirs) == 0 && a.project == "" {
 			var err error
-			if config.Trusted, err = a.trustHere(); err != nil {
+			if config.Trusted, err = trustTest(); err != nil {
 				return err
 			}
 		}
@@ -114,24 +116,31 @@ func (a *app) withServer(config mcp.Config, dirs []string, serve func(*mcp.Serve
 		return notice.Bad("usage", "a timeout is negative", "Give a duration such as 90s, or 0 for none.")
 	}
 	config.Version, config.Timeout, config.Log = currentVersion(), a.timeout, slog.New(slog.NewTextHandler(notice.NewRedactor(a.stderr), nil))
+	projects := &openProjects{app: a, clients: map[string]*daemon.Client{}}
+	defer projects.close()
+	config.Defaults = a.options
+	takesRoots := config.Trusted != nil && len(a.classes)+len(a.classpath) == 0
+	if takesRoots {
+		config.Open = projects.around
+	}
 	for _, dir := range dirs {
 		p, err := a.locate(dir, false)
-		if err != nil {
+		if err != nil && takesRoots && notice.AsError(err).Code == "no-project" {
+			break
+		} else if err != nil {
 			return err
 		}
-		if err := (query.Request{Options: p.options}).Validate(); err != nil {
-			return err
-		}
-		if slices.ContainsFunc(config.Projects, func(served web.Project) bool { return served.Root == p.root }) {
+		if slices.Contains(config.Projects.Roots(), p.root) {
 			continue
 		}
-		service, err := a.connect(p.root, true)
+		project, err := projects.at(p.root)
 		if err != nil {
 			return err
 		}
-		defer a.disconnect(service)
-		config.Projects = append(config.Projects, web.Project{Root: p.root, Service: service})
-		config.Defaults = p.options
+		config.Projects, config.Defaults = append(config.Projects, project), p.options
+	}
+	if err := (query.Request{Options: config.Defaults}).Validate(); err != nil {
+		return err
 	}
 	config.Defaults.Limit, config.Defaults.Offset = 0, 0
 	server := mcp.New(config)

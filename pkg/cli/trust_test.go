@@ -46,6 +46,7 @@ type visitor struct {
 	Folder   string     `json:"cwd"`
 	Revision string     `json:"revision"`
 	Answer   string     `json:"answer"`
+	Roots    []string   `json:"roots"`
 	Calls    []toolCall `json:"calls"`
 }
 
@@ -76,7 +77,7 @@ func (v visitor) visit(t *testing.T, calls ...toolCall) (asked []string) {
 const (
 	notTrusted   = `(?s)not-trusted.*jatlas scan`
 	stepsCallers = `{"symbol": "App#step"}`
-	stepsCaller  = `app\.App#run\(\)`
+	stepsCaller  = `App#run\(\)`
 )
 
 func TestAnUnnamedFolderIsNotBuilt(t *testing.T) {
@@ -124,6 +125,25 @@ func TestTheUserIsAskedOnce(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestTheClientsRootsAreServedAndNotTrusted(t *testing.T) {
+	outside, one, other := t.TempDir(), tinyProject(t, ""), tinyProject(t, "-- src/app/Other.java --\npackage app; class Other {}\n")
+	visitor{Folder: outside}.visit(t, call("searchJavaTypes", `{"name": "App"}`, `^Bad request \(no-project\)`, "jatlas mcp /path"))
+	inOther, _ := json.Marshal(map[string]string{"name": "Other", "project": other})
+	for _, revision := range []string{"", "2026-07-28"} {
+		visitor{Folder: outside, Revision: revision, Roots: []string{outside, one}}.visit(t,
+			call("searchJavaTypes", `{"name": "App"}`, `Class app\.App`, notTrusted),
+			call("searchJavaTypes", string(inOther), "no-project"))
+		asked := visitor{Folder: outside, Revision: revision, Roots: []string{one, other}, Answer: "decline"}.visit(t,
+			call("searchJavaTypes", `{"name": "App"}`, "several projects"),
+			call("searchJavaTypes", string(inOther), `Class app\.Other`, notTrusted))
+		if len(asked) != 1 || !strings.Contains(asked[0], other) {
+			t.Errorf("revision %q: the user was asked %q", revision, asked)
+		}
+	}
+	// The folder that the server starts in is the default among the roots.
+	visitor{Folder: other, Roots: []string{one, other}}.visit(t, call("searchJavaTypes", `{"name": "Other"}`, `Class app\.Other`))
 }
 
 func TestAScanLetsTheBuildRun(t *testing.T) {

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"slices"
 	"strings"
 
 	"jatlas/pkg/internal/java/symbol"
@@ -19,6 +20,12 @@ type Call struct {
 	// CallerLambda and CalleeLambda tell a lambda from the method that it is written in.
 	CallerLambda string `json:"callerLambda"`
 	CalleeLambda string `json:"calleeLambda"`
+	// Test says that either end is test code.
+	Test bool `json:"test"`
+	// Text is the site's source line, and Accessor says that the callee is a plain getter or
+	// setter. Only the answers of callers, callees and path have them.
+	Text     string `json:"text"`
+	Accessor bool   `json:"accessor"`
 }
 
 // MakesOwnLambda reports whether the row only joins a method to a lambda that
@@ -38,17 +45,42 @@ type EntryPoint struct {
 // WriteChain writes calls that follow one another, one method to a line, each
 // with the site that leads on to the next.
 func WriteChain(b *strings.Builder, indent int, chain []Call) {
+	abbreviatorOf(chain).writeChain(b, indent, chain)
+}
+
+// WritePaths writes chains under their headings, as one text.
+func WritePaths(b *strings.Builder, paths [][]Call, heading func(i int) string) {
+	spell := abbreviatorOf(slices.Concat(paths...))
+	for i, chain := range paths {
+		if i > 0 {
+			b.WriteByte('\n')
+		}
+		WriteRow(b, 0, heading(i))
+		spell.writeChain(b, 1, chain)
+	}
+}
+
+func (a *Abbreviator) writeChain(b *strings.Builder, indent int, chain []Call) {
 	if len(chain) == 0 {
 		return
 	}
-	names := ShortNames(callEnds(chain))
 	arrow := ""
 	for _, call := range chain {
-		WriteRow(b, indent, arrow+names[call.Caller], call.Place(), Bracketed(lambdaMark(call.CallerLambda), kindMark(call.Kind)))
+		WriteRow(b, indent, arrow+a.Name(call.Caller, call.File), a.Place(call.File, call.Line),
+			Bracketed(lambdaMark(call.CallerLambda), kindMark(call.Kind)), a.Quote(call.File, call.Line, call.Text))
 		arrow = "→ "
 	}
 	last := chain[len(chain)-1]
-	WriteRow(b, indent, arrow+names[last.Callee], Bracketed(lambdaMark(last.CalleeLambda)))
+	WriteRow(b, indent, arrow+a.Name(last.Callee, ""), Bracketed(lambdaMark(last.CalleeLambda)))
+}
+
+// abbreviatorOf returns one for a text of calls and further IDs.
+func abbreviatorOf(calls []Call, more ...string) *Abbreviator {
+	ids, files := append(callEnds(calls), more...), make([]string, len(calls))
+	for i, call := range calls {
+		ids, files[i] = append(ids, call.Declared), call.File
+	}
+	return NewAbbreviator(ids, files)
 }
 
 func callEnds(calls []Call) []string {

@@ -1,11 +1,6 @@
 package format
 
-import (
-	"fmt"
-	"slices"
-	"strconv"
-	"strings"
-)
+import "slices"
 
 // A Tree is one page of the rows of a walk along calls, nearest first.
 type Tree struct {
@@ -25,8 +20,8 @@ type callEnd struct{ id, lambda string }
 // to its parent's.
 type branch struct {
 	end      callEnd
-	call     Call // the first site; zero for a root
-	lines    []int
+	call     Call           // the first site; zero for a root
+	sites    map[int]string // the text of each line
 	depth    int
 	parent   *branch
 	children []*branch
@@ -97,13 +92,13 @@ func (t *callTree) add(call Call, laterPage bool) {
 		key := branchKey{parent, far, call.Kind, call.File}
 		b := t.branches[key]
 		if b == nil {
-			b = &branch{end: far, call: call, depth: call.Depth, parent: parent}
+			b = &branch{end: far, call: call, sites: map[int]string{}, depth: call.Depth, parent: parent}
 			t.branches[key] = b
 			parent.children = append(parent.children, b)
 			t.place(far, b)
 		}
-		if call.Line != 0 && !slices.Contains(b.lines, call.Line) {
-			b.lines = append(b.lines, call.Line)
+		if call.Line != 0 {
+			b.sites[call.Line] = call.Text
 		}
 	}
 }
@@ -141,60 +136,4 @@ func (t *callTree) repetition(b *branch) string {
 		}
 	}
 	return "repeat"
-}
-
-// Write writes the tree indented, with the targets at the margin and each
-// call's site beside it. It leaves out the targets that have no calls, and
-// returns their names.
-func (t Tree) Write(b *strings.Builder) (idle []string) {
-	tree := newCallTree(t)
-	ids := append(callEnds(t.Calls), t.Targets...)
-	for _, call := range t.Calls {
-		ids = append(ids, call.Declared)
-	}
-	w := treeWriter{out: b, tree: tree, names: ShortNames(ids), entries: EntryMarks(t.EntryPoints)}
-	for _, root := range tree.roots {
-		if len(root.children) > 0 {
-			w.write(root, 0)
-		} else {
-			idle = append(idle, strings.TrimSpace(w.names[root.end.id]+" "+Bracketed(w.entries[root.end.id])))
-		}
-	}
-	return idle
-}
-
-type treeWriter struct {
-	out     *strings.Builder
-	tree    *callTree
-	names   map[string]string
-	entries map[string]string
-}
-
-func (w *treeWriter) write(b *branch, indent int) {
-	name, site, kind := w.names[b.end.id], b.call.File, kindMark(b.call.Kind)
-	if b.parent != nil {
-		arrow := "→ "
-		if w.tree.toCallers {
-			arrow = "← "
-		}
-		name = arrow + name
-	}
-	if site != "" {
-		separator := ":"
-		for _, line := range slices.Sorted(slices.Values(b.lines)) {
-			site += separator + strconv.Itoa(line)
-			separator = ","
-		}
-	}
-	if via := b.call.Declared; kind == "dispatch" && via != "" && via != b.end.id && via != b.parent.end.id {
-		kind = "via " + w.names[via]
-	}
-	repetition := w.tree.repetition(b)
-	if b.continued {
-		repetition = fmt.Sprintf("continued, at depth %d", b.depth)
-	}
-	WriteRow(w.out, indent, name, site, Bracketed(lambdaMark(b.end.lambda), kind, w.entries[b.end.id], repetition))
-	for _, child := range b.children {
-		w.write(child, indent+1)
-	}
 }

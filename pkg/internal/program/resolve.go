@@ -37,6 +37,9 @@ type Field struct {
 
 // Resolve finds what a name means, by the first of its readings that exists.
 func (p *Program) Resolve(name string) (Target, error) {
+	if symbol.IsFrame(name) {
+		return p.resolveTrace(name)
+	}
 	readings, err := symbol.Parse(name)
 	if err != nil {
 		return Target{}, err
@@ -117,7 +120,8 @@ func (p *Program) ResolveMethods(name string) (Target, error) {
 }
 
 // typesNamed returns the types that a pattern means, which all have one name.
-// A simple name prefers the project's types, and then those that it could use.
+// A simple name prefers the project's written types, then its generated ones, and then
+// those that it could use.
 func (p *Program) typesNamed(pattern string) ([]graph.Type, error) {
 	g := p.Graph
 	if types := g.Spelled(pattern); len(types) > 0 {
@@ -136,6 +140,10 @@ func (p *Program) typesNamed(pattern string) ([]graph.Type, error) {
 		types = preferring(types, func(t graph.Type) bool { return t.Name() == "java.lang."+pattern })
 	}
 	types = preferring(types, func(t graph.Type) bool { return symbol.FitType(pattern, t.Name()) >= symbol.Qualified })
+	types = preferring(types, func(t graph.Type) bool {
+		file, ok := p.FileOf(t)
+		return ok && !file.Generated
+	})
 	names := make([]string, len(types))
 	for i, t := range types {
 		names[i] = t.Name()

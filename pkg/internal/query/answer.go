@@ -38,6 +38,8 @@ type Outcome struct {
 	Notes    []notice.Note `json:"notes"`
 	// Omitted is the number of rows after this page.
 	Omitted int `json:"omitted"`
+	// LeftOut says what those rows are.
+	LeftOut []Remainder `json:"leftOut"`
 	// Offset is the number of rows of each list before this page.
 	Offset int `json:"offset"`
 	// Total is the number of rows on all pages.
@@ -79,7 +81,9 @@ func CheckFormat(format string, allowed []string) error { return oneOf("format",
 
 // IsReport reports whether a format is read by a program, which a page of the
 // answer would mislead.
-func IsReport(format string) bool { return format != "" && !slices.Contains(CallFormats, format) }
+func IsReport(format string) bool {
+	return format != "" && !slices.Contains(CallFormats, format) && !slices.Contains(sourceFormats, format)
+}
 
 // A formatter is an answer with more forms than its text.
 type formatter interface {

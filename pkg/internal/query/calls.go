@@ -64,7 +64,7 @@ func (Calls) declaration() Declaration {
 		Commands: []Command{{
 			Name: "callers", Group: FollowCalls,
 			Short: "Show who calls a method",
-			Long: `Show who calls a method, as a tree with each call's file:line. Calls through
+			Long: `Show who calls a method, as a tree with each call's place and line. Calls through
 interfaces, lambdas and frameworks are followed, and entry points are marked.` + scopeHelp,
 			Examples: []string{
 				"jatlas callers OrderRepository#save",
@@ -75,7 +75,7 @@ interfaces, lambdas and frameworks are followed, and entry points are marked.` +
 		}, {
 			Name: "callees", Group: FollowCalls,
 			Short: "Show what a method calls",
-			Long:  `Show what a method calls, as a tree with each call's file:line.` + scopeHelp,
+			Long:  `Show what a method calls, as a tree with each call's place and line.` + scopeHelp,
 			Examples: []string{
 				"jatlas callees OrderService#place --depth 2",
 				"jatlas callees OrderService#place --scope all",
@@ -142,7 +142,9 @@ type CallsAnswer struct {
 	Outcome
 }
 
-func (a *CallsAnswer) lists() []list { return []list{rowsOf(&a.Calls)} }
+func (a *CallsAnswer) lists() []list {
+	return []list{sortedRows[Call]{sliceRows[Call]{&a.Calls}, sortCallsAfter}}
+}
 
 func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 	if err := s.compiled(ctx); err != nil {
@@ -155,7 +157,7 @@ func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 	a := &CallsAnswer{Direction: q.Direction, Targets: program.IDs(found.Nodes), Outcome: s.confined()}
 	a.note(found.Notes...)
 
-	direction, end := q.Direction.walk(), s.pageEnd(math.MaxInt)
+	direction := q.Direction.walk()
 	var asked []graph.Node
 	if direction == graph.ToCallers {
 		asked = found.Nodes
@@ -164,26 +166,24 @@ func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 	options := s.options(q.Walk, asked)
 	options.Possible = graph.ListPossible
 	walker := s.state.Graph.Walker(options)
-	reached := slices.Clone(asked)
+	rows := &callRows{quoter: quoter{session: s}, answer: a, wide: q.Wide, end: s.pageEnd(math.MaxInt)}
 	basis := s.basisOf(q.Walk, found.Nodes, direction)
 	err = walker.Walk(ctx, found.Nodes, direction, q.Depth, func(edge graph.Edge, depth int) bool {
 		follow(basis, edge, direction, depth, q.Depth)
-		switch {
-		case edge.Kind == graph.Contains:
-		case len(a.Calls) >= end:
-			a.beyondPage(1)
-		default:
-			a.Calls = append(a.Calls, s.call(edge, depth))
-			if direction == graph.ToCallers && (edge.Kind != graph.Possible || q.Wide) {
-				reached = append(reached, edge.From.Method.Node())
-			}
+		if edge.Kind != graph.Contains {
+			rows.add(edge, depth)
 		}
-		return a.Omitted < maxCounted
+		return rows.pastThePage() < maxCounted
 	})
 	if err != nil {
 		return nil, err
 	}
-	if a.Omitted >= maxCounted {
+	rows.endLevel()
+	reached := slices.Concat(asked, rows.callers)
+	if direction == graph.ToCallers && len(a.Calls) == 0 {
+		a.note(s.callersInLibraries(q.Walk, asked)...)
+	}
+	if rows.pastThePage() >= maxCounted {
 		a.note(countCapped)
 	}
 	a.Reach = Reach{EntryPoints: s.entryPointsOf(reached), JDKCalls: walker.Gaps.JDKCalls}
@@ -213,7 +213,11 @@ func (a *CallsAnswer) Text() string {
 			idle = append(idle[:maxIdleTargets], fmt.Sprintf("and %d more", extra))
 		}
 		whole := Outcome{Complete: a.Complete}
-		w.WriteString(whole.emptyText("No " + string(a.Direction) + " of " + strings.Join(idle, ", ")))
+		finding := "No " + string(a.Direction) + " of " + strings.Join(idle, ", ")
+		if slices.ContainsFunc(a.Notes, func(n notice.Note) bool { return n.Code == libraryCallersCode }) {
+			finding += " in the project"
+		}
+		w.WriteString(whole.emptyText(finding))
 	case len(a.Calls) == 0:
 		w.WriteString(a.emptyText("No " + string(a.Direction)))
 	}

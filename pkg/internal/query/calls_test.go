@@ -41,7 +41,7 @@ func TestWalks(t *testing.T) {
 		{question: Calls{"Keeper#borrow", Callees, Walk{}}, rows: []string{use}, jdkCalls: 1},
 		{question: Calls{"Keeper#borrow", Callees, Walk{Scope: ScopeLibraries}}, rows: []string{use, sharpen}, jdkCalls: 1},
 		{question: Calls{"Keeper#borrow", Callees, Walk{Scope: ScopeAll}}, rows: []string{use, "1 Keeper#borrow() > System#nanoTime() direct", sharpen}},
-		{question: Calls{"Spade#sharpen", Callers, Walk{}}},
+		{question: Calls{"Spade#sharpen", Callers, Walk{}}, note: "library-callers"},
 		{question: Calls{"Spade#sharpen", Callers, Walk{Scope: ScopeLibraries}}, rows: []string{"1 Spade#use() > Spade#sharpen() direct", "2 Keeper#borrow() > Spade#use() direct"}},
 		{question: Calls{"System#nanoTime", Callers, Walk{}}, rows: []string{"1 Keeper#borrow() > System#nanoTime() direct"}},
 

@@ -15,6 +15,10 @@ func siteRow(depth int, caller, callee, declared, kind string, line int) Call {
 	return c
 }
 
+func quotedRow(caller, file string, line int, text string) Call {
+	return Call{Caller: caller, Callee: "p.T#t()", Kind: "direct", Depth: 1, Location: Location{File: file, Line: line}, Text: text}
+}
+
 func TestCallTreeText(t *testing.T) {
 	callers := []Call{
 		siteRow(1, "place", "jpa", "save", "dispatch", 9),
@@ -38,10 +42,10 @@ func TestCallTreeText(t *testing.T) {
 		}, want: `
 save
   ← place  F.java:3,9  [dispatch]
-    ← post  F.java:30  [via api, entry: http POST /o]
-      ← place  F.java:4  [cycle]
-  ← batch  F.java:20  [lambda, dispatch]
-    ← post  F.java:31  [entry: http POST /o, repeat]
+    ← post  :30  [via api, entry: http POST /o]
+      ← place  :4  [cycle]
+  ← batch  :20  [lambda, dispatch]
+    ← post  :31  [entry: http POST /o, repeat]
 No callers of unused in what could be read. The answer is incomplete.
 `},
 		{name: "a later page", answer: CallsAnswer{Direction: Callers, Targets: []string{"save"}, Calls: callers}, offset: 6, limit: 1, want: `
@@ -58,19 +62,43 @@ batch  [continued, at depth 1]
 			}}, want: `
 run
   → own  F.java:1
-  → setUp  F.java:2
-    → outside  F.java:5
-  → setUp  F.java:3  [lambda, via task]
-    → inLambda  F.java:4
+  → setUp  :2
+    → outside  :5
+  → setUp  :3  [lambda, via task]
+    → inLambda  :4
 Not listed: 2 calls into the JDK (scope "all" lists them).
+`},
+		{name: "paths and packages are said once, unless they tell namesakes apart", answer: CallsAnswer{Direction: Callers, Targets: []string{"p.T#t()"}, Calls: []Call{
+			quotedRow("p.A#a()", "main/p/A.java", 1, "t();"), quotedRow("p.A#a()", "main/p/A.java", 2, "x = t();"), quotedRow("p.A#a()", "main/p/A.java", 3, "t();"),
+			quotedRow("p.B#b()", "main/p/B.java", 4, ""), quotedRow("p.A$1#a()", "main/p/A.java", 5, ""),
+			quotedRow("p.C#c()", "main/p/C.java", 6, ""), quotedRow("q.C#c()", "main/q/C.java", 7, ""),
+		}}, want: `
+p.T#t()
+  ← A#a()  main/p/A.java:1,3  t();
+      :2  x = t();
+  ← B#b()  …/B.java:4
+  ← A$1#a()  A.java:5
+  ← p.C#c()  main/p/C.java:6
+  ← q.C#c()  main/q/C.java:7
+`},
+		{name: "many repeats are counted", answer: CallsAnswer{Direction: Callers, Targets: []string{"t"}, Calls: []Call{
+			siteRow(1, "a", "t", "", "direct", 1), siteRow(1, "b", "t", "", "direct", 2), siteRow(1, "c", "t", "", "direct", 3), siteRow(1, "d", "t", "", "direct", 4),
+			siteRow(2, "b", "a", "", "direct", 5), siteRow(2, "c", "a", "", "direct", 6), siteRow(2, "d", "a", "", "direct", 7), siteRow(2, "e", "a", "", "direct", 8),
+		}}, want: `
+t
+  ← a  F.java:1  [+3 repeats]
+    ← e  :8
+  ← b  :2
+  ← c  :3
+  ← d  :4
 `},
 		{name: "overloads stay distinct", answer: CallsAnswer{Direction: Callees, Targets: []string{"a.A#f(a.B[],int)"}, Calls: []Call{
 			siteRow(1, "a.A#f(a.B[],int)", "a.A#g(java.util.Date)", "", "direct", 1),
 			siteRow(1, "a.A#f(a.B[],int)", "a.A#g(java.sql.Date)", "", "direct", 2),
 		}}, want: `
 a.A#f(B[],int)
-  → a.A#g(java.util.Date)  F.java:1
-  → a.A#g(java.sql.Date)  F.java:2
+  → A#g(java.util.Date)  F.java:1
+  → A#g(java.sql.Date)  :2
 `},
 	} {
 		if diff := cmp.Diff(tc.want[1:], Finish(&tc.answer, tc.offset, tc.limit).Text()); diff != "" {

@@ -128,6 +128,54 @@ func TestAskingTheCompiler(t *testing.T) {
 			r.Errorf("incomplete: %v", a.Notes)
 		}
 		r.shows(strings.Join(references(r, "Parcel#getAddress", "getAddress"), "\n"), "shop.Label#isFor(shop.Parcel) 8", "shop.LabellerImpl#label(shop.Parcel)")
+		r.shows(strings.Join(references(r, "Parcel#address", "ddress"), "\n"), "shop.Label#isFor(shop.Parcel) 8", "shop.LabellerImpl#label(shop.Parcel)", "!shop.Parcel#", "!shop.Parcel ")
+	})
+
+	run("readers and writers", func(r reader) {
+		uses := func(q References) string { return read(r, q).Text() }
+		r.shows(uses(References{Symbol: "Parcel#address", Access: "write"}), "No references")
+		r.shows(uses(References{Symbol: "Label#address", Access: "write"}), "[write]  Label label = new Label( address );", "!equals")
+		r.shows(uses(References{Symbol: "Order#customer", Access: "write"}), "[write]  this.customer = customer;", "!return customer")
+		r.shows(uses(References{Symbol: "Order#customer", Access: "read"}), "return customer;", "findByCustomer", "!this.customer =")
+		plain, all := read(r, References{Symbol: "Order#id"}), read(r, References{Symbol: "Order#id", Accessors: true})
+		r.shows(all.Text(), ".getId()")
+		if r.shows(plain.Text(), "!.getId()"); !noted(plain.Outcome, "accessors") || noted(all.Outcome, "accessors") {
+			r.Errorf("the notes are %v and %v", plain.Notes, all.Notes)
+		}
+		added := map[string]string{
+			core + "Post.java": "package shop; interface Post { void send(java.util.List<Parcel> list); }",
+			"core/src/main/resources/shop/Post.xml": `<mapper namespace="shop.Post"><insert id="send">insert into post (address) values
+<foreach collection="list" item="item">(#{item.address})</foreach></insert></mapper>`,
+		}
+		for file, text := range added {
+			fixture.Write(r, dir, file, text)
+		}
+		r.shows(uses(References{Symbol: "Parcel#address", Access: "read"}), "parcel.getAddress()", "Post.xml\n  :2  <foreach")
+		for file := range added {
+			fixture.Check(r, os.Remove(filepath.Join(dir, file)))
+		}
+		r.refuses(References{Symbol: "Order#total", Access: "read"}, "not-a-field")
+	})
+
+	run("an agent is spared old warnings", func(r reader) {
+		fixture.Write(r, dir, core+"Old.java", "package shop; import java.util.Set; class Old {}")
+		fixture.Run(r, dir, "git", "init", "-q")
+		fixture.Run(r, dir, "git", "add", "-A")
+		fixture.Run(r, dir, "git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "-qm", "Start")
+		if text := read(r, Diagnostics{Changed: true}).Text(); !strings.HasPrefix(text, "No errors. Not listed: ") || strings.Count(text, "\n") != 1 {
+			r.Errorf("with nothing new: %s", text)
+		}
+		fixture.Write(r, dir, core+"Able.java", "package shop; import java.util.Map; class Able {}")
+		fixture.Write(r, dir, core+"Zany.java", "package shop; class Zany { int i = true; }")
+		var rows []string
+		for _, d := range read(r, Diagnostics{Changed: true}).Diagnostics {
+			rows = append(rows, d.Severity+" "+d.File)
+		}
+		want(r, rows, "error "+core+"Zany.java", "warning "+core+"Able.java")
+		r.shows(read(r, Diagnostics{Changed: true, Files: []string{"Old.java"}}).Text(), "java.util.Set")
+		for _, name := range []string{"Old", "Able", "Zany"} {
+			fixture.Check(r, os.Remove(filepath.Join(dir, core, name+".java")))
+		}
 	})
 
 	run("references", func(r reader) {
@@ -174,7 +222,7 @@ func TestAskingTheCompiler(t *testing.T) {
 		r.refuses(Rename{"Parcel#getAddress", "where"}, "cannot-rename")
 		r.shows(fmt.Sprint(read(r, Rename{"OrderMapper#revenue", "takings"}).Notes), "not-renamed", "OrderMapper.xml")
 		r.View.Classes = []string{dir}
-		for _, q := range []Question{Rename{"Money", "Cash"}, References{"Money"}, Diagnostics{}} {
+		for _, q := range []Question{Rename{"Money", "Cash"}, References{Symbol: "Money"}, Diagnostics{}} {
 			r.refuses(q, "needs-import")
 		}
 	})
@@ -191,7 +239,7 @@ func TestAskingTheCompiler(t *testing.T) {
 			fixture.Output(r, apply)
 			want(r, errors(r))
 		}
-		r.refuses(References{"Inventory#reserve"}, "unknown-name")
+		r.refuses(References{Symbol: "Inventory#reserve"}, "unknown-name")
 		// javac takes neither a byte-order mark nor UTF-16 here.
 		fixture.Check(r, os.Remove(filepath.Join(dir, core, "Marked.java")))
 		fixture.Check(r, os.Remove(filepath.Join(dir, core, "Legacy.java")))

@@ -19,7 +19,7 @@ import (
 
 // Describe asks what a type, method or field is.
 type Describe struct {
-	Symbol string `json:"symbol" operand:"SYMBOL" kind:"symbol" required:"OrderService or OrderService#place" brief:"Type or Type#member." help:"what to describe: Type, Type#member, Type#method(ParamType) or path/File.java:LINE. Simple type names work"`
+	Symbol string `json:"symbol" operand:"SYMBOL" kind:"symbol" required:"OrderService or OrderService#place" brief:"Type, Type#member, or a whole stack trace." help:"what to describe: Type, Type#member, Type#method(ParamType), path/File.java:LINE or a whole stack trace. Simple type names work"`
 }
 
 func (Describe) declaration() Declaration {
@@ -27,14 +27,17 @@ func (Describe) declaration() Declaration {
 		Commands: []Command{{
 			Name: "describe", Group: ReadCode,
 			Short: "Show a symbol's signature, Javadoc, members and hierarchy",
+			Long: `Show a symbol's signature, Javadoc, members and hierarchy. For a stack trace, list
+the project's frames with their source lines. "-" reads the SYMBOL from stdin.`,
 			Examples: []string{
 				"jatlas describe Inventory",
 				"jatlas describe 'OrderService#place(Order)'",
+				"jatlas describe - < trace.txt",
 			},
 		}},
 		Tool: &Tool{
 			Name: "describeSymbol", Title: "Describe a symbol",
-			Description: "Get a symbol's signature, Javadoc, annotations, members, supertypes and implementations.",
+			Description: "Get a symbol's signature, Javadoc, annotations, members, supertypes and implementations. For a stack trace, the project's frames with their source lines.",
 			Example:     `{"symbol": "shop.Inventory"}`,
 		},
 	}
@@ -45,6 +48,9 @@ func (Describe) newAnswer() *DescribeAnswer { return new(DescribeAnswer) }
 func (q Describe) answer(ctx context.Context, s *session) (Answer, error) {
 	if err := s.compiled(ctx); err != nil {
 		return nil, err
+	}
+	if frames := symbol.ParseTrace(q.Symbol); len(frames) > 1 || len(frames) == 1 && frames[0].Exception != "" {
+		return s.describeTrace(q.Symbol)
 	}
 	found, err := s.state.Resolve(q.Symbol)
 	if err != nil {
@@ -85,7 +91,7 @@ func (q Describe) answer(ctx context.Context, s *session) (Answer, error) {
 
 func (a *DescribeAnswer) show(d description) {
 	a.ID, a.Kind, a.Location, a.Library = d.ID, d.Kind, d.Location, d.library
-	a.Signature, a.Doc, a.Annotations = d.Signature, d.doc, d.annotations
+	a.Signature, a.Doc, a.Annotations = d.Signature, d.doc, d.Annotations
 }
 
 func (d *describer) describeType(ctx context.Context, a *DescribeAnswer, types []graph.Type) {
@@ -131,16 +137,21 @@ func (d *describer) describeType(ctx context.Context, a *DescribeAnswer, types [
 		a.Supertypes = append(a.Supertypes, name)
 		a.gap(notice.Notef("missing-type", "%s is not on the classpath, so its own supertypes are unknown.", name))
 	}
+	var below []foundSubtype
 	for _, sub := range graph.Family(types) {
 		if !slices.Contains(types, sub) {
-			a.Subtypes = append(a.Subtypes, sub.Name())
+			below = append(below, foundSubtype{Subtype{ID: sub.Name(), Location: d.placeOfType(sub)}, sub})
 		}
 	}
-	a.Subtypes = slices.Compact(a.Subtypes)
+	if t.Is(segment.Interface) {
+		below = append(below, d.lambdasOf(types, "")...)
+	}
+	a.setSubtypes(below)
 }
 
 func (d *describer) describeMethods(ctx context.Context, a *DescribeAnswer, found program.Target) {
 	var overloads []description
+	var below []foundSubtype
 	for _, n := range found.Nodes {
 		one := d.method(ctx, n.Method)
 		if one.ID = n.ID(); !slices.ContainsFunc(overloads, func(known description) bool { return known.ID == one.ID }) {
@@ -149,11 +160,15 @@ func (d *describer) describeMethods(ctx context.Context, a *DescribeAnswer, foun
 		for _, above := range n.Method.Overridden() {
 			a.Supertypes = append(a.Supertypes, above.ID())
 		}
-		for _, below := range n.Type().Overriders(n.Method) {
-			a.Subtypes = append(a.Subtypes, below.ID())
+		for _, m := range n.Type().Overriders(n.Method) {
+			below = append(below, foundSubtype{Subtype{ID: m.ID(), Location: d.placeOfMethod(m)}, m.Type})
+		}
+		if n.Method.Is(segment.Abstract) && n.Type().Is(segment.Interface) {
+			below = append(below, d.lambdasOf([]graph.Type{n.Type()}, n.Method.Name())...)
 		}
 	}
-	a.Supertypes, a.Subtypes = withoutRepeats(a.Supertypes), withoutRepeats(a.Subtypes)
+	a.Supertypes = withoutRepeats(a.Supertypes)
+	a.setSubtypes(below)
 	if a.show(overloads[0]); len(overloads) == 1 {
 		return
 	}
@@ -186,6 +201,9 @@ type Member struct {
 	Kind      string `json:"kind"`
 	Signature string `json:"signature"`
 	Location
+	Annotations []string `json:"annotations"`
+	// Accessor marks a plain getter or setter.
+	Accessor bool `json:"accessor"`
 }
 
 // DescribeAnswer describes one symbol. For a method, the supertypes are the
@@ -194,23 +212,32 @@ type DescribeAnswer struct {
 	ID   string `json:"id"`
 	Kind string `json:"kind"`
 	Location
-	Library     string           `json:"library"`
-	Signature   string           `json:"signature"`
-	Doc         string           `json:"doc"`
-	Annotations []string         `json:"annotations"`
-	Members     []Member         `json:"members"`
-	Supertypes  []string         `json:"supertypes"`
-	Subtypes    []string         `json:"subtypes"`
-	Wiring      framework.Wiring `json:"wiring"`
+	Library     string   `json:"library"`
+	Signature   string   `json:"signature"`
+	Doc         string   `json:"doc"`
+	Annotations []string `json:"annotations"`
+	Members     []Member `json:"members"`
+	Supertypes  []string `json:"supertypes"`
+	Subtypes    []string `json:"subtypes"`
+	// SubtypePlaces has the Subtypes in the same order, and then the project's lambdas
+	// and method references that implement the symbol.
+	SubtypePlaces []Subtype        `json:"subtypePlaces"`
+	Wiring        framework.Wiring `json:"wiring"`
+	// Frames are the project's, if the symbol is a stack trace. OtherFrames counts the rest.
+	Frames      []Frame `json:"frames"`
+	OtherFrames int     `json:"otherFrames"`
 	Outcome
 }
 
 func (a *DescribeAnswer) lists() []list {
-	return []list{rowsOf(&a.Members), rowsOf(&a.Supertypes), rowsOf(&a.Subtypes)}
+	return []list{rowsOf(&a.Members), rowsOf(&a.Supertypes), subtypeRows{&a.SubtypePlaces, &a.Subtypes}, rowsOf(&a.Frames)}
 }
 
 // Text implements [Answer].
 func (a *DescribeAnswer) Text() string {
+	if a.Kind == kindTrace {
+		return a.traceText()
+	}
 	var b strings.Builder
 	format.WriteRow(&b, 0, a.ID, a.Place(), a.Library)
 	for _, annotation := range a.Annotations {
@@ -222,20 +249,42 @@ func (a *DescribeAnswer) Text() string {
 	if a.Doc != "" {
 		b.WriteString("\n" + strings.TrimSpace(a.Doc) + "\n")
 	}
-	var members []string
-	for _, m := range a.Members {
-		if m.Line > 0 {
-			m.Signature += fmt.Sprintf("  :%d", m.Line)
-		}
-		members = append(members, m.Signature)
-	}
+	members := memberLines(a.Members)
 	above, below := "Supertypes", "Subtypes"
 	if strings.Contains(a.ID, "#") {
 		members, above, below = nil, "Overrides", "Overridden by" // the signature has the overloads
 	}
 	format.WriteSection(&b, "Members", members)
 	format.WriteSection(&b, above, a.Supertypes)
-	format.WriteSection(&b, below, a.Subtypes)
+	format.WriteSection(&b, below, a.subtypeLines())
 	writeWiring(&b, a.Wiring)
 	return b.String()
+}
+
+// manyAccessors is how many plain accessors of a type become one line.
+const manyAccessors = 3
+
+// memberLines counts the accessors that have no annotation to show.
+func memberLines(members []Member) (lines []string) {
+	isPlain := func(m Member) bool { return m.Accessor && len(m.Annotations) == 0 }
+	listed := slices.DeleteFunc(slices.Clone(members), isPlain)
+	if len(members)-len(listed) < manyAccessors {
+		listed = members
+	}
+	for _, m := range listed {
+		annotations := slices.DeleteFunc(slices.Clone(m.Annotations), func(text string) bool { return text == "@Override" })
+		for i, text := range annotations {
+			annotations[i] = format.Excerpt(text)
+		}
+		line := strings.Join(append(annotations, m.Signature), " ")
+		if m.Line > 0 {
+			line += fmt.Sprintf("  :%d", m.Line)
+		}
+		lines = append(lines, line)
+	}
+	if folded := len(members) - len(listed); folded > 0 {
+		first := members[slices.IndexFunc(members, isPlain)]
+		lines = append(lines, fmt.Sprintf("and %d plain getters and setters, such as %s", folded, first.Signature))
+	}
+	return lines
 }

@@ -18,7 +18,6 @@ import (
 type description struct {
 	Member
 	library, doc string
-	annotations  []string
 }
 
 // A describer makes descriptions, reading each type's source once.
@@ -66,7 +65,7 @@ func (d *describer) describe(t graph.Type, text *catalog.Text, decl *outline.Dec
 	if decl == nil {
 		for _, annotation := range annotations {
 			if annotation.Type != "kotlin.Metadata" && !strings.HasPrefix(annotation.Type, "scala.reflect.Scala") {
-				result.annotations = append(result.annotations, catalog.AnnotationText(annotation))
+				result.Annotations = append(result.Annotations, catalog.AnnotationText(annotation))
 			}
 		}
 		return result
@@ -80,7 +79,7 @@ func (d *describer) describe(t graph.Type, text *catalog.Text, decl *outline.Dec
 	}
 	result.doc = text.DocText(decl)
 	for _, use := range decl.Annotations {
-		result.annotations = append(result.annotations, text.AnnotationText(use))
+		result.Annotations = append(result.Annotations, text.AnnotationText(use))
 	}
 	return result
 }
@@ -94,6 +93,7 @@ func (d *describer) typ(ctx context.Context, t graph.Type) description {
 func (d *describer) method(ctx context.Context, m graph.Method) description {
 	text := d.text(ctx, m.Type)
 	compiled := Member{ID: m.ID(), Kind: string(outline.Method), Signature: catalog.MethodHeader(m.Code())}
+	_, _, compiled.Accessor = m.Accesses()
 	line, _ := m.Code().Lines()
 	if m.Name() == symbol.Constructor {
 		_, line = m.Code().Lines() // its first may be a field's

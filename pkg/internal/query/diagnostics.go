@@ -17,13 +17,16 @@ import (
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program"
 	"jatlas/pkg/internal/project"
+	"jatlas/pkg/internal/project/checkout"
 )
 
 // Diagnostics asks what the compiler objects to.
 type Diagnostics struct {
 	// Files, absolute or relative to the project, narrow the answer to
 	// themselves and to the errors in files that use their types. Empty is all.
-	Files []string `json:"files" operand:"[FILE]..." kind:"file" arg:"files,file" brief:"Only these files, relative to the project. By default, all."`
+	Files []string `json:"files" operand:"[FILE]..." kind:"file" arg:"files,file" brief:"Only these, and errors in their users."`
+	// Changed keeps warnings only for named files, and for those that differ from git's HEAD.
+	Changed bool `json:"changed" flag:"changed" arg:"-" help:"list warnings only for named or uncommitted files, and count the rest"`
 }
 
 func (Diagnostics) declaration() Declaration {
@@ -31,7 +34,7 @@ func (Diagnostics) declaration() Declaration {
 		Commands: []Command{{
 			Name: "diagnostics", Group: JudgeChange,
 			Short: "List the compiler's errors and warnings",
-			Long:  `Compile the files as they are now, and list errors and warnings. An error exits with 1.`,
+			Long:  `Compile the files as they are now, and list errors and then warnings. An error exits with 1.`,
 			Examples: []string{
 				"jatlas diagnostics",
 				"jatlas diagnostics core/src/main/java/shop/Order.java",
@@ -40,8 +43,9 @@ func (Diagnostics) declaration() Declaration {
 		}},
 		Tool: &Tool{
 			Name: "getDiagnostics", Title: "Get compiler errors",
-			Description: "Compile the saved files and list errors. Call it after an edit.",
+			Description: "Call it after an edit: lists all compile errors, and the warnings of changed files.",
 			Example:     `{}`,
+			Arguments:   diagnosticsArguments{},
 		},
 		Formats:     GateFormats,
 		NeedsImport: true,
@@ -49,6 +53,18 @@ func (Diagnostics) declaration() Declaration {
 }
 
 func (Diagnostics) newAnswer() *DiagnosticsAnswer { return new(DiagnosticsAnswer) }
+
+// diagnosticsArguments spare an agent the warnings of files that it has not touched.
+type diagnosticsArguments struct {
+	Diagnostics
+	AllWarnings bool   `arg:"allWarnings" help:"list the warnings of unchanged files too, as a report always does"`
+	Format      string `arg:"format" enum:"text,sarif,github,gitlab,junit" default:"text" help:"the form of the answer"`
+}
+
+func (a diagnosticsArguments) translate(string) (Question, error) {
+	a.Changed = !a.AllWarnings && !IsReport(a.Format)
+	return a.Diagnostics, nil
+}
 
 // A Diagnostic is one message of the compiler.
 type Diagnostic struct {
@@ -61,10 +77,14 @@ type Diagnostic struct {
 // DiagnosticsAnswer lists the compiler's messages. Errors fail the gate.
 type DiagnosticsAnswer struct {
 	Diagnostics []Diagnostic `json:"diagnostics"`
+	// OtherWarnings counts those of unchanged files, where they were not asked for.
+	OtherWarnings int `json:"otherWarnings"`
 	Gate
 }
 
-func (a *DiagnosticsAnswer) lists() []list { return []list{rowsOf(&a.Diagnostics)} }
+func (a *DiagnosticsAnswer) lists() []list {
+	return []list{rowsSortedBy(&a.Diagnostics, func(d Diagnostic) string { return d.Severity + "s" })}
+}
 
 func (a *DiagnosticsAnswer) count() {
 	a.Failing = 0
@@ -77,15 +97,43 @@ func (a *DiagnosticsAnswer) count() {
 
 // Text implements [Answer].
 func (a *DiagnosticsAnswer) Text() string {
-	if len(a.Diagnostics) == 0 {
+	others := ""
+	if a.OtherWarnings > 0 {
+		others = fmt.Sprintf(" Not listed: %s in unchanged files.", format.Counted(a.OtherWarnings, "warning"))
+	}
+	if len(a.Diagnostics) == 0 && others != "" {
+		return strings.TrimSuffix(a.emptyText("No errors"), "\n") + others + "\n"
+	} else if len(a.Diagnostics) == 0 {
 		return a.emptyText("No errors or warnings")
 	}
 	var b strings.Builder
 	for _, d := range a.Diagnostics {
 		fmt.Fprintf(&b, "%s:%d:%d: %s: %s\n", d.File, d.Line, d.Column, d.Severity, d.Message)
 	}
-	fmt.Fprintf(&b, "\n%s, %s.\n", format.Counted(a.Failing, "error"), format.Counted(a.Total-a.Failing, "other message"))
+	fmt.Fprintf(&b, "\n%s, %s.%s\n", format.Counted(a.Failing, "error"), format.Counted(a.Total-a.Failing, "other message"), others)
 	return b.String()
+}
+
+// errorsFirst also puts main code before tests.
+func (s *session) errorsFirst(diagnostics []Diagnostic) {
+	slices.SortStableFunc(diagnostics, func(a, b Diagnostic) int {
+		return cmp.Or(falseFirst(a.Severity != project.Error, b.Severity != project.Error), falseFirst(s.state.Sources.IsForTests(a.File), s.state.Sources.IsForTests(b.File)))
+	})
+}
+
+// dropOldWarnings counts, in place of listing them, the warnings of files that are
+// committed as they are. Without git no file is known to be changed.
+func (s *session) dropOldWarnings(ctx context.Context, a *DiagnosticsAnswer) {
+	if !slices.ContainsFunc(a.Diagnostics, func(d Diagnostic) bool { return d.Severity != project.Error }) {
+		return
+	}
+	changed, _ := checkout.Uncommitted(ctx, s.workspace.Root())
+	all := len(a.Diagnostics)
+	a.Diagnostics = slices.DeleteFunc(a.Diagnostics, func(d Diagnostic) bool {
+		_, isChanged := slices.BinarySearch(changed, d.File)
+		return d.Severity != project.Error && !isChanged
+	})
+	a.OtherWarnings = all - len(a.Diagnostics)
 }
 
 func (q Diagnostics) answer(ctx context.Context, s *session) (Answer, error) {
@@ -157,6 +205,10 @@ func (q Diagnostics) answer(ctx context.Context, s *session) (Answer, error) {
 			a.Diagnostics = append(a.Diagnostics, Diagnostic{Location: at, Column: max(column, 1), Severity: project.Error, Message: d.Message})
 		}
 	}
+	if q.Changed && len(q.Files) == 0 {
+		s.dropOldWarnings(ctx, a)
+	}
+	s.errorsFirst(a.Diagnostics)
 	if withheld != nil {
 		a.gap(notice.Notef("errors-withheld", "Part of the build is missing, so errors that may only follow from that are not listed. "+
 			"They are in %s. Name a file to see its errors.", notice.Some(slices.Compact(withheld))))

@@ -54,13 +54,11 @@ func (a *SourceAnswer) excerptMembers(text *catalog.Text, owner *outline.Decl, n
 	for _, err := range unknown {
 		a.Notes = append(a.Notes, notice.Notef("unknown-method", "%s. Nearest: %s.", err.Message, cmp.Or(strings.Join(err.Candidates, ", "), "none")))
 	}
-	var parts []string
 	for _, d := range owner.Children {
 		if chosen[d] {
-			parts = append(parts, memberExcerpt(text, d))
+			a.addMember(text, d)
 		}
 	}
-	a.Code = strings.Join(parts, "\n")
 	return nil
 }
 

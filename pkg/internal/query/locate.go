@@ -16,8 +16,14 @@ func (s *session) call(edge graph.Edge, depth int) Call {
 	return Call{
 		Caller: edge.From.ID(), Callee: edge.To.ID(), Declared: edge.Declared.ID(), Kind: string(edge.Kind),
 		Location: s.state.LocateSite(edge), Depth: depth, CallerLambda: edge.From.Lambda, CalleeLambda: edge.To.Lambda,
+		Test: inTests(edge),
 	}
 }
+
+// inTests reports whether either end of an edge is test code.
+func inTests(edge graph.Edge) bool { return isTest(edge.From.Type()) || isTest(edge.To.Type()) }
+
+func isTest(t graph.Type) bool { return t.Valid() && t.Root().Test }
 
 // chain turns edges that follow one another into rows.
 func (s *session) chain(edges []graph.Edge) []Call {

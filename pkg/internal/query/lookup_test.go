@@ -111,11 +111,12 @@ func TestProjectAndJDKTypesAreFoundBeforeTheImport(t *testing.T) {
 
 	file, err := os.ReadFile(filepath.Join(fixture.Repo(), "testdata", "shop", want.File))
 	fixture.Check(t, err)
-	if got := read(r, Source{Type: "Order"}); got.Text() != "// shop.Order\n// File: "+want.File+"\n\n"+string(file) || !got.Complete {
+	got := read(r, Source{Type: "Order"})
+	if bare, _ := Render(got, "java"); bare != "// shop.Order\n// File: "+want.File+"\n\n"+string(file) || !got.Complete {
 		t.Errorf("got %+v", got)
 	}
 	line := read(r, Source{Type: "Order.Line"})
-	r.shows(line.Text(), "// shop.Order$Line\n", "\n\n    /** A quantity of one article. */\n    @Embeddable\n", "!class Order")
+	r.shows(line.Text(), "// shop.Order$Line\n", "\t    /** A quantity of one article. */\n", "\t    @Embeddable\n", "!class Order")
 	if lines := strings.SplitAfter(string(file), "\n"); !strings.HasPrefix(line.Code, lines[line.Line-1]) {
 		t.Errorf("the nested type does not start at line %d", line.Line)
 	}
@@ -156,7 +157,7 @@ func TestTypesOfAProjectThatIsAlreadyBuilt(t *testing.T) {
 	r.refuses(Source{Type: "shop.Ordr"}, "unknown-name", "shop.Order")
 
 	r.shows(read(r, Describe{Symbol: "Order"}).Text(), "shop.Order  core/src/main/java/shop/Order.java:9\n@Entity\n@Table(name = \"orders\")\npublic class Order\n\nWhat one customer buys at one time.\n",
-		"  private Status status = Status.OPEN  :17\n", "  public long total(String... freeSkus)  :47\n", "  public static class Line  :", "!lambda", "!getSku")
+		"  @Enumerated(EnumType.STRING) private Status status = Status.OPEN  :17\n", "  public long total(String... freeSkus)  :47\n", "  @Embeddable public static class Line  :", "!lambda", "!getSku")
 	reserve := read(r, Describe{Symbol: "Inventory#reserve"})
 	if reserve.ID != "shop.Inventory#reserve(java.lang.String,int)" || !strings.HasSuffix(reserve.Doc, "@throws OutOfStockException if there are too few") ||
 		!slices.Equal(reserve.Subtypes, []string{"shop.data.StockInventory#reserve(java.lang.String,int)"}) {
@@ -176,7 +177,7 @@ func TestTypesOfAProjectThatIsAlreadyBuilt(t *testing.T) {
 
 	// An override with generic parameters is seen from both ends, and its bridge is not.
 	r.shows(read(r, Describe{Symbol: "java.lang.String#compareTo"}).Text(), "Compares two strings lexicographically.", "Overrides:\n  java.lang.Comparable#compareTo(java.lang.Object)\n")
-	r.shows(read(r, Describe{Symbol: "Comparable#compareTo"}).Text(), "  java.lang.String#compareTo(java.lang.String)\n", "!java.lang.String#compareTo(java.lang.Object)")
+	r.shows(read(r, Describe{Symbol: "Comparable#compareTo"}).Text(), "  java.lang.String#compareTo(String)\n", "!java.lang.String#compareTo(Object)")
 	// A method that is declared again as abstract overrides too.
 	r.shows(read(r, Describe{Symbol: "java.util.List#size"}).Text(), "Overrides:\n  java.util.Collection#size()\n", "  java.util.ArrayList#size()\n")
 	r.ranNoJVM()
@@ -248,7 +249,7 @@ func TestSourceOfALibrary(t *testing.T) {
 		t.Errorf("with a damaged sources jar: %+v", got.Outcome)
 	}
 	fixture.Write(t, libs, "shelf-sources.jar", jarOf(t, sources))
-	r.shows(read(r, Source{Type: "Shelf#put"}).Text(), "// File: shelf-sources.jar!/lib/Shelf.java\n\n// Lines 9-12\n    /** Puts things")
+	r.shows(read(r, Source{Type: "Shelf#put"}).Text(), "// File: shelf-sources.jar!/lib/Shelf.java\n\n// Lines 9-12\n9\t    /** Puts things")
 	r.shows(read(r, Source{Type: "lib.Bracket"}).Text(), "lib/Shelf.java\n", "class Bracket")
 	r.shows(read(r, Describe{Symbol: "Shelf#put"}).Text(), "int... places) throws E\n\nPuts things on the shelf.\n")
 }

@@ -22,16 +22,23 @@ func Finish(a Answer, offset, limit int) Answer {
 	}
 	o := a.Summary()
 	o.Offset = offset
+	beyond := o.LeftOut
+	if beyond == nil && o.Omitted > 0 && len(a.lists()) > 0 {
+		beyond = []Remainder{{What: nameOfList(a, a.lists()[0]), Rows: o.Omitted}}
+	}
+	o.LeftOut = nil
 	for _, l := range a.lists() {
 		n := l.len()
 		from, to := min(offset, n), n
 		if limit > 0 && limit < n-from {
 			to = from + limit
 		}
+		o.leaveOut(remainders(a, l, from, to)...)
 		l.keep(from, to)
 		o.Total += n
 		o.Omitted += n - to
 	}
+	o.leaveOut(beyond...)
 	fillNilSlices(reflect.ValueOf(a).Elem())
 	return a
 }
@@ -58,12 +65,16 @@ func First[A Answer](a A, n int) A {
 	duplicate := reflect.New(original.Type())
 	duplicate.Elem().Set(original)
 	cut := duplicate.Interface().(A)
+	o := cut.Summary()
+	o.LeftOut = []Remainder{}
 	for _, l := range cut.lists() {
 		if extra := l.len() - n; extra > 0 {
+			o.leaveOut(remainders(cut, l, 0, n)...)
 			l.keep(0, n)
-			cut.Summary().Omitted += extra
+			o.Omitted += extra
 		}
 	}
+	o.leaveOut(a.Summary().LeftOut...)
 	return cut
 }
 

@@ -22,8 +22,9 @@ func (Path) declaration() Declaration {
 	return Declaration{
 		Commands: []Command{{
 			Name: "path", Group: FollowCalls,
-			Short:    "Show how calls lead from one method to another",
-			Long:     `Show chains of calls from one symbol to another, shortest first.` + scopeHelp,
+			Short: "Show how calls lead from one method to another",
+			Long: `Show chains of calls from one symbol to another: those in main code before
+those through tests, and then shortest first.` + scopeHelp,
 			Examples: []string{"jatlas path OrderController#create OrderRepository#save"},
 		}},
 		Tool:    traceCalls,
@@ -33,14 +34,16 @@ func (Path) declaration() Declaration {
 
 func (Path) newAnswer() *PathAnswer { return new(PathAnswer) }
 
-// PathAnswer lists chains of calls, shortest first.
+// PathAnswer lists chains of calls: main code first, and then shortest first.
 type PathAnswer struct {
 	Paths [][]Call `json:"paths"`
 	Reach
 	Outcome
 }
 
-func (a *PathAnswer) lists() []list { return []list{rowsOf(&a.Paths)} }
+func (a *PathAnswer) lists() []list {
+	return []list{rowsSortedBy(&a.Paths, func(path []Call) string { return "paths through " + sortOfCode(throughTests(path)) })}
+}
 
 // Text implements [Answer].
 func (a *PathAnswer) Text() string {
@@ -49,18 +52,22 @@ func (a *PathAnswer) Text() string {
 	}
 	entries := format.EntryMarks(a.EntryPoints)
 	var b strings.Builder
-	for i, path := range a.Paths {
-		if i > 0 {
-			b.WriteByte('\n')
-		}
-		entry := ""
+	format.WritePaths(&b, a.Paths, func(i int) string {
+		path := a.Paths[i]
+		var marks []string
 		if len(path) > 0 {
-			entry = entries[path[0].Caller]
+			marks = append(marks, entries[path[0].Caller])
 		}
-		format.WriteRow(&b, 0, fmt.Sprintf("Path %d (%s):", a.Offset+i+1, format.Counted(len(path), "call")), format.Bracketed(entry))
-		format.WriteChain(&b, 1, path)
-	}
+		if throughTests(path) {
+			marks = append(marks, "through tests")
+		}
+		return strings.TrimSpace(fmt.Sprintf("Path %d (%s):  %s", a.Offset+i+1, format.Counted(len(path), "call"), format.Bracketed(marks...)))
+	})
 	return b.String()
+}
+
+func throughTests(path []Call) bool {
+	return slices.ContainsFunc(path, func(c Call) bool { return c.Test })
 }
 
 // defaultPaths is how many paths are found when no limit asks for more. There
@@ -82,6 +89,9 @@ func (q Path) answer(ctx context.Context, s *session) (Answer, error) {
 	walker := s.state.Graph.Walker(s.options(q.Walk, to.Nodes))
 	paths, more, err := walker.Paths(ctx, from.Nodes, to.Nodes, q.Depth, max(defaultPaths, s.Offset+s.Limit))
 	if err != nil {
+		return nil, err
+	}
+	if paths, err = q.mainCodeFirst(ctx, s, from.Nodes, to.Nodes, paths, more); err != nil {
 		return nil, err
 	}
 	gaps, err := s.pathGaps(ctx, q.Walk, from.Nodes, to.Nodes)
@@ -107,8 +117,13 @@ func (q Path) answer(ctx context.Context, s *session) (Answer, error) {
 		}
 	}
 	var starts []graph.Node
+	lines := quoter{session: s}
 	for _, path := range paths {
-		a.Paths = append(a.Paths, s.chain(path))
+		calls := make([]Call, len(path))
+		for i, edge := range path {
+			calls[i] = lines.quotedCall(edge, i+1)
+		}
+		a.Paths = append(a.Paths, calls)
 		starts = append(starts, path[0].From.Method.Node())
 	}
 	if more {
@@ -117,6 +132,30 @@ func (q Path) answer(ctx context.Context, s *session) (Answer, error) {
 	a.Reach = Reach{EntryPoints: s.entryPointsOf(starts), JDKCalls: walker.Gaps.JDKCalls}
 	s.report(&a.Outcome, walker.Gaps)
 	return a, nil
+}
+
+// mainCodeFirst puts the paths through tests last. If there are more than the shortest
+// that were found, longer ones through main code take their place.
+func (q Path) mainCodeFirst(ctx context.Context, s *session, from, to []graph.Node, shortest [][]graph.Edge, more bool) ([][]graph.Edge, error) {
+	var main, tests [][]graph.Edge
+	for _, path := range shortest {
+		if slices.ContainsFunc(path, inTests) {
+			tests = append(tests, path)
+		} else {
+			main = append(main, path)
+		}
+	}
+	if more && tests != nil {
+		q.ExcludeTests = true
+		from = slices.DeleteFunc(slices.Clone(from), func(n graph.Node) bool { return isTest(n.Type()) })
+		to = slices.DeleteFunc(slices.Clone(to), func(n graph.Node) bool { return isTest(n.Type()) })
+		var err error
+		if main, _, err = s.state.Graph.Walker(s.options(q.Walk, to)).Paths(ctx, from, to, q.Depth, len(shortest)); err != nil {
+			return nil, err
+		}
+	}
+	all := append(main, tests...)
+	return all[:min(len(all), len(shortest))], nil
 }
 
 func (a *PathAnswer) formatAs(name string) (string, error) {

@@ -19,6 +19,7 @@ func Questions() []Registration {
 		register(RunTests{}),
 		register(Check{}),
 		register(Upgrade{}),
+		register(Skill{}),
 		register(Scan{}),
 		register(Status{}),
 		register(Stop{}),

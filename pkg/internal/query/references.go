@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,7 +25,9 @@ import (
 
 // References asks where the project's source mentions a symbol.
 type References struct {
-	Symbol string `json:"symbol" operand:"SYMBOL" kind:"symbol" required:"Order#id" brief:"Type or Type#member." help:"what to look for: Type, Type#member, Type#method(ParamType) or path/File.java:LINE. Simple type names work"`
+	Symbol    string `json:"symbol" operand:"SYMBOL" kind:"symbol" required:"Order#id" brief:"Type or Type#member." help:"what to look for: Type, Type#member, Type#method(ParamType) or path/File.java:LINE. Simple type names work"`
+	Access    string `json:"access" flag:"access KIND" enum:"read,write" help:"list only a field's uses of this KIND"`
+	Accessors bool   `json:"accessors" flag:"accessors" brief:"Also calls of a field's written getter and setter." help:"also list the calls of a field's written getter and setter; Lombok's always are"`
 }
 
 func (References) declaration() Declaration {
@@ -32,13 +35,14 @@ func (References) declaration() Declaration {
 		Commands: []Command{{
 			Name: "references", Group: ReadCode,
 			Short: "List where the source mentions a symbol",
-			Long: `List every mention of a type, method or field in the project's source, inlined
-constants and annotation uses included. It needs the import, so not --classes.`,
-			Examples: []string{"jatlas references Order#id"},
+			Long: `List every mention of a type, method or field: in the project's source, inlined
+constants, annotation uses and Lombok's accessors included, and in XML, settings,
+templates and schemas. It needs the import, so not --classes.`,
+			Examples: []string{"jatlas references Order#id", "jatlas references Order#status --access write --accessors"},
 		}},
 		Tool: &Tool{
 			Name: "findReferences", Title: "Find references",
-			Description: "Find every mention of a type, method or field, with its source line.",
+			Description: "Find every mention of a type, method or field, with its line: in Java, through Lombok, and in XML, settings and schemas.",
 			Example:     `{"symbol": "shop.Order#id"}`,
 		},
 		NeedsImport: true,
@@ -53,31 +57,101 @@ type Reference struct {
 	Location
 	Column int    `json:"column"`
 	Text   string `json:"text"` // the source line
+	// Access is "read" or "write" for a use of a field, where that can be told. One that
+	// does both, such as "+=", is a write, and is listed among the reads too.
+	Access string `json:"access"`
+	// Possible marks a name outside Java that may mean something else.
+	Possible bool `json:"possible"`
+	Test     bool `json:"test"`
 }
 
-// ReferencesAnswer lists mentions by file and position.
+// ReferencesAnswer lists mentions by file and position: main code, other files, tests,
+// and last the possible ones.
 type ReferencesAnswer struct {
 	References []Reference `json:"references"`
 	Outcome
 }
 
-func (a *ReferencesAnswer) lists() []list { return []list{rowsOf(&a.References)} }
+func (a *ReferencesAnswer) lists() []list {
+	return []list{rowsSortedBy(&a.References, func(r Reference) string {
+		switch {
+		case r.Possible:
+			return "possible mentions"
+		case r.In == "" && !r.Test:
+			return "mentions outside Java"
+		}
+		return "references in " + sortOfCode(r.Test)
+	})}
+}
 
-// Text implements [Answer]. It groups mentions by their enclosing member.
+// Text implements [Answer]. It has a heading for each file, and a row for each line. An
+// import is left out where the file has another row.
 func (a *ReferencesAnswer) Text() string {
 	if len(a.References) == 0 {
 		return a.emptyText("No references found")
 	}
-	var b strings.Builder
-	var last Reference
+	var files []string
 	for _, r := range a.References {
-		if r.In != last.In || r.File != last.File {
-			format.WriteRow(&b, 0, format.ShortName(r.In), r.File)
+		files = append(files, r.File)
+	}
+	var b strings.Builder
+	spell, imports, possible := format.NewAbbreviator(nil, files), 0, false
+	for rest := a.References; len(rest) > 0; {
+		first, n := rest[0], 1
+		for n < len(rest) && rest[n].File == first.File && rest[n].Possible == first.Possible {
+			n++
 		}
-		format.WriteRow(&b, 1, fmt.Sprintf("%d:%d", r.Line, r.Column), strings.TrimSpace(r.Text))
-		last = r
+		rows := slices.CompactFunc(slices.Clone(rest[:n]), func(x, y Reference) bool { return x.Line == y.Line && x.Access == y.Access })
+		if rest = rest[n:]; first.Possible {
+			if !possible {
+				b.WriteString("Possibly, by name alone:\n")
+			}
+			possible = true
+			writePossible(&b, spell, rows)
+			continue
+		}
+		for len(rows) > 1 && rows[0].In != "" && strings.HasPrefix(rows[0].Text, "import ") {
+			rows, imports = rows[1:], imports+1
+		}
+		format.WriteRow(&b, 0, spell.Place(first.File))
+		writeReferences(&b, rows)
+	}
+	if imports > 0 {
+		fmt.Fprintf(&b, "Not listed: %s in these files.\n", format.Counted(imports, "import"))
 	}
 	return b.String()
+}
+
+func writeReferences(b *strings.Builder, rows []Reference) {
+	for i, r := range rows {
+		member, mark := "", ""
+		if i == 0 || r.In != rows[i-1].In {
+			member = memberInFile(r.In, r.File)
+		}
+		if r.Access == accessWrite {
+			mark = r.Access
+		}
+		format.WriteRow(b, 1, fmt.Sprintf("%s:%d", member, r.Line), format.Bracketed(mark), format.Excerpt(r.Text))
+	}
+}
+
+// writePossible gives a file's possible mentions one row, with the text of the last.
+func writePossible(b *strings.Builder, spell *format.Abbreviator, rows []Reference) {
+	lines := make([]int, len(rows))
+	for i, r := range rows {
+		lines[i] = r.Line
+	}
+	format.WriteRow(b, 1, spell.Place(rows[0].File, lines...), format.Excerpt(rows[len(rows)-1].Text))
+}
+
+// memberInFile names a declaration without its parameters, or the class that its file is named for.
+func memberInFile(id, file string) string {
+	name, _, _ := strings.Cut(symbol.Short(id), "(")
+	rest, ok := strings.CutPrefix(name, strings.TrimSuffix(path.Base(file), path.Ext(file)))
+	if ok && (rest == "" || rest[0] == '#' || rest[0] == '$') {
+		return strings.TrimPrefix(rest, "#")
+	}
+	return name
 }
 
 func (q References) answer(ctx context.Context, s *session) (Answer, error) {
@@ -87,7 +161,10 @@ func (q References) answer(ctx context.Context, s *session) (Answer, error) {
 	}
 	a := &ReferencesAnswer{Outcome: s.confined()}
 	a.note(notes...)
-	var places []compiler.Place
+	if q.Access != "" && !slices.ContainsFunc(subjects, subject.isField) {
+		return nil, notice.Bad("not-a-field", fmt.Sprintf("%q is not a field, and only a field is read or written", q.Symbol), "Leave out the access.")
+	}
+	rows := &referenceRows{session: s, References: q}
 	for _, subject := range subjects {
 		var found []compiler.Place
 		if subject.declared.File != "" {
@@ -101,19 +178,11 @@ func (q References) answer(ctx context.Context, s *session) (Answer, error) {
 		if subject.implicit {
 			found = slices.DeleteFunc(found, func(at compiler.Place) bool { return !s.instantiates(at) })
 		}
-		places = append(places, found...)
+		rows.addInJava(subject, found)
 		a.gap(s.unreadUses(subject)...)
+		rows.addBeyondJava(subject, &a.Outcome)
 	}
-	slices.SortFunc(places, func(a, b compiler.Place) int {
-		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
-	})
-	var in mentioningFile
-	for _, place := range slices.Compact(places) {
-		if in.path != place.File {
-			in = s.mentioningFile(place.File)
-		}
-		a.References = append(a.References, in.reference(place))
-	}
+	a.References = rows.sorted()
 	return a, nil
 }
 
@@ -129,6 +198,8 @@ type subject struct {
 	// declared is the place of its name, if the project's source has one.
 	declared compiler.Place
 }
+
+func (it subject) isField() bool { return !it.isType && !it.method.Valid() }
 
 // subjects returns what a name means to a question that JDT.LS answers. A type
 // alone is that type, and not its methods.
@@ -342,19 +413,23 @@ func (in mentioningFile) reference(at compiler.Place) Reference {
 		return r
 	}
 	r.Text = in.parsed.Slice(in.parsed.LineSpan(at.Line))
-	switch decl := in.parsed.Around(in.parsed.Offset(at.Line, at.Column)); {
-	case decl == nil && len(in.parsed.Types) > 0: // an import
-		r.In = in.parsed.Types[0].Binary
-	case decl == nil:
-		r.In = cmp.Or(in.parsed.Module, in.parsed.Package)
-	case decl.IsType():
-		r.In = decl.Binary
-	case decl.Kind == outline.Field || decl.Kind == outline.EnumConstant || decl.Kind == outline.RecordComponent:
-		r.In = symbol.FieldID(decl.Binary, decl.Name)
-	case len(in.methods[decl]) > 0:
-		r.In = in.methods[decl][0].ID()
-	default:
-		r.In = decl.Binary + "#" + decl.Name + "(" + strings.Join(decl.ErasedParams(), ",") + ")"
-	}
+	r.In = in.idOf(in.parsed.Around(in.parsed.Offset(at.Line, at.Column)))
 	return r
+}
+
+// idOf names one of the file's declarations. Nil stands for what is outside them all.
+func (in mentioningFile) idOf(decl *outline.Decl) string {
+	switch {
+	case decl == nil && len(in.parsed.Types) > 0: // an import
+		return in.parsed.Types[0].Binary
+	case decl == nil:
+		return cmp.Or(in.parsed.Module, in.parsed.Package)
+	case decl.IsType():
+		return decl.Binary
+	case decl.Kind == outline.Field || decl.Kind == outline.EnumConstant || decl.Kind == outline.RecordComponent:
+		return symbol.FieldID(decl.Binary, decl.Name)
+	case len(in.methods[decl]) > 0:
+		return in.methods[decl][0].ID()
+	}
+	return decl.Binary + "#" + decl.Name + "(" + strings.Join(decl.ErasedParams(), ",") + ")"
 }

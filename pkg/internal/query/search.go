@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -14,20 +15,30 @@ import (
 	"jatlas/pkg/internal/workspace"
 )
 
-// Search asks which types have a name.
+// Search asks which types or members have a name, or bear an annotation.
 type Search struct {
 	// Name is a simple or qualified name, in which "*" stands for any text.
-	Name string `json:"name" operand:"NAME" noun:"type name" required:"OrderService or Order*" brief:"A simple or qualified type name. * stands for any text."`
+	Name string `json:"name" operand:"[NAME]" brief:"* is any text." help:"a simple or qualified type name, in which * stands for any text"`
 	// Fuzzy also matches substrings and camel humps, in any letter case.
-	Fuzzy bool `json:"fuzzy" flag:"fuzzy" arg:"-" help:"match substrings and camel humps in any letter case, best first"`
+	Fuzzy      bool   `json:"fuzzy" flag:"fuzzy" arg:"-" help:"match substrings and camel humps in any letter case, best first"`
+	Member     bool   `json:"member" flag:"member" brief:"Find methods and fields." help:"find the project's methods and fields by NAME or Type#NAME, in place of types"`
+	Annotation string `json:"annotation" flag:"annotation NAME" brief:"Find what bears it." help:"find what bears the annotation NAME in the project; any operand then matches the declaring type"`
+}
+
+func (q Search) validate() error {
+	if strings.TrimSpace(q.Name+q.Annotation) == "" {
+		return notice.Bad("usage", "the type name is empty", "Give one, such as OrderService or Order*, or an annotation.")
+	}
+	return cmp.Or(symbol.CheckLength(q.Name), symbol.CheckLength(q.Annotation))
 }
 
 func (Search) declaration() Declaration {
 	return Declaration{
 		Commands: []Command{{
 			Name: "search", Group: ReadCode,
-			Short: "Find types in the project, its libraries and the JDK",
-			Long: `Find types by their simple or qualified name, in which * stands for any text.
+			Short: "Find types, members, or what bears an annotation",
+			Long: `Find types by their simple or qualified name, in which * stands for any text, in
+the project, its libraries and the JDK. --member and --annotation search the project.
 
 Before the first import ends, a name that matches in the project or the JDK is
 answered at once, without the libraries. --wait waits for them.`,
@@ -35,11 +46,13 @@ answered at once, without the libraries. --wait waits for them.`,
 				"jatlas search OrderService",
 				"jatlas search 'shop.web.*Controller'",
 				"jatlas search OrdServ --fuzzy",
+				"jatlas search 'findBy*' --member",
+				"jatlas search --annotation Scheduled",
 			},
 		}},
 		Tool: &Tool{
 			Name: "searchJavaTypes", Title: "Search Java types",
-			Description: "Find types by name in the project, its libraries and the JDK, with file:line or library.",
+			Description: "Find types in the project, its libraries and the JDK; or the project's members, or what bears an annotation.",
 			Example:     `{"name": "OrderService"}`,
 			Arguments:   searchArguments{},
 		},
@@ -61,8 +74,8 @@ func (a searchArguments) translate(string) (Question, error) {
 }
 
 func (q Search) answer(ctx context.Context, s *session) (Answer, error) {
-	if err := symbol.CheckLength(q.Name); err != nil {
-		return nil, err
+	if q.Member || q.Annotation != "" {
+		return q.inProject(ctx, s)
 	}
 	var found []catalog.Type
 	types, err := s.lookUp(ctx, q.Name, func(c *catalog.Catalog) bool {
@@ -72,7 +85,7 @@ func (q Search) answer(ctx context.Context, s *session) (Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &SearchAnswer{Query: q.Name, Outcome: s.outcome()}
+	a := &SearchAnswer{Query: q.Name, Of: ofTypes, Outcome: s.outcome()}
 	if s.state.Graph == nil {
 		a.gap(s.classpathPending())
 	}
@@ -125,21 +138,29 @@ type Type struct {
 	Location
 	// Library is a library's coordinates or file name, or a JDK's module.
 	Library string `json:"library"`
+	// Annotation is the one that was searched for, as it is written here.
+	Annotation string `json:"annotation"`
 }
 
 // SearchAnswer lists the matching types, the project's first, then best first.
 type SearchAnswer struct {
-	Query string `json:"query"` // the name that was asked for
-	Types []Type `json:"types"`
+	Query   string        `json:"query"` // the name that was asked for
+	Types   []Type        `json:"types"`
+	Members []FoundMember `json:"members"`
+	// Of is what was searched for: "types", "members", or "@" and an annotation.
+	Of string `json:"of"`
 	// Nearest holds similar names when nothing matches.
 	Nearest []string `json:"nearest"`
 	Outcome
 }
 
-func (a *SearchAnswer) lists() []list { return []list{rowsOf(&a.Types)} }
+func (a *SearchAnswer) lists() []list { return []list{rowsOf(&a.Types), rowsOf(&a.Members)} }
 
 // Text implements [Answer], in the layout that searchJavaTypes promises.
 func (a *SearchAnswer) Text() string {
+	if a.Of != ofTypes && a.Of != "" {
+		return a.declarationsText()
+	}
 	var b strings.Builder
 	if len(a.Types) == 0 {
 		b.WriteString(a.emptyText(`No Java types found matching "` + a.Query + `"`))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"jatlas/pkg/internal/charset"
@@ -23,13 +24,16 @@ type Source struct {
 	Methods []string `json:"methods" flag:"method NAME" help:"give only the methods with this NAME, in every overload" arg:"methodNames" brief:"Only these methods."`
 }
 
+var sourceFormats = []string{"text", "java"}
+
 func (Source) declaration() Declaration {
 	return Declaration{
 		Commands: []Command{{
 			Name: "source", Group: ReadCode,
 			Short: "Print a type's source, decompiled if there is none",
 			Long: `Print a type's source: from the project, a sources jar or the JDK's src.zip, or
-else decompiled and marked so. --limit and --offset count lines.`,
+else decompiled and marked so. Lines are numbered, except with --format java.
+--limit and --offset count lines.`,
 			Examples: []string{
 				"jatlas source shop.OrderService",
 				"jatlas source java.util.ArrayList --method add --method remove",
@@ -42,6 +46,7 @@ else decompiled and marked so. --limit and --offset count lines.`,
 			Downloads:   true,
 			Budget:      24000,
 		},
+		Formats:      sourceFormats,
 		AnswersEarly: true,
 	}
 }
@@ -49,6 +54,9 @@ else decompiled and marked so. --limit and --offset count lines.`,
 func (Source) newAnswer() *SourceAnswer { return new(SourceAnswer) }
 
 func (q Source) answer(ctx context.Context, s *session) (Answer, error) {
+	if symbol.IsFrame(q.Type) {
+		return q.ofTrace(ctx, s)
+	}
 	readings, err := symbol.Parse(q.Type)
 	if err != nil {
 		return nil, err
@@ -101,7 +109,7 @@ func (q Source) answer(ctx context.Context, s *session) (Answer, error) {
 	}
 	if a.File = text.Path; reading.Line > 0 && text.IsJava() {
 		if d := text.At(reading.Line); d != nil && !d.IsType() {
-			a.Code = memberExcerpt(text, d)
+			a.addMember(text, d)
 			return a, nil
 		}
 	}
@@ -192,18 +200,70 @@ type SourceAnswer struct {
 	// text is not one run of the file.
 	Line int    `json:"line"`
 	Code string `json:"text"`
+	// Runs place the parts of a text that is not one run of the file.
+	Runs []Run `json:"runs"`
 	Outcome
+}
+
+// A Run is some lines of a text that follow one another in its file.
+type Run struct {
+	Row   int `json:"row"` // of its first line, from 0, counting all pages
+	Line  int `json:"line"`
+	Lines int `json:"lines"`
+}
+
+// addMember appends a declaration, under a comment that gives its lines.
+func (a *SourceAnswer) addMember(text *catalog.Text, d *outline.Decl) {
+	if a.Code != "" {
+		a.Code += "\n"
+	}
+	first, last := text.Lines(text.ExcerptSpan(d))
+	a.Runs = append(a.Runs, Run{Row: strings.Count(a.Code, "\n") + 1, Line: first, Lines: last - first + 1})
+	a.Code += memberExcerpt(text, d)
+}
+
+// lineOf returns the line of the file that a row of the text has, or 0.
+func (a *SourceAnswer) lineOf(row int) int {
+	if a.Line > 0 {
+		return a.Line + row
+	}
+	for _, run := range a.Runs {
+		if run.Row <= row && row < run.Row+run.Lines {
+			return run.Line + row - run.Row
+		}
+	}
+	return 0
 }
 
 func (a *SourceAnswer) lists() []list { return []list{lineRows{&a.Code}} }
 
-// Text implements [Answer], in the layout that getSourceCodeByFQN promises.
+// Text implements [Answer], in the layout that getSourceCodeByFQN promises. Each
+// line of the file has its number and a tab before it.
 func (a *SourceAnswer) Text() string {
+	if a.Decompiled {
+		return a.headed(a.Code)
+	}
+	var b strings.Builder
+	row := a.Offset
+	for line := range strings.Lines(a.Code) {
+		if number := a.lineOf(row); number > 0 {
+			b.WriteString(strconv.Itoa(number) + "\t")
+		}
+		b.WriteString(line)
+		row++
+	}
+	return a.headed(b.String())
+}
+
+func (a *SourceAnswer) formatAs(name string) (string, error) {
+	return a.headed(a.Code), CheckFormat(name, sourceFormats)
+}
+
+func (a *SourceAnswer) headed(code string) string {
 	file := cmp.Or(a.File, a.Library, "the project's classes")
 	if a.Decompiled {
 		file += " (decompiled)"
 	}
-	code := a.Code
 	if code == "" {
 		code = a.emptyText("No source")
 	}

@@ -64,7 +64,7 @@ func (o OfferedTool) AllArguments() []Argument {
 	if first.AnswersEarly {
 		all = append(all, Argument{Name: "wait", Type: Boolean, Help: "wait for the first import, to include libraries"})
 	}
-	if first.Formats != nil {
+	if first.Formats != nil && !slices.ContainsFunc(all, named("format")) {
 		all = append(all, Argument{Name: "format", Type: String, Enum: first.Formats, Default: first.Formats[0], Brief: o.FormatBrief, Help: "the form of the answer"})
 	}
 	return all

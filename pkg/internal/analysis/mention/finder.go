@@ -181,8 +181,8 @@ func (f *finder) conventions() {
 			continue
 		}
 		for _, column := range framework.ColumnsOf(f.Graph, s.Type, s.Field) {
-			if at := f.Locate(column); path.Ext(at.File) == ".sql" {
-				f.addLine(at, s, Stored)
+			for definition := range f.Definitions(column) {
+				f.addLine(definition.Location, s, Stored)
 			}
 		}
 		for _, criterion := range framework.CriteriaOn(f.Graph, s.Type, upperFirst(s.Field)) {

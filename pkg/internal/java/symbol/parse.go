@@ -80,7 +80,7 @@ func IsSourceFile(name string) bool {
 // parsePlace reads File.java, File.java:31, File.java:31:5, File.java:31-40
 // and File.java#L31.
 func parsePlace(text string) (Reading, bool) {
-	text = strings.ReplaceAll(text, `\`, "/")
+	text = strings.TrimPrefix(strings.ReplaceAll(text, `\`, "/"), "…/") // as answers shorten a path
 	file := strings.TrimRight(text, "0123456789:-#L")
 	if !IsSourceFile(file) {
 		return Reading{}, false

@@ -246,13 +246,15 @@ func (c *Catalog) TypeOf(t graph.Type) (Type, bool) {
 
 // Find returns the definitions that a type as written is likeliest to mean,
 // those that hide others first. A qualified name beats a simple one. Among
-// simple ones the project's come first, and those that it could not use last.
+// simple ones the project's written come first, and those that it could not use last.
 func (c *Catalog) Find(written string) []Type {
 	types := c.matching(func(binary string) int { return int(symbol.FitType(written, binary)) })
 	rank := func(t Type) int {
 		switch fit := symbol.Fit(t.score); {
 		case fit >= symbol.Qualified:
 			return 10 + t.score
+		case t.Origin == graph.Project && (t.File == nil || !t.File.Generated):
+			return 6
 		case t.Origin == graph.Project:
 			return 5
 		case t.Name == "java.lang."+written:

@@ -26,8 +26,8 @@ const (
 type Result struct {
 	Text    string
 	IsError bool
-	// untrusted says that the build, had it been allowed, might have given more.
-	untrusted bool
+	// untrusted is the project's root, if its build might have given more had it been allowed.
+	untrusted string
 }
 
 // A call is one run of a tool.
@@ -109,7 +109,9 @@ func (s *Server) run(ctx context.Context, from caller, name string, arguments ma
 	if err != nil {
 		result = failure(err, tool.inJSON)
 	}
-	result.untrusted = untrusted
+	if untrusted {
+		result.untrusted = c.project.Root
+	}
 	return result
 }
 
@@ -120,7 +122,7 @@ func (s *Server) newCall(tool Tool, from caller, arguments map[string]any) (*cal
 	}
 	var common commonArguments
 	query.Fill(&common, parsed)
-	project, err := s.config.Projects.Find(common.Project)
+	project, err := s.findProject(common.Project)
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +132,7 @@ func (s *Server) newCall(tool Tool, from caller, arguments map[string]any) (*cal
 		c.options.Limit = rowsToFit
 	}
 	c.options.Wait = c.options.Wait || common.Wait
-	c.options.NoBuild = !s.mayBuild()
+	c.options.NoBuild = !s.mayBuild(project.Root)
 	return c, nil
 }
 

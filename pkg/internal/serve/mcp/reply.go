@@ -82,8 +82,8 @@ func (r reply) render(page query.Answer, room int) (string, error) {
 	notes := shortNotes(outcome.Notes)
 	next := ""
 	if outcome.Omitted > 0 {
-		next = fmt.Sprintf("Left out: %d more %s. Call again with offset=%d, or with a limit to get that many at once.",
-			outcome.Omitted, rowNoun(page), outcome.Offset+query.Rows(page))
+		next = fmt.Sprintf("Left out: %d more %s%s. Call again with offset=%d, or with a limit to get that many at once.",
+			outcome.Omitted, rowNoun(page), query.Remainders(page), outcome.Offset+query.Rows(page))
 	}
 	if r.asJSON != nil {
 		if next != "" {

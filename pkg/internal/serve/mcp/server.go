@@ -30,23 +30,17 @@ const (
 	replyWithin = 44 * time.Second
 )
 
-const instructions = `jatlas gives exact answers about this Java project, its libraries and the JDK, from the compiler and the bytecode. Prefer it to text search for Java types, callers and references. Every answer reflects the files as they are saved now; there is nothing to refresh. In a project that the user trusts, any tool may run its build, annotation processors included, on a private copy; in any other, none does, and answers have the note "not-trusted".
-
-- Find a type with searchJavaTypes. Read it, or some of its methods, with getSourceCodeByFQN. describeSymbol gives the outline and the subtypes.
-- traceCalls gives callers, callees and paths with file:line, through interfaces, lambdas and frameworks. findReferences also finds uses of fields, constants and annotations.
-- After an edit, call getDiagnostics, then runTests, or analyzeImpact to list the tests.
-
-Name things; there are no cursor positions. OrderService, shop.OrderService#place, OrderService#place(Order) and path/File.java:31 all work, as does any name in an answer.
-
-An answer that says "Incomplete" may lack rows, so do not act on the absence of one. A long answer ends with the offset of its next page; a limit gives that many rows, whatever their size. "still-running" means that the first import is under way: repeat the call.`
-
 // Config is what a server starts from.
 type Config struct {
-	Version  string
-	Projects web.Projects // at least one
-	// Trusted is set if the one project is only the folder that the server was
-	// started in. It reports whether the user has ever let its build run.
-	Trusted func() bool
+	Version string
+	// Projects has at least one, unless Open is set.
+	Projects web.Projects
+	// Trusted is set if the user named no project. It reports whether they have
+	// ever let the build of the one at a root run.
+	Trusted func(root string) bool
+	// Open, if set, returns the project of a folder that the client has open. Such
+	// projects take the place of Projects. It needs Trusted, and one client.
+	Open func(dir string) (web.Project, error)
 	// Defaults are the terms of every request, but for its paging.
 	Defaults query.Options
 	// Timeout bounds the work of one call. 0 is no bound.
@@ -63,7 +57,7 @@ type Server struct {
 	tools       []Tool
 	mcp         *server.MCPServer
 	activity    *activity
-	consent     consent
+	roots       clientRoots
 	replyWithin time.Duration
 
 	// Work outlives the call that began it, until Close.
@@ -72,9 +66,10 @@ type Server struct {
 	working  sync.WaitGroup
 	warmOnce sync.Once
 
-	mu      sync.Mutex
-	closed  bool
-	overdue map[string]*job // by call.key
+	mu       sync.Mutex
+	closed   bool
+	overdue  map[string]*job     // by call.key
+	consents map[string]*consent // by the project's root
 }
 
 // New returns a server that has started nothing yet. The caller closes it, and
@@ -83,7 +78,7 @@ func New(config Config) *Server {
 	if config.Log == nil {
 		config.Log = slog.New(slog.DiscardHandler)
 	}
-	s := &Server{config: config, activity: newActivity(), replyWithin: replyWithin, overdue: map[string]*job{}}
+	s := &Server{config: config, activity: newActivity(), replyWithin: replyWithin, overdue: map[string]*job{}, consents: map[string]*consent{}}
 	s.lifetime, s.end = context.WithCancel(context.Background())
 	s.tools = declareTools(config)
 
@@ -94,6 +89,7 @@ func New(config Config) *Server {
 	})
 	s.mcp = server.NewMCPServer("jatlas", config.Version, server.WithToolCapabilities(false),
 		server.WithInstructions(instructions+s.projectList()), server.WithHooks(hooks), server.WithRecovery())
+	s.mcp.AddNotificationHandler(string(mcp.MethodNotificationRootsListChanged), func(context.Context, mcp.JSONRPCNotification) { s.roots.forget() })
 	for _, tool := range s.tools {
 		s.mcp.AddTool(tool.wire(), s.handle)
 	}
@@ -162,13 +158,18 @@ func (s *Server) handle(ctx context.Context, req mcp.CallToolRequest) (*mcp.Call
 	run := func() Result {
 		return s.run(ctx, callerOf(ctx), req.Params.Name, req.GetArguments(), progress, time.Until(due))
 	}
-	s.consent.record(server.ElicitationResponse(req.Params.InputResponses, trustQuestion))
+	if question := s.learnRoots(ctx, req); question != nil {
+		return question, nil
+	}
+	for _, root := range s.served().Roots() {
+		s.consentFor(root).record(server.ElicitationResponse(req.Params.InputResponses, trustQuestion(root)))
+	}
 	result := run()
-	if result.untrusted {
-		if question := s.askConsent(ctx, time.Until(due)); question != nil {
+	if result.untrusted != "" {
+		if question := s.askConsent(ctx, result.untrusted, time.Until(due)); question != nil {
 			return question, nil
 		}
-		if s.mayBuild() {
+		if s.mayBuild(result.untrusted) {
 			result = run()
 		}
 	}
@@ -178,6 +179,9 @@ func (s *Server) handle(ctx context.Context, req mcp.CallToolRequest) (*mcp.Call
 // projectList ends the instructions with how to name a project.
 func (s *Server) projectList() string {
 	roots := s.config.Projects.Roots()
+	if len(roots) == 0 {
+		return "\n\nThe project is the client's root, and paths are relative to it. With several roots, give every call the argument project."
+	}
 	if len(roots) == 1 {
 		return "\n\nPaths are relative to the project, " + roots[0] + "."
 	}

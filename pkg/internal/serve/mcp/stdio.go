@@ -32,7 +32,7 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 	stdio.SetErrorLogger(slog.NewLogLogger(s.config.Log.Handler(), slog.LevelDebug))
 	pipe := &stdioPipe{
 		ctx: ctx, in: bufio.NewReaderSize(in, maxRequestBytes), out: out, drainTimeout: s.replyWithin + time.Second,
-		unanswered: map[string]bool{}, answered: make(chan struct{}, 1),
+		unanswered: map[string]bool{}, cancelled: map[string]bool{}, answered: make(chan struct{}, 1),
 	}
 	if err := stdio.Listen(ctx, pipe, pipe); ctx.Err() == nil {
 		return err
@@ -41,8 +41,8 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 }
 
 // A stdioPipe stands between the client and mcp-go, which reads lines of any
-// length and cancels all calls at the end of input. It refuses a long line, and
-// holds the end back until every request has its reply.
+// length and cancels all calls at the end of input. It refuses a long line, drops
+// the reply to a cancelled request, and holds the end back until every other has its own.
 type stdioPipe struct {
 	ctx          context.Context
 	in           *bufio.Reader
@@ -52,6 +52,7 @@ type stdioPipe struct {
 	mu         sync.Mutex
 	out        io.Writer
 	unanswered map[string]bool // by request id
+	cancelled  map[string]bool // the requests whose reply the client no longer wants
 	answered   chan struct{}
 }
 
@@ -103,7 +104,10 @@ func (p *stdioPipe) note(line []byte) {
 	defer p.mu.Unlock()
 	switch {
 	case m.Method == "notifications/cancelled":
-		delete(p.unanswered, m.Params.RequestID.String())
+		if id := m.Params.RequestID.String(); p.unanswered[id] {
+			delete(p.unanswered, id)
+			p.cancelled[id] = true
+		}
 	case m.Method != "" && m.Method != string(mcp.MethodSubscriptionsListen) && !m.ID.IsNil():
 		p.unanswered[m.ID.String()] = true
 	}
@@ -115,6 +119,10 @@ func (p *stdioPipe) Write(message []byte) (int, error) {
 	defer p.mu.Unlock()
 	var m envelope
 	if json.Unmarshal(message, &m) == nil && m.Method == "" {
+		if p.cancelled[m.ID.String()] {
+			delete(p.cancelled, m.ID.String())
+			return len(message), nil
+		}
 		delete(p.unanswered, m.ID.String())
 		select {
 		case p.answered <- struct{}{}:

@@ -191,6 +191,29 @@ func TestProgressAndCancellation(t *testing.T) {
 	}
 }
 
+func TestStdioDropsTheReplyToACancelledCall(t *testing.T) {
+	arrived := make(chan struct{})
+	s := newTestServer(t, func(ctx context.Context, req query.Request, _ notice.Reporter) (query.Answer, error) {
+		if _, search := req.Question.(query.Search); search {
+			close(arrived)
+			<-ctx.Done()
+		}
+		return emptyAnswer(req)
+	})
+	in, client := io.Pipe()
+	go func() {
+		_, _ = io.WriteString(client, initializeRequest+"\n"+toolCall(7, "searchJavaTypes", `{"name":"A"}`)+"\n")
+		<-arrived
+		_, _ = io.WriteString(client, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":7}}`+"\n"+toolCall(8, "getOverview", `{}`)+"\n")
+		_ = client.Close()
+	}()
+	var out bytes.Buffer
+	fixture.Check(t, s.ServeStdio(t.Context(), in, &out))
+	if strings.Contains(out.String(), `"id":7`) || !strings.Contains(out.String(), `"id":8`) {
+		t.Errorf("the replies are:\n%s", &out)
+	}
+}
+
 // endOfInput closes its channel when it is read.
 type endOfInput chan struct{}
 

@@ -15,9 +15,6 @@ import (
 	"jatlas/pkg/internal/workspace"
 )
 
-// trustQuestion names the elicitation among a call's input requests.
-const trustQuestion = "trust"
-
 // consent is the user's word on the build of a project that they did not name.
 // They are asked once in a server's life.
 type consent struct{ asked, given atomic.Bool }
@@ -28,15 +25,29 @@ func (c *consent) record(answer *mcp.ElicitationResult) {
 	}
 }
 
+func (s *Server) consentFor(root string) *consent {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.consents[root] == nil {
+		s.consents[root] = new(consent)
+	}
+	return s.consents[root]
+}
+
+// trustQuestion names the elicitation among a call's input requests. It has the project
+// in it, so that an answer counts for no other.
+func trustQuestion(root string) string { return "trust:" + root }
+
 // mayBuild stays true once it is, so that cleaning the cache asks nothing anew.
-func (s *Server) mayBuild() bool {
-	if s.config.Trusted == nil || s.consent.given.Load() {
+func (s *Server) mayBuild(root string) bool {
+	consent := s.consentFor(root)
+	if s.config.Trusted == nil || consent.given.Load() {
 		return true
 	}
-	if s.config.Trusted() {
-		s.consent.given.Store(true)
+	if s.config.Trusted(root) {
+		consent.given.Store(true)
 	}
-	return s.consent.given.Load()
+	return consent.given.Load()
 }
 
 // explainUntrusted turns the refusal to run the build into an incomplete answer,
@@ -55,18 +66,19 @@ func explainUntrusted(r reply, err error, inJSON bool) (_ reply, untrusted bool,
 // the 2026-07-28 revision gets the question as the call's result, and repeats
 // the call with the answer. Any other is waited for, but no longer than within:
 // a later answer counts for later calls.
-func (s *Server) askConsent(ctx context.Context, within time.Duration) (question *mcp.CallToolResult) {
-	modern, can := canElicit(ctx)
-	if !can || s.consent.asked.Swap(true) {
+func (s *Server) askConsent(ctx context.Context, root string, within time.Duration) (question *mcp.CallToolResult) {
+	modern, offered := clientCapabilities(ctx)
+	hasForms := offered.Elicitation != nil && (offered.Elicitation.Form != nil || offered.Elicitation.URL == nil)
+	if !hasForms || s.consentFor(root).asked.Swap(true) {
 		return nil
 	}
 	params := mcp.ElicitationParams{
 		Message: fmt.Sprintf("Let jatlas run the build of %s, now and later? That runs the project's code, as mvn or gradle would. "+
-			"Accept only if you trust the project. Without it, jatlas knows only the source and the JDK.", s.config.Projects[0].Root),
+			"Accept only if you trust the project. Without it, jatlas knows only the source and the JDK.", root),
 		RequestedSchema: map[string]any{"type": "object", "properties": map[string]any{}},
 	}
 	if modern {
-		return server.NewInputRequestBuilder("").Elicit(trustQuestion, params).ToolResult()
+		return server.NewInputRequestBuilder("").Elicit(trustQuestion(root), params).ToolResult()
 	}
 	answered := make(chan struct{})
 	s.start(func() {
@@ -78,7 +90,7 @@ func (s *Server) askConsent(ctx context.Context, within time.Duration) (question
 		if err != nil && asking.Err() == nil {
 			s.config.Log.Warn("cannot ask the user to trust the project", "error", err)
 		}
-		s.consent.record(answer)
+		s.consentFor(root).record(answer)
 	})
 	select {
 	case <-answered:
@@ -86,18 +98,4 @@ func (s *Server) askConsent(ctx context.Context, within time.Duration) (question
 	case <-time.After(within):
 	}
 	return nil
-}
-
-// canElicit reports whether the client speaks the 2026-07-28 revision, and
-// whether it can put a form to its user.
-func canElicit(ctx context.Context) (modern, can bool) {
-	var offered *mcp.ElicitationCapability
-	if info := server.RequestProtocolInfoFromContext(ctx); info != nil && info.Modern {
-		if modern = true; info.ClientCapabilities != nil {
-			offered = info.ClientCapabilities.Elicitation
-		}
-	} else if session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo); ok {
-		offered = session.GetClientCapabilities().Elicitation
-	}
-	return modern, offered != nil && (offered.Form != nil || offered.URL == nil)
 }
