@@ -40,7 +40,8 @@ const emptyPom = `<project><modelVersion>4.0.0</modelVersion><groupId>jatlas</gr
 <artifactId>fetch</artifactId><version>1</version><packaging>pom</packaging></project>`
 
 func newLauncher(ctx context.Context, run project.Run) (l *launcher, err error) {
-	if run.Mirror == nil { // Nothing of a project may count, so Maven gets one of ours.
+	alone := run.Mirror == nil
+	if alone { // Nothing of a project may count, so Maven gets one of ours.
 		run.Mirror, run.Dir, run.Settings.MavenSettings, run.Settings.MavenProfiles = mirror.New(run.Work, run.Work), ".", "", nil
 		if err := errors.Join(run.Mirror.Write("pom.xml", []byte(emptyPom)), run.Mirror.Write(".mvn/maven.config", nil)); err != nil {
 			return nil, err
@@ -54,6 +55,9 @@ func newLauncher(ctx context.Context, run project.Run) (l *launcher, err error) 
 	}
 	inMirror := run.Mirror.Path
 	l.options = readOptions(inMirror(topOf(inMirror, run.Dir)), l.getenv)
+	if alone {
+		l.args = withoutProjectSettings(l.args)
+	}
 	named := namedSettings(inMirror, run.Settings)
 	settings := l.settingsFiles(inMirror(run.Dir), named)
 	l.learnSecrets(settings)

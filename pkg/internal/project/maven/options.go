@@ -78,6 +78,23 @@ func (o options) flag(short, long string) (value string) {
 	return o.expand(value)
 }
 
+// withoutProjectSettings drops the flags that name settings by a relative path, which
+// means a file of the project.
+func withoutProjectSettings(args []string) (kept []string) {
+	for i := 0; i < len(args); i++ {
+		name, file, joined := strings.Cut(args[i], "=")
+		if !joined && i+1 < len(args) {
+			file = args[i+1]
+		}
+		if !slices.Contains([]string{"-s", "--settings", "-gs", "--global-settings", "-t", "--toolchains"}, name) || filepath.IsAbs(file) {
+			kept = append(kept, args[i])
+		} else if !joined {
+			i++
+		}
+	}
+	return kept
+}
+
 func (o options) expand(value string) string {
 	return expression().ReplaceAllStringFunc(value, func(whole string) string {
 		name := whole[2 : len(whole)-1]
