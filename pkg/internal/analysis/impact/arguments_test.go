@@ -113,8 +113,9 @@ func TestGradleRunsJustTheSelection(t *testing.T) {
 	p.touch("app/src/test/java/units/app/ConverterTest.java", "void readsADecimalComma() {")
 	state := p.state()
 	result, selected := p.impact(state)
+	selected["units.CelsiusTest#convertsToKelvin"] = true // No plain word names a nested class, so the class around it runs.
 	want := slices.Sorted(maps.Keys(selected))
-	if ran := p.runs(fixture.Gradle(t, p.dir, result.GradleArguments()...)); len(want) != 3 || !slices.Equal(ran, want) {
-		t.Errorf("gradle %v ran\n%v, want these three\n%v", result.GradleArguments(), ran, want)
+	if ran := p.runs(fixture.Gradle(t, p.dir, result.GradleArguments()...)); len(want) != 4 || !slices.Equal(ran, want) {
+		t.Errorf("gradle %v ran\n%v, want these four\n%v", result.GradleArguments(), ran, want)
 	}
 }
