@@ -47,7 +47,7 @@ With no token, it answers only you and root. --timeout bounds the work of each c
 				return err
 			}
 			a.announce(server, listener.URL)
-			return server.Serve(ctx, listener, panel.New(server, panel.Options{URL: listener.URL, NeedsToken: opts.Token != ""}))
+			return server.Serve(ctx, listener, panel.New(ctx, server, panel.Options{URL: listener.URL, NeedsToken: opts.Token != ""}))
 		})
 	})
 }
@@ -65,7 +65,7 @@ func (a *app) announce(server *mcp.Server, url string) {
 		s.Projects = append(s.Projects, p.Root)
 		a.printStderr("Project  %s", p.Root)
 	}
-	a.printStderr("MCP      %s/mcp\nPanel    %s/ui/", url, url)
+	a.printStderr("MCP      %s/mcp\nPanel    %s%s", url, url, web.MapPath)
 	if a.json {
 		_ = a.write(toJSON(s))
 	}

@@ -76,6 +76,17 @@ func NewPicture(targets []string, calls []Call, entries []EntryPoint) *Picture {
 	return p
 }
 
+// AddBox adds a node with lines of text, and returns its number.
+func (p *Picture) AddBox(stressed bool, lines ...string) int {
+	p.nodes = append(p.nodes, pictureNode{label: lines, target: stressed})
+	return len(p.nodes) - 1
+}
+
+// AddArrow joins two nodes by their numbers. An arrow with no label is solid.
+func (p *Picture) AddArrow(from, to int, label string) {
+	p.edges = append(p.edges, pictureEdge{from, to, label})
+}
+
 // Dot returns the picture for Graphviz.
 func (p *Picture) Dot() string {
 	var b strings.Builder

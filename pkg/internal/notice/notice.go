@@ -109,7 +109,15 @@ type Progress struct {
 	Message string `json:"message"`
 	Done    int64  `json:"done"`
 	Total   int64  `json:"total"`
+	// Result is Passed or Failing in the report of a step that has ended, such as a test.
+	Result string `json:"result,omitempty"`
 }
+
+// The results of a step.
+const (
+	Passed  = "passed"
+	Failing = "failed"
+)
 
 // A Reporter receives progress, possibly from several goroutines. It must not
 // block. A nil Reporter discards what it is given.

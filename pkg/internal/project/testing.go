@@ -53,6 +53,15 @@ type TestCase struct {
 // TestStage is the stage of a test run's progress.
 const TestStage = "test"
 
+// TestEnded reports that a test, or a class of them, has ended.
+func TestEnded(name string, failed bool) notice.Progress {
+	result := notice.Passed
+	if failed {
+		result = notice.Failing
+	}
+	return notice.Progress{Stage: TestStage, Message: name + " " + result, Result: result}
+}
+
 // FiltersByTag reports whether some task runs tests only with, or without, certain
 // tags, categories or groups.
 func (m *Model) FiltersByTag() bool {

@@ -126,6 +126,8 @@ type CheckAnswer struct {
 	Accepted int `json:"accepted"`
 	// Fixed lists the baseline's entries that are no longer found.
 	Fixed []string `json:"fixed"`
+	// Rules counts the rules of the settings.
+	Rules int `json:"rules"`
 	Gate
 }
 
@@ -175,7 +177,7 @@ func (q Check) answer(ctx context.Context, s *session) (Answer, error) {
 			return nil, err
 		}
 	}
-	a := &CheckAnswer{Gate: s.gate(s.ofAllCode(false))}
+	a := &CheckAnswer{Gate: s.gate(s.ofAllCode(false)), Rules: len(s.state.Settings.Rules)}
 	selected := s.state.Settings.Check
 	selected.Unused = selected.Unused || q.Unused
 	found, err := rules.Check(ctx, s.state, selected)

@@ -226,12 +226,15 @@ func oncePerSite(edges []graph.Edge) []graph.Edge {
 	})
 }
 
+// skipsColumns also skips columns: they are most of what a statement leads to, and
+// are listed with their table.
+func (w Walk) skipsColumns(n graph.Node) bool {
+	return !n.Method.Valid() && framework.Prefix(n.ID()) == framework.ColumnPrefix || w.ExcludeTests && w.skips(n)
+}
+
 func (f *flowWalk) down(ctx context.Context, starts []graph.Node) error {
 	options := f.options(f.walk)
-	// Columns are most of what a statement leads to, and are listed with their table.
-	options.Skip = func(n graph.Node) bool {
-		return !n.Method.Valid() && framework.Prefix(n.ID()) == framework.ColumnPrefix || f.walk.ExcludeTests && f.walk.skips(n)
-	}
+	options.Skip = f.walk.skipsColumns
 	walker, basis := f.state.Graph.Walker(options), f.basisOf(f.walk, starts, graph.ToCallees)
 	var last []graph.Edge
 	r, err := f.reach(ctx, walker, starts, graph.ToCallees, func(edge graph.Edge) {

@@ -28,5 +28,7 @@ func Questions() []Registration {
 		register(Related{}),
 		register(Browse{}),
 		register(File{}),
+		register(Map{}),
+		register(Log{}),
 	}
 }

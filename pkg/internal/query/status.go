@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -40,6 +41,10 @@ type StatusAnswer struct {
 	Builds []program.BuildSummary `json:"builds"`
 	// Progress holds the latest report of each piece of work under way.
 	Progress []notice.Progress `json:"progress"`
+	// Failure is what keeps questions from being answered, or nil.
+	Failure *notice.Error `json:"failure"`
+	// Outdated says that something was amiss, and that files have changed since.
+	Outdated bool `json:"outdated"`
 	Outcome
 }
 
@@ -90,6 +95,9 @@ func (a *StatusAnswer) Text() string {
 	}
 	fmt.Fprintf(&b, ", %s\nIndex    %s, %s in %s, %s\nStore    %s\n", format.Counted(a.JDTLS.Restarts, "restart"), a.Index.State,
 		format.Counted(a.Index.Classes, "class"), format.Counted(a.Index.Units, "unit"), format.ByteSize(a.Index.SizeBytes), a.Index.Dir)
+	if a.Failure != nil {
+		fmt.Fprintf(&b, "Failure  %s\n", a.Failure)
+	}
 	for _, build := range a.Builds {
 		writeBuild(&b, build)
 	}
@@ -124,7 +132,7 @@ func writeBuild(b *strings.Builder, build program.BuildSummary) {
 	format.WriteSection(b, fmt.Sprintf("Build in %s (%s)", build.Dir, cmp.Or(build.Tool, build.Kind)), rows)
 }
 
-func (Status) answer(_ context.Context, s *session) (Answer, error) {
+func (Status) answer(ctx context.Context, s *session) (Answer, error) {
 	status := s.workspace.Status()
 	a := &StatusAnswer{
 		Project: s.workspace.Root(), OwnerPID: os.Getpid(), JDTLS: jdtlsStatus(s.workspace.Compiler().Status()),
@@ -145,10 +153,41 @@ func (Status) answer(_ context.Context, s *session) (Answer, error) {
 			index.Rebuilt = append(index.Rebuilt, format.Counted(status.Rebuilt[cause], "unit")+": "+cause)
 		}
 	}
+	if len(s.View.Classes) == 0 {
+		a.judgeBuilds(status.Latest == nil)
+	}
+	if err := s.workspace.Failure(s.request()); err != nil {
+		a.Failure, index.State = notice.AsError(err), "failed"
+		a.Complete = false
+	}
 	if len(status.Progress) > 0 {
-		a.Index.State = "refreshing"
+		index.State = "refreshing"
+	} else if a.Outdated = !a.Complete && s.workspace.Outdated(ctx, s.request()); a.Outdated {
+		a.Notes = slices.DeleteFunc(a.Notes, func(n notice.Note) bool { return n.Code == program.CompileErrorsCode })
+		a.note(notice.Notef("outdated", `Files have changed since the last refresh, so what was amiss may be mended. "jatlas scan" tells.`))
 	}
 	return a, nil
+}
+
+// judgeBuilds keeps a failed import from passing for a good one. With no program
+// at hand, the recorded states are all that is known of it.
+func (a *StatusAnswer) judgeBuilds(recordedOnly bool) {
+	var amiss []string
+	for _, build := range a.Builds {
+		for _, module := range build.Modules {
+			for _, c := range module.Compilations {
+				if c.State == "guessed" && build.Log != "" {
+					a.Index.State = "failed"
+				}
+				if c.State != program.Compiled && (c.State != "guessed" || build.Log != "") && !slices.Contains(amiss, module.Name) {
+					amiss = append(amiss, module.Name)
+				}
+			}
+		}
+	}
+	if recordedOnly && amiss != nil {
+		a.gap(notice.Notef("not-compiled", `At the last scan these modules were not compiled whole: %s. "jatlas scan" tries again, and says why.`, notice.Some(amiss)))
+	}
 }
 
 func jdtlsStatus(status jdtls.Status) JDTLSStatus {

@@ -26,6 +26,7 @@ const (
 type scope struct {
 	running, waiting *refresh
 	program          *program.Program
+	ended            ending // of the last refresh
 	used             time.Time
 }
 
@@ -78,9 +79,13 @@ func (s *scope) lastProgress() (notice.Progress, bool) {
 	return l.last, l.last.Stage != ""
 }
 
+func scopeKey(r Request, e extent) string {
+	return fmt.Sprintf("%q %q %v %d %v", r.Classes, r.Classpath, r.NoProject, r.MaxJars, e)
+}
+
 // join returns a refresh of the request's scope that has not started yet.
 func (w *Workspace) join(r Request, e extent) *refresh {
-	key := fmt.Sprintf("%q %q %v %d %v", r.Classes, r.Classpath, r.NoProject, r.MaxJars, e)
+	key := scopeKey(r, e)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	s := w.scopes[key]
@@ -124,8 +129,10 @@ func (w *Workspace) run(s *scope, f *refresh, e extent) {
 	for f != nil {
 		f.request.Progress = f.progress.report
 		f.program, f.err = w.refreshSafely(f.request, e, s.program)
+		ended := w.endingOf(f)
 
 		w.mu.Lock()
+		s.ended = ended
 		if f.err == nil {
 			s.program = f.program
 			if e == withClasses {

@@ -25,6 +25,10 @@ func (Tool) Test(ctx context.Context, run project.Run, order project.TestOrder) 
 	run.Log = project.WatchLines(run.Log, func(line string) {
 		if class, ok := strings.CutPrefix(line, "jatlas test: "); ok {
 			run.Progress(notice.Progress{Message: "Running " + class})
+		} else if ended, ok := strings.CutPrefix(line, "jatlas ended: "); ok {
+			if result, name, _ := strings.Cut(ended, " "); result != "SKIPPED" {
+				progress.Report(project.TestEnded(name, result == "FAILURE"))
+			}
 		} else if match := compileErrorLine().FindStringSubmatch(line); match != nil {
 			out.CompileErrors = append(out.CompileErrors, match[1]+match[3]+":"+match[2]+match[4]+": "+match[5])
 		}

@@ -108,6 +108,7 @@ func (t *testLog) read(line string) {
 			i = len(out.Unfinished) - 1
 		}
 		if i >= 0 {
+			t.progress.Report(project.TestEnded(out.Unfinished[i], strings.Contains(line, "<<< ")))
 			out.Unfinished = slices.Delete(out.Unfinished, i, i+1)
 		}
 	case strings.HasPrefix(line, "[INFO] --- "):

@@ -44,6 +44,7 @@ type CallRecord struct {
 	Duration  time.Duration
 	Client    string
 	Tool      string
+	Project   string // its root, or empty if the call named none that is served
 	Arguments string // JSON, cut if long
 	Bytes     int    // of the result
 	IsError   bool
@@ -189,10 +190,10 @@ func (a *activity) forgetSilent() {
 	}
 }
 
-func (a *activity) record(who caller, tool string, arguments map[string]any, started time.Time, result Result) {
+func (a *activity) record(who caller, project, tool string, arguments map[string]any, started time.Time, result Result) {
 	spelled, _ := json.Marshal(arguments)
 	record := CallRecord{
-		Time: started, Duration: time.Since(started), Client: who.name, Tool: tool,
+		Time: started, Duration: time.Since(started), Client: who.name, Tool: tool, Project: project,
 		Arguments: clip(string(spelled), 400), Bytes: len(result.Text), IsError: result.IsError,
 	}
 	a.mu.Lock()

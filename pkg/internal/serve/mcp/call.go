@@ -89,8 +89,8 @@ func (s *Server) Run(ctx context.Context, tool string, arguments map[string]any)
 
 // run calls progress only from its own goroutine, and never after it returns.
 func (s *Server) run(ctx context.Context, from caller, name string, arguments map[string]any, progress notice.Reporter, within time.Duration) (result Result) {
-	started := time.Now()
-	defer func() { s.activity.record(from, name, arguments, started, result) }()
+	started, root := time.Now(), ""
+	defer func() { s.activity.record(from, root, name, arguments, started, result) }()
 
 	i := slices.IndexFunc(s.tools, func(t Tool) bool { return t.Name == name })
 	if i < 0 {
@@ -101,6 +101,7 @@ func (s *Server) run(ctx context.Context, from caller, name string, arguments ma
 	if err != nil {
 		return failure(err, tool.inJSON)
 	}
+	root = c.project.Root
 	r, err := s.await(ctx, tool, c, progress, within)
 	r, untrusted, err := explainUntrusted(r, err, tool.inJSON)
 	if err == nil {

@@ -29,7 +29,7 @@ func (s *Server) Serve(ctx context.Context, l *web.Listener, panel http.Handler)
 	mux.HandleFunc("GET "+web.HealthPath, s.health)
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
 		if panel != nil && strings.Contains(r.Header.Get("Accept"), "text/html") {
-			http.Redirect(w, r, web.PanelPath, http.StatusFound)
+			http.Redirect(w, r, web.MapPath, http.StatusFound)
 			return
 		}
 		s.health(w, r)

@@ -12,10 +12,12 @@ import (
 type address struct {
 	path   string
 	params url.Values
+	// section is the id of an element to scroll to.
+	section string
 }
 
 func (a address) String() string {
-	return (&url.URL{Path: a.path, RawQuery: a.params.Encode()}).String()
+	return (&url.URL{Path: a.path, RawQuery: a.params.Encode(), Fragment: a.section}).String()
 }
 
 // Get returns a parameter's first value.
@@ -34,7 +36,7 @@ func (a address) has(name, value string) bool { return slices.Contains(a.params[
 func (a address) clone() address {
 	params := url.Values{}
 	maps.Copy(params, a.params)
-	return address{a.path, params}
+	return address{path: a.path, params: params}
 }
 
 // With takes names and values in turn. An empty value removes its parameter.
@@ -47,6 +49,12 @@ func (a address) With(pairs ...any) address {
 			a.params.Set(name, value)
 		}
 	}
+	return a
+}
+
+// At returns the address of a section of this page.
+func (a address) At(section string) address {
+	a.section = section
 	return a
 }
 

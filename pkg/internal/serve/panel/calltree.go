@@ -34,8 +34,12 @@ type callTree struct {
 	Packages        []packageCount
 	Pager           *pager
 	JDKCalls        int
+	// Idle counts the methods of the symbol that are no root, since no neighbour of theirs passes.
+	Idle int
 
 	around *neighbourhood
+	// matchingOf splits Matching by root.
+	matchingOf map[string]int
 }
 
 type packageCount struct {
@@ -84,7 +88,7 @@ func sideMark(direction query.Direction) string {
 // and then opens and closes the branches that the address names. So a click
 // on one branch never changes another.
 func newCallTree(around *neighbourhood, targets []string, depth int) *callTree {
-	t := &callTree{Direction: around.direction, around: around}
+	t := &callTree{Direction: around.direction, around: around, matchingOf: map[string]int{}}
 	here := around.visit.Here
 	first := t.firstLevel(targets)
 	opened := t.openLevels(targets, first, depth)
@@ -98,6 +102,8 @@ func newCallTree(around *neighbourhood, targets []string, depth int) *callTree {
 		if len(first[id]) > 0 || len(targets) == 1 {
 			t.Roots = append(t.Roots, root)
 			queue = append(queue, root)
+		} else if t.matchingOf[id] == 0 {
+			t.Idle++
 		}
 	}
 	for i := 0; i < len(queue); i++ {
@@ -139,19 +145,20 @@ func newCallTree(around *neighbourhood, targets []string, depth int) *callTree {
 // are on this page.
 func (t *callTree) firstLevel(targets []string) map[string][]*bundle {
 	v := t.around.visit
-	filter := strings.ToLower(strings.TrimSpace(v.Here.Get("filter")))
+	filter := squeezed(v.Here.Get("filter"))
 	parameter := string(t.Direction) + "From"
 	from := v.Here.number(parameter, 0)
 	page, packages := map[string][]*bundle{}, map[string]int{}
 	for _, id := range targets {
 		for _, b := range t.around.bundles[id] {
-			if t.Total++; !strings.Contains(strings.ToLower(b.far), filter) {
+			if t.Total++; filter != "" && !strings.Contains(squeezed(b.far)+"\n"+squeezed(nameOf(b.far).String()), filter) {
 				continue
 			}
 			if t.Matching >= from && t.Matching < from+rowsPerPage {
 				page[id] = append(page[id], b)
 			}
 			t.Matching++
+			t.matchingOf[id]++
 			owner, _, _ := symbol.Split(b.far)
 			packages[symbol.Package(owner)]++
 		}
@@ -164,6 +171,20 @@ func (t *callTree) firstLevel(targets []string) map[string][]*bundle {
 		}
 	}
 	return page
+}
+
+// squeezed returns a name in lower case and with no spaces, to be compared.
+func squeezed(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), "")) }
+
+// offPage counts the symbol's methods whose neighbours are all on other pages, and those neighbours.
+func (t *callTree) offPage() (methods, neighbours int) {
+	methods, neighbours = len(t.matchingOf), t.Matching
+	for _, root := range t.Roots {
+		if n := t.matchingOf[root.Name.ID]; n > 0 {
+			methods, neighbours = methods-1, neighbours-n
+		}
+	}
+	return methods, neighbours
 }
 
 // openLevels returns the methods that are open before any click.

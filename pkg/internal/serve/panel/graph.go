@@ -78,13 +78,10 @@ func loadGraph(v *visit) any {
 		page.loadCalls()
 	}
 	if page.Picture != nil {
-		if format := v.Here.Get("format"); format != "" {
-			text, err := query.Render(page.drawnCalls(), format)
-			if err == nil {
-				return download(text)
-			}
-			page.Problem = v.Problem(err, "")
+		if file, ok := page.Picture.export(v); ok {
+			return file
 		}
+		page.Picture.Empty = "No " + strings.Replace(page.Show, "both", "calls", 1) + page.Caveat()
 		page.Picture.finish()
 		page.Inspector = page.inspect()
 	}
@@ -138,7 +135,7 @@ func routeOf(entry query.EntryPoint) httpRoute {
 }
 
 func (page *graphPage) loadCalls() {
-	picture := newPicture()
+	picture := page.newPicture()
 	var outcomes []query.Outcome
 	for _, direction := range []query.Direction{query.Callers, query.Callees} {
 		if page.Show != "both" && page.Show != string(direction) {
@@ -176,30 +173,30 @@ func (page *graphPage) loadPaths() {
 	}
 	page.Paths, page.Outcome = r.Answer, r.Answer.Outcome
 	page.Pager = page.pager("offset", pathsPerPage, r.Answer.Total)
-	page.Picture = newPicture()
+	page.Picture = page.newPicture()
 	page.Picture.addPaths(page.visit, r.Answer)
+	if rest := r.Answer.Total - len(r.Answer.Paths); rest > 0 {
+		page.Picture.Remarks = append(page.Picture.Remarks, remark{Text: "Not drawn: " + counted(rest, "path") + " on other pages."})
+	}
 	if len(r.Answer.Paths) > 0 && len(r.Answer.Paths[0]) > 0 {
 		page.Targets = []string{r.Answer.Paths[0][0].Caller}
 	}
 }
 
-// drawnCalls returns what the picture shows, for export.
-func (page *graphPage) drawnCalls() query.Answer {
-	if page.Paths != nil {
-		return page.Paths
+func (page *graphPage) newPicture() *picture {
+	return newPicture("calls", page.Settings().With("as", ""), "Call graph")
+}
+
+// Caveat ends a sentence that says that nothing was found.
+func (page *graphPage) Caveat() string {
+	caveat := ""
+	if len(page.Active()) > 0 {
+		caveat = " with these options"
 	}
-	drawn := &query.CallsAnswer{Targets: page.Targets}
-	for _, e := range page.Picture.Edges {
-		drawn.Calls = append(drawn.Calls, e.calls...)
+	if !page.Outcome.Complete {
+		caveat += " in what could be read"
 	}
-	for _, tree := range page.Trees {
-		for _, n := range page.Picture.Nodes {
-			if entry, found := tree.around.entries[n.ID]; found && !slices.ContainsFunc(drawn.EntryPoints, func(e query.EntryPoint) bool { return e.Method == n.ID }) {
-				drawn.EntryPoints = append(drawn.EntryPoints, entry)
-			}
-		}
-	}
-	return drawn
+	return caveat
 }
 
 // Settings returns the address that keeps what is asked and drops what is open and selected.

@@ -34,6 +34,19 @@ var (
 			chroma.Rule{Pattern: `[\w$]+|.`, Type: chroma.Text},
 		)
 	})
+	sqlLexer = sync.OnceValue(func() chroma.Lexer {
+		return lexer(
+			chroma.Rule{Pattern: `--[^\n]*|/\*[\s\S]*?(?:\*/|\z)`, Type: chroma.Comment},
+			chroma.Rule{Pattern: `'[^']*'?`, Type: chroma.LiteralString},
+			chroma.Rule{Pattern: `[#$]\{[^}]*\}|(?<![\w:]):\w+|\?\d*`, Type: chroma.NameDecorator},
+			chroma.Rule{Pattern: `(?i)(?:(?:(?:left|right|full|inner|outer|cross) +)*join|(?:group|order) +by|union(?: +all)?|delete +from|from|where|set|values|having|limit)\b`,
+				Type: chroma.KeywordReserved},
+			chroma.Rule{Pattern: `(?i)(?:select|insert|into|update|delete|merge|create|alter|table|view|index|on|and|or|not|in|is|null|as|like|between|` +
+				`distinct|case|when|then|else|end|exists|asc|desc|primary|key|references|default|with|fetch)\b`, Type: chroma.Keyword},
+			chroma.Rule{Pattern: `\d[\w.]*`, Type: chroma.LiteralNumber},
+			chroma.Rule{Pattern: "\"[^\"\\n]*\"|`[^`\\n]*`|[\\w.$]+|\\s+|.", Type: chroma.Text},
+		)
+	})
 	xmlLexer = sync.OnceValue(func() chroma.Lexer {
 		return lexer(
 			chroma.Rule{Pattern: `<!--[\s\S]*?(?:-->|\z)`, Type: chroma.Comment},
@@ -60,6 +73,8 @@ type codeLine struct {
 	Number int // 0 if it is not known
 	HTML   template.HTML
 	Marked bool
+	// AfterGap says that lines are left out above it.
+	AfterGap bool
 }
 
 // highlight reads text as the language of the named file, and as Java if there
@@ -71,6 +86,8 @@ func highlight(file, text string, first int) []codeLine {
 	switch path.Ext(file) {
 	case ".xml":
 		language = xmlLexer
+	case ".sql":
+		language = sqlLexer
 	case "", ".java", ".kt", ".scala", ".groovy":
 	default:
 		language = nil
@@ -104,4 +121,13 @@ func highlight(file, text string, first int) []codeLine {
 	}
 	endLine()
 	return lines
+}
+
+// highlightSQL marks up a statement. The stylesheet starts a line at each clause.
+func highlightSQL(statement string) template.HTML {
+	var b strings.Builder
+	for _, line := range highlight(".sql", statement, 0) {
+		b.WriteString(string(line.HTML) + "\n")
+	}
+	return template.HTML(b.String())
 }

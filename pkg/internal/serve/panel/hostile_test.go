@@ -45,6 +45,7 @@ public class Page {
     @GetMapping("/MARKUP")
     public String show() { return echo("MARKUP"); } // MARKUP
     String echo(String text) { return text; }
+    @GetMapping("/rows") public void rows(java.sql.Statement s) throws Exception { s.execute("select a from \"<img id=injected>\" where a = 'MARKUP"); }
 }
 -- src/main/resources/app/PageMapper.xml --
 <mapper namespace="app.PageMapper"><select id="a"><![CDATA[select MARKUP]]></select></mapper>
@@ -110,7 +111,7 @@ func serve(t *testing.T, projects ...web.Project) (address string, stop func()) 
 	fixture.Check(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	var serving sync.WaitGroup
-	serving.Go(func() { _ = server.Serve(ctx, listener, New(server, Options{URL: listener.URL})) })
+	serving.Go(func() { _ = server.Serve(ctx, listener, New(ctx, server, Options{URL: listener.URL})) })
 	stop = func() {
 		cancel()
 		serving.Wait()
@@ -135,6 +136,12 @@ func TestAwkwardProjectsInABrowser(t *testing.T) {
 			{"search?file=src/main/resources/app/PageMapper.xml", ".code"},
 			{"search?q=" + escaped, ".empty"},
 			{"graph", ".route"},
+			{"map", ".route"},
+			{"map?filter=" + escaped, ".route"},
+			{"map?module=" + escaped, ".chips"},
+			{"map?symbol=Page%23show", "h1"},
+			{"map?symbol=Page%23rows&target=" + url.QueryEscape("table:<img id=injected>"), ".sql"},
+			{"?log=" + escaped, "[role=alert]"},
 			{"graph?symbol=Page%23echo&as=tree", ".tag.entry"},
 			{"graph?symbol=Page%23echo&caller=app.Page%23show()&callee=app.Page%23echo(java.lang.String)", ".inspector .marked"},
 			{"graph?symbol=Page%23echo&node=" + escaped, ".inspector"},
@@ -192,6 +199,26 @@ func TestAwkwardProjectsInABrowser(t *testing.T) {
 		b.see(".branch", "start()")
 		b.click(".branch .ref", "use4999")
 		b.see(".inspector .marked", "void use4999() { app.Log.write(); }")
+	})
+
+	b.run("the picture of a class accounts for every caller, and so do its exports", func(t *testing.T) {
+		b.open(ui + "graph?symbol=app.Log&show=callers&depth=1&project=" + url.QueryEscape(busy.Root))
+		b.see(".remark", "Not drawn: 1 method with no callers") // the constructor
+		// write has 5,000 callers, ping 2, and pong 1.
+		if callers := b.count("a.edge") + evaluate[int](b, `findAll(".node.more .title").reduce((n, e) => n + (/^[\d,]+ more$/.test(e.textContent) ? parseInt(e.textContent.replace(",", "")) : 0), 0)`); callers != 5003 {
+			t.Errorf("the picture accounts for %d callers", callers)
+		}
+		b.click("summary", "Export")
+		if text := b.download("button", "Mermaid", "calls.mmd"); !strings.Contains(text, "4,988 more") || !strings.Contains(text, "with no callers") {
+			t.Errorf("the export is:\n%s", text)
+		}
+	})
+
+	b.run("recent calls are the project's own", func(*testing.T) {
+		b.open(ui)
+		b.see("#calls li", "getSourceCodeByFQN")
+		b.open(ui + "?project=" + url.QueryEscape(busy.Root))
+		b.see("#calls", "No tool has been called yet")
 	})
 
 	b.run("a cycle is drawn once and marked", func(t *testing.T) {
@@ -260,7 +287,7 @@ func TestOnlyThePanelsScriptCanAsk(t *testing.T) {
 	fixture.Check(t, err)
 	server := mcp.New(mcp.Config{Projects: []web.Project{{Root: dir, Service: service}}})
 	defer server.Close()
-	handler := New(server, Options{})
+	handler := New(t.Context(), server, Options{})
 	for _, c := range []struct {
 		method, target string
 		script         bool
@@ -281,6 +308,15 @@ func TestOnlyThePanelsScriptCanAsk(t *testing.T) {
 		{"GET", "/ui/graph?symbol=A&to=B&depth=99999999999&scope=x", true, 200, true},
 		{"GET", "/ui/graph?symbol=A&format=dot", true, 200, true},
 		{"GET", "/ui/graph", true, 200, true},
+		{"GET", "/ui/map", false, 200, false},
+		{"GET", "/ui/map?format=dot", true, 200, true},
+		{"GET", "/ui/map?symbol=A&target=B&format=dot", true, 200, true},
+		{"GET", "/ui/?log=.", true, 200, true},
+		{"POST", "/ui/impact", false, 403, false},
+		{"GET", "/ui/impact?part=run", true, 200, false},
+		{"GET", "/ui/impact?show=errors", true, 200, true},
+		{"GET", "/ui/impact?show=refactor", true, 200, false},
+		{"GET", "/ui/impact?show=refactor&preview=true&arg.symbol=A&arg.new=B", true, 200, true},
 		{"GET", "/ui/impact", true, 200, true},
 		{"GET", "/ui/impact?show=findings", true, 200, true},
 		{"GET", "/ui/impact?show=findings&baseline=jatlas.baseline", true, 200, true},

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/java/symbol"
+	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/query"
 )
 
@@ -19,9 +19,10 @@ const (
 type inspector struct {
 	Caller, Callee string // of an edge
 	Method         string // of a node
-	Type           string // empty for a node that is not Java
 	Excerpts       []excerpt
-	More           int
+	// Statements are the whole SQL of the selected statement, or of the one at an end of the edge.
+	Statements []string
+	More       int
 }
 
 type excerpt struct {
@@ -36,12 +37,9 @@ type excerpt struct {
 func (page *graphPage) inspect() *inspector {
 	listings := map[string]reply[*query.SourceAnswer]{}
 	if id := page.Here.Get("node"); id != "" {
-		in := &inspector{Method: id}
-		if owner, member, _ := symbol.Split(id); member != "" {
-			in.Type = owner
-		}
+		in := &inspector{Method: id, Statements: page.statements(id)}
 		if r := ask(page.visit, query.Describe{Symbol: id}, 0, 1, ""); r.Problem == nil && r.Answer.Line > 0 && r.Answer.Library == "" {
-			in.Excerpts = []excerpt{page.excerpt(listings, r.Answer.Location, 1, linesOfMethod)}
+			in.Excerpts = []excerpt{page.excerptOf(listings, id, r.Answer.Location, 1, linesOfMethod)}
 		}
 		return in
 	}
@@ -50,15 +48,47 @@ func (page *graphPage) inspect() *inspector {
 	if calls == nil {
 		return nil
 	}
+	defined := in.Callee
+	if framework.Prefix(in.Caller) == framework.SQLPrefix {
+		defined = in.Caller
+	}
+	if in.Statements = page.statements(defined); framework.Prefix(defined) != framework.SQLPrefix {
+		defined = ""
+	}
 	in.More = max(len(calls)-inspectedSites, 0)
 	for _, call := range calls[:len(calls)-in.More] {
-		e := page.excerpt(listings, call.Location, linesAround, linesAround)
+		e := page.excerptOf(listings, defined, call.Location, linesAround, linesAround)
 		if e.Kind = call.Kind; call.Declared != in.Callee {
 			e.Declared = call.Declared
 		}
 		in.Excerpts = append(in.Excerpts, e)
 	}
 	return in
+}
+
+// statements returns the SQL of a name that is a statement, with its includes in place.
+func (page *graphPage) statements(id string) (all []string) {
+	if framework.Prefix(id) != framework.SQLPrefix {
+		return nil
+	}
+	if r := ask(page.visit, query.Flow{Symbol: id, Direction: query.FlowDown}, 0, 0, ""); r.Problem == nil {
+		for _, e := range r.Answer.Effects {
+			if len(e.Chain) == 1 && e.SQL != "" && !slices.Contains(all, e.SQL) {
+				all = append(all, e.SQL)
+			}
+		}
+	}
+	return all
+}
+
+// excerptOf returns the whole definition of a name that is not Java, and else the lines around a place.
+func (page *graphPage) excerptOf(read map[string]reply[*query.SourceAnswer], id string, at query.Location, before, after int) excerpt {
+	if framework.Prefix(id) != "" {
+		if r := ask(page.visit, query.Source{Type: id}, 0, 0, ""); r.Problem == nil {
+			return excerpt{Place: page.Place(at), Listing: listingOf(r.Answer)}
+		}
+	}
+	return page.excerpt(read, at, before, after)
 }
 
 func (page *graphPage) callsBetween(caller, callee string) []query.Call {

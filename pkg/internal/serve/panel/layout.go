@@ -2,6 +2,7 @@ package panel
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -61,6 +62,24 @@ func layOut(boxes []*box, arcs []*arc) (width, height float64) {
 		}
 	}
 	return width - columnGap, bottom - top
+}
+
+// spread widens the gaps of a layout that is narrower than wanted, and returns its new width.
+func spread(boxes []*box, arcs []*arc, width, wanted float64) float64 {
+	gaps, all := 0, map[*box]bool{}
+	for _, b := range boxes {
+		gaps, all[b] = max(gaps, b.column), true
+	}
+	for _, a := range arcs {
+		for _, waypoint := range a.route {
+			all[waypoint] = true
+		}
+	}
+	extra := math.Floor(min(max(wanted-width, 0)/float64(max(gaps, 1)), 2*columnGap))
+	for b := range all {
+		b.X += extra * float64(b.column)
+	}
+	return width + extra*float64(gaps)
 }
 
 func (a *arc) ends() (left, right *box) {

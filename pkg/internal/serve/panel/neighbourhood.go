@@ -2,9 +2,12 @@ package panel
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
+	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
@@ -104,9 +107,10 @@ func (n *neighbourhood) learn(targets []string, calls []query.Call, depth int) {
 			add(pair{call.Declared, ends.far}, call)
 		}
 	}
+	rank := func(b *bundle) int { return b.rank(n.direction == query.Callers || len(whole[b.far]) > 0) }
 	for id, bundles := range whole {
 		if _, known := n.bundles[id]; !known {
-			slices.SortStableFunc(bundles, func(a, b *bundle) int { return cmp.Compare(a.rank(), b.rank()) })
+			slices.SortStableFunc(bundles, func(a, b *bundle) int { return cmp.Compare(rank(a), rank(b)) })
 			n.bundles[id] = bundles
 		}
 	}
@@ -119,19 +123,25 @@ func (n *neighbourhood) ends(call query.Call) struct{ near, far string } {
 	return struct{ near, far string }{call.Caller, call.Callee}
 }
 
-// rank keeps calls that nobody wrote, and tests, from crowding the rest off
-// the picture. It guesses tests from names, which is good enough for an order.
-func (b *bundle) rank() int {
-	owner, _, _ := symbol.Split(b.far)
+// rank keeps accessors, calls that nobody wrote, and tests from crowding the rest
+// off the picture. It guesses from names, which is good enough for an order.
+func (b *bundle) rank(leadsOn bool) int {
+	owner, member, params := symbol.Split(b.far)
 	class, _, _ := strings.Cut(owner, "$")
 	switch kind := b.kind(); {
 	case strings.Contains("/"+b.calls[0].File, "/test/") || strings.HasSuffix(class, "Test"):
+		return 3
+	case kind == "init" || kind == "callback" || kind == "possible":
 		return 2
-	case kind == "init" || kind == "callback":
+	case kind == "binds" || kind == "direct" && !leadsOn && accessor().MatchString(member+params) || strings.HasPrefix(b.far, framework.ColumnPrefix):
 		return 1
 	}
 	return 0
 }
+
+var accessor = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:(?:get|is)\p{Lu}[^(]*\(\)|set\p{Lu}[^(]*\([^,)]+\))$`)
+})
 
 // kind returns the kind that the bundle is drawn as: that of its surest call.
 func (b *bundle) kind() string {

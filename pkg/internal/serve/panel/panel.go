@@ -1,7 +1,7 @@
 // Package panel serves the pages under /ui/, for browsers and for the VS Code
 // extension.
 //
-// A view is one of the six pages, and its address holds all of its state. A
+// A view is one of the pages, and its address holds all of its state. A
 // plain request for an address gets the shell: the stylesheet, the scripts and
 // no data. The scripts ask for the same address again with [scriptHeader], get
 // the view as HTML, and patch it into the shell. A page of another site cannot
@@ -15,12 +15,14 @@ package panel
 
 import (
 	"bytes"
+	"context"
 	"embed"
 	"encoding/json"
 	"html/template"
 	"io/fs"
 	"net/http"
 
+	"jatlas/pkg/internal/query"
 	"jatlas/pkg/internal/serve/mcp"
 	"jatlas/pkg/internal/serve/web"
 )
@@ -51,25 +53,31 @@ type view struct {
 }
 
 type panel struct {
+	ctx       context.Context
 	server    *mcp.Server
 	options   Options
 	views     []view
 	templates *template.Template
+	// runs and rescans hold each project's latest.
+	runs    jobs[*query.RunTestsAnswer]
+	rescans jobs[*query.ScanAnswer]
 }
 
-// New returns the handler of every path under /ui/.
-func New(server *mcp.Server, options Options) http.Handler {
+// New returns the handler of every path under /ui/. What it starts in the background ends with ctx.
+func New(ctx context.Context, server *mcp.Server, options Options) http.Handler {
 	p := &panel{
+		ctx:       ctx,
 		server:    server,
 		options:   options,
 		templates: template.Must(template.New("").Funcs(templateFuncs()).ParseFS(files, "templates/*.html")),
 		views: []view{
-			{Name: "status", Path: root, Title: "Status", load: loadStatus, posts: true},
+			{Name: "map", Path: web.MapPath, Title: "Map", load: loadMap},
 			{Name: "search", Path: root + "search", Title: "Search", load: loadSearch},
 			{Name: "graph", Path: root + "graph", Title: "Call graph", load: loadGraph},
-			{Name: "impact", Path: root + "impact", Title: "Impact", load: loadImpact},
+			{Name: "impact", Path: root + "impact", Title: "Impact", load: loadImpact, posts: true},
 			{Name: "tools", Path: root + "tools", Title: "Tools", load: loadTools, posts: true},
 			{Name: "guide", Path: root + "guide", Title: "Guide", load: loadGuide},
+			{Name: "status", Path: root, Title: "Status", load: loadStatus, posts: true},
 		},
 	}
 	mux := http.NewServeMux()
@@ -123,7 +131,7 @@ func (p *panel) serveView(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case !fromScript(r):
 	case v.notFound != nil:
-		err = p.templates.ExecuteTemplate(&out, "lost", v.Problem(v.notFound, ""))
+		err = p.templates.ExecuteTemplate(&out, "lost", v.problemOf(v.notFound, ""))
 	default:
 		data := v.View.load(v)
 		if file, ok := data.(download); ok {
@@ -131,7 +139,11 @@ func (p *panel) serveView(w http.ResponseWriter, r *http.Request) {
 			_, _ = w.Write([]byte(file))
 			return
 		}
-		err = p.templates.ExecuteTemplate(&out, v.View.Name, data)
+		name := v.View.Name
+		if only, ok := data.(part); ok {
+			name, data = only.template, only.data
+		}
+		err = p.templates.ExecuteTemplate(&out, name, data)
 	}
 	if err == nil {
 		page.Body = template.HTML(out.String())
@@ -151,6 +163,12 @@ func (p *panel) serveView(w http.ResponseWriter, r *http.Request) {
 
 // A download is text that a view returns in place of a page.
 type download string
+
+// A part is what a view returns to be shown by another template than its own.
+type part struct {
+	template string
+	data     any
+}
 
 // serveProjects lists the roots, by which the extension knows whether this
 // server is of use to its workspace.

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/query"
 )
 
@@ -16,34 +17,55 @@ import (
 const (
 	titleAdvance   = 7.3
 	captionAdvance = 6.7
-	labelColumns   = 30
+	labelColumns   = 36
 	nodePadding    = 14
 	nodeHeight     = 44
+	titleHeight    = 26 // of a box with no caption
 	entryHeight    = 18
 	handleRadius   = 9
 	pictureMargin  = 28
+	roomyWidth     = 1000
 )
 
-// A picture is methods as boxes, with callers to the left of what they call.
+// A picture is boxes and arrows, with callers to the left of what they call.
 type picture struct {
+	// File starts the name of an export, and Label says what the picture is of.
+	File, Label string
+	// Subject is the same for as long as the reader's pan and zoom should stay.
+	Subject       address
 	Width, Height float64
 	Nodes         []*node
 	Edges         []*edge
-	// Kinds are the kinds of edge that occur, for the legend.
+	// Kinds are the kinds of edge that occur, for the legend. Empty stands there if none does.
 	Kinds []string
+	Empty string
+	// Remarks say what is left out and has no box to say so.
+	Remarks []remark
 
-	byKey map[string]*node
+	// roomy lets the columns of a narrow picture move apart, so that crossing edges can be followed.
+	roomy  bool
+	byKey  map[string]*node
+	linked map[linkKey]*edge
+}
+
+// A remark stands under a picture and in its exports. Its link may be empty.
+type remark struct {
+	Text, Link string
+	Href       address
 }
 
 type node struct {
 	box
 	Key, ID               string
 	Title, Caption, Entry string
-	// Role is "root", "more" for one that stands for the neighbours not drawn, or empty.
+	// Role is "root", "more" for one that stands for what is not drawn, what a name
+	// that is not Java is, such as "table", or empty.
 	Role     string
 	Selected bool
 	Href     address
 	Handle   *handle
+
+	lines []string // whole, for an export
 }
 
 // A handle opens or closes a node, on the side that its neighbours are on.
@@ -56,8 +78,10 @@ type handle struct {
 type edge struct {
 	arc
 	Kind, Label string
-	Selected    bool
-	Href        string // empty for the edge of a "more" node
+	// From and To are the keys of its ends.
+	From, To string
+	Selected bool
+	Href     string // empty if it cannot be selected
 	// Line and Head are SVG path data.
 	Line, Head string
 
@@ -65,151 +89,71 @@ type edge struct {
 	calls          []query.Call
 }
 
-func newPicture() *picture { return &picture{byKey: map[string]*node{}} }
+func newPicture(file string, subject address, label string) *picture {
+	return &picture{File: file, Subject: subject, Label: label, byKey: map[string]*node{}, linked: map[linkKey]*edge{}}
+}
 
-// add returns the node with that key, which it makes if need be. A method
-// that is first met as the home of a called lambda says so.
-func (p *picture) add(v *visit, key, id string, entry query.EntryPoint, lambda bool) *node {
-	if n := p.byKey[key]; n != nil {
-		return n
-	}
+// methodBox returns the box of a method or a statement.
+func methodBox(key, id string) *node {
 	name := nameOf(id)
-	n := &node{Key: key, ID: id, Selected: v.Here.Get("node") == id, Href: v.Here.With("node", id, "caller", "", "callee", "")}
-	n.Title, n.Caption = name.Member+name.Params, strings.TrimRight(name.Owner, "#:")
-	if columns(n.Title) > labelColumns && len(name.Params) > len("()") {
+	n := &node{Key: key, ID: id, Title: name.Member + name.Params, Caption: strings.TrimRight(name.Owner, "#:.")}
+	if columns(n.Title) > labelColumns-6 && len(name.Params) > len("()") {
 		n.Title = name.Member + "(…)"
 	}
-	if lambda {
-		n.Caption = "lambda in " + n.Caption
-	}
-	if n.Entry = entry.Kind; entry.Kind == "http" {
-		n.Entry = entry.Label
-	}
-	p.place(n)
 	return n
 }
 
-func (p *picture) place(n *node) {
+// place adds a node, or returns the one that has its key.
+func (p *picture) place(n *node) *node {
+	if known := p.byKey[n.Key]; known != nil {
+		return known
+	}
+	n.measure()
+	p.byKey[n.Key] = n
+	p.Nodes = append(p.Nodes, n)
+	return n
+}
+
+// measure clips the node's text, and makes its box fit.
+func (n *node) measure() {
+	n.lines = slices.DeleteFunc([]string{n.Entry, n.Caption, n.Title}, func(line string) bool { return line == "" })
 	n.Title, n.Caption, n.Entry = clipped(n.Title), clipped(n.Caption), clipped(n.Entry)
 	text := max(titleAdvance*float64(columns(n.Title)), captionAdvance*float64(max(columns(n.Caption), columns(n.Entry))))
 	n.W, n.H = math.Ceil(text)+2*nodePadding+handleRadius/2, nodeHeight
 	if n.Entry != "" {
 		n.H += entryHeight
+	} else if n.Caption == "" {
+		n.H = titleHeight
 	}
-	p.byKey[n.Key] = n
-	p.Nodes = append(p.Nodes, n)
 }
 
-// join draws the calls from one node to another.
-func (p *picture) join(v *visit, from, to *node, calls *bundle) *edge {
-	e := &edge{arc: arc{from: &from.box, to: &to.box}, Kind: calls.kind(), caller: from.ID, callee: to.ID, calls: calls.calls}
-	e.Href = inspecting(v, from.ID, to.ID).String()
-	e.Selected = v.Here.Get("caller") == from.ID && v.Here.Get("callee") == to.ID
-	e.Label = fmt.Sprintf("%s calls %s (%s)", from.Title, to.Title, e.Kind)
-	if !slices.Contains(p.Kinds, e.Kind) {
-		p.Kinds = append(p.Kinds, e.Kind)
+type linkKey struct {
+	from, to *node
+	kind     string
+}
+
+// link joins two nodes, once for each kind. Reads and writes share an edge. The
+// empty kind is that of a "more" node. A missing node, or a loop, draws nothing.
+func (p *picture) link(from, to *node, kind string) *edge {
+	if from == nil || to == nil || from == to {
+		return new(edge)
 	}
-	p.Edges = append(p.Edges, e)
+	key := linkKey{from, to, kind}
+	if kind == string(framework.Reads) {
+		key.kind = string(framework.Writes)
+	}
+	e := p.linked[key]
+	if e == nil {
+		e = &edge{arc: arc{from: &from.box, to: &to.box}, From: from.Key, To: to.Key, Kind: kind}
+		p.linked[key], p.Edges = e, append(p.Edges, e)
+	} else if e.Kind != kind {
+		e.Kind = readsAndWrites
+	}
+	e.Label = fmt.Sprintf("%s → %s (%s)", from.Title, to.Title, cmp.Or(e.Kind, "not drawn"))
 	return e
 }
 
-// addTree draws the open part of a tree. The roots of two trees are one node,
-// and any other method is drawn once on each side that it is on.
-func (p *picture) addTree(v *visit, t *callTree) {
-	outward := t.Direction == query.Callers
-	roots := map[string]bool{}
-	for _, root := range t.Roots {
-		roots[root.Name.ID] = true
-	}
-	nodeOf := func(b *branch) *node {
-		key := b.Key
-		if roots[b.Name.ID] {
-			key = b.Name.ID
-		}
-		n := p.add(v, key, b.Name.ID, b.Entry, b.InLambda && !outward)
-		if b.parent == nil {
-			n.Role = "root"
-		} else if b.Expandable() {
-			n.Handle = &handle{Open: b.Open, Left: outward, Label: handleLabel(b), Href: b.Toggle}
-			if !b.Open {
-				n.Href = b.Toggle
-			}
-		}
-		return n
-	}
-	drawn := map[*branch]bool{}
-	for b := range t.each {
-		if b.parent != nil && !drawn[b] {
-			continue
-		}
-		near, more := nodeOf(b), b.More
-		for i, child := range b.Children {
-			if i >= drawnBranches && !child.asked && !child.Selected {
-				more++
-				continue
-			}
-			drawn[child] = true
-			from, to := near, nodeOf(child)
-			if outward {
-				from, to = to, from
-			}
-			p.join(v, from, to, &bundle{calls: child.calls}).outward = outward
-		}
-		if b.parent == nil && len(t.Roots) == 1 {
-			more += t.Matching - len(b.Children)
-		}
-		if more == 0 {
-			continue
-		}
-		rest := &node{Key: "+" + b.Key, Role: "more", Title: grouped(more) + " more", Caption: "list all " + string(t.Direction)}
-		if rest.Href = b.Centre; b.parent == nil {
-			rest.Href = v.Here
-		}
-		rest.Href = rest.Href.With("show", t.Direction, "as", "tree")
-		p.place(rest)
-		e := &edge{arc: arc{from: &near.box, to: &rest.box, outward: outward}}
-		if outward {
-			e.from, e.to = e.to, e.from
-		}
-		p.Edges = append(p.Edges, e)
-	}
-}
-
-func handleLabel(b *branch) string {
-	switch {
-	case b.Open:
-		return "−"
-	case b.Count < 0 || b.Count > 99:
-		return "+"
-	}
-	return grouped(b.Count)
-}
-
-// addPaths draws chains of calls, each method once.
-func (p *picture) addPaths(v *visit, paths *query.PathAnswer) {
-	around := newNeighbourhood(v, query.Callees, query.Walk{})
-	around.note(paths.Reach, paths.Outcome)
-	joined := map[[2]*node]*edge{}
-	for _, path := range paths.Paths {
-		for i, call := range path {
-			from := p.add(v, call.Caller, call.Caller, around.entries[call.Caller], false)
-			to := p.add(v, call.Callee, call.Callee, around.entries[call.Callee], call.CalleeLambda != "")
-			if i == 0 {
-				from.Role = "root"
-			}
-			if i == len(path)-1 {
-				to.Role = "root"
-			}
-			switch e := joined[[2]*node{from, to}]; {
-			case call.MakesOwnLambda():
-			case e == nil:
-				joined[[2]*node{from, to}] = p.join(v, from, to, &bundle{calls: []query.Call{call}})
-			case !slices.ContainsFunc(e.calls, func(c query.Call) bool { return c.Location == call.Location }):
-				e.calls = append(e.calls, call)
-			}
-		}
-	}
-}
+const readsAndWrites = "reads and writes"
 
 // finish lays the picture out.
 func (p *picture) finish() {
@@ -221,6 +165,9 @@ func (p *picture) finish() {
 		arcs[i] = &e.arc
 	}
 	p.Width, p.Height = layOut(boxes, arcs)
+	if p.roomy {
+		p.Width = spread(boxes, arcs, p.Width, roomyWidth)
+	}
 	p.Width, p.Height = math.Ceil(p.Width)+2*pictureMargin, math.Ceil(p.Height)+2*pictureMargin
 	// Lines stop at a handle's rim, or the handle would hide their heads.
 	rim := map[*box]*handle{}
@@ -230,6 +177,9 @@ func (p *picture) finish() {
 	}
 	for _, e := range p.Edges {
 		e.trace(rim)
+		if e.Kind != "" && !slices.Contains(p.Kinds, e.Kind) {
+			p.Kinds = append(p.Kinds, e.Kind)
+		}
 	}
 	slices.SortFunc(p.Kinds, func(a, b string) int { return cmp.Or(kindRank(a)-kindRank(b), cmp.Compare(a, b)) })
 }
@@ -276,8 +226,13 @@ func (e *edge) trace(handles map[*box]*handle) {
 // Top returns the y of the node's upper side.
 func (n *node) Top() float64 { return n.Y - n.H/2 }
 
-// TextY returns how far an entry point's label pushes the other lines down.
-func (n *node) TextY() float64 { return n.H - nodeHeight }
+// TextY returns how far the caption and the title stand below their usual place.
+func (n *node) TextY() float64 {
+	if n.H == titleHeight {
+		return titleHeight - nodeHeight + 2
+	}
+	return n.H - nodeHeight
+}
 
 // Middle returns half the node's height.
 func (n *node) Middle() float64 { return n.H / 2 }
@@ -303,7 +258,11 @@ func kindStyle(kind string) string {
 	switch {
 	case kind == "":
 		return "kind-more"
-	case kind == "sql" || slices.Contains(languageKinds(), kind):
+	case kind == "calls" || kind == "depends" || kind == "leads to":
+		return "kind-direct"
+	case kind == readsAndWrites:
+		return "kind-both"
+	case slices.Contains([]string{"sql", "reads", "writes", "http", "message", "possible"}, kind) || slices.Contains(languageKinds(), kind):
 		return "kind-" + kind
 	}
 	return "kind-framework"

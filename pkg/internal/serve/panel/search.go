@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/pkg/internal/java/symbol"
+	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
 )
@@ -39,13 +39,8 @@ type sourcePane struct {
 	Members  []member
 	Subtypes pageOf[string]
 	Filter   string
-}
-
-type member struct {
-	query.Member
-	Name     name
-	IsMethod bool
-	Href     address
+	// Pending says that the description must wait for the import.
+	Pending bool
 }
 
 func loadSearch(v *visit) any {
@@ -68,18 +63,23 @@ func loadSearch(v *visit) any {
 	return page
 }
 
-// Pending reports whether the libraries' types are still to come.
+// Pending reports whether something waits for the import.
 func (page searchPage) Pending() bool {
 	found := page.Found.Answer
-	return found != nil && slices.ContainsFunc(found.Notes, func(n notice.Note) bool { return n.Code == "classpath-pending" })
+	return page.Source != nil && page.Source.Pending || found != nil && slices.ContainsFunc(found.Notes, func(n notice.Note) bool { return n.Code == "classpath-pending" })
 }
 
 // SourceTitle names the type or the file that is shown.
 func (page searchPage) SourceTitle() string {
 	if source := page.Source.Answer; source.Type != "" {
-		return symbol.ClassPart(source.Type)
+		return nameOf(source.Type).String()
 	}
 	return path.Base(page.Source.Answer.File)
+}
+
+// IsType reports whether the text is that of a Java type.
+func (pane *sourcePane) IsType() bool {
+	return pane.Answer.Type != "" && framework.Prefix(pane.Answer.Type) == ""
 }
 
 func groupTypes(types []query.Type) []typeGroup {
@@ -94,40 +94,55 @@ func groupTypes(types []query.Type) []typeGroup {
 	return slices.DeleteFunc([]typeGroup{own, others}, func(g typeGroup) bool { return g.Types == nil })
 }
 
-// loadType narrows both the members and the source to the methods whose names
-// hold the filter. If none does, the source stays whole.
+// loadType narrows both the members and the source to those whose names hold
+// the filter. If none does, the source stays whole.
 func loadType(v *visit, typeName string) *sourcePane {
 	pane := &sourcePane{Filter: strings.TrimSpace(v.Here.Get("method"))}
-	source := query.Source{Type: typeName}
-	if pane.Type = ask(v, query.Describe{Symbol: typeName}, 0, 0, "").Answer; pane.Type != nil {
+	source := ask(v, query.Source{Type: typeName}, 0, 0, "type")
+	if source.Problem != nil || framework.Prefix(source.Answer.Type) != "" {
+		pane.show(v, source)
+		return pane
+	}
+	// The text is at hand long before a first import ends.
+	status := ask(v, query.Status{}, 0, 1, "").Answer
+	if pane.Pending = status != nil && status.Failure == nil && (!status.Index.Scanned || len(status.Progress) > 0); !pane.Pending {
+		pane.Type = ask(v, query.Describe{Symbol: source.Answer.Type}, 0, 0, "").Answer
+	}
+	if pane.Type != nil {
 		pane.Subtypes = newPageOf(v, "subtypesFrom", pane.Type.Subtypes)
-		for _, m := range pane.Type.Members {
-			_, memberName, params := symbol.Split(m.ID)
-			row := member{Member: m, Name: nameOf(m.ID), IsMethod: params != ""}
-			if memberName == symbol.Constructor {
-				row.Name.Member = symbol.SimpleName(pane.Type.ID)
-			}
-			switch {
-			case memberName == "":
-				row.Href = v.Here.Only("q", "offset").With("type", m.ID)
-			case m.Line > 0:
-				row.Href = v.Here.With("line", m.Line, "method", "", "from", "")
-			default:
-				row.Href = v.Here.With("method", row.Name.Member, "line", "", "from", "")
-			}
-			if pane.Filter != "" {
-				if !row.IsMethod || !strings.Contains(strings.ToLower(row.Name.Member), strings.ToLower(pane.Filter)) {
-					continue
-				}
-				if !slices.Contains(source.Methods, memberName) {
-					source.Methods = append(source.Methods, memberName)
-				}
-			}
-			pane.Members = append(pane.Members, row)
+	}
+	for _, m := range membersOf(source.Answer, pane.Type) {
+		switch {
+		case !m.fits(pane.Filter):
+			continue
+		case !strings.Contains(m.ID, "#"):
+			m.Href = v.Here.Only("q", "offset").With("type", m.ID)
+		case m.Line > 0:
+			m.Href = v.Here.With("line", m.Line, "method", "", "from", "")
+		case m.IsMethod:
+			m.Href = v.Go("graph", "symbol", m.ID)
+		default:
+			m.Href = v.Here
+		}
+		pane.Members = append(pane.Members, m)
+	}
+	pane.show(v, source)
+	return pane
+}
+
+// narrowed returns the lines of the members that pass the filter, or all if they have none.
+func (pane *sourcePane) narrowed(lines []codeLine) []codeLine {
+	if pane.Filter == "" || !slices.ContainsFunc(pane.Members, func(m member) bool { return m.Line > 0 }) {
+		return lines
+	}
+	var kept []codeLine
+	for _, line := range lines {
+		if slices.ContainsFunc(pane.Members, func(m member) bool { return m.first <= line.Number && line.Number <= m.last }) {
+			line.AfterGap = len(kept) > 0 && kept[len(kept)-1].Number < line.Number-1
+			kept = append(kept, line)
 		}
 	}
-	pane.show(v, ask(v, source, 0, 0, "type"))
-	return pane
+	return kept
 }
 
 // show pages the text after highlighting it, since a page may start inside a
@@ -137,7 +152,7 @@ func (pane *sourcePane) show(v *visit, source reply[*query.SourceAnswer]) {
 		return
 	}
 	pane.Listing = listingOf(source.Answer)
-	lines := pane.Listing.Lines
+	lines := pane.narrowed(pane.Listing.Lines)
 	marked := slices.IndexFunc(lines, func(l codeLine) bool { return l.Number > 0 && l.Number == v.Here.number("line", 0) })
 	if marked >= 0 {
 		lines[marked].Marked = true

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -19,7 +21,7 @@ import (
 )
 
 const (
-	token        = "let-me-in"
+	token        = "let+me/in="
 	orderService = "core/src/main/java/shop/OrderService.java"
 )
 
@@ -49,9 +51,7 @@ func serveBinary(t *testing.T, args ...string) string {
 // committedShop returns shop, built, as the one commit of a repository.
 func committedShop(t *testing.T) fixture.Built {
 	shop := fixture.Shop(t)
-	fixture.Run(t, shop.Dir, "git", "init", "-q")
-	fixture.Run(t, shop.Dir, "git", "add", "-A")
-	fixture.Run(t, shop.Dir, "git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false", "commit", "-qm", "shop")
+	fixture.Commit(t, shop.Dir)
 	return shop
 }
 
@@ -60,9 +60,18 @@ func TestShopInABrowser(t *testing.T) {
 	shop := committedShop(t)
 	ui := serveBinary(t, shop.Flags()...) + root
 	b := openTab(t)
-	b.open(ui + "?token=" + token)
+	b.open(ui + "guide")
+	b.press("wrong", kb.Enter)
+	b.see("[role=alert]", "That is not the token")
+	b.press(token, kb.Enter)
+	b.see(".prose h1", "")
+	_, err := chromedp.Call(b.ctx, network.ClearBrowserCookies, nil)
+	fixture.Check(t, err)
+	b.open(ui + "?token=" + token) // as it is pasted, with its "+"
+	b.consoleErrors()              // of the refusals
 
 	b.run("status", func(t *testing.T) {
+		b.see("#verdict", "Not indexed yet")
 		b.click("button", "Scan")
 		b.see("#action-result", "Indexed")
 		b.see("#index .state", "Ready")
@@ -72,6 +81,8 @@ func TestShopInABrowser(t *testing.T) {
 			t.Error("the page or its address shows the token")
 		}
 	})
+
+	b.run("the Map", func(t *testing.T) { useShopMap(t, b, ui) })
 
 	b.run("search to source to callers to a path to impact", func(t *testing.T) {
 		b.press("2")
@@ -125,7 +136,7 @@ func TestShopInABrowser(t *testing.T) {
 
 	b.run("findings follow the rules", func(t *testing.T) {
 		b.open(ui + "impact?show=findings")
-		b.see(".empty", "No findings")
+		b.see(".empty", "No rules to check")
 		fixture.Write(t, shop.Dir, "jatlas.toml", `
 [[rule]]
 name = "web-keeps-no-books"
@@ -215,6 +226,64 @@ transitive = true`)
 		b.open(ui + "graph?symbol=OrderService%23plac")
 		b.click("[role=alert] a", "OrderService#place")
 		b.see(".node.root", "place(Order)")
+		b.open(ui + "graph?symbol=OrderServce%23place")
+		b.click("[role=alert] a", "OrderService#place")
+		if b.see(".node.root", "place(Order)"); b.count(".node.root") != 1 {
+			t.Error("the suggestion for the class dropped the method")
+		}
+	})
+
+	b.run("an option that is on shows, and the filter takes a name as it is shown", func(*testing.T) {
+		b.open(ui + "graph?symbol=OrderService%23place&show=callers&depth=1&as=tree&tests=hide&filter=" + url.QueryEscape("OrderServiceTest#reservesStock()"))
+		b.see(".chips.active", "Filter: OrderServiceTest")
+		b.see("#callers .none", "No callers match")
+		b.click(".chips.active a", "Tests hidden")
+		b.see("#callers .branch", "reservesStock")
+	})
+
+	b.run("the member filter finds what is private, constructors and fields", func(*testing.T) {
+		for filter, line := range map[string]string{
+			"type=java.util.HashMap&method=resize": "resize()", "type=shop.OrderService&method=%3Cinit%3E": "OrderService(", "type=shop.OrderService&method=discount": "private final",
+		} {
+			b.open(ui + "search?" + filter)
+			b.see(".member", "")
+			b.see(".source .code", line)
+			b.until("!findAll('.code', 'import ').length")
+		}
+	})
+
+	b.run("Back returns to each type and option, and to the place on the page", func(t *testing.T) {
+		back := func() { b.do(chromedp.Evaluate[chromedp.Void]("history.back()")) }
+		b.open(ui + "search?q=order")
+		b.click(".results a", "OrderService")
+		b.see(".detail h1", "OrderService")
+		b.do(chromedp.Evaluate[chromedp.Void]("document.querySelector('.source .scroller').scrollTop = 60"))
+		b.press("/")
+		b.press("Ledger")
+		b.see(".results", "Ledger")
+		back()
+		b.see(".detail h1", "OrderService")
+		b.until("document.querySelector('.source .scroller').scrollTop === 60")
+
+		b.open(ui + "graph?symbol=OrderService%23place")
+		b.click("summary", "Options")
+		b.click("label", "Hide tests")
+		b.see(".chips.active", "Tests hidden")
+		back()
+		b.until("settled() && !findAll('.chips.active').length && findAll('.node.root', 'place(').length")
+		b.do(chromedp.Focus(chromedp.CSS(".canvas")))
+		b.press("7")
+		b.see("#status", "")
+	})
+
+	b.run("in one column, what is chosen comes into sight with the focus", func(*testing.T) {
+		b.resize(340, 400)
+		defer b.resize(1360, 800)
+		b.open(ui + "graph")
+		b.do(chromedp.Focus(chromedp.CSS(".routes li:last-child .route")))
+		b.press(kb.Enter)
+		b.see(".branch.root", "")
+		b.until("document.querySelector('main').scrollTop === 0 && document.activeElement.matches('.detail')")
 	})
 
 	b.run("a tool runs from its form, and the status view lists the call", func(t *testing.T) {
@@ -223,7 +292,8 @@ transitive = true`)
 		b.click("a", "Fill in the example")
 		b.until("settled() && findAll('input[name=\"arg.symbol\"]')[0].value")
 		b.click("button", "Run")
-		b.see("#result pre", orderService+":31")
+		b.see("#result pre", "OrderController")
+		b.until("!findAll('#result .tag', 'isError').length")
 		b.click(".top nav a", "Status")
 		b.see("#calls li", "traceCalls")
 	})
@@ -239,6 +309,7 @@ transitive = true`)
 
 	b.run("no view is wider than its window", func(t *testing.T) {
 		views := map[string]string{
+			"map": "map", "flow": "map?symbol=POST+/orders&target=table:ledger", "table": "map?symbol=table:stock", "refactor": "impact?show=refactor",
 			"status": "", "search": "search?q=order", "source": "search?q=order&type=shop.OrderService", "entry-points": "graph",
 			"graph": "graph?symbol=OrderService%23place", "path": "graph?symbol=OrderController%23create&to=OrderMapper%23insert",
 			"impact": "impact?symbol=OrderService%23place", "findings": "impact?show=findings", "tools": "tools?tool=traceCalls", "guide": "guide",

@@ -1,7 +1,7 @@
 package panel
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program"
 	"jatlas/pkg/internal/query"
 	"jatlas/pkg/internal/serve/mcp"
 )
@@ -25,23 +26,61 @@ type statusPage struct {
 	Events  []event
 	Entries []clientEntry
 	Entry   clientEntry
+	Verdict verdict
 	// Done is the result of the action that was posted, if any.
 	Done *actionResult
 }
 
+// A verdict is the project's state in a few words, with the next step.
+type verdict struct {
+	// Tone is "success", "warning", "failure" or empty.
+	Tone, Title, Text string
+	Detail            string
+	// Next is "scan", "map" or empty.
+	Next string
+}
+
+func verdictOf(v *visit, status *query.StatusAnswer) verdict {
+	switch {
+	case len(status.Progress) > 0:
+		return verdict{}
+	case status.Failure != nil:
+		p := v.problemOf(status.Failure, "")
+		return verdict{"failure", p.Message, p.Action, p.Detail, "scan"}
+	case status.Index.State == "failed":
+		return verdict{Tone: "failure", Title: "The import failed", Text: "Until the build passes, answers rest on a guess from the names of files.", Next: "scan"}
+	case !status.Index.Scanned && v.Prebuilt():
+		return verdict{Title: "Not indexed yet", Text: "A scan reads the given classes. So does the first question.", Next: "scan"}
+	case !status.Index.Scanned:
+		return verdict{Title: "Not imported yet", Text: "A scan runs the project's build in a private copy, and indexes the result. So does the first question.", Next: "scan"}
+	case !status.Complete:
+		return verdict{Tone: "warning", Title: "Answers may be incomplete", Next: "scan"}
+	}
+	return verdict{Tone: "success", Title: "Ready", Text: "Each question first catches up with your edits.", Next: "map"}
+}
+
 type actionResult struct {
 	Text    string
-	Notes   []notice.Note
 	Problem *problem
 }
 
 func loadStatus(v *visit) any {
+	if build := v.Here.Get("log"); build != "" {
+		return part{"log", loadLog(v, build)}
+	}
 	page := statusPage{visit: v, Version: v.panel.server.Config().Version, Entries: clientEntries(v.panel.options, v.Project.Root, v.panel.server.Config().Defaults)}
 	if v.request.Method == http.MethodPost {
 		page.Done = act(v, v.request.PostFormValue("action"))
 	}
 	page.Status = ask(v, query.Status{}, 0, recentRows, "")
+	if status := page.Status.Answer; status != nil {
+		page.Verdict = verdictOf(v, status)
+		if status.Outdated {
+			v.panel.rescans.start(v, query.Scan{Unasked: true}, "")
+		}
+	}
 	activity := v.panel.server.Activity()
+	activity.Calls = slices.DeleteFunc(activity.Calls, func(c mcp.CallRecord) bool { return c.Project != "" && c.Project != v.Project.Root })
 	page.Clients, page.Calls = activity.Clients, activity.Calls[:min(len(activity.Calls), recentRows)]
 	page.Events = history(activity.History, page.Status.Answer)
 	page.Entry = page.Entries[0]
@@ -80,7 +119,11 @@ func history(connections []mcp.ConnectionEvent, status *query.StatusAnswer) []ev
 func act(v *visit, action string) *actionResult {
 	switch action {
 	case "scan":
-		return resultOf(ask(v, query.Scan{}, 0, 0, ""))
+		r := ask(v, query.Scan{}, 0, 0, "")
+		if status := ask(v, query.Status{}, 0, 1, "").Answer; status != nil && (status.Failure != nil || status.Index.State == "failed") {
+			return nil // The verdict says it all.
+		}
+		return resultOf(r)
 	case "restart":
 		return resultOf(ask(v, query.Restart{}, 0, 0, ""))
 	case "stop":
@@ -88,7 +131,7 @@ func act(v *visit, action string) *actionResult {
 	case "clean":
 		return resultOf(ask(v, query.Clean{}, 0, 0, ""))
 	}
-	return &actionResult{Problem: v.Problem(notice.Bad("usage", fmt.Sprintf("there is no action %q", action), "Use scan, restart, stop or clean."), "")}
+	return &actionResult{Problem: v.problemOf(notice.Bad("usage", fmt.Sprintf("there is no action %q", action), "Use scan, restart, stop or clean."), "")}
 }
 
 func resultOf[A query.Answer](r reply[A]) *actionResult {
@@ -96,20 +139,29 @@ func resultOf[A query.Answer](r reply[A]) *actionResult {
 		r.Problem.Retry = ""
 		return &actionResult{Problem: r.Problem}
 	}
-	return &actionResult{Text: r.Answer.Text(), Notes: r.Answer.Summary().Notes}
+	return &actionResult{Text: r.Answer.Text()}
 }
 
-// Tone returns how a state of JDT.LS or of the index is coloured. States are an open set.
+// Tone returns how a state of JDT.LS, the index or a compilation is coloured. States are an open set.
 func (statusPage) Tone(state string) string {
 	switch {
-	case state == "ready" || state == "running":
+	case state == "ready" || state == "running" || state == program.Compiled:
 		return "good"
-	case state == "failed":
+	case slices.Contains([]string{"failed", "errors", "guessed", "gap"}, state):
 		return "bad"
+	case state == "gap upstream":
+		return "doubtful"
 	case strings.HasSuffix(state, "ing"):
 		return "busy"
 	}
 	return "idle"
+}
+
+// Worded returns a compilation's state in plain words.
+func (statusPage) Worded(state string) string {
+	return cmp.Or(map[string]string{
+		"errors": "does not compile", "guessed": "not imported", "gap": "lacks an input", "gap upstream": "waits on another module",
+	}[state], state)
 }
 
 // serveState tells a loading page and the extension's status bar what the
@@ -125,64 +177,16 @@ func (p *panel) serveState(w http.ResponseWriter, r *http.Request) {
 		Work    string `json:"work"`
 		Problem string `json:"problem"`
 	}
-	if status := ask(p.newVisit(r), query.Status{}, 0, 1, ""); status.Problem != nil {
+	v := p.newVisit(r)
+	if status := ask(v, query.Status{}, 0, 1, ""); status.Problem != nil {
 		state.Problem = status.Problem.Message
 	} else {
 		state.Index, state.JDTLS = status.Answer.Index.State, status.Answer.JDTLS.State
 		if work := status.Answer.Progress; len(work) > 0 {
 			state.Work = sentence(work[0].String())
+		} else if verdict := verdictOf(v, status.Answer); verdict.Tone == "failure" {
+			state.Problem = verdict.Title
 		}
 	}
 	writeJSON(w, state)
-}
-
-// A clientEntry connects one MCP client to this server.
-type clientEntry struct {
-	Client string
-	Where  string
-	Text   string
-}
-
-// clientEntries never holds the token itself, which a page should not show.
-func clientEntries(options Options, project string, defaults query.Options) []clientEntry {
-	url := options.URL + "/mcp"
-	claude := "claude mcp add --transport http jatlas " + url
-	codex := fmt.Sprintf("[mcp_servers.jatlas]\nurl = %q", url)
-	server := func(fields map[string]any) map[string]any {
-		if options.NeedsToken {
-			fields["headers"] = map[string]string{"Authorization": "Bearer ${env:JATLAS_TOKEN}"}
-		}
-		return fields
-	}
-	if options.NeedsToken {
-		claude += ` --header "Authorization: Bearer $JATLAS_TOKEN"`
-		codex += "\nbearer_token_env_var = \"JATLAS_TOKEN\""
-	}
-	inJSON := func(key string, fields map[string]any) string {
-		text, _ := json.MarshalIndent(map[string]any{key: map[string]any{"jatlas": fields}}, "", "  ")
-		return string(text)
-	}
-	return []clientEntry{
-		{"Claude Code", "Run in a terminal", claude},
-		{"Cursor", ".cursor/mcp.json", inJSON("mcpServers", server(map[string]any{"url": url}))},
-		{"VS Code", ".vscode/mcp.json", inJSON("servers", server(map[string]any{"type": "http", "url": url}))},
-		{"Codex", "~/.codex/config.toml", codex},
-		{"Claude Desktop", "claude_desktop_config.json", inJSON("mcpServers", map[string]any{"command": "jatlas", "args": stdioArgs(project, defaults)})},
-	}
-}
-
-// stdioArgs start a server of the same code as this one, and so one that runs
-// no build if this one runs none.
-func stdioArgs(project string, defaults query.Options) []string {
-	args := []string{"mcp", project}
-	for _, path := range defaults.View.Classes {
-		args = append(args, "--classes", path)
-	}
-	for _, path := range defaults.View.Classpath {
-		args = append(args, "--classpath", path)
-	}
-	if defaults.Offline {
-		args = append(args, "--offline")
-	}
-	return args
 }

@@ -1,7 +1,6 @@
 package panel
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
@@ -22,7 +21,6 @@ type toolsPage struct {
 	Tool    mcp.Tool
 	Problem *problem
 	Fields  []toolField
-	Example address
 	// Run is nil until the form is posted. An address fills the form in and never runs it.
 	Run *toolRun
 }
@@ -38,6 +36,8 @@ type toolRun struct {
 	mcp.Result
 	Bytes int64
 	Took  time.Duration
+	// Diff is read from a result that is one.
+	Diff diff
 }
 
 func loadTools(v *visit) any {
@@ -45,24 +45,20 @@ func loadTools(v *visit) any {
 	name := v.Here.Get("tool")
 	i := slices.IndexFunc(page.Tools, func(t mcp.Tool) bool { return t.Name == name || name == "" })
 	if i < 0 {
-		page.Problem = v.Problem(notice.Bad("usage", fmt.Sprintf("there is no tool %q", name), "Choose one from the list."), "")
+		page.Problem = v.problemOf(notice.Bad("usage", fmt.Sprintf("there is no tool %q", name), "Choose one from the list."), "")
 		return page
 	}
 	page.Tool = page.Tools[i]
-	page.Example = exampleOf(v, page.Tool)
+	if v.Here.Get("example") != "" {
+		v.Here = exampleOf(v, page.Tool)
+	}
 	arguments := map[string]any{}
 	for _, arg := range page.Tool.Args {
 		if arg.Name == mcp.ProjectArg {
 			arguments[arg.Name] = v.Project.Root
 			continue
 		}
-		field := toolField{Argument: arg, Parameter: argPrefix + arg.Name, Value: v.Here.Get(argPrefix + arg.Name), Choices: arg.Enum}
-		if arg.Type == query.Boolean {
-			field.Choices = []string{"true", "false"}
-		}
-		if arg.Default != nil {
-			field.Default = fmt.Sprint(arg.Default)
-		}
+		field := newToolField(v, arg)
 		if field.Value != "" {
 			arguments[arg.Name] = field.Value
 		}
@@ -72,24 +68,20 @@ func loadTools(v *visit) any {
 		started := time.Now()
 		result := v.panel.server.Run(v.request.Context(), page.Tool.Name, arguments)
 		page.Run = &toolRun{Result: result, Bytes: int64(len(result.Text)), Took: time.Since(started)}
+		if strings.Contains("\n"+result.Text, "\ndiff --git ") {
+			page.Run.Diff = readDiff(v, result.Text)
+		}
 	}
 	return page
 }
 
-// exampleOf returns the form as the tool's example fills it in.
-func exampleOf(v *visit, tool mcp.Tool) address {
-	filled := v.Go("tools", "tool", tool.Name)
-	var arguments map[string]any
-	_ = json.Unmarshal([]byte(tool.Example), &arguments)
-	for name, value := range arguments {
-		if items, isList := value.([]any); isList {
-			texts := make([]string, len(items))
-			for i, item := range items {
-				texts[i] = fmt.Sprint(item)
-			}
-			value = strings.Join(texts, ", ")
-		}
-		filled = filled.With(argPrefix+name, value)
+func newToolField(v *visit, arg query.Argument) toolField {
+	field := toolField{Argument: arg, Parameter: argPrefix + arg.Name, Value: v.Here.Get(argPrefix + arg.Name), Choices: arg.Enum}
+	if arg.Type == query.Boolean {
+		field.Choices = []string{"true", "false"}
 	}
-	return filled
+	if arg.Default != nil {
+		field.Default = fmt.Sprint(arg.Default)
+	}
+	return field
 }

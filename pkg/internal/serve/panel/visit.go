@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
@@ -30,7 +31,7 @@ type visit struct {
 
 func (p *panel) newVisit(r *http.Request) *visit {
 	projects := p.server.Config().Projects
-	v := &visit{Here: address{r.URL.Path, r.URL.Query()}, Project: projects[0], panel: p, request: r}
+	v := &visit{Here: address{path: r.URL.Path, params: r.URL.Query()}, Project: projects[0], panel: p, request: r}
 	if name := v.Here.Get("project"); name != "" {
 		if i := slices.IndexFunc(projects, func(p web.Project) bool { return p.Root == name }); i >= 0 {
 			v.Project = projects[i]
@@ -57,6 +58,15 @@ type reply[A query.Answer] struct {
 // ask puts a question about the visit's project. A failure's candidates link
 // to this address with the named parameter changed.
 func ask[A query.Answer](v *visit, q query.QuestionFor[A], offset, limit int, parameter string) reply[A] {
+	answer, err := v.put(q, offset, limit)
+	if err != nil {
+		return reply[A]{Problem: v.problemOf(err, parameter)}
+	}
+	return reply[A]{Answer: answer.(A)}
+}
+
+// put is ask for a question of any type.
+func (v *visit) put(q query.Question, offset, limit int) (query.Answer, error) {
 	config := v.panel.server.Config()
 	ctx := v.request.Context()
 	if config.Timeout > 0 {
@@ -64,33 +74,35 @@ func ask[A query.Answer](v *visit, q query.QuestionFor[A], offset, limit int, pa
 		ctx, cancel = context.WithTimeout(ctx, config.Timeout)
 		defer cancel()
 	}
-	options := config.Defaults
-	options.Offset, options.Limit = offset, limit
-	var r reply[A]
-	err := query.Request{Question: q, Options: options}.Validate()
-	if err == nil {
-		r.Answer, err = query.Ask(ctx, v.Project.Service, q, options, nil)
+	request := query.Request{Question: q, Options: config.Defaults}
+	request.Offset, request.Limit = offset, limit
+	if err := request.Validate(); err != nil {
+		return nil, err
 	}
-	if err != nil {
-		r.Problem = v.Problem(err, parameter)
-	}
-	return r
+	return v.Project.Service.Ask(ctx, request, nil)
 }
+
+// Prebuilt reports whether the server answers from given classes, and so runs no build.
+func (v *visit) Prebuilt() bool { return len(v.panel.server.Config().Defaults.View.Classes) > 0 }
 
 // A problem is a failure as a page shows it.
 type problem struct {
 	Message, Action string
-	Candidates      []link
+	// Detail is what follows the message's first line, such as a program's output.
+	Detail     string
+	Candidates []link
 	// Retry is empty if asking again would not help.
 	Retry string
 }
 
 type link struct{ Text, Href string }
 
-// Problem renders a failure. See [ask] for the parameter.
-func (v *visit) Problem(err error, parameter string) *problem {
+// problemOf renders a failure. See [ask] for the parameter.
+func (v *visit) problemOf(err error, parameter string) *problem {
 	failure := notice.AsError(err)
-	p := &problem{Message: sentence(failure.Message), Action: failure.Action}
+	p := &problem{Action: inPanelTerms(failure.Action)}
+	p.Message, p.Detail, _ = strings.Cut(sentence(failure.Message), "\n")
+	p.Message = strings.TrimRight(p.Message, ": ")
 	if failure.Blame == notice.CannotAnswer {
 		p.Retry = v.Here.String()
 	}
@@ -100,7 +112,11 @@ func (v *visit) Problem(err error, parameter string) *problem {
 	for _, name := range failure.Candidates {
 		candidate := link{Text: name}
 		if parameter != "" {
-			candidate.Href = v.Here.With(parameter, name).String()
+			// The member that was asked for is still wanted, of the class that was meant.
+			if _, member, found := strings.Cut(v.Here.Get(parameter), "#"); found && !strings.ContainsAny(name, "#:") {
+				candidate.Text += "#" + member
+			}
+			candidate.Href = v.Here.With(parameter, candidate.Text).String()
 		}
 		p.Candidates = append(p.Candidates, candidate)
 	}
@@ -142,8 +158,12 @@ type name struct {
 
 func nameOf(id string) name {
 	owner, member, params := symbol.Split(id)
-	if prefix, rest, found := strings.Cut(owner, ":"); found {
-		return name{ID: id, Owner: prefix + ":", Member: rest}
+	if prefix := framework.Prefix(id); prefix == framework.SQLPrefix {
+		// A statement's namespace is as long as a class's name.
+		namespace := symbol.Package(id[len(prefix):])
+		return name{ID: id, Owner: prefix + strings.TrimPrefix(symbol.ClassPart(namespace)+".", "."), Member: symbol.ClassPart(id[len(prefix):])}
+	} else if prefix != "" {
+		return name{ID: id, Owner: prefix, Member: id[len(prefix):]}
 	}
 	if member == "" {
 		return name{ID: id, Member: symbol.ClassPart(owner)}
@@ -151,14 +171,30 @@ func nameOf(id string) name {
 	return name{ID: id, Owner: symbol.ClassPart(owner) + "#", Member: member, Params: symbol.ShortParams(params)}
 }
 
-// A ref is a name that links to its call graph.
+// String returns the name as a page shows it.
+func (n name) String() string { return n.Owner + n.Member + n.Params }
+
+// A ref is a name that links to what there is to say of it.
 type ref struct {
 	name
 	Href address
 }
 
-// Ref links an ID to its call graph.
-func (v *visit) Ref(id string) ref { return ref{nameOf(id), v.Go("graph", "symbol", id)} }
+// Ref links an ID to its call graph, or if it is no code, to its flow.
+func (v *visit) Ref(id string) ref {
+	if prefix := framework.Prefix(id); prefix != "" && prefix != framework.SQLPrefix && prefix != framework.BeanPrefix {
+		return ref{nameOf(id), v.Go("map", "symbol", id)}
+	}
+	return ref{nameOf(id), v.Go("graph", "symbol", id)}
+}
+
+// SourceOf returns the address of the source of a type, a member or a name that is not Java.
+func (v *visit) SourceOf(id string) address {
+	if owner, member, _ := symbol.Split(id); framework.Prefix(id) == "" {
+		return v.Go("search", "type", owner, "method", member)
+	}
+	return v.Go("search", "type", id)
+}
 
 // A place is a line of the project. Its link shows the file in a browser, and
 // opens it in VS Code.

@@ -35,7 +35,7 @@ func (o walkOption) apply(walk *query.Walk) {
 	case *string:
 		*field = strings.TrimSpace(o.Value)
 	case *[]string:
-		*field = strings.Fields(strings.ReplaceAll(o.Value, ",", " "))
+		*field = listIn(o.Value)
 	}
 }
 
@@ -47,4 +47,27 @@ func graphSettings(here address, names ...string) address {
 		names = append(names, option.Name)
 	}
 	return here.Only(names...)
+}
+
+// Active returns the options that alter what the graph holds, each with the address that turns it off.
+func (page *graphPage) Active() []link {
+	var active []link
+	add := func(on bool, parameter, text string) {
+		if on {
+			active = append(active, link{text, page.Settings().With(parameter, "").String()})
+		}
+	}
+	add(page.Walk.ExcludeTests, "tests", "Tests hidden")
+	add(page.Walk.Scope == query.ScopeLibraries, "scope", "With libraries")
+	add(page.Walk.Scope == query.ScopeAll, "scope", "With the JDK")
+	for _, option := range page.Options {
+		if option.Type == query.Boolean {
+			add(option.Value == "true", option.Name, option.Label())
+		} else {
+			add(strings.TrimSpace(option.Value) != "", option.Name, option.Label()+": "+option.Value)
+		}
+	}
+	filter := strings.TrimSpace(page.Here.Get("filter"))
+	add(filter != "" && page.To == "", "filter", "Filter: "+filter)
+	return active
 }

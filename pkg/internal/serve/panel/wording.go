@@ -20,13 +20,17 @@ func templateFuncs() template.FuncMap {
 		"clock":     func(t time.Time) string { return t.Local().Format(time.TimeOnly) },
 		"counted":   counted,
 		"elapsed":   elapsed,
+		"seconds":   func(d time.Duration) string { return fmt.Sprintf("%.0f s", d.Seconds()) },
+		"quoted":    quoted,
 		"grouped":   grouped,
 		"initial":   func(kind string) string { return strings.ToUpper(kind[:min(1, len(kind))]) },
 		"kindStyle": kindStyle,
 		"list":      func(items ...any) []any { return items },
 		"name":      nameOf,
 		"package":   symbol.Package,
-		"pathParts": func(path string) []string { return strings.SplitAfter(path, "/") },
+		"words":     words,
+		"sql":       highlightSQL,
+		"isRoute":   isRoute,
 		"route":     routeOf,
 		"sentence":  sentence,
 	}
@@ -45,6 +49,8 @@ func grouped(n int) string {
 func counted(n int, noun string) string {
 	switch {
 	case n == 1:
+	case strings.HasSuffix(noun, "y") && !strings.HasSuffix(noun, "ey"):
+		noun = strings.TrimSuffix(noun, "y") + "ies"
 	case strings.HasSuffix(noun, "s"):
 		noun += "es"
 	default:
@@ -69,4 +75,28 @@ func sentence(text string) string {
 	}
 	first, size := utf8.DecodeRuneInString(text)
 	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+// words splits a name or a path where a line may break: after a separator, and
+// before a capital that starts a word.
+func words(name string) []string {
+	var parts []string
+	start, before := 0, rune(0)
+	for i, r := range name {
+		if i > start+1 && (strings.ContainsRune("/._-$(,", before) || unicode.IsUpper(r) && unicode.IsLower(before)) {
+			parts, start = append(parts, name[start:i]), i
+		}
+		before = r
+	}
+	return append(parts, name[start:])
+}
+
+// quoted returns a path as one word of a shell's command.
+func quoted(path string) string {
+	if !strings.ContainsFunc(path, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("/._-", r)
+	}) {
+		return path
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }

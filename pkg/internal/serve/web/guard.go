@@ -65,18 +65,23 @@ func (g guard) protect(next http.Handler) http.Handler {
 		case g.secret == "":
 			demandToken(w, "This server answers only the user who started it, and the system does not say that you are. "+
 				"To let others in, start jatlas serve with JATLAS_TOKEN, and give them the token.")
-		case forBrowser && r.Method == http.MethodGet && g.matches(digest(r.URL.Query().Get("token"))):
-			g.signIn(w, r)
-		case forBrowser && g.hasCookie(r):
+		case !forBrowser:
+			demandToken(w, tokenAdvice)
+		case g.hasCookie(r) && !r.URL.Query().Has("token"):
 			next.ServeHTTP(w, r)
 		default:
-			demandToken(w, `Send "Authorization: Bearer TOKEN", or open /ui/?token=TOKEN in a browser.`)
+			g.admitBrowser(w, r)
 		}
 	})
 }
 
+const (
+	challenge   = `Bearer realm="jatlas"`
+	tokenAdvice = `Send "Authorization: Bearer TOKEN", or open /ui/ in a browser and type it.`
+)
+
 func demandToken(w http.ResponseWriter, advice string) {
-	w.Header().Set("WWW-Authenticate", `Bearer realm="jatlas"`)
+	w.Header().Set("WWW-Authenticate", challenge)
 	http.Error(w, advice, http.StatusUnauthorized)
 }
 
@@ -110,13 +115,4 @@ func (g guard) hasBearer(r *http.Request) bool {
 func (g guard) hasCookie(r *http.Request) bool {
 	cookie, err := r.Cookie(g.cookie)
 	return err == nil && g.matches(cookie.Value)
-}
-
-// signIn trades the token in a panel's address for a cookie, so that it leaves
-// the address bar.
-func (g guard) signIn(w http.ResponseWriter, r *http.Request) {
-	http.SetCookie(w, &http.Cookie{Name: g.cookie, Value: g.secret, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode})
-	rest := r.URL.Query()
-	rest.Del("token")
-	http.Redirect(w, r, (&url.URL{Path: r.URL.Path, RawQuery: rest.Encode()}).String(), http.StatusSeeOther)
 }

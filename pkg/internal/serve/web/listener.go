@@ -27,6 +27,8 @@ const (
 	HealthPath = "/health"
 	// PanelPath starts the addresses at which a browser may sign in with the token.
 	PanelPath = "/ui/"
+	// MapPath is the panel's first page.
+	MapPath = PanelPath + "map"
 )
 
 // Options say where a server listens and whom it lets in.

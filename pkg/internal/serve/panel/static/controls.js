@@ -1,6 +1,6 @@
 // The keyboard, the menus and the copy buttons.
 
-const visible = (element) => element.getClientRects().length > 0;
+const visible = (element) => element.checkVisibility();
 const first = (selector) => [...document.querySelectorAll(selector)].find(visible);
 
 // step moves the focus among the rows of one pane. Its filter field is the row above the first.
@@ -14,6 +14,10 @@ function step(from, by) {
 
 // toggle opens or closes the row that has the focus, if it is the other way.
 function toggle(row, open) {
+  if (row.matches("summary[data-row]")) {
+    row.parentElement.open = open;
+    return true;
+  }
   const twisty = row.matches("[data-toggle]") ? row : row.closest(".branch")?.querySelector("[data-toggle]");
   if (twisty?.getAttribute("aria-expanded") !== String(!open)) return false;
   twisty.click();
@@ -32,7 +36,7 @@ function dismiss() {
 }
 
 function find() {
-  const field = first("[data-find]");
+  const field = first("[data-find]") ?? first("main input:not([type])");
   field?.select();
   field?.focus();
   return field;
@@ -42,7 +46,8 @@ function find() {
 function press({ key, target }) {
   const typing = target.matches("input, select");
   if (key === "Escape") return dismiss();
-  if (target.matches("select, .canvas, .canvas *, .scroller")) return false;
+  if (target.matches("select")) return false;
+  if (key.startsWith("Arrow") && target.matches(".canvas, .canvas *, .scroller, pre")) return false;
   if (key === "ArrowDown" || key === "ArrowUp") return target.matches("input, [data-row]") && step(target, key === "ArrowDown" ? 1 : -1);
   if (typing) return false;
   if (key === "ArrowRight" || key === "ArrowLeft") return toggle(target, key === "ArrowRight");

@@ -6,6 +6,7 @@
 // something, and "jatlas:shown" follows each patch.
 
 const refreshEvery = 2000;
+const pollEvery = 700;
 const typingPause = 120;
 const quietWait = 1000;
 
@@ -60,27 +61,59 @@ function patch(old, fresh, how) {
   if (old.matches("input, select") && !((how.typed || how.background) && old === document.activeElement)) Object.assign(old, { value, checked });
 }
 
+// left holds, by address, how a page was scrolled and unfolded when the reader left it.
+const left = new Map();
+const scrollers = () => [...app.querySelectorAll("main, .scroller, .side-body, .members-body")];
+let shownAddress;
+
+function leave() {
+  const open = [...app.querySelectorAll("main details[id][open]")].map((details) => details.id);
+  left.set(shownAddress, { open, tops: scrollers().map((scroller) => scroller.scrollTop), href: document.activeElement?.getAttribute("href") });
+}
+
+function restore({ open, tops, href }) {
+  for (const details of app.querySelectorAll("main details[id]")) details.open = open.includes(details.id);
+  scrollers().forEach((scroller, i) => (scroller.scrollTop = tops[i] ?? 0));
+  if (href) app.querySelector(`main a[href="${CSS.escape(href)}"]`)?.focus({ preventScroll: true });
+}
+
+// subject names what the page is about. Options, filters and selections leave it as it is.
+function subject() {
+  const view = document.querySelector("main > *");
+  return `${view?.id} ${view?.dataset.subject}`;
+}
+
 function show(page, address, how) {
   const focused = document.activeElement;
   const key = focused?.dataset?.key;
-  const view = document.querySelector("main > *")?.id;
+  const before = subject();
+  if (!how.background) leave();
+  shownAddress = address;
   document.title = page.title;
   patch(app, page.getElementById("app"), how);
-  if (!how.background) {
-    const content = document.getElementById("content");
-    if (view !== content.firstElementChild.id) content.scrollTop = 0;
-    if (key && document.activeElement?.dataset?.key !== key) {
-      app.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
-    }
-    if (!how.typed) {
-      // A webview that takes the focus as it loads would steal it from the editor.
-      const field = document.hasFocus() ? app.querySelector("[data-focus]") : null;
-      field?.focus();
-      field?.setSelectionRange(field.value.length, field.value.length);
-      reveal(address);
-    }
-  }
+  if (!how.background) settle(address, how, { focused, key, moved: before !== subject() });
   document.dispatchEvent(new CustomEvent("jatlas:shown"));
+}
+
+// settle puts the new page in sight, and the focus where the reader goes on.
+function settle(address, how, { focused, key, moved }) {
+  const content = document.getElementById("content");
+  if (moved) content.scrollTop = 0;
+  if (key && document.activeElement?.dataset?.key !== key) {
+    app.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+  }
+  if (how.typed) return;
+  // A webview that takes the focus as it loads would steal it from the editor.
+  if (document.hasFocus()) {
+    const now = document.activeElement;
+    const lost = now === document.body || !now.checkVisibility() || (moved && now.getBoundingClientRect().top > innerHeight);
+    if (lost && focused !== document.body) (app.querySelector(".detail") ?? content).focus({ preventScroll: true });
+    const field = app.querySelector("[data-focus]");
+    field?.focus();
+    field?.setSelectionRange(field.value.length, field.value.length);
+  }
+  if (how.again && left.has(address)) restore(left.get(address));
+  else reveal(address);
 }
 
 function reveal(address) {
@@ -130,10 +163,13 @@ async function tellProgress(request) {
 
 let underWay;
 let typing;
+let typedIn;
 
 async function go(address, how = {}) {
   clearTimeout(typing);
-  if (!how.again) host.remember(address, how.typed || address === host.address());
+  // One run of typing in one field is one step of the history.
+  if (!how.again) host.remember(address, (how.field !== undefined && how.field === typedIn) || address === host.address());
+  typedIn = how.field;
   // An action runs to its end, whatever the reader does meanwhile.
   if (!underWay?.posts) underWay?.abort();
   const mine = Object.assign(new AbortController(), { posts: how.body !== undefined });
@@ -153,21 +189,32 @@ async function go(address, how = {}) {
 async function refresh() {
   const address = host.address();
   const live = app.querySelector("[data-refresh]") ?? (parse(address).pathname === "/ui/" && app.querySelector("#failure"));
-  if (live && !document.hidden && (!underWay || underWay.posts) && getSelection().isCollapsed) {
+  if (live && !document.hidden && (!underWay || underWay.posts)) {
     await load(address, { background: true }, new AbortController().signal);
   }
   setTimeout(refresh, refreshEvery);
 }
 
+// poll keeps one element live, where its whole view would cost too much to ask for again.
+async function poll() {
+  const live = app.querySelector("[data-poll]");
+  if (live && !document.hidden && !underWay) {
+    const response = await host.request(live.dataset.poll, { method: "GET" }).catch(() => undefined);
+    const fresh = new DOMParser().parseFromString(response?.text ?? "", "text/html").getElementById(live.id);
+    if (fresh && live.isConnected && !underWay) patch(live, fresh, { background: true });
+  }
+  setTimeout(poll, pollEvery);
+}
+
 // submit puts a form's fields into its address. Only the button's value is posted.
-function submit(form, button, typed) {
+function submit(form, button, typed, changed) {
   const url = parse(form.getAttribute("action"));
   for (const field of form.querySelectorAll("input, select")) {
     if (field.value === "" || (field.type === "checkbox" && !field.checked)) url.searchParams.delete(field.name);
     else url.searchParams.set(field.name, field.value);
   }
   const posts = form.getAttribute("method") === "post";
-  return go(spell(url), { typed, body: posts ? String(new URLSearchParams(button?.name ? { [button.name]: button.value } : {})) : undefined });
+  return go(spell(url), { typed, field: changed?.type === "text" ? changed.name : undefined, body: posts ? String(new URLSearchParams(button?.name ? { [button.name]: button.value } : {})) : undefined });
 }
 
 // placeAt returns the line of the project that an element stands for.
@@ -197,6 +244,7 @@ function follow(event) {
   event.stopPropagation();
   if (place) host.open(place);
   else if (href.startsWith("#")) document.querySelector(href).focus();
+  else if (href.includes("#") && href.split("#")[0] === host.address().split("#")[0]) reveal(href);
   else void go(href);
 }
 
@@ -205,10 +253,11 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   void submit(event.target, event.submitter, event.target.hasAttribute("data-live"));
 });
-document.addEventListener("input", ({ target: { form } }) => {
+document.addEventListener("input", ({ target }) => {
+  const { form } = target;
   if (!form?.hasAttribute("data-live")) return;
   clearTimeout(typing);
-  typing = setTimeout(() => form.isConnected && submit(form, undefined, true), typingPause);
+  typing = setTimeout(() => form.isConnected && submit(form, undefined, true, target), typingPause);
 });
 document.addEventListener("jatlas:go", ({ detail }) => void go(detail.address, detail));
 document.addEventListener("jatlas:save", ({ detail }) => host.save(detail.name, detail.text));
@@ -216,3 +265,4 @@ addEventListener("popstate", () => void go(host.address(), { again: true }));
 
 void go(host.address(), { again: true });
 setTimeout(refresh, refreshEvery);
+setTimeout(poll, pollEvery);

@@ -1,4 +1,4 @@
-// Pans, zooms and exports the call graph's picture. The server lays it out.
+// Pans, zooms and exports a picture. The server lays it out.
 
 const [leastScale, readableScale, mostScale] = [0.05, 0.7, 2.5];
 const zoomStep = 1.25;
@@ -12,10 +12,18 @@ let anchor;
 let drag;
 
 const canvas = () => document.querySelector(".canvas");
+const picture = () => canvas()?.closest(".picture");
 const sizeOf = (svg) => ({ width: Number(svg.dataset.width), height: Number(svg.dataset.height) });
 
 function apply() {
   canvas().querySelector(".scene").setAttribute("transform", `translate(${view.x} ${view.y}) scale(${view.scale})`);
+  const frame = canvas().getBoundingClientRect();
+  const outside = [...canvas().querySelectorAll(".node")].map((node) => node.getBoundingClientRect())
+    .map((box) => [box.left + box.width / 2, box.top + box.height / 2])
+    .filter(([x, y]) => x < frame.left || x > frame.right || y < frame.top || y > frame.bottom).length;
+  const remark = picture().querySelector(".out-of-sight");
+  remark.hidden = outside === 0;
+  remark.firstElementChild.textContent = outside === 1 ? "1 box is out of sight." : `${outside} boxes are out of sight.`;
 }
 
 function pan(dx, dy) {
@@ -41,7 +49,7 @@ function fit(floor, node) {
   const scale = Math.max(Math.min(frame.width / width, frame.height / height, 1), floor);
   view = { ...view, x: 0, y: 0, scale, moved: false };
   apply();
-  const box = (node ?? canvas().querySelector(".node.root")).getBoundingClientRect();
+  const box = (node ?? canvas().querySelector(".node.selected") ?? canvas().querySelector(".node.root") ?? canvas()).getBoundingClientRect();
   const place = (room, size, middle) => (size <= room + 1 ? (room - size) / 2 : Math.min(Math.max(room / 2 - middle, room - size), 0));
   pan(place(frame.width, width * scale, box.left + box.width / 2 - frame.left), place(frame.height, height * scale, box.top + box.height / 2 - frame.top));
 }
@@ -51,10 +59,10 @@ const anchored = () => anchor && canvas().querySelector(`[data-node="${CSS.escap
 
 function shown() {
   resized.disconnect();
-  const subject = canvas()?.parentElement.dataset.picture;
+  const subject = picture()?.dataset.picture;
   if (subject !== view.subject) [view, anchor] = [{ ...view, subject, moved: false }, undefined];
   if (!canvas()) return;
-  resized.observe(canvas().parentElement);
+  resized.observe(picture());
   if (!view.moved) {
     fit(readableScale, anchored());
     return;
@@ -84,17 +92,20 @@ function standalone() {
     to.append(...[...from.children].filter((child) => !child.matches(".hit, .handle")).map(copy));
     return to;
   };
-  const kinds = [...canvas().parentElement.querySelectorAll(".legend li")];
-  const [entryWidth, margin] = [120, 28];
+  const kinds = [...picture().querySelectorAll(".legend li")];
+  const remarks = [...picture().querySelectorAll(".remark:not(.out-of-sight) span")];
+  const [entryWidth, margin, leading] = [140, 28, 18];
   const size = sizeOf(canvas());
-  const [width, height] = [Math.max(size.width, 2 * margin + entryWidth * kinds.length), size.height + margin];
+  const [width, height] = [Math.max(size.width, 2 * margin + entryWidth * Math.max(kinds.length, 3)), size.height + margin + leading * remarks.length];
+  const words = (from, x, y) => make("text", { x, y, fill: getComputedStyle(from).color, "font-family": "sans-serif", "font-size": 11 }, from.textContent);
   const file = make("svg", { width, height, viewBox: `0 0 ${width} ${height}` });
-  file.append(make("rect", { width, height, fill: getComputedStyle(canvas().parentElement).backgroundColor }), copy(canvas().querySelector(".scene > g")));
+  file.append(make("rect", { width, height, fill: getComputedStyle(picture()).backgroundColor }), copy(canvas().querySelector(".scene > g")));
   kinds.forEach((kind, i) => {
     const entry = make("g", { transform: `translate(${margin + i * entryWidth} ${size.height})` });
-    entry.append(copy(kind.querySelector("path")), make("text", { x: 30, y: 9, fill: getComputedStyle(kind).color, "font-family": "sans-serif", "font-size": 11 }, kind.textContent));
+    entry.append(copy(kind.querySelector("path")), words(kind, 30, 9));
     file.append(entry);
   });
+  file.append(...remarks.map((remark, i) => words(remark, margin, size.height + 9 + leading * (i + 1))));
   return new XMLSerializer().serializeToString(file);
 }
 
@@ -109,7 +120,7 @@ const actions = {
     fit(leastScale);
     view.moved = view.scale < readableScale;
   },
-  export: () => document.dispatchEvent(new CustomEvent("jatlas:save", { detail: { name: "calls.svg", text: standalone() } })),
+  export: () => document.dispatchEvent(new CustomEvent("jatlas:save", { detail: { name: `${picture().dataset.fileName}.svg`, text: standalone() } })),
 };
 const keys = {
   "+": actions.in, "=": actions.in, "-": actions.out, 0: actions.fit,
@@ -136,6 +147,17 @@ document.addEventListener("keydown", (event) => {
   keys[event.key]();
 });
 
+// trace stresses the edges of the node under the pointer or with the focus, or else of the selected one.
+function trace(target) {
+  const key = (target?.closest?.("[data-node]") ?? canvas()?.querySelector(".node.selected"))?.dataset.node;
+  for (const edge of canvas()?.querySelectorAll(".edge") ?? []) {
+    edge.classList.toggle("faint", key !== undefined && edge.dataset.from !== key && edge.dataset.to !== key);
+  }
+}
+document.addEventListener("pointerover", ({ target }) => trace(target));
+document.addEventListener("focusin", ({ target }) => trace(target));
+document.addEventListener("jatlas:shown", () => trace());
+
 // Tabbing to a node that is out of sight brings it in.
 document.addEventListener("focusin", ({ target }) => {
   if (!target.matches(".canvas a:focus-visible")) return;
@@ -145,7 +167,8 @@ document.addEventListener("focusin", ({ target }) => {
 });
 
 document.addEventListener("wheel", (event) => {
-  if (!event.target.closest(".canvas")) return;
+  // A picture in a page that scrolls leaves the plain wheel to the page.
+  if (!event.target.closest(".canvas") || (event.target.closest(".drawing") && !event.ctrlKey)) return;
   event.preventDefault();
   if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) nudge(-event.deltaX / panStep, 0)();
   // A pinch on a touchpad comes as small steps with the control key.

@@ -1,0 +1,90 @@
+package panel
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"jatlas/pkg/internal/query"
+)
+
+// A refactoring is the form of a question whose answer is a diff, and that diff.
+type refactoring struct {
+	Choices []query.Command
+	Command query.Command
+	Fields  []toolField
+	// The reply is empty until the form is sent.
+	reply[query.Answer]
+	PatchFile string
+	Diff      diff
+}
+
+// diffIn returns the diff that an answer carries, and the file that it is saved in.
+func diffIn(answer query.Answer) (text, file string, carries bool) {
+	fields := reflect.ValueOf(answer).Elem()
+	if !fields.FieldByName("Diff").IsValid() {
+		return "", "", false
+	}
+	if saved := fields.FieldByName("PatchFile"); saved.IsValid() {
+		file = saved.String()
+	}
+	return fields.FieldByName("Diff").String(), file, true
+}
+
+func loadRefactoring(v *visit) *refactoring {
+	r := new(refactoring)
+	var chosen query.Registration
+	for _, q := range query.Questions() {
+		if _, _, carries := diffIn(q.NewAnswer()); carries {
+			r.Choices = append(r.Choices, q.Commands[0])
+			if chosen.Zero == nil || q.Commands[0].Name == v.Here.Get("kind") {
+				chosen, r.Command = q, q.Commands[0]
+			}
+		}
+	}
+	draft, ready := query.NewDraft(chosen.Zero), v.Here.Get("preview") != ""
+	for _, arg := range query.ToolArguments(chosen.Zero) {
+		field := newToolField(v, arg)
+		r.Fields = append(r.Fields, field)
+		value := strings.TrimSpace(field.Value)
+		switch target := arg.Field(draft).(type) {
+		case *string:
+			*target = value
+		case *bool:
+			*target = value == "true"
+		case *[]string:
+			*target = itemsIn(value)
+		}
+	}
+	if !ready {
+		return r
+	}
+	answer, err := v.put(query.Drafted(draft), 0, 0)
+	if err != nil {
+		r.Problem = v.problemOf(err, r.Fields[0].Parameter)
+		return r
+	}
+	text, file, _ := diffIn(answer)
+	r.Answer, r.PatchFile, r.Diff = answer, file, readDiff(v, text)
+	return r
+}
+
+// itemsIn splits a field at the commas that no brackets or quotes enclose.
+func itemsIn(text string) []string {
+	var items []string
+	start, depth, quoted := 0, 0, false
+	for i, r := range text + "," {
+		switch {
+		case r == '"' && !strings.HasSuffix(text[:i], `\`):
+			quoted = !quoted
+		case quoted && i < len(text):
+		case strings.ContainsRune("([{", r):
+			depth++
+		case strings.ContainsRune(")]}", r):
+			depth--
+		case r == ',' && (depth <= 0 || i == len(text)):
+			items, start = append(items, strings.TrimSpace(text[start:i])), i+1
+		}
+	}
+	return slices.DeleteFunc(items, func(item string) bool { return item == "" })
+}
