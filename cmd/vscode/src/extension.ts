@@ -7,6 +7,7 @@ import { Server } from "./server";
 import { statusBar } from "./statusbar";
 
 const viewId = "jatlas.panel";
+const mapPage = "/ui/map";
 
 let running: Server | undefined;
 
@@ -15,7 +16,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const server = (running = new Server(context.secrets, log));
   let sidebar: Page | undefined;
   let tab: { panel: vscode.WebviewPanel; page: Page } | undefined;
-  let sidebarStart = "/ui/";
+  let sidebarStart = mapPage;
 
   function showInTab(address: string): void {
     if (tab) {
@@ -32,8 +33,21 @@ export function activate(context: vscode.ExtensionContext): void {
     });
   }
 
-  /** Shows the calls of the declaration around the cursor: in the tab if it is in sight, else in the sidebar. */
-  async function showCalls(show: "callers" | "callees"): Promise<void> {
+  async function showInSidebar(address: string): Promise<void> {
+    sidebarStart = address;
+    sidebar?.go(address);
+    await vscode.commands.executeCommand(`${viewId}.focus`);
+  }
+
+  /** Returns the address of a view for the active file's project. */
+  function viewOfActiveProject(view: string): string {
+    const file = vscode.window.activeTextEditor?.document.uri.fsPath;
+    const project = file && server.locate(file)?.project;
+    return project ? `${view}?${new URLSearchParams({ project }).toString()}` : view;
+  }
+
+  /** Shows a view of the declaration around the cursor: in the tab if it is in sight, else in the sidebar. */
+  async function showAtCursor(view: string, parameters: Record<string, string> = {}): Promise<void> {
     const editor = vscode.window.activeTextEditor;
     if (!editor) return;
     if (editor.document.isDirty) {
@@ -44,18 +58,14 @@ export function activate(context: vscode.ExtensionContext): void {
     const at = server.locate(editor.document.uri.fsPath);
     if (at) {
       const symbol = `${at.file}:${editor.selection.active.line + 1}`;
-      const address = `/ui/graph?${new URLSearchParams({ project: at.project, symbol, show }).toString()}`;
-      if (tab?.panel.visible) {
-        showInTab(address);
-        return;
-      }
-      sidebarStart = address;
-      sidebar?.go(address);
+      const address = `${view}?${new URLSearchParams({ project: at.project, symbol, ...parameters }).toString()}`;
+      if (tab?.panel.visible) showInTab(address);
+      else await showInSidebar(address);
     } else if (server.state.kind === "connected") {
       void vscode.window.showWarningMessage(`This file is in none of the projects that jatlas serves: ${server.state.projects.join(", ")}.`);
-      return;
+    } else {
+      await vscode.commands.executeCommand(`${viewId}.focus`);
     }
-    await vscode.commands.executeCommand(`${viewId}.focus`);
   }
 
   async function askForToken(): Promise<void> {
@@ -64,9 +74,12 @@ export function activate(context: vscode.ExtensionContext): void {
   }
 
   const commands: Record<string, () => unknown> = {
-    showCallers: () => showCalls("callers"),
-    showCallees: () => showCalls("callees"),
-    openTab: () => showInTab(sidebar?.address ?? tab?.page.address ?? "/ui/"),
+    showCallers: () => showAtCursor("/ui/graph", { show: "callers" }),
+    showCallees: () => showAtCursor("/ui/graph", { show: "callees" }),
+    showFlow: () => showAtCursor(mapPage),
+    showMap: () => showInTab(viewOfActiveProject(mapPage)),
+    showStatus: () => showInSidebar(viewOfActiveProject("/ui/")),
+    openTab: () => showInTab(sidebar?.address ?? tab?.page.address ?? mapPage),
     reconnect: () => server.connect(),
     setToken: askForToken,
     showLog: () => log.show(),
@@ -83,7 +96,7 @@ export function activate(context: vscode.ExtensionContext): void {
   };
   context.subscriptions.push(
     log,
-    statusBar(server, `${viewId}.focus`),
+    statusBar(server, "jatlas.showStatus"),
     vscode.window.registerWebviewViewProvider(viewId, provider, { webviewOptions: { retainContextWhenHidden: true } }),
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`jatlas.${name}`, run)),
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("jatlas") && server.connect()),

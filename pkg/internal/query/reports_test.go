@@ -3,6 +3,7 @@ package query
 import (
 	"encoding/json"
 	"encoding/xml"
+	"maps"
 	"net/url"
 	"os"
 	"os/exec"
@@ -99,8 +100,8 @@ func TestSARIF(t *testing.T) {
 		got, moved := results(a), results(gateAnswers(70)[gate])
 		prints := map[string]bool{}
 		for i, r := range got {
-			prints[r.PartialFingerprints["jatlas/v1"]] = true
-			if r.PartialFingerprints["jatlas/v1"] != moved[i].PartialFingerprints["jatlas/v1"] {
+			prints[r.PartialFingerprints["primaryLocationLineHash"]] = true // the one that GitHub reads
+			if !maps.Equal(r.PartialFingerprints, moved[i].PartialFingerprints) {
 				t.Errorf("%s: fingerprint %d moved with its line", gate, i)
 			}
 		}
@@ -127,7 +128,7 @@ func TestSARIF(t *testing.T) {
 	}
 	note := notice.Note{Code: "bad-jar", Message: hostileText}
 	incomplete := &CheckAnswer{Gate: Gate{Outcome: Outcome{Notes: []notice.Note{note, note}}}}
-	if len(results(incomplete)) != 0 || !strings.Contains(rendered(t, incomplete, "sarif"), `"executionSuccessful": false`) {
+	if len(results(incomplete)) != 0 || !regexp.MustCompile(`"executionSuccessful": true,\s+"properties": \{\s+"complete": false`).MatchString(rendered(t, incomplete, "sarif")) {
 		t.Error(rendered(t, incomplete, "sarif"))
 	}
 }

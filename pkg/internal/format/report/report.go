@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
+	"slices"
 	"strings"
 
 	"jatlas/pkg/internal/notice"
@@ -48,6 +49,12 @@ func (i Item) level(failing, other string) string {
 	return other
 }
 
+// failingFirst keeps warnings from crowding out what fails, where a reader cuts the list.
+func (r Report) failingFirst() Report {
+	r.Items = slices.SortedStableFunc(slices.Values(r.Items), func(a, b Item) int { return cmp.Compare(a.level("0", "1"), b.level("0", "1")) })
+	return r
+}
+
 // fingerprints tells items with one key apart by their order.
 func (r Report) fingerprints() []string {
 	seen := map[string]int{}
@@ -71,12 +78,28 @@ func toJSON(value any) string {
 	return b.String()
 }
 
+// maxAnnotations is how many errors, and how many warnings, GitHub shows for one step.
+const maxAnnotations = 10
+
 // GitHub returns workflow commands that annotate a pull request.
 func (r Report) GitHub() string {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 	var b strings.Builder
+	levels := map[string]int{}
 	for _, item := range r.Items {
+		levels[item.level("error", "warning")]++
+	}
+	for _, level := range []string{"error", "warning"} {
+		if levels[level] > maxAnnotations {
+			fmt.Fprintf(&b, "::notice title=jatlas %s::There are %d %ss, and GitHub annotates only %d. The step's log has them all.\n", r.Gate, levels[level], level, maxAnnotations)
+		}
+	}
+	for _, item := range r.Items {
+		// The log shows a command's message alone, so past the annotations that must give the place.
+		if levels[item.level("error", "warning")] > maxAnnotations && item.File != "" {
+			item.Message = fmt.Sprintf("%s:%d: %s", item.File, max(item.Line, 1), item.Message)
+		}
 		b.WriteString("::" + item.level("error", "warning") + " ")
 		if item.File != "" {
 			fmt.Fprintf(&b, "file=%s,line=%d,", property.Replace(item.File), max(item.Line, 1))

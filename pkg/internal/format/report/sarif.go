@@ -5,10 +5,22 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"jatlas/pkg/internal/notice"
 )
 
-// SARIF returns a SARIF 2.1.0 log.
+// maxResults is how many results GitHub takes in one run.
+const maxResults = 25_000
+
+// SARIF returns a SARIF 2.1.0 log that GitHub accepts. It refuses a run that is not
+// marked successful, so an incomplete answer says so in a property.
 func (r Report) SARIF() string {
+	r = r.failingFirst()
+	if extra := len(r.Items) - maxResults; extra > 0 {
+		r.Items, r.Complete = r.Items[:maxResults], false
+		r.Notes = append(slices.Clone(r.Notes), notice.Notef("too-many-results",
+			"This report leaves out %d results, since GitHub takes %d. Accept old findings in a baseline, or use another format.", extra, maxResults))
+	}
 	var ids []string
 	rules, results, notifications := []object{}, []object{}, []object{}
 	for i, fingerprint := range r.fingerprints() {
@@ -19,7 +31,7 @@ func (r Report) SARIF() string {
 		}
 		result := object{
 			"ruleId": item.Rule, "ruleIndex": slices.Index(ids, item.Rule), "level": item.level("error", "warning"),
-			"message": sarifMessage(item.Message), "partialFingerprints": object{"jatlas/v1": fingerprint},
+			"message": sarifMessage(item.Message), "partialFingerprints": object{"jatlas/v1": fingerprint, "primaryLocationLineHash": fingerprint[:16] + ":1"},
 		}
 		result["locations"] = []object{item.location(item.Column)}
 		var flow []object
@@ -48,7 +60,7 @@ func (r Report) SARIF() string {
 			"tool":              object{"driver": object{"name": "jatlas", "rules": rules}},
 			"automationDetails": object{"id": "jatlas/" + r.Gate + "/"},
 			"columnKind":        "utf16CodeUnits",
-			"invocations":       []object{{"executionSuccessful": r.Complete, "toolExecutionNotifications": notifications}},
+			"invocations":       []object{{"executionSuccessful": true, "toolExecutionNotifications": notifications, "properties": object{"complete": r.Complete}}},
 			"results":           results,
 		}},
 	})

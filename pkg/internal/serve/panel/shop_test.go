@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -65,7 +66,7 @@ func TestShopInABrowser(t *testing.T) {
 	b.see("[role=alert]", "That is not the token")
 	b.press(token, kb.Enter)
 	b.see(".prose h1", "")
-	_, err := chromedp.Call(b.ctx, network.ClearBrowserCookies, nil)
+	_, err := chromedp.Call(b.ctx, network.ClearBrowserCookies, cdp.Empty{})
 	fixture.Check(t, err)
 	b.open(ui + "?token=" + token) // as it is pasted, with its "+"
 	b.consoleErrors()              // of the refusals

@@ -124,8 +124,9 @@ func TestExtensionInCodeServer(t *testing.T) {
 
 	t.Log("it starts the binary for both folders")
 	editor.configure(t, binary, port, "Default Dark Modern")
-	b.see("body.vscode-dark #status h1", "shop")
-	b.see(".statusbar-item", "jatlas")
+	b.see("body.vscode-dark #map #modules", "uses core")
+	b.click(".statusbar-item", "jatlas")
+	b.see("#status h1", "shop")
 	b.click(".switcher summary", "")
 	b.click(".switcher a", plain)
 	b.see("#status h1", "plain")
@@ -165,4 +166,15 @@ func TestExtensionInCodeServer(t *testing.T) {
 	editor.configure(t, missing, attached, "Default Light Modern")
 	b.until("findAll('body.in-editor.vscode-light').some(body => getComputedStyle(body).backgroundColor === 'rgb(255, 255, 255)')")
 	b.shoot("vscode-tab-light")
+
+	t.Log("the Map leads to a route's SQL, and that to the editor")
+	b.command("jatlas: Show the Map")
+	b.click("body.in-editor a.route[title*='#create']", "")
+	b.click("body.in-editor .node.table a", "ledger")
+	b.see("body.in-editor .sql", "insert into ledger")
+	b.shoot("vscode-map")
+	b.click("body.in-editor .chain .place", "Ledger.java:20")
+	b.see(".tab.active", "Ledger.java")
+	b.command("jatlas: Show Flow")
+	b.see("#flow h1", "Ledger#onPlaced")
 }
