@@ -42,7 +42,7 @@ func (p *project) expectAccepted(baseline string, args ...string) {
 func TestSettingsAndBaselineOfTheFirstReleaseOpenWhole(t *testing.T) {
 	t.Parallel()
 	p, baseline := openReleasedProject(t)
-	p.expectAccepted(baseline)
+	p.expectAccepted(baseline, "--classes", fixture.Javac(t, p.dir))
 }
 
 // A cache is tied to its project's path, so the release itself has to write it here.

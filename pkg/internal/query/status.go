@@ -174,6 +174,9 @@ func (Status) answer(ctx context.Context, s *session) (Answer, error) {
 func (a *StatusAnswer) judgeBuilds(recordedOnly bool) {
 	var amiss []string
 	for _, build := range a.Builds {
+		if recordedOnly {
+			a.gap(build.Gaps...)
+		}
 		for _, module := range build.Modules {
 			for _, c := range module.Compilations {
 				if c.State == "guessed" && build.Log != "" {
@@ -185,7 +188,7 @@ func (a *StatusAnswer) judgeBuilds(recordedOnly bool) {
 			}
 		}
 	}
-	if recordedOnly && amiss != nil {
+	if recordedOnly && amiss != nil && a.Complete {
 		a.gap(notice.Notef("not-compiled", `At the last scan these modules were not compiled whole: %s. "jatlas scan" tries again, and says why.`, notice.Some(amiss)))
 	}
 }

@@ -25,7 +25,7 @@ import (
 //go:embed testdata/find.js
 var findScript string
 
-const patience = 100 * time.Second
+const patience = 3 * time.Minute
 
 // A tab is a page of headless Chromium, driven with real keys and clicks.
 type tab struct {

@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -28,6 +29,8 @@ type fileDiff struct {
 	Binary         bool
 	Added, Removed int
 	Lines          []diffLine
+
+	prefix string // of its paths in the diff
 }
 
 type diffLine struct {
@@ -37,7 +40,7 @@ type diffLine struct {
 	Change string
 }
 
-var hunkHeader = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^@@ -(\d+)`) })
+var hunkHeader = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@`) })
 
 func readDiff(v *visit, text string) diff {
 	prefix := ""
@@ -54,50 +57,69 @@ func readDiff(v *visit, text string) diff {
 	return d
 }
 
-// parseDiff takes the prefix off each path.
+// parseDiff reads files in git's own format, whose paths start with the prefix, and
+// plain ones, whose paths do not.
 func parseDiff(text, prefix string) (files []*fileDiff) {
-	pathIn := func(spelled, side string) string {
-		spelled = strings.TrimSuffix(spelled, "\t")
-		if unquoted, err := strconv.Unquote(spelled); err == nil {
-			spelled = unquoted
-		}
-		if spelled == "/dev/null" {
-			return ""
-		}
-		return strings.TrimPrefix(strings.TrimPrefix(spelled, side), prefix)
-	}
-	f, number, inHunk := new(fileDiff), 0, false
+	var f *fileDiff
+	number, oldLeft, newLeft := 0, 0, 0
 	for line := range strings.Lines(text) {
 		line = strings.TrimRight(line, "\r\n")
-		if paths, found := strings.CutPrefix(line, "diff --git "); found {
+		hunk := hunkHeader().FindStringSubmatch(line)
+		switch {
+		case strings.HasPrefix(line, `\`):
+		case oldLeft > 0 || newLeft > 0:
+			f.add(line, number)
+			if !strings.HasPrefix(line, "+") {
+				number, oldLeft = number+1, oldLeft-1
+			}
+			if !strings.HasPrefix(line, "-") {
+				newLeft--
+			}
+		case strings.HasPrefix(line, "diff --git "):
 			// Where the two paths differ, later lines name them.
-			same := pathIn(paths[:len(paths)/2], "a/")
-			f, inHunk = &fileDiff{Old: same, New: same}, false
+			paths := strings.TrimPrefix(line, "diff --git ")
+			f = &fileDiff{prefix: prefix}
+			f.Old = f.pathIn(paths[:len(paths)/2], "a/")
+			f.New, files = f.Old, append(files, f)
+		case strings.HasPrefix(line, "--- ") && (f == nil || f.Lines != nil || f.Binary || f.pathIn(line[len("--- "):], "a/") != f.Old):
+			f = new(fileDiff)
+			f.readHeader(line)
 			files = append(files, f)
-		} else if match := hunkHeader().FindStringSubmatch(line); match != nil {
-			if inHunk {
+		case f == nil:
+		case hunk != nil:
+			if f.Lines != nil {
 				f.Lines = append(f.Lines, diffLine{Change: "gap"})
 			}
-			number, _ = strconv.Atoi(match[1])
-			inHunk = true
-		} else if inHunk {
-			number = f.add(line, number)
-		} else {
-			f.readHeader(line, pathIn)
+			number, _ = strconv.Atoi(hunk[1])
+			oldLeft, _ = strconv.Atoi(cmp.Or(hunk[2], "1"))
+			newLeft, _ = strconv.Atoi(cmp.Or(hunk[3], "1"))
+		default:
+			f.readHeader(line)
 		}
 	}
 	return files
 }
 
-func (f *fileDiff) readHeader(line string, pathIn func(spelled, side string) string) {
+func (f *fileDiff) pathIn(spelled, side string) string {
+	spelled = strings.TrimSuffix(spelled, "\t")
+	if unquoted, err := strconv.Unquote(spelled); err == nil {
+		spelled = unquoted
+	}
+	if spelled == "/dev/null" {
+		return ""
+	}
+	return strings.TrimPrefix(strings.TrimPrefix(spelled, side), f.prefix)
+}
+
+func (f *fileDiff) readHeader(line string) {
 	if rest, found := strings.CutPrefix(line, "--- "); found {
-		f.Old = pathIn(rest, "a/")
+		f.Old = f.pathIn(rest, "a/")
 	} else if rest, found := strings.CutPrefix(line, "+++ "); found {
-		f.New = pathIn(rest, "b/")
+		f.New = f.pathIn(rest, "b/")
 	} else if rest, found := strings.CutPrefix(line, "rename from "); found {
-		f.Old = pathIn(rest, "")
+		f.Old = f.pathIn(rest, "")
 	} else if rest, found := strings.CutPrefix(line, "rename to "); found {
-		f.New = pathIn(rest, "")
+		f.New = f.pathIn(rest, "")
 	} else if strings.HasPrefix(line, "deleted file") {
 		f.New = ""
 	} else if strings.HasPrefix(line, "new file") {
@@ -106,20 +128,16 @@ func (f *fileDiff) readHeader(line string, pathIn func(spelled, side string) str
 	f.Binary = f.Binary || line == "GIT binary patch"
 }
 
-// add takes a line of a hunk, which would have that number in the old file, and returns the next one's.
-func (f *fileDiff) add(line string, number int) int {
-	if strings.HasPrefix(line, `\`) {
-		return number
-	}
-	shown := diffLine{codeLine: highlight(f.Old+f.New, line[min(1, len(line)):], number)[0]}
+// add takes a line of a hunk, which would have that number in the old file.
+func (f *fileDiff) add(line string, number int) {
+	shown := diffLine{codeLine: highlight(cmp.Or(f.New, f.Old), line[min(1, len(line)):], max(number, 1))[0]}
 	switch {
 	case strings.HasPrefix(line, "+"):
 		shown.Change, shown.Number = "added", 0
-		f.Added, number = f.Added+1, number-1
+		f.Added++
 	case strings.HasPrefix(line, "-"):
 		shown.Change = "removed"
 		f.Removed++
 	}
 	f.Lines = append(f.Lines, shown)
-	return number + 1
 }

@@ -21,7 +21,8 @@ func TestDiffIsReadAsGitWritesIt(t *testing.T) {
 	fixture.Check(t, os.Remove(filepath.Join(dir, "app/old.txt")))
 	fixture.Run(t, dir, "git", "add", "-A")
 	var got []string
-	for _, f := range parseDiff(fixture.Run(t, dir, "git", "diff", "--cached", "--binary", "-M", "-U0"), "app/") {
+	const plain = "--- a/app/c.txt\n+++ b/app/c.txt\n@@ -3,2 +3 @@\n kept\n--- cut\n"
+	for _, f := range parseDiff(fixture.Run(t, dir, "git", "diff", "--cached", "--binary", "-M", "-U0")+plain+plain, "app/") {
 		account := fmt.Sprintf("%s>%s %v", f.Old, f.New, f.Binary)
 		for _, line := range f.Lines {
 			account += fmt.Sprintf(", %s %d %s", line.Change, line.Number, line.HTML)
@@ -31,6 +32,7 @@ func TestDiffIsReadAsGitWritesIt(t *testing.T) {
 	if want := []string{
 		"a b.txt>a b.txt false, removed 1 -- gone, added 0 ++ come, gap 0 , removed 22 last, added 0 end",
 		">new.bin true", "old.txt> false, removed 1 old", "é.txt>ü.txt false",
+		"app/c.txt>app/c.txt false,  3 kept, removed 4 -- cut", "app/c.txt>app/c.txt false,  3 kept, removed 4 -- cut",
 	}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

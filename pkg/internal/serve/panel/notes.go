@@ -48,6 +48,7 @@ func inPanelTerms(text string) string {
 		`"jatlas flow", or traceFlow`, "the Map",
 		"Ask again with --wait (wait: true) to include them.", "They will appear here.",
 		"--wide (wide: true)", "the option Wide",
+		`"jatlas status" names the log`, "Status links to its log",
 		`"jatlas scan" t`, "Scan t",
 		"with --update-baseline", `with "jatlas check --baseline FILE --update-baseline"`,
 		"raise --timeout", `run "jatlas test --timeout SECONDS"`,

@@ -31,15 +31,21 @@ func diffIn(answer query.Answer) (text, file string, carries bool) {
 	return fields.FieldByName("Diff").String(), file, true
 }
 
+// refactorings returns the questions whose answer is a diff.
+func refactorings() []query.Registration {
+	return slices.DeleteFunc(query.Questions(), func(q query.Registration) bool {
+		_, _, carries := diffIn(q.NewAnswer())
+		return !carries
+	})
+}
+
 func loadRefactoring(v *visit) *refactoring {
 	r := new(refactoring)
 	var chosen query.Registration
-	for _, q := range query.Questions() {
-		if _, _, carries := diffIn(q.NewAnswer()); carries {
-			r.Choices = append(r.Choices, q.Commands[0])
-			if chosen.Zero == nil || q.Commands[0].Name == v.Here.Get("kind") {
-				chosen, r.Command = q, q.Commands[0]
-			}
+	for _, q := range refactorings() {
+		r.Choices = append(r.Choices, q.Commands[0])
+		if chosen.Zero == nil || q.Commands[0].Name == v.Here.Get("kind") {
+			chosen, r.Command = q, q.Commands[0]
 		}
 	}
 	draft, ready := query.NewDraft(chosen.Zero), v.Here.Get("preview") != ""

@@ -137,6 +137,9 @@ func TestShopInABrowser(t *testing.T) {
 
 	b.run("findings follow the rules", func(t *testing.T) {
 		b.open(ui + "impact?show=findings")
+		b.see(".empty", "No findings")
+		fixture.Write(t, shop.Dir, "jatlas.toml", "")
+		b.click("button", "Check")
 		b.see(".empty", "No rules to check")
 		fixture.Write(t, shop.Dir, "jatlas.toml", `
 [[rule]]
@@ -243,9 +246,11 @@ transitive = true`)
 	})
 
 	b.run("the member filter finds what is private, constructors and fields", func(*testing.T) {
-		for filter, line := range map[string]string{
-			"type=java.util.HashMap&method=resize": "resize()", "type=shop.OrderService&method=%3Cinit%3E": "OrderService(", "type=shop.OrderService&method=discount": "private final",
-		} {
+		lines := map[string]string{"type=shop.OrderService&method=%3Cinit%3E": "OrderService(", "type=shop.OrderService&method=discount": "private final"}
+		if fixture.Long() { // It may have to be decompiled.
+			lines["type=java.util.HashMap&method=resize"] = "resize()"
+		}
+		for filter, line := range lines {
 			b.open(ui + "search?" + filter)
 			b.see(".member", "")
 			b.see(".source .code", line)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"jatlas/pkg/internal/notice"
@@ -68,7 +67,7 @@ func loadTools(v *visit) any {
 		started := time.Now()
 		result := v.panel.server.Run(v.request.Context(), page.Tool.Name, arguments)
 		page.Run = &toolRun{Result: result, Bytes: int64(len(result.Text)), Took: time.Since(started)}
-		if strings.Contains("\n"+result.Text, "\ndiff --git ") {
+		if slices.ContainsFunc(refactorings(), func(q query.Registration) bool { return q.Tool.Name == page.Tool.Name }) {
 			page.Run.Diff = readDiff(v, result.Text)
 		}
 	}
