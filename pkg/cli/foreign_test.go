@@ -25,14 +25,12 @@ type userDisk struct {
 	env                  []string
 }
 
-// newUserDisk takes paths below a new folder. JATLAS_TEST_BINARY names another jatlas to try.
+// newUserDisk takes paths below a new folder.
 func newUserDisk(t *testing.T, home, checkout string) *userDisk {
 	base, err := filepath.EvalSymlinks(t.TempDir())
 	fixture.Check(t, err)
 	d := &userDisk{T: t, base: base, home: filepath.Join(base, home), checkout: filepath.Join(base, checkout)}
-	if d.binary = os.Getenv("JATLAS_TEST_BINARY"); d.binary == "" {
-		d.binary = fixture.Binary(t)
-	}
+	d.binary = fixture.Binary(t)
 	d.env = append(append(os.Environ(), testEnvironment(t)...), "JATLAS_HOME="+d.home)
 	fixture.Check(t, os.CopyFS(d.checkout, os.DirFS(filepath.Join(fixture.Repo(), "testdata", "plain"))))
 	return d

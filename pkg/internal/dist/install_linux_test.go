@@ -77,15 +77,15 @@ func TestInstallFromClone(t *testing.T) {
 
 func TestInstallFromArchive(t *testing.T) {
 	t.Chdir(fixture.Repo())
+	platforms := strings.Split(allPlatforms, ",")
 	if !fixture.Long() {
-		// The release flags would compile every dependency once more. These
-		// are the flags of .ci/run, which has filled the build cache.
+		// The release flags would compile every dependency once more.
 		flags := compileFlags
-		compileFlags = []string{"-gcflags=all=-N -l -dwarf=false"}
+		compileFlags, platforms = nil, []string{"linux/" + runtime.GOARCH}
 		t.Cleanup(func() { compileFlags = flags })
 	}
 	user := newAccount(t)
-	fixture.Check(t, release("v1.2.3", user.home, []string{"linux/" + runtime.GOARCH}))
+	fixture.Check(t, release("v1.2.3", user.home, platforms))
 	folder := filepath.Join(user.home, "jatlas_1.2.3_linux_"+runtime.GOARCH)
 	fixture.Run(t, user.home, "sha256sum", "--check", "--strict", "SHA256SUMS")
 	fixture.Run(t, user.home, "tar", "-xzf", folder+".tar.gz")

@@ -66,9 +66,10 @@ func killDuring(t *testing.T, victim, stage string) {
 	watching, struck := context.WithCancel(t.Context())
 	defer struck()
 	_, _, err = p.bySocket(func(report notice.Progress) {
-		if started := p.jvms()[len(earlier):]; report.Stage == stage && len(started) > 0 && report.Message != "the JDK" {
+		if report.Stage == stage && report.Message != "the JDK" {
 			strike.Do(func() {
-				jvms = started
+				eventually(t, "the JVM has started", func() bool { return len(p.jvms()) > len(earlier) })
+				jvms = p.jvms()[len(earlier):]
 				pid := map[string]int{"JVM": jvms[0], "daemon": owner, "client": client.Process.Pid, "owning client": owner}[victim]
 				fixture.Check(t, syscall.Kill(pid, syscall.SIGKILL))
 				struck()
