@@ -42,10 +42,17 @@ type StatusAnswer struct {
 	// Progress holds the latest report of each piece of work under way.
 	Progress []notice.Progress `json:"progress"`
 	// Failure is what keeps questions from being answered, or nil.
-	Failure *notice.Error `json:"failure"`
+	Failure *Failure `json:"failure,omitempty"`
 	// Outdated says that something was amiss, and that files have changed since.
 	Outdated bool `json:"outdated"`
 	Outcome
+}
+
+// A Failure is the error that a question would get.
+type Failure struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	Action  string `json:"action"`
 }
 
 // JDTLSStatus describes the language server.
@@ -96,7 +103,7 @@ func (a *StatusAnswer) Text() string {
 	fmt.Fprintf(&b, ", %s\nIndex    %s, %s in %s, %s\nStore    %s\n", format.Counted(a.JDTLS.Restarts, "restart"), a.Index.State,
 		format.Counted(a.Index.Classes, "class"), format.Counted(a.Index.Units, "unit"), format.ByteSize(a.Index.SizeBytes), a.Index.Dir)
 	if a.Failure != nil {
-		fmt.Fprintf(&b, "Failure  %s\n", a.Failure)
+		fmt.Fprintf(&b, "Failure  %s. %s\n", a.Failure.Message, a.Failure.Action)
 	}
 	for _, build := range a.Builds {
 		writeBuild(&b, build)
@@ -157,7 +164,8 @@ func (Status) answer(ctx context.Context, s *session) (Answer, error) {
 		a.judgeBuilds(status.Latest == nil)
 	}
 	if err := s.workspace.Failure(s.request()); err != nil {
-		a.Failure, index.State = notice.AsError(err), "failed"
+		failure := notice.AsError(err)
+		a.Failure, index.State = &Failure{failure.Code, failure.Message, failure.Action}, "failed"
 		a.Complete = false
 	}
 	if len(status.Progress) > 0 {

@@ -45,7 +45,7 @@ func verdictOf(v *visit, status *query.StatusAnswer) verdict {
 	case len(status.Progress) > 0:
 		return verdict{}
 	case status.Failure != nil:
-		p := v.problemOf(status.Failure, "")
+		p := v.problemOf(notice.Failed(status.Failure.Code, status.Failure.Message, status.Failure.Action), "")
 		return verdict{"failure", p.Message, p.Action, p.Detail, "scan"}
 	case status.Index.State == "failed":
 		return verdict{Tone: "failure", Title: "The import failed", Text: "Until the build passes, answers rest on a guess from the names of files.", Next: "scan"}
