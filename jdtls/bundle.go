@@ -93,7 +93,7 @@ func bundleLibraries(home string) ([]string, error) {
 	prefixes := []string{
 		"com.google.gson_", "org.eclipse.core.", "org.eclipse.equinox.common_", "org.eclipse.jdt.core_", "org.eclipse.jdt.core.compiler.batch_",
 		"org.eclipse.jdt.core.manipulation_", "org.eclipse.jdt.launching_", "org.eclipse.jdt.apt.", "org.eclipse.jdt.ls.core_",
-		"org.eclipse.lsp4j", "org.eclipse.osgi_", "org.eclipse.text_",
+		"org.eclipse.lsp4j", "org.eclipse.ltk.core.refactoring_", "org.eclipse.osgi_", "org.eclipse.text_",
 	}
 	var names []string
 	for _, entry := range entries {

@@ -131,14 +131,12 @@ func TestServer(t *testing.T) {
 		contains(t, hover, "String demo.Greeter.greet(String name)", "Says hello.")
 	})
 
-	t.Run("rename", func(t *testing.T) {
-		r, err := s.Rename(ctx, greeter, Position{3, 14}, "Host")
+	t.Run("names", func(t *testing.T) {
+		names, err := s.Names(ctx, []string{main}, []string{"greet"})
 		check(t, err)
-		equal(t, r.Moves, map[string]string{greeter: filepath.Join(root, "src", "demo", "Host.java")})
-		equal(t, r.Edits, map[string][]Edit{
-			greeter: {{Range{Position{3, 14}, Position{3, 21}}, "Host"}},
-			main:    {{Range{Position{5, 20}, Position{5, 27}}, "Host"}},
-		})
+		text, err := os.ReadFile(main)
+		check(t, err)
+		equal(t, names[main], []Name{{Offset: strings.Index(string(text), "greet("), Word: "greet", Means: "demo.Greeter#greet(java.lang.String)", Overrides: []string{}}})
 	})
 
 	t.Run("decompile", func(t *testing.T) {

@@ -39,6 +39,7 @@ var groups = []group{
 	{"selection", (*bench).selectionRows},
 	{"testrun", (*bench).testRunRows},
 	{"flow", (*bench).flowRows},
+	{"refactor", (*bench).refactoringRows},
 }
 
 const defaultGroups = "index,cold,warm,calls,edit,walks,tenfold"
@@ -56,6 +57,10 @@ func main() {
 	folder := flag.String("project", "", "the folder of a real project, for the rows that take one")
 	earlier := flag.String("earlier", "", "an earlier binary, for the row that compares an edit with it")
 	own := flag.String("own", "", "that project's command to compile main code and tests (default: mvn test-compile, or gradle testClasses)")
+	var refactoring refactoringOptions
+	flag.StringVar(&refactoring.state, "state", "", "a folder that keeps the refactorings, so that a later run goes on from there")
+	flag.IntVar(&refactoring.count, "refactorings", 35, "the number of refactorings to ask for")
+	flag.IntVar(&refactoring.batch, "batch", 1, "how many refactorings, one on top of the other, each build judges")
 	flag.Parse()
 	if *rows != "all" {
 		chosen := strings.Split(*rows, ",")
@@ -67,11 +72,11 @@ func main() {
 	switch {
 	case *floor != "":
 		fmt.Println(inflateAll(*floor))
-	case *runs < 1:
-		log.Fatal("-runs must be at least 1")
+	case *runs < 1 || refactoring.batch < 1:
+		log.Fatal("-runs and -batch must be at least 1")
 	case runtime.GOOS != "linux":
 		log.Fatal("the benchmark needs Linux, for /proc and taskset")
-	case !measure(names, &bench{runs: *runs, binary: *binary, folderGiven: *folder, ownCommand: *own, earlier: *earlier}):
+	case !measure(names, &bench{runs: *runs, binary: *binary, folderGiven: *folder, ownCommand: *own, earlier: *earlier, refactoring: refactoring}):
 		os.Exit(1)
 	}
 }

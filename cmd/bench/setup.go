@@ -23,6 +23,8 @@ type bench struct {
 	// earlier is a binary to compare with, or "".
 	earlier string
 
+	refactoring refactoringOptions
+
 	work   string // a temporary folder
 	server string // where JDT.LS is installed
 	java   jdtls.JDK

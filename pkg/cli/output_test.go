@@ -39,8 +39,8 @@ func TestOnlyFilesForProgramsKeepControlCharacters(t *testing.T) {
 	const text = "a\x1b[2Jb\n"
 	noted := query.Outcome{Notes: []notice.Note{{Code: "odd", Message: text}}}
 	for answer, exact := range map[query.Answer]bool{
-		&query.DescribeAnswer{Doc: text, Outcome: noted}: false,
-		&query.RenameAnswer{Diff: text, Outcome: noted}:  true,
+		&query.DescribeAnswer{Doc: text, Outcome: noted}:     false,
+		&query.RefactoringAnswer{Diff: text, Outcome: noted}: true,
 	} {
 		var stdout, stderr strings.Builder
 		a := &app{stdout: &stdout, stderr: &stderr}

@@ -13,8 +13,13 @@ import (
 	"jatlas/pkg/internal/fixture"
 )
 
-// sliceOfAKind is how many of the projects that share a prefix run by default.
-const sliceOfAKind = 2
+// sliceOf returns how many of the projects that share a prefix run by default.
+func sliceOf(kind string) int {
+	if kind == "rename" { // TestRefactorings has their cases too.
+		return 1
+	}
+	return 2
+}
 
 func TestProjects(t *testing.T) {
 	files := fixture.Files(t, filepath.Join(fixture.Repo(), "testdata", "projects"), ".txtar")
@@ -23,7 +28,7 @@ func TestProjects(t *testing.T) {
 	for _, file := range files {
 		name := strings.TrimSuffix(filepath.Base(file), ".txtar")
 		kind, _, _ := strings.Cut(name, "-")
-		if taken[kind]++; taken[kind] > sliceOfAKind && !fixture.Long() {
+		if taken[kind]++; taken[kind] > sliceOf(kind) && !fixture.Long() {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {
@@ -76,8 +81,8 @@ func (p *project) follow(step string) {
 		if verb == "passes" && !passed || verb == "fails" && (passed || !hasFailingTest(log)) {
 			p.t.Errorf("%s: with %q, the build says\n%s", step, arguments, log)
 		}
-	case "rename":
-		fixture.Write(p.t, p.scratch, "rename.patch", p.print(append([]string{"rename"}, strings.Fields(rest)...)...))
+	case "rename", "move":
+		fixture.Write(p.t, p.scratch, "rename.patch", p.print(strings.Fields(step)...))
 		fixture.Run(p.t, p.dir, "git", "apply", filepath.Join(p.scratch, "rename.patch"))
 		if log, passed := p.build("test"); !passed {
 			p.t.Errorf("%s: the build says\n%s", step, log)

@@ -60,15 +60,18 @@ func (c *Compiler) ask(ctx context.Context, in Input, work func(*jdtls.Server) e
 		return err
 	}
 	defer release()
-	if _, current := c.Current(ctx, in.Model); current {
-		err = c.replan(ctx, in)
-	} else {
-		err = c.compile(ctx, in)
-	}
-	if err == nil && len(c.plan.units) > 0 {
+	if err = c.catchUp(ctx, in); err == nil && len(c.plan.units) > 0 {
 		err = c.withServer(ctx, in, c.plan.units, work)
 	}
 	return c.explain(err)
+}
+
+// catchUp makes the plan and the units fit a model. The caller has the turn.
+func (c *Compiler) catchUp(ctx context.Context, in Input) error {
+	if _, current := c.Current(ctx, in.Model); current {
+		return c.replan(ctx, in)
+	}
+	return c.compile(ctx, in)
 }
 
 // StartServer leaves a JDT.LS running with the project as it is now, though no
@@ -205,30 +208,4 @@ func (c *Compiler) probe(ctx context.Context, server *jdtls.Server, u *unit, lin
 	// A name that was not understood has no references either.
 	hover, err := server.Hover(ctx, file, at)
 	return nil, hover != "", err
-}
-
-// Rename returns the changes that would rename what is named at a place, by
-// File. Generated sources are left out, since they follow by themselves.
-func (c *Compiler) Rename(ctx context.Context, in Input, at Place, newName string) (*jdtls.Refactoring, error) {
-	mapped := &jdtls.Refactoring{Edits: map[string][]jdtls.Edit{}, Moves: map[string]string{}}
-	err := c.ask(ctx, in, func(server *jdtls.Server) error {
-		for _, abs := range c.plan.copiesOf(at.File) {
-			refactoring, err := server.Rename(ctx, abs, at.Position, newName)
-			if err != nil {
-				return err
-			}
-			for abs, edits := range refactoring.Edits {
-				if file, generated, u := c.plan.original(abs); u != nil && !generated && mapped.Edits[file] == nil {
-					mapped.Edits[file] = edits
-				}
-			}
-			for from, to := range refactoring.Moves {
-				if file, generated, u := c.plan.original(from); u != nil && !generated {
-					mapped.Moves[file], _, _ = c.plan.original(to)
-				}
-			}
-		}
-		return nil
-	})
-	return mapped, err
 }

@@ -79,10 +79,14 @@ func TestEdits(t *testing.T) {
 	if got, err := s.ReferencesByName(t.Context(), s.input(), "java.lang.String#length()", []string{"lib", "app"}); err != nil || len(got) != 1 || got[0].File != one.File {
 		t.Errorf("references by name are %v, %v", got, err)
 	}
-	renamed, err := s.Rename(t.Context(), s.input(), Place{one.File, jdtls.Position{Line: 2, Column: 15}}, "Digits")
-	if err != nil || renamed.Moves[one.File] != "lib/l/Digits.java" || renamed.Edits["app/a/Main.java"] == nil {
-		t.Errorf("the rename is %v, %v", renamed, err)
-	}
+	err := s.Edit(t.Context(), s.input(), func(e *Editor) error {
+		edits, err := e.Move(t.Context(), []string{one.File}, "m")
+		if edits["app/a/Main.java"] == nil {
+			t.Errorf("the move is %v", edits)
+		}
+		return err
+	})
+	fixture.Check(t, err)
 	class, err := os.ReadFile(s.classFile("lib", "l/Numbers"))
 	fixture.Check(t, err)
 	if text, err := s.Decompile(t.Context(), Input{}, map[string][]byte{"l/Numbers": class}); !strings.Contains(text, "int one()") {

@@ -53,6 +53,26 @@ func IsDerivedQuery(s *graph.Snapshot, m graph.Method) bool {
 	return slices.ContainsFunc(p.repositories(), func(repository graph.Type) bool { return slices.Contains(p.derivedQueries(repository), m) })
 }
 
+// IsSameQuery reports whether two names of a repository's method give one query.
+func IsSameQuery(a, b string) bool {
+	meaning := func(name string) string {
+		subject, criteria, _ := strings.Cut(name, "By")
+		if hasAnyPrefix(subject, loadingPrefixes...) && !limitsRows().MatchString(subject) {
+			subject = loadingPrefixes[0]
+		}
+		return subject + "By" + criteria
+	}
+	return strings.Contains(a, "By") && strings.Contains(b, "By") && meaning(a) == meaning(b) || a == b
+}
+
+var limitsRows = lazyPattern(`Distinct|First|Top`)
+
+// IsCalledUnseen reports whether a framework may call a method, and so choose its arguments.
+func IsCalledUnseen(s *graph.Snapshot, m graph.Method) bool {
+	return len(s.Model().EntryPointsOf(m)) > 0 || MayCallBecause(m) != "" ||
+		slices.ContainsFunc(ManagedTypes(s), func(managed Managed) bool { return slices.Contains(managed.Methods, m) })
+}
+
 // A Criterion is a field's name within that of a derived query, as in findByLastName.
 type Criterion struct {
 	Method graph.Method

@@ -159,10 +159,15 @@ type Root struct {
 	Filtered bool
 	// Files are the sources that are compiled, sorted by Path, which starts with Dir.
 	Files []checkout.File
+	// Staged holds where to read the files whose changes are only being tried.
+	Staged map[string]string `json:"-"`
 }
 
 // Abs returns where to read one of the root's files.
 func (r *Root) Abs(file string) string {
+	if abs := r.Staged[file]; abs != "" {
+		return abs
+	}
 	if r.Dir != "." {
 		file = strings.TrimPrefix(file, r.Dir+"/")
 	}

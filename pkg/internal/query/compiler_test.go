@@ -220,7 +220,7 @@ func TestAskingTheCompiler(t *testing.T) {
 		r.refuses(Rename{"shop.Money", "Limits"}, "cannot-rename")
 		r.refuses(Rename{"java.util.List#isEmpty", "none"}, "cannot-rename")
 		r.refuses(Rename{"Parcel#getAddress", "where"}, "cannot-rename")
-		r.shows(fmt.Sprint(read(r, Rename{"OrderMapper#revenue", "takings"}).Notes), "not-renamed", "OrderMapper.xml")
+		r.shows(read(r, Rename{"OrderMapper#revenue", "takings"}).Diff, "OrderMapper.xml", `id="takings"`)
 		r.View.Classes = []string{dir}
 		for _, q := range []Question{Rename{"Money", "Cash"}, References{Symbol: "Money"}, Diagnostics{}} {
 			r.refuses(q, "needs-import")

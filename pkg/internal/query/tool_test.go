@@ -19,10 +19,10 @@ type drop struct {
 	Symbol string `json:"symbol" operand:"SYMBOL" required:"Order"`
 }
 
-func (shift) declaration() Declaration { return Declaration{Tool: sharedTool} }
-func (drop) declaration() Declaration  { return Declaration{Tool: sharedTool} }
-func (shift) newAnswer() *RenameAnswer { return new(RenameAnswer) }
-func (drop) newAnswer() *RenameAnswer  { return new(RenameAnswer) }
+func (shift) declaration() Declaration      { return Declaration{Tool: sharedTool} }
+func (drop) declaration() Declaration       { return Declaration{Tool: sharedTool} }
+func (shift) newAnswer() *RefactoringAnswer { return new(RefactoringAnswer) }
+func (drop) newAnswer() *RefactoringAnswer  { return new(RefactoringAnswer) }
 
 func TestQuestionsShareATool(t *testing.T) {
 	offers := OfferedTools([]Registration{register(shift{}), register(drop{})})

@@ -55,6 +55,10 @@ public final class Requests implements IContentProvider {
       case "openProject" -> Projects.open(GSON.fromJson(params, Projects.Spec.class));
       case "keepProjects" -> Projects.keep(GSON.fromJson(params, new TypeToken<List<String>>() {}));
       case "buildProject" -> result = Projects.build(GSON.fromJson(params, Projects.Build.class));
+      case "names" -> result = Names.resolve(GSON.fromJson(params, Names.Query.class), monitor);
+      case "signature" -> result = Signatures.change(GSON.fromJson(params, Signatures.Request.class), monitor);
+      case "move" -> result = Refactorings.move(GSON.fromJson(params, Refactorings.Move.class), monitor);
+      case "repairs" -> result = Repairs.find(params.getAsString(), monitor);
       case "saveIndexes" -> Indexer.save(monitor);
       default -> throw new IllegalArgumentException(method);
     }

@@ -33,7 +33,10 @@ func (s Symbol) Name() string {
 	if s.Method.Valid() {
 		return s.Method.Name()
 	}
-	return cmp.Or(s.Field, symbol.SimpleName(s.Type.Name()))
+	if s.Field != "" {
+		return s.Field
+	}
+	return symbol.SimpleName(s.Type.Name())
 }
 
 // ID returns the name that answers use.

@@ -7,31 +7,32 @@ package patch
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"crypto/sha1"
-	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/klauspost/compress/zlib"
 	"golang.org/x/text/encoding"
 
-	"jatlas/jdtls"
 	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/project/checkout"
 )
 
-// Apply returns a file's content after edits that do not overlap, saved as it
-// was. declared is the encoding that the build names, or "". Content that is
-// not in its encoding gets the error of [charset.Decode].
-func Apply(content []byte, declared string, edits []jdtls.Edit) ([]byte, error) {
-	if _, err := charset.Decode("it", content, declared); err != nil {
+// Rewrite returns a file's content with new text, saved as it was: in its encoding, with
+// its byte-order mark, and with each line's own end. The text is as [charset.Decode]
+// gives it, whose error is that for content that is not in its encoding. declared is
+// the encoding that the build names, or "".
+func Rewrite(content []byte, declared, newText string) ([]byte, error) {
+	oldText, err := charset.Decode("it", content, declared)
+	if err != nil {
 		return nil, err
 	}
 	name := charset.Name(content, declared)
@@ -46,35 +47,24 @@ func Apply(content []byte, declared string, edits []jdtls.Edit) ([]byte, error) 
 	if again, _ := codec.NewEncoder().String(text); again != string(content) {
 		return nil, fmt.Errorf("saving it as %s would change other bytes", name)
 	}
-	starts := lineStarts(text)
-	offset := func(at jdtls.Position) int {
-		if at.Line > len(starts) {
-			return len(text)
-		}
-		start, units := starts[at.Line-1], 1
-		for i, r := range text[start:] {
-			if units >= at.Column || r == '\r' || r == '\n' {
-				return start + i
-			}
-			units += utf16.RuneLen(r)
-		}
-		return len(text)
-	}
-	edits = slices.Clone(edits)
-	slices.SortStableFunc(edits, func(a, b jdtls.Edit) int { return offset(a.Range.Start) - offset(b.Range.Start) })
+	starts := append(lineStarts(text), len(text))
 	var out strings.Builder
-	done := 0
-	for _, edit := range edits {
-		from, to := offset(edit.Range.Start), offset(edit.Range.End)
-		if from < done || to < from {
-			return nil, errors.New("its edits overlap")
+	done, line, counted := 0, 0, 0
+	// lineAt takes offsets of the old text in order. Each starts a line or ends the text.
+	lineAt := func(offset int) int {
+		line, counted = line+strings.Count(oldText[counted:offset], "\n"), offset
+		if offset > 0 && oldText[offset-1] != '\n' {
+			return line + 1
 		}
-		// An edit may span lines, and have been made on a copy with other line ends.
-		if strings.Contains(text[from:to], "\r\n") && !strings.Contains(edit.Text, "\r") {
-			edit.Text = strings.ReplaceAll(edit.Text, "\n", "\r\n")
-		}
-		out.WriteString(text[done:from] + edit.Text)
-		done = to
+		return line
+	}
+	for _, edit := range udiff.Lines(oldText, newText) {
+		first, last := lineAt(edit.Start), lineAt(edit.End)
+		like := max(0, min(first, len(starts)-3)) // the last line has no end
+		end := text[starts[like]:starts[like+1]]
+		end = cmp.Or(end[len(strings.TrimRight(end, "\r\n")):], "\n")
+		out.WriteString(text[done:starts[first]] + strings.ReplaceAll(edit.New, "\n", end))
+		done = starts[last]
 	}
 	edited, err := codec.NewEncoder().String(out.String() + text[done:])
 	if err != nil {
@@ -94,7 +84,8 @@ func lineStarts(text string) []int {
 	return starts
 }
 
-// A File is the change to one file. Its paths are relative to the project.
+// A File is the change to one file. Its paths are relative to the project, and To
+// is "" for a file that is deleted.
 type File struct {
 	From, To      string
 	Before, After []byte
@@ -104,36 +95,77 @@ type File struct {
 func (f File) IsBinary() bool { return !utf8.Valid(f.Before) || bytes.IndexByte(f.Before, 0) >= 0 }
 
 // Format returns the diff of files in the project at root. It is valid UTF-8.
-func Format(root string, files []File) string {
-	// git reads a plain diff's paths from the working directory, and those of its
-	// own format, which alone has moves and binary files, from the repository's top.
+func Format(ctx context.Context, root string, files []File) string {
+	// git reads a plain diff's paths from the working directory, and those of its own
+	// format, which alone has moves, deletions and binary files, from the repository's top.
 	var prefix string
 	if top, _, _ := checkout.GitFolders(root); top != "" {
 		prefix, _ = filepath.Rel(top, root)
 	}
-	var out strings.Builder
+	// git would take a plain diff that follows a bare move for a part of it.
+	var out, bareMoves strings.Builder
 	for _, f := range files {
-		moved, edited := f.From != f.To, !bytes.Equal(f.Before, f.After)
-		if !moved && !edited {
+		deleted, edited := f.To == "", !bytes.Equal(f.Before, f.After)
+		moved := !deleted && f.From != f.To
+		if !moved && !edited && !deleted {
 			continue
 		}
-		from, to := f.From, f.To
-		if moved || f.IsBinary() {
-			from, to = path.Join(filepath.ToSlash(prefix), from), path.Join(filepath.ToSlash(prefix), to)
-			fmt.Fprintf(&out, "diff --git %s %s\n", quoted("a/"+from, ""), quoted("b/"+to, ""))
+		w, from, to := &out, f.From, cmp.Or(f.To, f.From)
+		if !edited {
+			w = &bareMoves
 		}
+		if moved || deleted || f.IsBinary() {
+			from, to = path.Join(filepath.ToSlash(prefix), from), path.Join(filepath.ToSlash(prefix), to)
+			fmt.Fprintf(w, "diff --git %s %s\n", quoted("a/"+from, ""), quoted("b/"+to, ""))
+		}
+		newName := quoted("b/"+to, "\t")
 		if moved {
-			fmt.Fprintf(&out, "rename from %s\nrename to %s\n", quoted(from, ""), quoted(to, ""))
+			fmt.Fprintf(w, "rename from %s\nrename to %s\n", quoted(from, ""), quoted(to, ""))
+		} else if deleted {
+			newName = "/dev/null"
+			w.WriteString("deleted file mode 100644\n")
 		}
 		switch {
 		case !edited:
 		case f.IsBinary():
-			fmt.Fprintf(&out, "index %x..%x\nGIT binary patch\n%s%s", blobID(f.Before), blobID(f.After), literal(f.After), literal(f.Before))
+			w.WriteString(binaryPatch(ctx, root, f))
 		default:
-			out.WriteString(udiff.Unified(quoted("a/"+from, "\t"), quoted("b/"+to, "\t"), string(f.Before), string(f.After)))
+			w.WriteString(udiff.Unified(quoted("a/"+from, "\t"), newName, string(f.Before), string(f.After)))
 		}
 	}
-	return out.String()
+	return out.String() + bareMoves.String()
+}
+
+// binaryPatch describes the content as git sees it, which is after it has converted line ends.
+func binaryPatch(ctx context.Context, root string, f File) string {
+	if bytes.Contains(f.Before, []byte("\r\n")) && convertsLineEnds(ctx, root, f) {
+		f.Before, f.After = bytes.ReplaceAll(f.Before, []byte("\r\n"), []byte("\n")), bytes.ReplaceAll(f.After, []byte("\r\n"), []byte("\n"))
+	}
+	var after [sha1.Size]byte
+	if f.To != "" {
+		after = blobID(f.After)
+	}
+	return fmt.Sprintf("index %x..%x\nGIT binary patch\n%s%s", blobID(f.Before), after, literal(f.After), literal(f.Before))
+}
+
+// convertsLineEnds follows gitattributes(5). To ask git for the content would run its filters.
+func convertsLineEnds(ctx context.Context, root string, f File) bool {
+	listed, _ := checkout.Git(ctx, root, "check-attr", "-z", "text", "eol", "--", f.From).Output()
+	attributes := map[string]string{"text": "unspecified", "eol": "unspecified"}
+	for fields := strings.Split(string(listed), "\x00"); len(fields) > 2; fields = fields[3:] {
+		attributes[fields[1]] = fields[2]
+	}
+	looksLikeText := bytes.IndexByte(f.Before, 0) < 0 && bytes.Count(f.Before, []byte("\r")) == bytes.Count(f.Before, []byte("\r\n"))
+	switch text := attributes["text"]; {
+	case text == "unset":
+		return false
+	case text == "auto":
+		return looksLikeText
+	case text == "set" || attributes["eol"] == "crlf" || attributes["eol"] == "lf":
+		return true
+	}
+	setting, _ := checkout.Git(ctx, root, "config", "core.autocrlf").Output()
+	return looksLikeText && slices.Contains([]string{"true", "yes", "on", "1", "input"}, strings.ToLower(strings.TrimSpace(string(setting))))
 }
 
 // quoted spells a path as git does, which ends one that has a space with afterSpace.

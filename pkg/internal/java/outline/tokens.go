@@ -1,6 +1,29 @@
 package outline
 
-import "iter"
+import (
+	"iter"
+	"strings"
+)
+
+// HasWord reports whether an identifier stands in the code or in a Javadoc comment.
+func (f *File) HasWord(word string) bool {
+	if !strings.Contains(f.code, word) {
+		return false
+	}
+	for i, t := range f.tokens {
+		if t.kind == identifier && f.word(i) == word {
+			return true
+		}
+	}
+	for _, doc := range f.docs {
+		for field := range strings.FieldsFuncSeq(f.code[doc.start:doc.end], func(r rune) bool { return r < 128 && !isWordByte(byte(r)) }) {
+			if field == word {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // Strings yields what stands between the quotes of each string and text block.
 func (f *File) Strings() iter.Seq[Span] {

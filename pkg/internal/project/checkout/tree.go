@@ -53,6 +53,7 @@ type Tree struct {
 	absent      []string
 	refusal     string
 	fingerprint Hash
+	staged      map[string]string // see With
 	// scanState is no part of the tree's value: it is replaced when stamps move
 	// and content does not.
 	scanState atomic.Pointer[scanState]
@@ -81,7 +82,12 @@ func newTree(root string, excluded []string, e *scanState) *Tree {
 func (t *Tree) Root() string { return t.root }
 
 // Abs returns where a path of the tree is on disk.
-func (t *Tree) Abs(path string) string { return filepath.Clean(locate(t.root, path)) }
+func (t *Tree) Abs(path string) string {
+	if abs := t.staged[path]; abs != "" {
+		return abs
+	}
+	return filepath.Clean(locate(t.root, path))
+}
 
 // Files returns the files, sorted by path. A nil Tree has none.
 func (t *Tree) Files() []File {

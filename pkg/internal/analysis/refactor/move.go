@@ -1,0 +1,132 @@
+package refactor
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"jatlas/jdtls"
+	"jatlas/pkg/internal/analysis/mention"
+	"jatlas/pkg/internal/framework"
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
+	"jatlas/pkg/internal/notice"
+	"jatlas/pkg/internal/program/source"
+)
+
+// Move puts a top-level type, with all else in its file, into another package of its source folder.
+func (c *Change) Move(ctx context.Context, t graph.Type, pkg string) error {
+	asked := mention.Symbol{Type: t}
+	if err := c.requireWritten(asked, cannotRefactor); err != nil {
+		return err
+	}
+	file, _ := c.before.FileOf(t)
+	if _, _, decl := mention.Declaration(c.before, asked); decl.Parent != nil {
+		return notice.Bad(cannotRefactor, t.Name()+" is not a top-level type", "Move the type that holds it.")
+	}
+	if pkg == t.Package() {
+		return nil
+	}
+	moved, files := new(newNames), []string{file.Path}
+	add := func(class graph.Type) {
+		moved.add(mention.Symbol{Type: class}, pkg+"."+strings.TrimPrefix(class.Name(), t.Package()+"."))
+	}
+	for _, class := range c.topLevelClasses(file) {
+		add(class)
+		for _, d := range mention.DerivedFrom(c.before, mention.Symbol{Type: class}) {
+			if other, ok := c.before.FileOf(d.Type); ok && d.IsType() && other.Generated {
+				add(d.Type)
+				files = append(files, other.Path)
+			}
+		}
+	}
+	edits, err := c.bench.Move(ctx, files, pkg)
+	if err != nil {
+		return err
+	}
+	c.draft.editAll(edits)
+	for _, twin := range c.before.Sources.TypesNamed(asked.Name()) { // one for each release of a multi-release jar
+		if twin.Name == t.Name() && twin.File.Module == file.Module && !twin.File.Generated {
+			c.moveFile(twin.File, pkg)
+		}
+	}
+	var words []string
+	for _, s := range moved.symbols {
+		words = append(words, s.Name())
+		c.checkMove(s.Type, pkg, moved.names[s])
+		c.moveResources(s.Type, moved.names[s])
+	}
+	c.respell(moved, slices.DeleteFunc(mention.Outside(c.before, moved.symbols), func(m mention.Mention) bool {
+		return m.Certainty == mention.Possible && !strings.Contains(m.Text, strings.ReplaceAll(m.Of.ID(), ".", "/")) // The simple name stays.
+	}))
+	if len(c.breaks) == 0 {
+		if err := c.resolve(ctx, filesWith(c.before, words, []graph.Type{t}), nil, words); err != nil {
+			return err
+		}
+		if err := c.judge(ctx, renaming); err != nil {
+			return err
+		}
+	}
+	return c.refusal(fmt.Sprintf("moving %s to %s", t.Name(), pkg), "Choose another package, or first change those places.")
+}
+
+func (c *Change) topLevelClasses(file *source.File) (classes []graph.Type) {
+	for _, class := range c.before.ClassesOf(file) {
+		if _, _, decl := mention.Declaration(c.before, mention.Symbol{Type: class}); decl != nil && decl.Parent == nil {
+			classes = append(classes, class)
+		}
+	}
+	return classes
+}
+
+func (c *Change) moveFile(file *source.File, pkg string) {
+	root := strings.TrimSuffix(path.Dir(file.Path), strings.ReplaceAll(file.Package(), ".", "/"))
+	if places := c.before.Sources.Around(file.Path); root == path.Dir(file.Path) && len(places) > 0 {
+		root = places[0].Dir // The file is not in its package's folder.
+	}
+	c.draft.file(file.Path).to = path.Join(root, strings.ReplaceAll(pkg, ".", "/"), path.Base(file.Path))
+	if _, name := c.draft.outline(file.Path).ImportSpans(); file.Package() == "" {
+		c.draft.edit(file.Path, jdtls.Edit{Text: "package " + pkg + ";\n\n"})
+	} else {
+		c.draft.edit(file.Path, jdtls.Edit{Start: name.Start, End: name.End, Text: pkg})
+	}
+}
+
+// checkMove looks for what goes by a type's package, and that no compiler checks.
+func (c *Change) checkMove(t graph.Type, pkg, name string) {
+	at := c.before.LocateType(t)
+	if other, ok := t.Home().Type(name); ok {
+		c.wouldBreak(c.before.LocateType(other), "%s exists", name)
+	}
+	if scanner, ok := framework.ScannerLeft(c.before.Graph, t, pkg); ok {
+		c.wouldBreak(c.before.LocateType(scanner), "this finds %s by scanning packages, and does not scan %s", t.Name(), pkg)
+	}
+	for _, class := range append(mention.Nested(c.before, t), t) {
+		for m := range class.Methods() {
+			c.checkOverridesAcross(m, t)
+			for site := range m.Code().Sites() {
+				if site.Ref.Owner() == "java.lang.Class" && slices.Contains([]string{"getResource", "getResourceAsStream", "getPackage", "getPackageName"}, site.Ref.Name()) {
+					at.Line = site.Line
+					c.Gaps = append(c.Gaps, notice.Notef("unjudged-mention", "%s at %s may depend on the package; check it.", site.Ref.Name(), at.Place()))
+				}
+			}
+		}
+	}
+}
+
+// checkOverridesAcross finds a method that is visible only in its package. Without
+// @Override, it would silently cease to override or to be overridden.
+func (c *Change) checkOverridesAcross(m graph.Method, moved graph.Type) {
+	home, _ := c.before.FileOf(moved)
+	for _, other := range family(m)[1:] {
+		upper := other
+		if !slices.Contains(m.Overridden(), other) {
+			upper = m
+		}
+		if file, _ := c.before.FileOf(other.Type); file != home && !upper.Is(segment.Public|segment.Protected) {
+			c.wouldBreak(c.before.Locate(upper.Node()), "%s is visible only in its package, so %s and %s would be unrelated", m.Name(), m.ID(), other.ID())
+		}
+	}
+}
