@@ -203,6 +203,7 @@ func TestEveryCommandLeavesForeignFiles(t *testing.T) {
 				"callers": {"Names#tidy"}, "callees": {"Reception#welcome"}, "path": {"Reception#welcome", "Names#tidy"},
 				"rename": {"Names#tidy", "neat"}, "impact": {"Names#tidy"}, "upgrade": {library, library}, "completion": {"bash"},
 				"serve": {"--port", "0"}, "flow": {"Reception#welcome"},
+				"signature": {"Names#tidy", "neat(String name)"}, "move": {"greet.Names", "greet.text"}, "delete": {"Reception#welcome"},
 			}
 			run := func(args ...string) {
 				if seed == 0 {

@@ -1,5 +1,5 @@
 // Package compiler compiles the Java of a project's model, and answers what needs
-// a compiler: references, renames and decompiled classes.
+// a compiler: references, refactorings and decompiled classes.
 //
 // Each Java compilation becomes a unit: a folder in the cache with a copy of
 // exactly its sources, which JDT.LS builds as one Eclipse project. Units are built

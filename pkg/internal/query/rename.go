@@ -28,8 +28,8 @@ generated names, XML and settings included. It is compiled first. Nothing is wri
 		}},
 		Tool: &Tool{
 			Name: "previewRename", Title: "Preview a rename",
-			Description: "Get the diff that renames a type, method or field everywhere, overrides included. " +
-				"Nothing is written: apply it with git apply. Rows are lines.",
+			Description: "Get the diff that renames a type, method or field everywhere, Lombok names, XML and settings included. " +
+				"It is compiled first. Apply it with git apply patchFile.",
 			Example: `{"symbol": "Inventory#reserve", "new": "hold"}`,
 		},
 		NeedsImport: true,
