@@ -22,10 +22,12 @@ type refactoringOptions struct {
 
 // An attemptedRefactoring is one line of the journal.
 type attemptedRefactoring struct {
-	Command           []string
-	Offered, Complete bool
-	Said              string // the refusal, or the notes of an incomplete answer
-	Seconds           float64
+	Command []string
+	// Offered says that the answer is a complete diff, and Doubted that it is an incomplete
+	// one, which asks for work by hand and so is not applied.
+	Offered, Doubted bool
+	Said             string // the refusal, or the notes of an incomplete answer
+	Seconds          float64
 	// Commit has it applied, on top of the earlier ones.
 	Commit string
 	// Built says that the project's own build has judged it, and Broke what went wrong.
@@ -117,10 +119,11 @@ func (r *refactoringRun) attempt(n int) attemptedRefactoring {
 	}
 	began := time.Now()
 	r.reply(&answer, a.Command...)
-	a.Seconds, a.Offered, a.Complete = time.Since(began).Seconds(), answer.PatchFile != "" && len(answer.Remaining) == 0, answer.Complete
+	a.Seconds, a.Offered = time.Since(began).Seconds(), answer.PatchFile != "" && answer.Complete && len(answer.Remaining) == 0
+	a.Doubted = answer.PatchFile != "" && !a.Offered
 	if answer.Error != nil {
 		a.Said = fmt.Sprintf("%.600s", fmt.Sprint(*answer.Error))
-	} else if !a.Offered || !a.Complete {
+	} else if !a.Offered {
 		a.Said = fmt.Sprintf("%.600s", fmt.Sprint(answer.Notes))
 	}
 	if a.Offered {
@@ -233,13 +236,13 @@ func passedIn(report string) (tests []string) {
 }
 
 func (r *refactoringRun) report() {
-	var offered, complete, sound float64
+	var offered, doubted, sound float64
 	for _, a := range r.Journal {
 		if a.Offered {
 			offered++
 		}
-		if a.Offered && a.Complete {
-			complete++
+		if a.Doubted {
+			doubted++
 		}
 		if a.Built && a.Broke == "" {
 			sound++
@@ -250,6 +253,6 @@ func (r *refactoringRun) report() {
 	}
 	name, asked := filepath.Base(r.b.folderGiven), series{float64(len(r.Journal))}
 	r.b.report("Refactorings offered on "+name, "", series{offered}, "asked for", asked, atLeast(0.85))
-	r.b.report("Offered with a complete answer", "", series{complete}, "asked for", asked, target{})
+	r.b.report("Not counted as offered: a diff with places to check by hand", "", series{doubted}, "asked for", asked, target{})
 	r.b.report(fmt.Sprintf("Applied, built, and kept %d tests passing", len(r.Passing)), "", series{sound}, "offered", series{offered}, atLeast(1))
 }

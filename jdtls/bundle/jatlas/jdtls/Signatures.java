@@ -36,6 +36,8 @@ final class Signatures {
 
   /** The request cannot be understood, or asks for what Eclipse does not change. */
   private static final class Mistake extends Exception {
+    private static final long serialVersionUID = 1;
+
     Mistake(String message) {
       super(message);
     }

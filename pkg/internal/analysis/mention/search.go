@@ -12,6 +12,7 @@ import (
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
+	"jatlas/pkg/internal/project/layout"
 )
 
 // maxSearchedBytes passes over data, which is larger than any file of settings or templates.
@@ -19,7 +20,7 @@ const maxSearchedBytes = 2 << 20
 
 // machineRead lists the endings of the files that are searched even outside the folders of resources.
 var machineRead = []string{
-	".xml", ".properties", ".yml", ".yaml", ".toml", ".conf", ".gradle", ".kts", ".sh", ".bat", ".pro", ".MF",
+	".xml", ".properties", ".yml", ".yaml", ".toml", ".conf", ".sh", ".bat", ".pro", ".MF",
 	".jsp", ".jspx", ".jspf", ".tag", ".xhtml", ".ftl", ".ftlh", ".vm", ".mustache",
 }
 
@@ -103,7 +104,7 @@ func (f *finder) search() {
 func (f *finder) passages() (all []passage) {
 	for _, file := range f.Tree.Files() {
 		source, isSource := f.Sources.File(file.Path)
-		isRead := slices.Contains(machineRead, path.Ext(file.Path)) || len(f.Sources.Around(file.Path)) > 0 && path.Ext(file.Path) != ".java"
+		isRead := slices.Contains(machineRead, path.Ext(file.Path)) || layout.IsBuildFile(file.Path) || len(f.Sources.Around(file.Path)) > 0 && path.Ext(file.Path) != ".java"
 		switch {
 		case isSource && source.IsJava() && !source.Generated:
 			d := f.document(file.Path)
