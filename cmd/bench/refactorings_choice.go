@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A sample is one of the project's main files, picked at random.
@@ -15,7 +16,10 @@ type sample struct {
 	*rand.Rand
 	path, text, class string
 	number            int // makes new names unique
+	unused            func() []finding
 }
+
+type finding struct{ From string }
 
 // A member is one that "describe" lists.
 type member struct{ ID, Kind, Signature string }
@@ -31,10 +35,15 @@ func pick[T any](random *rand.Rand, list []T) T { return list[random.IntN(len(li
 // choose returns the command of the n-th refactoring. The kinds take turns. Whether jatlas
 // would offer it plays no part, except that what is deleted is code that "check" finds unused.
 func (r *refactoringRun) choose(random *rand.Rand, n int) []string {
-	kinds := []func(sample) []string{r.renameMember, r.changeSignature, moveType, r.deleteUnused, r.removeImports, renameType, r.renameMember}
+	kinds := []func(sample) []string{r.renameMember, r.changeSignature, moveType, deleteUnused, r.removeImports, renameType, r.renameMember}
 	files := strings.Split(r.git("ls-files", "*src/main/java/*.java", ":!*-info.java"), "\n")
+	unused := sync.OnceValue(func() []finding {
+		var checked struct{ Findings []finding }
+		r.reply(&checked, "check", "--unused", "--limit", "0")
+		return checked.Findings
+	})
 	for try := range 1000 {
-		s := sample{Rand: random, path: pick(random, files), number: n}
+		s := sample{Rand: random, path: pick(random, files), number: n, unused: unused}
 		_, below, _ := strings.Cut(s.path, "src/main/java/")
 		s.text, s.class = string(must(os.ReadFile(filepath.Join(r.dir, s.path)))), strings.ReplaceAll(strings.TrimSuffix(below, ".java"), "/", ".")
 		if command := kinds[(n+try/20)%len(kinds)](s); command != nil { // A kind may have run out of subjects.
@@ -115,13 +124,11 @@ func splitParameters(list string) (params []string) {
 	return params
 }
 
-func (r *refactoringRun) deleteUnused(s sample) []string {
-	var checked struct{ Findings []struct{ Rule, From string } }
-	r.reply(&checked, "check", "--unused", "--limit", "0")
-	if len(checked.Findings) == 0 {
-		return nil
+func deleteUnused(s sample) []string {
+	if unused := s.unused(); len(unused) > 0 {
+		return []string{"delete", pick(s.Rand, unused).From}
 	}
-	return []string{"delete", pick(s.Rand, checked.Findings).From}
+	return nil
 }
 
 var singleImport = regexp.MustCompile(`(?m)^import [\w. ]+;\r?\n`)

@@ -32,6 +32,7 @@ var (
 	// A string that is given to one of these may name a member.
 	reflectiveLabel = lazyPattern(`(?i)method|field|property|invoke|updater|^find(virtual|static|special|getter|setter|varhandle)`)
 	openExpression  = lazyPattern(`([$#*]\{|\{\{)[^}]*$|\$!?[\w.]+\.$`)
+	beforeEntity    = lazyPattern(`(?i)(^|\b(from|join|update|into|as))\s*$|[,(=]\s*$`)
 	hasExpression   = lazyPattern(`[$#*]\{|\{\{|\$!?\w+\.`)
 )
 
@@ -193,7 +194,7 @@ func (f *finder) mayMean(in passage, at int, word string, s Symbol, role func() 
 		return (alone || inExpression || strings.HasSuffix(before, "@")) && role() == framework.Component
 	case s.IsType():
 		// A query names an entity, and a message may name any class.
-		return !dotted && (alone && in.isJava || (in.isJava || path.Ext(in.path) == ".xml") && role() == framework.Entity)
+		return !dotted && (alone && in.isJava || (alone || beforeEntity().MatchString(before)) && role() == framework.Entity)
 	case s.Field != "" && field.Flags().Has(segment.Enum):
 		return (alone || inExpression || !in.isJava && path.Ext(in.path) != ".html") && (namesOwner() || role() != "")
 	case in.isJava && alone && (reflectiveLabel().MatchString(framework.LabelOf(in.File, in.span)) || strings.Contains(in.Text, "java.lang.reflect")) && namesOwner():
