@@ -186,7 +186,9 @@ func (f *finder) mayMean(in passage, at int, word string, s Symbol, role func() 
 	isData := func() bool {
 		return !slices.Contains([]framework.Role{"", framework.Component, framework.Repository}, role())
 	}
-	namesOwner := func() bool { return framework.Words(in.Text, symbol.SimpleName(s.Type.Name())) != nil }
+	namesOwner := func() bool {
+		return slices.ContainsFunc(s.Type.Descendants(), func(t graph.Type) bool { return framework.Words(in.Text, symbol.SimpleName(t.Name())) != nil })
+	}
 	field, _ := fieldOf(s)
 
 	switch {
@@ -200,7 +202,10 @@ func (f *finder) mayMean(in passage, at int, word string, s Symbol, role func() 
 	case in.isJava && alone && (reflectiveLabel().MatchString(framework.LabelOf(in.File, in.span)) || strings.Contains(in.Text, "java.lang.reflect")) && namesOwner():
 		return true
 	case word == propertyOf(s) && in.isJava:
-		return (alone || dotted) && isData()
+		// A test may know a class only by what it sends, and a query by another class's association.
+		file, _ := f.Sources.File(in.path)
+		isQuery := dotted && strings.Contains(in.text, " ") && role() == framework.Entity
+		return (alone || dotted) && isData() && (file.Test || isQuery || namesOwner())
 	case word == propertyOf(s):
 		return inExpression && !f.isSetting(in) && (dotted || isData()) ||
 			quoted && (namesOwner() || isData() && (path.Ext(in.path) == ".json" || isTemplate && hasExpression().MatchString(in.text)))
