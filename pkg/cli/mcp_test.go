@@ -143,7 +143,7 @@ func TestOfficialClientOnShop(t *testing.T) {
 		call("analyzeCallGraph", `{"command": "callers", "className": "shop.OrderService", "methodName": "place"}`,
 			`"totalNodes":1,"nodes":\[{"method":"shop.OrderService:place\(shop.Order\)"`, `"shop.web.OrderController:create\(`, `"complete":true`).without("ReportController"),
 		call("traceCalls", `{"symbol": "StockInventory#reserve", "depth": "2", "excludeTests": true}`,
-			`\n  ← OrderService#place\(Order\)  core/src/main/java/shop/OrderService.java:28  \[via Inventory#reserve\(String,int\)\]  inventory.reserve\(.*\n`+
+			`\n  ← OrderService#place\(Order\)  core/src/main/java/shop/OrderService.java:28  \[via Inventory\]  inventory.reserve\(.*\n`+
 				`    ← OrderController#create\(\S+\)  server/web/src/main/java/shop/web/OrderController.java:28`).without("Test"),
 		call("traceCalls", `{"symbol": "OrderService#plac"}`, `^Unknown name`, `place\(`).failing(),
 		call("analyzeCallGraph", `{"command": "status"}`, `"scanned":true`, `"dbFileSize":[1-9]`, `"restartCount":0`),
@@ -174,7 +174,7 @@ func TestOfficialClientOnCommonsLang(t *testing.T) {
 		call("analyzeCallGraph", `{"command": "callers", "className": "StringUtils", "methodName": "isBlank"}`,
 			`"org.apache.commons.lang3.Validate:notBlank\(java.lang.CharSequence,java.lang.String,java.lang.Object\[\]\)"`),
 		call("traceCalls", `{"symbol": "MultiBackgroundInitializer#initialize", "depth": 0}`, `BackgroundInitializer\$InitializationTask#call\(\).*via`),
-		call("traceCalls", `{"symbol": "FastDatePrinter.TwoDigitYearField#estimateLength"}`, `FastDatePrinter#init\(\).*\[via FastDatePrinter\$Rule#estimateLength\(\)\]`),
+		call("traceCalls", `{"symbol": "FastDatePrinter.TwoDigitYearField#estimateLength"}`, `FastDatePrinter#init\(\).*\[via FastDatePrinter\$Rule\]`),
 	})
 }
 

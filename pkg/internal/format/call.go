@@ -23,7 +23,7 @@ type Call struct {
 	// Test says that either end is test code.
 	Test bool `json:"test"`
 	// Text is the site's source line, and Accessor says that the callee is a plain getter or
-	// setter. Only the answers of callers, callees and path have them.
+	// setter of the project. Only the answers of callers, callees and path have them.
 	Text     string `json:"text"`
 	Accessor bool   `json:"accessor"`
 }

@@ -60,8 +60,8 @@ func (w *treeWriter) write(b *branch, indent int) {
 	}
 	if via := b.call.Declared; kind == "dispatch" && via != "" && via != b.end.id && via != b.parent.end.id {
 		kind = "via " + w.spell.withoutPackage(via)
-		if _, member, _ := symbol.Split(via); !w.tree.toCallers && strings.Contains(b.end.id, "#"+member+"(") {
-			kind, _, _ = strings.Cut(kind, "#") // the row has just named the method
+		if _, member, _ := symbol.Split(via); strings.Contains(b.call.Callee, "#"+member+"(") {
+			kind, _, _ = strings.Cut(kind, "#") // the callee's line names the method
 		}
 	}
 	repetition := w.tree.repetition(b)

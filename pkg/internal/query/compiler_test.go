@@ -131,6 +131,27 @@ func TestAskingTheCompiler(t *testing.T) {
 		r.shows(strings.Join(references(r, "Parcel#address", "ddress"), "\n"), "shop.Label#isFor(shop.Parcel) 8", "shop.LabellerImpl#label(shop.Parcel)", "!shop.Parcel#", "!shop.Parcel ")
 	})
 
+	run("a written type wins over a generated namesake", func(r reader) {
+		fixture.Write(r, dir, core+"own/LabellerImpl.java", "package shop.own; public class LabellerImpl {}")
+		want(r, []string{read(r, Describe{Symbol: "LabellerImpl"}).ID, read(r, Source{Type: "LabellerImpl"}).Type}, "shop.own.LabellerImpl", "shop.own.LabellerImpl")
+		fixture.Check(r, os.RemoveAll(filepath.Join(dir, core, "own")))
+		want(r, []string{read(r, Describe{Symbol: "LabellerImpl"}).ID}, "shop.LabellerImpl")
+	})
+
+	run("main code comes before tests", func(r reader) {
+		// The first caller by name, and the shortest path, are the test's.
+		const test = "core/src/test/java/shop/Aisle.java"
+		fixture.Write(r, dir, core+"Walk.java", "package shop; class Walk { void start() { step(); } void step() { far(); } void far() { end(); } static void end() {} }")
+		fixture.Write(r, dir, test, "package shop; class Aisle extends Walk { void step() { end(); } }")
+		r.Limit = 1
+		callers := read(r, Calls{"Walk#end", Callers, Walk{Depth: 1}})
+		paths := read(r, Path{From: "Walk#start", To: "Walk#end"})
+		want(r, []string{callers.Calls[0].Caller, Remainders(callers), paths.Paths[0][1].Caller, Remainders(paths)},
+			"shop.Walk#far()", " (direct calls in tests: 1)", "shop.Walk#step()", " (paths through tests: 1)")
+		fixture.Check(r, os.Remove(filepath.Join(dir, test)))
+		fixture.Check(r, os.Remove(filepath.Join(dir, core, "Walk.java")))
+	})
+
 	run("readers and writers", func(r reader) {
 		uses := func(q References) string { return read(r, q).Text() }
 		r.shows(uses(References{Symbol: "Parcel#address", Access: "write"}), "No references")

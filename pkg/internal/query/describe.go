@@ -247,7 +247,8 @@ func (a *DescribeAnswer) Text() string {
 		format.WriteRow(&b, 0, a.Signature)
 	}
 	if a.Doc != "" {
-		b.WriteString("\n" + strings.TrimSpace(a.Doc) + "\n")
+		lines := slices.DeleteFunc(slices.Collect(strings.Lines(a.Doc)), func(line string) bool { return strings.HasPrefix(line, "@author ") })
+		b.WriteString("\n" + strings.TrimSpace(strings.Join(lines, "")) + "\n")
 	}
 	members := memberLines(a.Members)
 	above, below := "Supertypes", "Subtypes"

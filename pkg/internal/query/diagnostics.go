@@ -107,8 +107,13 @@ func (a *DiagnosticsAnswer) Text() string {
 		return a.emptyText("No errors or warnings")
 	}
 	var b strings.Builder
+	var files []string
 	for _, d := range a.Diagnostics {
-		fmt.Fprintf(&b, "%s:%d:%d: %s: %s\n", d.File, d.Line, d.Column, d.Severity, d.Message)
+		files = append(files, d.File)
+	}
+	spell := format.NewAbbreviator(nil, files)
+	for _, d := range a.Diagnostics {
+		fmt.Fprintf(&b, "%s:%d:%d: %s: %s\n", spell.Place(d.File), d.Line, d.Column, d.Severity, d.Message)
 	}
 	fmt.Fprintf(&b, "\n%s, %s.%s\n", format.Counted(a.Failing, "error"), format.Counted(a.Total-a.Failing, "other message"), others)
 	return b.String()
@@ -140,7 +145,7 @@ func (q Diagnostics) answer(ctx context.Context, s *session) (Answer, error) {
 	if err := s.withCompiler(ctx, "diagnostics"); err != nil {
 		return nil, err
 	}
-	a := &DiagnosticsAnswer{Gate: s.gate(s.outcome())}
+	a := &DiagnosticsAnswer{Gate: s.gate(s.ofAnyGap())}
 	basis := s.state.NewBasis()
 	asked := map[string]bool{}
 	var types []string

@@ -119,12 +119,13 @@ func (a *EntryPointsAnswer) Text() string {
 		return a.emptyText("No entry points match")
 	}
 	var b strings.Builder
-	writeEntryPoints(&b, 0, a.EntryPoints)
-	return b.String()
-}
-
-func writeEntryPoints(b *strings.Builder, indent int, entries []EntryPoint) {
-	for _, e := range entries {
-		format.WriteRow(b, indent, e.Kind, e.Label, format.ShortName(e.Method), e.Place())
+	var ids, files []string
+	for _, e := range a.EntryPoints {
+		ids, files = append(ids, e.Method), append(files, e.File)
 	}
+	spell := format.NewAbbreviator(ids, files)
+	for _, e := range a.EntryPoints {
+		format.WriteRow(&b, 0, e.Kind, e.Label, spell.Name(e.Method, e.File), spell.Place(e.File, e.Line))
+	}
+	return b.String()
 }

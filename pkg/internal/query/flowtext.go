@@ -32,7 +32,7 @@ func (a *FlowAnswer) Text() string {
 		return a.emptyText("No table, queue, service or property is used")
 	}
 	for detail := withChains; ; detail++ {
-		var b strings.Builder
+		b := flowText{said: map[string]bool{}}
 		if a.Direction == FlowUp {
 			a.writeUp(&b, detail)
 		} else {
@@ -45,6 +45,18 @@ func (a *FlowAnswer) Text() string {
 			return b.String()
 		}
 	}
+}
+
+// A flowText says the place, the SQL and the chain of each use once.
+type flowText struct {
+	strings.Builder
+	said map[string]bool
+}
+
+func (b *flowText) isNew(what string) bool {
+	said := b.said[what]
+	b.said[what] = true
+	return !said
 }
 
 // grouped returns effects by a heading, in the order of each group's first.
@@ -62,10 +74,10 @@ func grouped(effects []Effect, heading func(Effect) string) (headings []string, 
 
 func kindAndTarget(e Effect) string { return e.Kind + " " + e.Target }
 
-func (a *FlowAnswer) writeDown(b *strings.Builder, detail int) {
+func (a *FlowAnswer) writeDown(b *flowText, detail int) {
 	marks := format.EntryMarks(a.EntryPoints)
 	for _, id := range a.Targets[:min(len(a.Targets), maxIdleTargets)] {
-		format.WriteRow(b, 0, symbol.Short(id), format.Bracketed(marks[id]))
+		format.WriteRow(&b.Builder, 0, symbol.Short(id), format.Bracketed(marks[id]))
 	}
 	headings, groups := grouped(a.Effects, kindAndTarget)
 	for _, heading := range headings {
@@ -73,7 +85,7 @@ func (a *FlowAnswer) writeDown(b *strings.Builder, detail int) {
 	}
 }
 
-func (a *FlowAnswer) writeUp(b *strings.Builder, detail int) {
+func (a *FlowAnswer) writeUp(b *flowText, detail int) {
 	entries := map[string][]string{}
 	for _, e := range a.EntryPoints {
 		label := e.Label
@@ -85,7 +97,7 @@ func (a *FlowAnswer) writeUp(b *strings.Builder, detail int) {
 	const unreached = "from no entry point"
 	headings, groups := grouped(a.Effects, kindAndTarget)
 	for _, heading := range headings {
-		format.WriteRow(b, 0, heading)
+		format.WriteRow(&b.Builder, 0, heading)
 		starts, effects := grouped(groups[heading], func(e Effect) string {
 			if labels := entries[e.Chain[0].Caller]; labels != nil {
 				return strings.Join(labels, "; ")
@@ -102,17 +114,21 @@ func (a *FlowAnswer) writeUp(b *strings.Builder, detail int) {
 	}
 }
 
-func writeEffects(b *strings.Builder, indent int, heading string, effects []Effect, detail int) {
+func writeEffects(b *flowText, indent int, heading string, effects []Effect, detail int) {
 	if detail <= withSQL {
-		format.WriteRow(b, indent, heading)
+		format.WriteRow(&b.Builder, indent, heading)
 		for _, e := range effects {
 			last := e.Chain[len(e.Chain)-1]
-			format.WriteRow(b, indent+1, shortUser(last.Caller), last.Place())
-			if e.SQL != "" {
-				format.WriteRow(b, indent+2, e.SQL)
+			place := last.Place()
+			if !b.isNew(last.Caller + place) {
+				place = ""
 			}
-			if detail == withChains && len(e.Chain) > 1 {
-				format.WriteRow(b, indent+2, briefChain(e.Chain))
+			format.WriteRow(&b.Builder, indent+1, shortUser(last.Caller), place)
+			if e.SQL != "" && b.isNew(last.Caller+e.SQL) {
+				format.WriteRow(&b.Builder, indent+2, e.SQL)
+			}
+			if detail == withChains && len(e.Chain) > 1 && b.isNew(briefChain(e.Chain)) {
+				format.WriteRow(&b.Builder, indent+2, briefChain(e.Chain))
 			}
 		}
 		return
@@ -128,7 +144,7 @@ func writeEffects(b *strings.Builder, indent int, heading string, effects []Effe
 	} else if len(uses) > most {
 		uses = append(uses[:most], fmt.Sprintf("and %d more", len(uses)-most))
 	}
-	format.WriteRow(b, indent, heading, strings.Join(uses, ", "))
+	format.WriteRow(&b.Builder, indent, heading, strings.Join(uses, ", "))
 }
 
 // shortUser names a method or a statement without its package and parameters.

@@ -14,6 +14,8 @@ const (
 	screenRows = 6
 	// screenChains is how many of those have their chain.
 	screenChains = 3
+	// namedTests is the most further tests of a class that its row names, if it calls the change.
+	namedTests = 3
 	// commentRows keeps each folded list of a comment, and so the comment, within the
 	// 65,536 characters that GitHub takes.
 	commentRows = 40
@@ -38,6 +40,11 @@ func (a *ImpactAnswer) sections(most int) []impactSection {
 		return rows
 	}
 	var contracts, entries []impactRow
+	var files []string
+	for _, entry := range a.EntryPoints {
+		files = append(files, entry.File)
+	}
+	spell := format.NewAbbreviator(nil, files)
 	for _, c := range a.Contracts {
 		row := impactRow{name: format.ShortName(c.Name), remark: c.Change}
 		if len(c.Users) > 0 {
@@ -50,7 +57,7 @@ func (a *ImpactAnswer) sections(most int) []impactSection {
 	}
 	for _, entry := range a.EntryPoints {
 		chain := append([]Call{{Callee: entry.Method}}, entry.Why...)
-		entries = append(entries, impactRow{entry.Label, strings.TrimSuffix(entry.Kind+", "+entry.Place(), ", "), format.InlineChain(abridged(chain))})
+		entries = append(entries, impactRow{entry.Label, strings.TrimSuffix(entry.Kind+", "+spell.Place(entry.File, entry.Line), ", "), format.InlineChain(abridged(chain))})
 	}
 	return slices.DeleteFunc([]impactSection{
 		{"Changed, and reached by no test", names(a.Untested), true},
@@ -63,21 +70,25 @@ func (a *ImpactAnswer) sections(most int) []impactSection {
 
 // testRows has a row for each test or, if those are too many, for each class.
 func (a *ImpactAnswer) testRows(most int) (rows []impactRow) {
-	perClass, shown := map[string]int{}, map[string]bool{}
+	perClass, shown := map[string][]string{}, map[string]bool{}
 	for _, test := range a.Tests {
-		perClass[test.Class]++
+		perClass[test.Class] = append(perClass[test.Class], test.Method)
 	}
 	for _, test := range a.Tests {
 		row := impactRow{test.Class + "#" + test.Method, test.Reason, format.InlineChain(abridged(test.Why))}
 		if test.Excluded {
 			row.remark += ", not run by the build"
 		}
-		if len(a.Tests) > most && perClass[test.Class] > 1 {
+		if len(a.Tests) > most && len(perClass[test.Class]) > 1 {
 			if shown[test.Class] {
 				continue
 			}
 			shown[test.Class] = true
-			row.remark += fmt.Sprintf(", and %d more of its class", perClass[test.Class]-1)
+			if others := perClass[test.Class][1:]; len(others) <= namedTests && test.Reason == "calls" {
+				row.remark += "; also " + strings.Join(others, ", ")
+			} else {
+				row.remark += fmt.Sprintf(", and %d more of its class", len(others))
+			}
 		}
 		rows = append(rows, row)
 	}

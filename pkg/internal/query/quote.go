@@ -38,7 +38,8 @@ func (q *quoter) line(at Location) string {
 func (q *quoter) quotedCall(edge graph.Edge, depth int) Call {
 	call := q.call(edge, depth)
 	call.Text = q.line(call.Location)
-	_, _, call.Accessor = edge.To.Method.Accesses()
-	call.Accessor = call.Accessor && edge.To.Lambda == ""
+	if to := edge.To; to.Lambda == "" && to.Method.Valid() && to.Method.Type.Origin() == graph.Project {
+		_, _, call.Accessor = to.Method.Accesses()
+	}
 	return call
 }

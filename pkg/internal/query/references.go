@@ -95,7 +95,8 @@ func (a *ReferencesAnswer) Text() string {
 		files = append(files, r.File)
 	}
 	var b strings.Builder
-	spell, imports, possible := format.NewAbbreviator(nil, files), 0, false
+	var possible [][]Reference
+	spell, imports := format.NewAbbreviator(nil, files), 0
 	for rest := a.References; len(rest) > 0; {
 		first, n := rest[0], 1
 		for n < len(rest) && rest[n].File == first.File && rest[n].Possible == first.Possible {
@@ -103,11 +104,7 @@ func (a *ReferencesAnswer) Text() string {
 		}
 		rows := slices.CompactFunc(slices.Clone(rest[:n]), func(x, y Reference) bool { return x.Line == y.Line && x.Access == y.Access })
 		if rest = rest[n:]; first.Possible {
-			if !possible {
-				b.WriteString("Possibly, by name alone:\n")
-			}
-			possible = true
-			writePossible(&b, spell, rows)
+			possible = append(possible, rows)
 			continue
 		}
 		for len(rows) > 1 && rows[0].In != "" && strings.HasPrefix(rows[0].Text, "import ") {
@@ -116,6 +113,7 @@ func (a *ReferencesAnswer) Text() string {
 		format.WriteRow(&b, 0, spell.Place(first.File))
 		writeReferences(&b, rows)
 	}
+	writePossible(&b, spell, possible)
 	if imports > 0 {
 		fmt.Fprintf(&b, "Not listed: %s in these files.\n", format.Counted(imports, "import"))
 	}
@@ -135,13 +133,31 @@ func writeReferences(b *strings.Builder, rows []Reference) {
 	}
 }
 
-// writePossible gives a file's possible mentions one row, with the text of the last.
-func writePossible(b *strings.Builder, spell *format.Abbreviator, rows []Reference) {
-	lines := make([]int, len(rows))
-	for i, r := range rows {
-		lines[i] = r.Line
+// maxPossibleFiles is the most Java files whose strings the text names one by one.
+const maxPossibleFiles = 3
+
+// writePossible gives each file's possible mentions one row, with the text of the last. A
+// word that is in the strings of many Java files is a common one, and is only counted there.
+func writePossible(b *strings.Builder, spell *format.Abbreviator, byFile [][]Reference) {
+	inJava := func(rows []Reference) bool { return rows[0].In != "" }
+	listed := slices.DeleteFunc(slices.Clone(byFile), inJava)
+	counted := len(byFile) - len(listed)
+	if counted <= maxPossibleFiles {
+		listed, counted = byFile, 0
 	}
-	format.WriteRow(b, 1, spell.Place(rows[0].File, lines...), format.Excerpt(rows[len(rows)-1].Text))
+	if len(byFile) > 0 {
+		b.WriteString("Possibly, by name alone:\n")
+	}
+	for _, rows := range listed {
+		lines := make([]int, len(rows))
+		for i, r := range rows {
+			lines[i] = r.Line
+		}
+		format.WriteRow(b, 1, spell.Place(rows[0].File, lines...), format.Excerpt(rows[len(rows)-1].Text))
+	}
+	if counted > 0 {
+		format.WriteRow(b, 1, fmt.Sprintf("strings in %d Java files, which grep finds", counted))
+	}
 }
 
 // memberInFile names a declaration without its parameters, or the class that its file is named for.

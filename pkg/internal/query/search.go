@@ -85,7 +85,7 @@ func (q Search) answer(ctx context.Context, s *session) (Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &SearchAnswer{Query: q.Name, Of: ofTypes, Outcome: s.outcome()}
+	a := &SearchAnswer{Query: q.Name, Of: ofTypes, Outcome: s.ofAnyGap()}
 	if s.state.Graph == nil {
 		a.gap(s.classpathPending())
 	}

@@ -74,11 +74,7 @@ func (s *session) pageEnd(rows int) int {
 }
 
 // confined starts an answer that adds only the gaps that can alter it.
-func (s *session) confined() Outcome {
-	o := Outcome{Complete: true}
-	o.note(s.state.Model.Notes...)
-	return o
-}
+func (s *session) confined() Outcome { return Outcome{Complete: true} }
 
 // ofAllCode starts an answer that rests on all the compiled code.
 func (s *session) ofAllCode(withoutTests bool) Outcome {
@@ -89,10 +85,17 @@ func (s *session) ofAllCode(withoutTests bool) Outcome {
 	return o
 }
 
-// outcome starts an answer that any gap can alter.
-func (s *session) outcome() Outcome {
-	o := Outcome{Complete: true}
+// ofAnyGap starts an answer that any gap can alter.
+func (s *session) ofAnyGap() Outcome {
+	o := s.confined()
 	o.gap(s.state.Gaps...)
+	return o
+}
+
+// outcome is ofAnyGap for an answer about the project as a whole. It also says how the
+// build was run, which would only lengthen every other answer.
+func (s *session) outcome() Outcome {
+	o := s.ofAnyGap()
 	o.note(s.state.Model.Notes...)
 	return o
 }

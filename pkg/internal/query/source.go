@@ -93,7 +93,7 @@ func (q Source) answer(ctx context.Context, s *session) (Answer, error) {
 	// Nothing unread can alter a text that was found by its full name or in the
 	// project, but it could hold another type of a simple name.
 	if a.Complete = true; t.Origin != graph.Project && symbol.FitType(reading.Type, t.Name) < symbol.Qualified {
-		if a.Outcome = s.outcome(); s.state.Graph == nil {
+		if a.Outcome = s.ofAnyGap(); s.state.Graph == nil {
 			a.gap(s.classpathPending())
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -154,8 +155,8 @@ func (s *session) report(o *Outcome, gaps graph.Gaps) {
 		places := make([]string, len(nodes))
 		for i, n := range nodes {
 			places[i] = format.ShortName(n.ID())
-			if at := s.state.LineIn(n.Method.Type, gaps.Reflection[n]).Place(); at != "" {
-				places[i] += " (" + at + ")"
+			if at := s.state.LineIn(n.Method.Type, gaps.Reflection[n]); at.File != "" {
+				places[i] = fmt.Sprintf("%s (%s)", shortUser(n.ID()), path.Base(at.Place()))
 			}
 		}
 		o.note(notice.Notef("unresolved-reflection", "Reflection on names that are not constant may call more: %s.", notice.Some(places)))

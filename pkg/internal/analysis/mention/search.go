@@ -44,7 +44,7 @@ func propertyOf(s Symbol) string {
 		}
 		return ""
 	}
-	if s.Method.Is(segment.Static) || len(symbol.Params(s.Method.Descriptor())) > 1 {
+	if arity := len(symbol.Params(s.Method.Descriptor())); s.Method.Is(segment.Static) || arity > 1 || (arity == 1) != strings.HasPrefix(s.Name(), "set") {
 		return ""
 	}
 	return framework.PropertyOf(s.Name())

@@ -11,7 +11,7 @@ It beats grep for:
 - a pasted stack trace, or a type's outline and implementations: describeSymbol
 - one method of a long class, or a library's source: getSourceCodeByFQN
 - after an edit: getDiagnostics, then runTests; to review a change: analyzeImpact
-- a rename or a new signature, as a patch: the preview tools
+- a rename, new signature, move or deletion, compiled, as a patch: previewRename, previewRefactoring
 Use grep for strings, comments, settings, templates and a name that is rare.
 
 Names: OrderService, OrderService#place, shop.OrderService#place(Order), File.java:31, GET /orders/7, table:orders. An answer gives each path once; then ":12" is in the file before, and "…/" is its folder.
