@@ -45,3 +45,19 @@ func (a agent) timeCallers(method string, listed answer) float64 {
 	}
 	return wall
 }
+
+// A toolCall is a tool's name with its arguments.
+type toolCall struct {
+	Tool string
+	Args map[string]any
+}
+
+// call returns a tool's text, once the work is done.
+func (a agent) call(c toolCall) string {
+	for {
+		result := must(a.CallTool(a.ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: c.Tool, Arguments: c.Args}}))
+		if text := mcp.GetTextFromContent(result.Content[0]); !strings.Contains(text, "Note (still-running)") {
+			return text
+		}
+	}
+}

@@ -36,3 +36,30 @@ func TestRenamerMovesOnlyItsPackages(t *testing.T) {
 		}
 	}
 }
+
+func TestPlacesAreReadFromEitherWay(t *testing.T) {
+	places := []string{"A.java:3,9", "B.xml:4"}
+	for text, want := range map[string]string{
+		"← a()  p/A.java:3  x();\n  :9  y();\n← b  …/B.xml:4,5\n": "",
+		"p/A.java\n3:x();\n9-y();\nB.xml\n4\t<a/>\n":              "",
+		"p/A.java\n3=void a() {\n90:y();\nC.xml\n4:<a/>\n":        "A.java:3 A.java:9 B.xml:4",
+	} {
+		if got := strings.Join(missingPlaces(text, places), " "); got != want {
+			t.Errorf("%q lacks %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestEveryTaskHasAnAnswerAndBothWays(t *testing.T) {
+	sets := readTaskSets("testdata/tasks")
+	if len(sets) < 3 {
+		t.Errorf("there are tasks for %d projects", len(sets))
+	}
+	for _, set := range sets {
+		for _, task := range set.Tasks {
+			if len(task.Places)+len(task.Want) == 0 || len(task.Jatlas) == 0 || len(task.Grep) == 0 {
+				t.Errorf("%s: %+v", set.Name, task)
+			}
+		}
+	}
+}

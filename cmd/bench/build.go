@@ -69,12 +69,14 @@ func (b *bench) buildRows() {
 }
 
 // freshCopy returns a clone of the given folder, or a copy if it is no repository.
-func (b *bench) freshCopy() string {
-	if _, err := os.Stat(filepath.Join(b.folderGiven, ".git")); err != nil {
-		return b.copyOf(b.folderGiven)
+func (b *bench) freshCopy() string { return b.cloneOf(b.folderGiven) }
+
+func (b *bench) cloneOf(folder string) string {
+	if _, err := os.Stat(filepath.Join(folder, ".git")); err != nil {
+		return b.copyOf(folder)
 	}
-	dir := filepath.Join(b.folder("clone"), filepath.Base(b.folderGiven))
-	timed(b.command("git", "clone", "-q", b.folderGiven, dir))
+	dir := filepath.Join(b.folder("clone"), filepath.Base(folder))
+	timed(b.command("git", "clone", "-q", folder, dir))
 	return dir
 }
 

@@ -40,6 +40,7 @@ var groups = []group{
 	{"testrun", (*bench).testRunRows},
 	{"flow", (*bench).flowRows},
 	{"refactor", (*bench).refactoringRows},
+	{"tasks", (*bench).taskRows},
 }
 
 const defaultGroups = "index,cold,warm,calls,edit,walks,tenfold"
@@ -61,6 +62,10 @@ func main() {
 	flag.StringVar(&refactoring.state, "state", "", "a folder that keeps the refactorings, so that a later run goes on from there")
 	flag.IntVar(&refactoring.count, "refactorings", 35, "the number of refactorings to ask for")
 	flag.IntVar(&refactoring.batch, "batch", 1, "how many refactorings, one on top of the other, each build judges")
+	projects := flag.String("projects", "", "the folders of real projects, between commas, for the rows of tasks")
+	tasks := flag.String("tasks", "cmd/bench/testdata/tasks", "the folder of the files that hold those projects' tasks")
+	home := flag.String("home", "", "a JATLAS_HOME to keep between runs, for rows that time nothing (default: a new one)")
+	verbose := flag.Bool("v", false, "print what each way through a task prints")
 	flag.Parse()
 	if *rows != "all" {
 		chosen := strings.Split(*rows, ",")
@@ -76,7 +81,10 @@ func main() {
 		log.Fatal("-runs and -batch must be at least 1")
 	case runtime.GOOS != "linux":
 		log.Fatal("the benchmark needs Linux, for /proc and taskset")
-	case !measure(names, &bench{runs: *runs, binary: *binary, folderGiven: *folder, ownCommand: *own, earlier: *earlier, refactoring: refactoring}):
+	case !measure(names, &bench{
+		runs: *runs, binary: *binary, folderGiven: *folder, ownCommand: *own, earlier: *earlier, refactoring: refactoring,
+		taskProjects: *projects, taskFolder: *tasks, home: *home, verbose: *verbose,
+	}):
 		os.Exit(1)
 	}
 }

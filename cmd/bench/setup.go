@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -20,6 +21,9 @@ type bench struct {
 	// folderGiven is the real project that the user named, or "", and ownCommand
 	// the way to compile it, if that is not the usual one.
 	folderGiven, ownCommand string
+	// taskProjects are folders, between commas, and taskFolder holds their tasks.
+	taskProjects, taskFolder string
+	verbose                  bool
 	// earlier is a binary to compare with, or "".
 	earlier string
 
@@ -38,7 +42,7 @@ type bench struct {
 
 func (b *bench) open() {
 	b.work = must(filepath.EvalSymlinks(must(os.MkdirTemp("", "jatlas-bench-"))))
-	b.home = b.folder("home")
+	b.home = must(filepath.Abs(cmp.Or(b.home, b.folder("home"))))
 	installer := jdtls.Installer{Dir: filepath.Join(must(os.UserCacheDir()), "jatlas-bench"), JavaHome: os.Getenv("JATLAS_JAVA_HOME")}
 	b.server, b.java = must(installer.InstallServer(b.ctx)), must(installer.InstallJava(b.ctx))
 	if b.binary == "" {
