@@ -6,7 +6,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/workspace"
@@ -14,6 +16,8 @@ import (
 
 // maxLogBytes is how much of a log's end is given out.
 const maxLogBytes = 256 << 10
+
+var terminalEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`) })
 
 // Log asks for the end of what a build printed. It waits for nothing.
 type Log struct {
@@ -66,6 +70,6 @@ func (q Log) answer(_ context.Context, s *session) (Answer, error) {
 		part, rest, _ := strings.Cut(a.Tail, "\n")
 		a.Tail, a.Skipped = rest, a.Skipped+int64(len(part))+1
 	}
-	a.Tail = notice.Redact(strings.ToValidUTF8(a.Tail, "\ufffd"))
+	a.Tail = notice.Redact(terminalEscape().ReplaceAllString(strings.ToValidUTF8(a.Tail, "\ufffd"), ""))
 	return a, err
 }

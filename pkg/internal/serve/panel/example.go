@@ -40,8 +40,12 @@ func findOwnNames(v *visit) (own ownNames) {
 		if r.Problem != nil {
 			break
 		}
+		written := map[string]bool{}
 		for _, call := range r.Answer.Calls {
-			if _, member, _ := symbol.Split(call.Caller); call.Depth == 2 && call.Kind == "direct" && !strings.HasPrefix(member, "<") && classOf(call.Caller) != classOf(entry.Method) {
+			_, member, _ := symbol.Split(call.Callee)
+			if call.Depth == 1 && flowKind(call.Kind) == "calls" && member != symbol.Constructor && classOf(call.Callee) != classOf(entry.Method) {
+				written[call.Callee] = true
+			} else if written[call.Caller] {
 				own.method = call.Caller
 				return own
 			}

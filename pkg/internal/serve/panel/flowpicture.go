@@ -174,13 +174,16 @@ func (page *flowPage) modules() map[string]string {
 func (p *picture) tellApart(modules map[string]string) {
 	alike := map[string][]*node{}
 	for _, n := range p.Nodes {
-		if n.Caption == "" {
-			alike[n.Title] = append(alike[n.Title], n)
+		if len(n.lines) == 1 {
+			alike[n.lines[0]] = append(alike[n.lines[0]], n)
 		}
 	}
-	for _, n := range p.Nodes {
-		if twins := alike[n.Title]; n.Caption == "" && len(twins) > 1 {
-			n.Title, n.Caption = n.lines[0], modules[n.ID]
+	for title, twins := range alike {
+		for _, n := range twins {
+			if len(twins) == 1 {
+				break
+			}
+			n.Title, n.Caption = title, modules[n.ID]
 			if slices.ContainsFunc(twins, func(twin *node) bool { return twin != n && modules[twin.ID] == n.Caption }) {
 				n.Caption = symbol.Package(classOf(n.ID))
 			}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/framework"
-	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/query"
 )
 
@@ -75,7 +74,7 @@ func (page *mapPage) list(m *query.MapAnswer) {
 		group := routeGroup{Class: h.Class, Module: h.Module}
 		for _, e := range h.EntryPoints {
 			switch {
-			case !page.matches(e.Label, symbol.Short(e.Method)):
+			case !page.matches(e.Label, nameOf(e.Method).Owner+nameOf(e.Method).Member):
 			case isRoute(e):
 				group.Routes = append(group.Routes, e)
 			case isJob(e):
@@ -111,6 +110,7 @@ func (page *mapPage) list(m *query.MapAnswer) {
 			queues = append(queues, r)
 		}
 	}
+	slices.SortStableFunc(tables, func(a, b resource) int { return cmp.Or(b.In-a.In, b.Out-a.Out) })
 	page.Routes, page.Jobs = newPageOf(page.visit, "routesFrom", groups), newPageOf(page.visit, "jobsFrom", jobs)
 	page.Tables, page.Queues = newPageOf(page.visit, "tablesFrom", tables), newPageOf(page.visit, "queuesFrom", queues)
 }

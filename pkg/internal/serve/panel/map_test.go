@@ -98,10 +98,10 @@ func TestFlowCountsWhatItDoesNotDraw(t *testing.T) {
 func TestAccessorsComeAfterRealCalls(t *testing.T) {
 	n := newNeighbourhood(nil, query.Callees, query.Walk{})
 	call := func(caller, callee string, depth int) query.Call {
-		return query.Call{Caller: caller, Callee: callee, Kind: "direct", Depth: depth}
+		return query.Call{Caller: caller, Callee: callee, Kind: "direct", Depth: depth, Accessor: strings.HasPrefix(callee, "B#")}
 	}
 	n.learn([]string{"A#run()"}, []query.Call{
-		call("A#run()", "B#getId()", 1), call("A#run()", "B#setId(long)", 1), call("A#run()", "C#getAll()", 1), call("A#run()", "C#save(B)", 1), call("C#getAll()", "D#query()", 2),
+		call("A#run()", "B#getId()", 1), call("A#run()", "B#setId(long)", 1), call("A#run()", "C#save(B)", 1), call("A#run()", "C#getAll()", 1), call("C#getAll()", "D#query()", 2),
 	}, 2)
 	var order []string
 	for _, b := range n.bundles["A#run()"] {

@@ -2,13 +2,10 @@ package panel
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"jatlas/pkg/internal/framework"
-	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
 )
@@ -107,7 +104,7 @@ func (n *neighbourhood) learn(targets []string, calls []query.Call, depth int) {
 			add(pair{call.Declared, ends.far}, call)
 		}
 	}
-	rank := func(b *bundle) int { return b.rank(n.direction == query.Callers || len(whole[b.far]) > 0) }
+	rank := func(b *bundle) int { return b.rank(n.direction == query.Callees, len(whole[b.far]) > 0) }
 	for id, bundles := range whole {
 		if _, known := n.bundles[id]; !known {
 			slices.SortStableFunc(bundles, func(a, b *bundle) int { return cmp.Compare(rank(a), rank(b)) })
@@ -123,25 +120,21 @@ func (n *neighbourhood) ends(call query.Call) struct{ near, far string } {
 	return struct{ near, far string }{call.Caller, call.Callee}
 }
 
-// rank keeps accessors, calls that nobody wrote, and tests from crowding the rest
-// off the picture. It guesses from names, which is good enough for an order.
-func (b *bundle) rank(leadsOn bool) int {
-	owner, member, params := symbol.Split(b.far)
-	class, _, _ := strings.Cut(owner, "$")
+// rank keeps tests, calls that nobody wrote, accessors and dead ends from crowding
+// the rest off the picture.
+func (b *bundle) rank(toCallee, leadsOn bool) int {
 	switch kind := b.kind(); {
-	case strings.Contains("/"+b.calls[0].File, "/test/") || strings.HasSuffix(class, "Test"):
-		return 3
+	case b.calls[0].Test:
+		return 4
 	case kind == "init" || kind == "callback" || kind == "possible":
+		return 3
+	case toCallee && (b.calls[0].Accessor || kind == "binds" || strings.HasPrefix(b.far, framework.ColumnPrefix)):
 		return 2
-	case kind == "binds" || kind == "direct" && !leadsOn && accessor().MatchString(member+params) || strings.HasPrefix(b.far, framework.ColumnPrefix):
+	case toCallee && !leadsOn && framework.Prefix(b.far) == "":
 		return 1
 	}
 	return 0
 }
-
-var accessor = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?:get|is)\p{Lu}[^(]*\(\)|set\p{Lu}[^(]*\([^,)]+\))$`)
-})
 
 // kind returns the kind that the bundle is drawn as: that of its surest call.
 func (b *bundle) kind() string {

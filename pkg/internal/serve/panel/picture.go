@@ -18,6 +18,7 @@ const (
 	titleAdvance   = 7.3
 	captionAdvance = 6.7
 	labelColumns   = 36
+	routeColumns   = 60
 	nodePadding    = 14
 	nodeHeight     = 44
 	titleHeight    = 26 // of a box with no caption
@@ -117,7 +118,11 @@ func (p *picture) place(n *node) *node {
 // measure clips the node's text, and makes its box fit.
 func (n *node) measure() {
 	n.lines = slices.DeleteFunc([]string{n.Entry, n.Caption, n.Title}, func(line string) bool { return line == "" })
-	n.Title, n.Caption, n.Entry = clipped(n.Title), clipped(n.Caption), clipped(n.Entry)
+	room := labelColumns
+	if n.Role == "endpoint" { // Paths differ at their ends.
+		room = routeColumns
+	}
+	n.Title, n.Caption, n.Entry = clipped(n.Title, room), clipped(n.Caption, room), clipped(n.Entry, room)
 	text := max(titleAdvance*float64(columns(n.Title)), captionAdvance*float64(max(columns(n.Caption), columns(n.Entry))))
 	n.W, n.H = math.Ceil(text)+2*nodePadding+handleRadius/2, nodeHeight
 	if n.Entry != "" {
@@ -279,13 +284,13 @@ func columns(text string) int {
 	return n
 }
 
-func clipped(text string) string {
-	if columns(text) <= labelColumns {
+func clipped(text string, room int) string {
+	if columns(text) <= room {
 		return text
 	}
 	runes := []rune(text)
-	runes = runes[:min(len(runes), labelColumns)]
-	for columns(string(runes)) >= labelColumns {
+	runes = runes[:min(len(runes), room)]
+	for columns(string(runes)) >= room {
 		runes = runes[:len(runes)-1]
 	}
 	return string(runes) + "…"
