@@ -16,7 +16,6 @@ const filesPerPage = 50
 
 // A diff is git's form of a change, read for a page.
 type diff struct {
-	Text           string
 	Files          []*fileDiff
 	Total          int
 	Added, Removed int
@@ -49,7 +48,7 @@ func readDiff(v *visit, text string) diff {
 		prefix = filepath.ToSlash(inside) + "/"
 	}
 	files := parseDiff(text, prefix)
-	d := diff{Text: text, Total: len(files)}
+	d := diff{Total: len(files)}
 	for _, f := range files {
 		d.Added, d.Removed = d.Added+f.Added, d.Removed+f.Removed
 	}

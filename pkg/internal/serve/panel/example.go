@@ -18,7 +18,9 @@ import (
 // Any may be empty.
 type ownNames struct {
 	method, test string
-	route        query.EntryPoint
+	// header is the method's, as it is written.
+	header string
+	route  query.EntryPoint
 }
 
 // findOwnNames prefers a method that an entry point calls, since that has both callers and callees.
@@ -64,6 +66,12 @@ func (own ownNames) replace(argument, value string) string {
 	switch {
 	case argument == "base":
 		return "HEAD"
+	case argument == "header":
+		start, rest, _ := strings.Cut(own.header, ")")
+		if !strings.HasSuffix(start, "(") {
+			start += ", "
+		}
+		return start + value[strings.LastIndex(value, ", ")+len(", "):] + rest // the example's new parameter
 	case argument == "methodName":
 		return member
 	case fits(`^[A-Z]+ /`):
@@ -91,6 +99,11 @@ func exampleOf(v *visit, tool mcp.Tool) address {
 		return filled
 	}
 	own := findOwnNames(v)
+	if arguments["header"] != nil {
+		if r := ask(v, query.Describe{Symbol: own.method}, 0, 1, ""); r.Problem == nil {
+			own.header = r.Answer.Signature
+		}
+	}
 	for name, value := range arguments {
 		items, isList := value.([]any)
 		if !isList {

@@ -1,10 +1,10 @@
 package panel
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/query"
 )
 
@@ -14,28 +14,15 @@ type refactoring struct {
 	Command query.Command
 	Fields  []toolField
 	// The reply is empty until the form is sent.
-	reply[query.Answer]
-	PatchFile string
-	Diff      diff
-}
-
-// diffIn returns the diff that an answer carries, and the file that it is saved in.
-func diffIn(answer query.Answer) (text, file string, carries bool) {
-	fields := reflect.ValueOf(answer).Elem()
-	if !fields.FieldByName("Diff").IsValid() {
-		return "", "", false
-	}
-	if saved := fields.FieldByName("PatchFile"); saved.IsValid() {
-		file = saved.String()
-	}
-	return fields.FieldByName("Diff").String(), file, true
+	reply[*query.RefactoringAnswer]
+	Diff diff
 }
 
 // refactorings returns the questions whose answer is a diff.
 func refactorings() []query.Registration {
 	return slices.DeleteFunc(query.Questions(), func(q query.Registration) bool {
-		_, _, carries := diffIn(q.NewAnswer())
-		return !carries
+		_, isDiff := q.NewAnswer().(*query.RefactoringAnswer)
+		return !isDiff
 	})
 }
 
@@ -51,6 +38,9 @@ func loadRefactoring(v *visit) *refactoring {
 	draft, ready := query.NewDraft(chosen.Zero), v.Here.Get("preview") != ""
 	for _, arg := range query.ToolArguments(chosen.Zero) {
 		field := newToolField(v, arg)
+		if arg.Operand != "" {
+			field.Name = strings.ToLower(strings.Trim(arg.Operand, "[]."))
+		}
 		r.Fields = append(r.Fields, field)
 		value := strings.TrimSpace(field.Value)
 		switch target := arg.Field(draft).(type) {
@@ -67,11 +57,16 @@ func loadRefactoring(v *visit) *refactoring {
 	}
 	answer, err := v.put(query.Drafted(draft), 0, 0)
 	if err != nil {
-		r.Problem = v.problemOf(err, r.Fields[0].Parameter)
+		// The candidates of a refusal are its reasons, and no names to choose from.
+		parameter := r.Fields[0].Parameter
+		if notice.AsError(err).Code == "would-break" {
+			parameter = ""
+		}
+		r.Problem = v.problemOf(err, parameter)
 		return r
 	}
-	text, file, _ := diffIn(answer)
-	r.Answer, r.PatchFile, r.Diff = answer, file, readDiff(v, text)
+	r.Answer = answer.(*query.RefactoringAnswer)
+	r.Diff = readDiff(v, r.Answer.Diff)
 	return r
 }
 
