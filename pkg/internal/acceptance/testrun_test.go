@@ -135,3 +135,21 @@ func TestRecordsOfEachRunner(t *testing.T) {
 	p.expectSelected("Sums#divide", "addsAtOnce afterSetUpNg divides4 divides6 dividesAtOnce dividesNg throwsNg")
 	p.expectSelected("Sums#square", "squares4 squares4Again squares6 squares6Again")
 }
+
+func TestABuildOnJava8(t *testing.T) {
+	if !fixture.Long() {
+		t.Skip("set JATLAS_TEST_LONG")
+	}
+	archive, err := os.ReadFile(filepath.Join("testdata", "runs", "calc.txtar"))
+	fixture.Check(t, err)
+	p := open(t, strings.NewReplacer(">17<", ">${level}<", "Files.readString(Path.of(", "new String(Files.readAllBytes(Paths.get(", ".toURI()))", ".toURI())))",
+		"-- build.gradle --", "-- .mvn/jvm.config --\n-Dlevel=8\n-- unused.md --").Replace(string(archive)))
+	// This downloads all, since a JDK that tests install may not trust the repository.
+	if log, passed := p.build("test"); !passed {
+		t.Fatal(log)
+	}
+	p.env = append(p.env, "JAVA_HOME="+fixture.JDK(t, "8"))
+	p.follow("clean")
+	p.expectRun("--all", "exit 0; ran 11; skipped 1; failed []; not run []")
+	p.expectRecords()
+}

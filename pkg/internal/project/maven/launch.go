@@ -138,7 +138,7 @@ func (l *launcher) run(ctx context.Context, properties map[string]string, args .
 		"library.jansi.path": filepath.Join(l.home, "lib", "jansi-native"), "library.jline.path": filepath.Join(l.home, "lib", "jline-native"),
 		"maven.mainClass": "org.apache.maven.cling.MavenCling", // Only Maven 4 reads it.
 	})
-	jvm := slices.Concat(l.quickFlags(), l.jvm)
+	var jvm []string // ours, which hold no credential
 	if l.java.Major >= 14 && !strings.ContainsAny(loaded, `"%`) { // See PluginCode.
 		jvm, properties["jatlas.loaded"] = append(jvm, `-Xlog:class+load:file="`+loaded+`":none:filecount=0`), loaded
 	}
@@ -159,10 +159,14 @@ func (l *launcher) run(ctx context.Context, properties map[string]string, args .
 	theirs, userFlags := splitProperties(l.args)
 	args = slices.Concat(ours, flags, userFlags, args)
 	if l.java.Major < 9 {
-		cmd.Env = append(cmd.Env, l.toolOptions(slices.Concat(jvm, theirs)))
-		cmd.Args = slices.Concat(cmd.Args, main, args)
+		variable := l.toolOptions(slices.Concat(l.jvm, theirs))
+		if len(variable) > 1024 { // It would be ignored.
+			return nil, notice.Failed("no-jdk", "Java 8 takes at most 1,000 bytes of options from its environment",
+				"Shorten MAVEN_OPTS and .mvn/jvm.config, or set JAVA_HOME to a newer JDK.")
+		}
+		cmd.Env, cmd.Args = append(cmd.Env, variable), slices.Concat(cmd.Args, l.quickFlags(), jvm, main, args)
 	} else {
-		argument, err := l.argumentFile(slices.Concat(jvm, main, theirs, args))
+		argument, err := l.argumentFile(slices.Concat(l.quickFlags(), l.jvm, jvm, main, theirs, args))
 		if err != nil {
 			return nil, err
 		}
@@ -216,5 +220,9 @@ func (l *launcher) argumentFile(args []string) (string, error) {
 
 // toolOptions returns the variable that gives options to Java 8, which reads no file of them.
 func (l *launcher) toolOptions(args []string) string {
-	return "JAVA_TOOL_OPTIONS=" + l.getenv("JAVA_TOOL_OPTIONS") + ` "` + strings.Join(args, `" "`) + `"`
+	variable := "JAVA_TOOL_OPTIONS=" + l.getenv("JAVA_TOOL_OPTIONS")
+	for _, arg := range args {
+		variable += ` "` + arg + `"`
+	}
+	return variable
 }
