@@ -56,9 +56,10 @@ type judge struct {
 	// forDrift says that the analysis is the one that finds those.
 	forDrift bool
 
-	asked   bool
-	touched set
-	unseen  bool // something is touched that no record shows
+	asked bool
+	// changed is the part of touched that selects a test by itself.
+	touched, changed set
+	unseen           bool // something is touched that no record shows
 }
 
 // Records returns what earlier runs have left, or nil.
@@ -116,9 +117,9 @@ func (j *judge) Judge(test framework.Test, touched *impact.Touched) impact.Verdi
 		return impact.Affected
 	case !recorded || !isRecordable(test) || j.outdated[name]:
 		return impact.Unrecorded
-	case r.Entered.meets(j.touched):
+	case r.Entered.meets(j.changed):
 		return impact.Affected
-	case j.unseen || r.RestsOn.meets(j.touched):
+	case j.unseen || r.Entered.meets(j.touched) || r.RestsOn.meets(j.touched):
 		return impact.Unrecorded
 	}
 	return impact.Unaffected
@@ -137,21 +138,25 @@ func (j *judge) translate(touched *impact.Touched) {
 		keys[key] = true
 		j.unseen = j.unseen || !slices.Contains(j.Keys, key) || slices.Contains(j.Keys, keyOfFile(kept, path.Base(file)))
 	}
-	for m := range touched.Methods {
-		class := m.Type.Name()
+	for m, changed := range touched.Methods {
+		class, key := m.Type.Name(), ""
 		switch {
 		case m.Type.Origin() != graph.Project || m.Is(segment.Native):
 			j.unseen = true
 		// The build's compiler may have no such method.
 		case m.Name() == symbol.ClassInitializer, m.Is(segment.Synthetic) && !strings.HasPrefix(m.Name(), "lambda$"):
-			keys[keyOfUse(class)] = true
+			key = keyOfUse(class)
 		default:
-			keys[keyOf(class, m.Name(), m.Descriptor())] = true
+			key = keyOf(class, m.Name(), m.Descriptor())
 		}
+		keys[key] = keys[key] || changed
 	}
 	for i, key := range j.Keys {
-		if keys[key] {
+		if _, isTouched := keys[key]; isTouched {
 			j.touched.add(i)
+		}
+		if keys[key] {
+			j.changed.add(i)
 		}
 	}
 }

@@ -31,8 +31,8 @@ const (
 
 // Touched is what a test must have met, before the change, to behave differently now.
 type Touched struct {
-	// Methods may be lambdas' bodies. For what is new or has no code, they hold the
-	// code that now leads there.
+	// Methods may be lambdas' bodies. They are true if they have changed. The others
+	// may now lead to what is new or has no code, which the graph can rule out.
 	Methods map[graph.Method]bool
 	// Files are the changed resources that existed before and still do, by their
 	// paths in the project.
@@ -44,7 +44,9 @@ func (a *Analysis) touched(seeds []graph.Node) *Touched {
 	t := &Touched{Methods: map[graph.Method]bool{}, Files: a.resources}
 	add := func(methods ...graph.Method) {
 		for _, m := range methods {
-			t.Methods[m] = true
+			if !t.Methods[m] {
+				t.Methods[m] = false
+			}
 		}
 	}
 	seen := map[graph.Node]bool{}
@@ -56,7 +58,7 @@ func (a *Analysis) touched(seeds []graph.Node) *Touched {
 		seen[n] = true
 		hasCode := m.Valid() && m.Type.Origin() == graph.Project && !m.Is(segment.Abstract)
 		if hasCode {
-			add(n.Body())
+			t.Methods[n.Body()] = t.Methods[n.Body()] || a.seeds[n]
 		}
 		if hasCode && (!a.fresh[m] || n.Lambda != "") {
 			continue
