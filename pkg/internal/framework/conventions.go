@@ -131,14 +131,20 @@ func NamesEachParameter(m graph.Method) bool {
 type Choice struct {
 	Place graph.Place
 	Beans []graph.Place
+	// Name is that of the field or the parameter, if it is what chooses the one bean.
+	Name string
 }
 
 // Choices returns every injection.
 func Choices(s *graph.Snapshot) (all []Choice) {
-	for _, in := range applicationOf(s).injections() {
+	app := applicationOf(s)
+	for _, in := range app.injections() {
 		choice := Choice{Place: in.place()}
 		for _, b := range in.beans {
 			choice.Beans = append(choice.Beans, b.place)
+		}
+		if len(in.beans) == 1 && in.beans[0].derived && in.beans[0].names[0] == in.name() && len(app.container().ofType[in.wanted.name]) > 1 {
+			choice.Name = in.name()
 		}
 		all = append(all, choice)
 	}

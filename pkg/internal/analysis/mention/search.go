@@ -32,7 +32,7 @@ var (
 	// A string that is given to one of these may name a member.
 	reflectiveLabel = lazyPattern(`(?i)method|field|property|invoke|updater|^find(virtual|static|special|getter|setter|varhandle)`)
 	openExpression  = lazyPattern(`([$#*]\{|\{\{)[^}]*$|\$!?[\w.]+\.$`)
-	beforeEntity    = lazyPattern(`(?i)(^|\b(from|join|update|into|as))\s*$|[,(=]\s*$`)
+	beforeEntity    = lazyPattern(`(?is)\b(from|join|update|into)\s+$|\bfrom\b.*(,|=|\(|\bas)\s*$`)
 	hasExpression   = lazyPattern(`[$#*]\{|\{\{|\$!?\w+\.`)
 )
 
@@ -196,7 +196,7 @@ func (f *finder) mayMean(in passage, at int, word string, s Symbol, role func() 
 		return (alone || inExpression || strings.HasSuffix(before, "@")) && role() == framework.Component
 	case s.IsType():
 		// A query names an entity, and a message may name any class.
-		return !dotted && (alone && in.isJava || (alone || beforeEntity().MatchString(before)) && role() == framework.Entity)
+		return !dotted && (alone && in.isJava || (alone && path.Ext(in.path) == ".xml" || beforeEntity().MatchString(before)) && role() == framework.Entity)
 	case s.Field != "" && field.Flags().Has(segment.Enum):
 		return (alone || inExpression || !in.isJava && path.Ext(in.path) != ".html") && (namesOwner() || role() != "")
 	case in.isJava && alone && (reflectiveLabel().MatchString(framework.LabelOf(in.File, in.span)) || strings.Contains(in.Text, "java.lang.reflect")) && namesOwner():
@@ -206,6 +206,9 @@ func (f *finder) mayMean(in passage, at int, word string, s Symbol, role func() 
 		file, _ := f.Sources.File(in.path)
 		isQuery := dotted && strings.Contains(in.text, " ") && role() == framework.Entity
 		return (alone || dotted) && isData() && (file.Test || isQuery || namesOwner())
+	case word == propertyOf(s) && s.Field != "" && field.Flags().Has(segment.Private) && !s.Type.Is(segment.Record):
+		// A template sees only its accessors, which are searched for by themselves.
+		return quoted && (namesOwner() && path.Ext(in.path) == ".xml" || isData() && path.Ext(in.path) == ".json")
 	case word == propertyOf(s):
 		return inExpression && !f.isSetting(in) && (dotted || isData()) ||
 			quoted && (namesOwner() || isData() && (path.Ext(in.path) == ".json" || isTemplate && hasExpression().MatchString(in.text)))

@@ -161,9 +161,9 @@ func (c *Change) compare(before, after survey, purpose purpose) {
 		for _, f := range surplus(after.unfilled, before.unfilled, c.draft.pathBefore) {
 			c.wouldBreak(f.Location, "no bean would be left for %s", f.what)
 		}
-		for _, f := range surplus(after.ambiguous, before.ambiguous, c.draft.pathBefore) {
-			c.wouldBreak(f.Location, "several beans would fit %s", f.what)
-		}
+	}
+	for _, f := range surplus(after.ambiguous, before.ambiguous, c.draft.pathBefore) {
+		c.wouldBreak(f.Location, "several beans would fit %s", f.what)
 	}
 	if purpose == subtracting {
 		return

@@ -12,6 +12,8 @@ import (
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
+	"jatlas/pkg/internal/java/outline"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program/source"
 )
@@ -62,7 +64,10 @@ func (c *Change) Move(ctx context.Context, t graph.Type, pkg string) error {
 		return m.Certainty == mention.Possible && !strings.Contains(m.Text, strings.ReplaceAll(m.Of.ID(), ".", "/")) // The simple name stays.
 	}))
 	if len(c.breaks) == 0 {
-		if err := c.resolve(ctx, filesWith(c.before, words, []graph.Type{t}), nil, words); err != nil {
+		if err := c.resolve(ctx, filesWith(c.before, words, []graph.Type{t}), c.neighboursOf(file), words); err != nil {
+			return err
+		}
+		if err := c.importNeighbours(file, moved); err != nil {
 			return err
 		}
 		if err := c.judge(ctx, renaming); err != nil {
@@ -70,6 +75,37 @@ func (c *Change) Move(ctx context.Context, t graph.Type, pkg string) error {
 		}
 	}
 	return c.refusal(fmt.Sprintf("moving %s to %s", t.Name(), pkg), "Choose another package, or first change those places.")
+}
+
+// neighboursOf returns the simple names of the types that a file's package gives it.
+func (c *Change) neighboursOf(file *source.File) (names []string) {
+	for t := range c.before.Sources.Types() {
+		if t.File != file && t.File.Package() == file.Package() && !strings.Contains(t.Name, "$") {
+			names = append(names, symbol.SimpleName(t.Name))
+		}
+	}
+	return names
+}
+
+// importNeighbours takes a second step, for the types of its old package that a moved file
+// names. Eclipse's search overlooks some.
+func (c *Change) importNeighbours(file *source.File, moved *newNames) error {
+	text := c.draft.file(file.Path).text
+	if _, err := c.draft.commit(); err != nil {
+		return err
+	}
+	parsed := c.draft.outline(file.Path)
+	var added []outline.Import
+	for _, name := range c.names[file.Path] {
+		in := outline.Import{Name: file.Package() + "." + name.Word}
+		goesAlong := slices.ContainsFunc(moved.symbols, func(s mention.Symbol) bool { return s.ID() == in.Name })
+		isBare := !name.InDoc && !strings.HasSuffix(text[:name.Offset], ".")
+		if name.Means == in.Name && isBare && !goesAlong && !slices.Contains(parsed.Imports, in) && !slices.Contains(added, in) {
+			added = append(added, in)
+		}
+	}
+	c.editImports(file.Path, parsed, added, nil)
+	return nil
 }
 
 func (c *Change) topLevelClasses(file *source.File) (classes []graph.Type) {

@@ -22,6 +22,8 @@ import (
 type newNames struct {
 	symbols []mention.Symbol
 	names   map[mention.Symbol]string // simple for a member, and binary for a type
+	// parameters are those that take a bean by its name.
+	parameters []newParameter
 }
 
 func (n *newNames) add(s mention.Symbol, name string) {
@@ -129,6 +131,7 @@ func (c *Change) follow(s mention.Symbol, name string) *newNames {
 			renamed.addSimple(d.Symbol, to)
 		}
 	}
+	c.followBean(s, renamed)
 	return renamed
 }
 
@@ -175,8 +178,14 @@ func (c *Change) renameInJava(ctx context.Context, renamed *newNames) error {
 		byID[s.ID()], oldWords, newWords = renamed.simple(s), append(oldWords, s.Name()), append(newWords, renamed.simple(s))
 		files = append(files, c.filesThatMayName(s, renamed.simple(s))...)
 	}
+	for _, p := range renamed.parameters {
+		files, oldWords, newWords = append(files, p.file), append(oldWords, p.from), append(newWords, p.to)
+	}
 	if err := c.resolve(ctx, files, oldWords, newWords); err != nil {
 		return err
+	}
+	for _, p := range renamed.parameters {
+		p.rename(c.draft, c.names[p.file])
 	}
 	newName := func(name jdtls.Name) string {
 		owner, member, _ := strings.Cut(name.Means, "#")
