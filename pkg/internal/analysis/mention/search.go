@@ -215,7 +215,8 @@ func (f *finder) mayMean(in passage, at int, word string, s Symbol, role func() 
 	case in.isJava:
 		return s.Method.Valid() && (inExpression && dotted || (alone || strings.HasPrefix(after, "(")) && role() != "" && f.inAnnotation(in))
 	}
-	return inExpression && dotted && !f.isSetting(in) || quoted && namesOwner() && path.Ext(in.path) == ".xml"
+	isUsable := !s.Method.Valid() || strings.HasPrefix(after, "(") || s.Type.Is(segment.Record) || role() != ""
+	return inExpression && dotted && !f.isSetting(in) && isUsable || quoted && namesOwner() && path.Ext(in.path) == ".xml"
 }
 
 // isSetting reports whether "${a.b}" in a file is a key, and no expression on objects.
