@@ -79,7 +79,7 @@ func (b *bench) taskRows() {
 				ours.add(j)
 				theirs.add(g)
 				count++
-				winner := map[bool]string{true: "jatlas", false: "grep"}[j.bytes < g.bytes]
+				winner := map[int]string{-1: "jatlas", 0: "neither", 1: "grep"}[cmp.Compare(j.bytes, g.bytes)]
 				table += fmt.Sprintf("| %s | %s | %.0f | %.0f | %.0f | %.0f | %s |\n", set.Name, t.Name, j.calls, j.bytes, g.calls, g.bytes, winner)
 			}
 			r.singleCalls(set)

@@ -80,8 +80,16 @@ func (a *FlowAnswer) writeDown(b *flowText, detail int) {
 		format.WriteRow(&b.Builder, 0, symbol.Short(id), format.Bracketed(marks[id]))
 	}
 	headings, groups := grouped(a.Effects, kindAndTarget)
+	var properties []string // which matter least, and so lose their uses first
 	for _, heading := range headings {
-		writeEffects(b, 1, heading, groups[heading], detail)
+		if target := groups[heading][0].Target; detail >= withUses && framework.Prefix(target) == framework.PropertyPrefix {
+			properties = append(properties, target)
+		} else {
+			writeEffects(b, 1, heading, groups[heading], detail)
+		}
+	}
+	if properties != nil {
+		format.WriteRow(&b.Builder, 1, string(framework.Reads)+" "+strings.Join(properties, ", "))
 	}
 }
 
