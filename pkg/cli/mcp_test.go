@@ -68,7 +68,7 @@ func runClient(t *testing.T, plan clientPlan) {
 		}
 	}
 	fixture.Check(t, json.Unmarshal(out, &got))
-	if len(got.Tools) != 15 || !strings.Contains(got.Instructions, "traceCalls") || plan.Revision != "" && got.Revision != plan.Revision {
+	if len(got.Tools) != 16 || !strings.Contains(got.Instructions, "traceCalls") || plan.Revision != "" && got.Revision != plan.Revision {
 		t.Errorf("revision %s, tools %v, instructions %q", got.Revision, got.Tools, got.Instructions)
 	}
 	for i, c := range plan.Calls {
