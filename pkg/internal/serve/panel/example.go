@@ -47,7 +47,10 @@ func findOwnNames(v *visit) (own ownNames) {
 			_, member, _ := symbol.Split(call.Callee)
 			if call.Depth == 1 && flowKind(call.Kind) == "calls" && member != symbol.Constructor && classOf(call.Callee) != classOf(entry.Method) {
 				written[call.Callee] = true
-			} else if written[call.Caller] {
+			} else if written[call.Caller] && flowKind(call.Kind) == "calls" {
+				if isRoute(entry) {
+					own.route = entry
+				}
 				own.method = call.Caller
 				return own
 			}

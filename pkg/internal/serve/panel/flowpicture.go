@@ -53,7 +53,7 @@ func (page *flowPage) draw() *picture {
 		p.Remarks = append(p.Remarks, remark{Text: "A box is a class. Choose a table for its SQL and calls."})
 	}
 	p.tellApart(page.modules())
-	p.roomy = true
+	p.roomy = page.Up
 	p.finish()
 	return p
 }

@@ -1,7 +1,9 @@
 package panel
 
 import (
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"jatlas/pkg/internal/notice"
@@ -15,7 +17,9 @@ type refactoring struct {
 	Fields  []toolField
 	// The reply is empty until the form is sent.
 	reply[*query.RefactoringAnswer]
-	Diff diff
+	// Reasons say where a refactoring that was refused would break the project.
+	Reasons []query.Diagnostic
+	Diff    diff
 }
 
 // refactorings returns the questions whose answer is a diff.
@@ -57,17 +61,28 @@ func loadRefactoring(v *visit) *refactoring {
 	}
 	answer, err := v.put(query.Drafted(draft), 0, 0)
 	if err != nil {
-		// The candidates of a refusal are its reasons, and no names to choose from.
-		parameter := r.Fields[0].Parameter
-		if notice.AsError(err).Code == "would-break" {
-			parameter = ""
+		if r.Problem = v.problemOf(err, r.Fields[0].Parameter); notice.AsError(err).Code == "would-break" {
+			r.Reasons = reasonsIn(notice.AsError(err).Candidates)
 		}
-		r.Problem = v.problemOf(err, parameter)
 		return r
 	}
 	r.Answer = answer.(*query.RefactoringAnswer)
 	r.Diff = readDiff(v, r.Answer.Diff)
 	return r
+}
+
+// reasonsIn reads lines of the form "file:line: reason". Any other is all reason.
+func reasonsIn(lines []string) (reasons []query.Diagnostic) {
+	placed := regexp.MustCompile(`(?s)^(.+?):(\d+): (.*)`)
+	for _, line := range lines {
+		reason := query.Diagnostic{Message: line}
+		if match := placed.FindStringSubmatch(line); match != nil {
+			reason.File, reason.Message = match[1], match[3]
+			reason.Line, _ = strconv.Atoi(match[2])
+		}
+		reasons = append(reasons, reason)
+	}
+	return reasons
 }
 
 // itemsIn splits a field at the commas that no brackets or quotes enclose.

@@ -131,5 +131,10 @@ func TestReviewInABrowser(t *testing.T) {
 		b.see(".file-diff .added", "Calc.halve(4)")
 		b.see(".file-diff", markup)
 		b.shoot("diff")
+		b.open(ui + "impact?show=refactor&kind=delete&preview=true&arg.symbols=Calc%23half")
+		b.see("[role=alert]", "would break")
+		b.shoot("refused")
+		b.click("#reasons .place", "CalcTest.java:3")
+		b.see(".source .marked", "Calc.half(4)")
 	})
 }

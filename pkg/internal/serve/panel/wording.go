@@ -28,6 +28,7 @@ func templateFuncs() template.FuncMap {
 		"list":      func(items ...any) []any { return items },
 		"name":      nameOf,
 		"package":   symbol.Package,
+		"segments":  func(path string) []string { return strings.SplitAfter(path, "/") },
 		"words":     words,
 		"sql":       highlightSQL,
 		"isRoute":   isRoute,
