@@ -117,7 +117,8 @@ func TestRunningTests(t *testing.T) {
 			p.replace(calc, "return a + b;", "return a + c;")
 			p.expectRun("CalcTest#adds", "exit 3; ran 0", "not run [{p.CalcTest adds", "does-not-compile", " "+calc+":4: ")
 			p.replace(calc, "return a + c;", "System.exit(0); return 2;")
-			p.expectRun("CalcTest#adds", "exit 3; ran 0", "not run [{p.CalcTest adds", "build-failed", "p.CalcTest")
+			verdict := map[string]string{"maven": "build-failed", "gradle": "not-run"}[tool] // Gradle takes it for skipped.
+			p.expectRun("CalcTest#adds", "exit 3; ran 0", "not run [{p.CalcTest adds", verdict, "a JVM ended during a test")
 			p.replace(calc, "System.exit(0); return 2;", "for (;;) java.util.concurrent.locks.LockSupport.park();")
 			p.expectRun("CalcTest#adds --timeout 45", "exit 3; ran 0", "not run [{p.CalcTest adds", "timed-out", "while p.CalcTest")
 		})

@@ -20,7 +20,7 @@ type RunTests struct {
 	Base     string   `json:"base" flag:"base REV" help:"select for the change since the merge base of this git REV (default HEAD)"`
 	All      bool     `json:"all" flag:"all" help:"run every test"`
 	Reports  string   `json:"reports" flag:"reports DIR" kind:"path" arg:"-" help:"copy the build's JUnit XML to DIR"`
-	NoRecord bool     `json:"noRecord" flag:"no-record" arg:"-" help:"run the tests without the agent that records them"`
+	NoRecord bool     `json:"noRecord" flag:"no-record" arg:"-" help:"run the tests without recording them"`
 	Timeout  int      `json:"timeout" flag:"timeout SECONDS" default:"600" help:"stop when a test class or a step of the build takes SECONDS; 0 is never"`
 }
 

@@ -28,11 +28,12 @@ import (
 //go:embed agent/*.java
 var agentSources embed.FS
 
-const manifest = "Manifest-Version: 1.0\nPremain-Class: jatlas.agent.Probes\nBoot-Class-Path: probes.jar\nCan-Retransform-Classes: true\n"
+const manifest = "Manifest-Version: 1.0\nPremain-Class: jatlas.agent.Probes\nBoot-Class-Path: probes.jar\n" +
+	"Can-Retransform-Classes: true\nCan-Redefine-Classes: true\nCan-Set-Native-Method-Prefix: true\n"
 
 // prepareAgent fills a folder with what the agent needs, and returns the option that
-// has a JVM leave its trace there.
-func (r *Runner) prepareAgent(ctx context.Context, state *program.Program, folder string) (option string, err error) {
+// starts it. A JVM that is recorded leaves its trace there.
+func (r *Runner) prepareAgent(ctx context.Context, state *program.Program, folder string, recorded bool) (option string, err error) {
 	if strings.ContainsAny(folder, `="`) {
 		return "", fmt.Errorf("a JVM cannot be told of the path %s", folder)
 	}
@@ -40,17 +41,23 @@ func (r *Runner) prepareAgent(ctx context.Context, state *program.Program, folde
 	if err != nil {
 		return "", err
 	}
+	option = "-javaagent:" + filepath.Join(folder, "agent", "probes.jar") + "=" + folder
+	if err := errors.Join(os.RemoveAll(folder), os.CopyFS(filepath.Join(folder, "agent"), os.DirFS(built))); err != nil {
+		return "", err
+	}
+	if !recorded {
+		return option, nil
+	}
 	classes := map[string]bool{}
 	for t := range state.Graph.Types(graph.Project) {
 		classes[strings.ReplaceAll(topOf(t.Name()), ".", "/")] = true
 	}
-	err = errors.Join(os.RemoveAll(folder), os.CopyFS(filepath.Join(folder, "agent"), os.DirFS(built)),
-		os.WriteFile(filepath.Join(folder, "classes"), []byte(strings.Join(slices.Collect(maps.Keys(classes)), "\n")), 0o600),
+	err = errors.Join(os.WriteFile(filepath.Join(folder, "classes"), []byte(strings.Join(slices.Collect(maps.Keys(classes)), "\n")), 0o600),
 		os.WriteFile(filepath.Join(folder, "resources"), []byte(strings.Join(resourceNames(state), "\n")), 0o600))
 	if err != nil {
 		return "", err
 	}
-	return "-javaagent:" + filepath.Join(folder, "agent", "probes.jar") + "=" + folder, nil
+	return option, nil
 }
 
 // resourceNames returns the last names of the files whose reading is recorded.
@@ -90,7 +97,7 @@ func (r *Runner) buildAgent(ctx context.Context, jdk string) (string, error) {
 		return "", errors.New("the installed JDT.LS has no ASM")
 	}
 	names, _ := fs.Glob(agentSources, "agent/*.java")
-	key := []byte(asm[0])
+	key := []byte(asm[0] + manifest)
 	for _, name := range names {
 		source, _ := agentSources.ReadFile(name)
 		key = append(key, source...)

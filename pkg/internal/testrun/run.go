@@ -42,7 +42,7 @@ type Order struct {
 	Named bool
 	// Patience is how long a step of the build, or a class of tests, may take. 0 is for ever.
 	Patience time.Duration
-	// Unrecorded runs the tests without the agent.
+	// Unrecorded leaves the tests' code as it is.
 	Unrecorded bool
 	// Reports, if set, is the folder that receives the build's JUnit XML.
 	Reports string
@@ -98,11 +98,10 @@ func (r *Runner) Run(ctx context.Context, in importer.Input, order Order) (*Resu
 	reports := reportWriter{dir: order.Reports, clean: t.clean, taken: map[string]bool{}}
 	var traces []*trace
 	for _, each := range invocations {
-		folder, option := filepath.Join(bed.Work(each.Kind, each.Dir), "traces"), ""
-		if !order.Unrecorded {
-			if option, err = r.prepareAgent(ctx, order.State, folder); err != nil {
-				t.Notes = append(t.Notes, notice.Notef(notRecorded, "The run is not recorded: %v.", err))
-			}
+		folder := filepath.Join(bed.Work(each.Kind, each.Dir), "traces")
+		option, err := r.prepareAgent(ctx, order.State, folder, !order.Unrecorded)
+		if err != nil && !order.Unrecorded {
+			t.Notes = append(t.Notes, notice.Notef(notRecorded, "The run is not recorded: %v.", err))
 		}
 		watched, progress, stop := watch(ctx, order.Patience, in.Progress)
 		outcome, err := bed.Test(watched, each.Kind, each.Dir, project.TestOrder{Arguments: each.Arguments, JVMOption: option}, log, progress)

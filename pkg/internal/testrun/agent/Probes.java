@@ -26,6 +26,10 @@ public final class Probes {
     /** Starts the recorder in a class loader of its own, so that its ASM and its access to the JDK stay its own. */
     @SuppressWarnings("unchecked")
     public static void premain(String folder, Instrumentation instrumentation) {
+        lendTo("net.bytebuddy.agent.Installer", instrumentation);
+        if (!new File(folder, "classes").exists()) { // Nothing is to be recorded.
+            return;
+        }
         try {
             File home = new File(folder, "agent");
             URL[] path = {new File(home, "recorder.jar").toURI().toURL(), new File(home, "asm.jar").toURI().toURL()};
@@ -33,6 +37,15 @@ public final class Probes {
                 .getConstructor(File.class, Instrumentation.class).newInstance(new File(folder), instrumentation);
         } catch (Exception | LinkageError e) {
             System.err.println("jatlas records nothing in this JVM: " + e);
+        }
+    }
+
+    /** Starts an agent that would attach itself later, as Mockito's does. That needs a file in /tmp, where tests may not write. */
+    private static void lendTo(String agent, Instrumentation instrumentation) {
+        try {
+            ClassLoader.getSystemClassLoader().loadClass(agent).getMethod("premain", String.class, Instrumentation.class).invoke(null, "", instrumentation);
+        } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+            // The tests do not have it.
         }
     }
 
