@@ -32,6 +32,8 @@ type expansion struct {
 	only    *search
 	to      Node
 	bundled bool
+	// collecting leaves the edges as they are given, and notes no gap.
+	collecting bool
 
 	edges    []Edge
 	followed []Method      // the synthetic methods being read
@@ -221,6 +223,10 @@ func (x *expansion) addAll(nodes []Node, declared Node, at cause) {
 
 // add records an edge, or reads on when its target is synthetic.
 func (x *expansion) add(to, declared Node, at cause) {
+	if x.collecting {
+		x.edges = append(x.edges, Edge{To: to, Declared: declared, Kind: at.kind})
+		return
+	}
 	if m := to.Method; m.Valid() && m.Generated() {
 		if len(x.followed) < 16 && !slices.Contains(x.followed, m) && !isSwitchTable(m) {
 			x.followed = append(x.followed, m)

@@ -23,7 +23,7 @@ type reflectiveCall struct {
 // reflect adds the edges of a reflective site: first those that are known, then
 // the possible ones.
 func (x *expansion) reflect(holder Method, site segment.Site, at cause) {
-	if !isReflective(site.Ref) {
+	if !isReflective(site.Ref) || x.only != nil && x.reflectFromMemory(siteIn{holder, site}, at.line) {
 		return
 	}
 	all, added := x.walker.reflectionsAt(siteIn{holder, site}), map[Node]bool{}
@@ -117,7 +117,7 @@ func (r reflectiveCall) addPossible() {
 	listed := r.holder.Type.Origin() == Project && w.givesPossible(r.isVague(guesses))
 	w.Gaps.Possible = w.Gaps.Possible || r.holder.Type.Origin() == Project
 	runsCode := r.action <= construct || r.action == initialize || r.action == provide
-	if _, noted := w.Gaps.Reflection[r.from]; !listed && !noted && runsCode && r.only == nil {
+	if _, noted := w.Gaps.Reflection[r.from]; !listed && !noted && runsCode && r.only == nil && !r.collecting {
 		w.Gaps.Reflection[r.from] = r.line
 	}
 	if !listed {

@@ -30,11 +30,13 @@ type reflectorIndex struct {
 type reflectorGroup struct {
 	holders  map[Node][]Method
 	guessing []guessingSite
+	asks     int
+	guessed  map[Node][]Method // by what those that are not vague reach; nil until needed
 }
 
 // A guessingSite does not know its class.
 type guessingSite struct {
-	holder Method
+	siteIn
 	reflection
 	guesses []guess
 }
@@ -69,14 +71,46 @@ func (w *Walker) reflectorsOf(n Node, m Method) (holders []Method) {
 	for _, aim := range aims {
 		group := remember(x.groups, aim, func() *reflectorGroup { return x.read(w.snapshot.openReflection(aim)) })
 		holders = append(holders, group.holders[n]...)
-		for _, site := range group.guessing {
-			meant := site.action == callMethod && site.matches(m.Name()) || m.Name() == initializer || lifecycle && !site.byName()
+		holders = append(holders, group.guessers(w, n, m, lifecycle)...)
+	}
+	return append(holders, x.byArguments(w, n, m)...)
+}
+
+// guessers returns the holders of the guessing sites that may mean m. A walk that keeps
+// asking has them looked up by what they reach.
+func (g *reflectorGroup) guessers(w *Walker, n Node, m Method, lifecycle bool) (holders []Method) {
+	const maxAsks = 100
+	if len(g.guessing) == 0 || !w.givesPossible(false) {
+		return nil
+	}
+	if g.asks++; g.asks <= maxAsks || w.givesPossible(true) {
+		name := m.Name()
+		for _, site := range g.guessing {
+			meant := site.action == callMethod && site.matches(name) || name == initializer || lifecycle && !site.byName()
 			if meant && w.givesPossible(site.isVague(site.guesses)) {
 				holders = append(holders, site.holder)
 			}
 		}
+		return holders
 	}
-	return append(holders, x.byArguments(w, n, m)...)
+	if g.guessed == nil {
+		g.guessed = map[Node][]Method{}
+		for _, site := range g.guessing {
+			if site.isVague(site.guesses) {
+				continue
+			}
+			known := w.reflectedAt(site.siteIn, site.holder.Node())
+			for _, edge := range known.fill(w, site.siteIn, site.holder.Node()) {
+				if list := g.guessed[edge.To]; len(list) == 0 || list[len(list)-1] != site.holder {
+					g.guessed[edge.To] = append(list, site.holder)
+				}
+			}
+		}
+	}
+	if m.Node() == n {
+		return g.guessed[n]
+	}
+	return slices.Concat(g.guessed[n], g.guessed[m.Node()])
 }
 
 // isLifecycle reports whether m can run because its class is loaded or an object is made.
@@ -196,7 +230,7 @@ func (x *reflectorIndex) read(all []siteIn) *reflectorGroup {
 		}
 		for _, asked := range x.walker.reflectionsAt(at) {
 			if _, guesses := (reflectiveCall{expansion: e, reflection: asked, holder: at.holder}).known(); len(guesses) > 0 {
-				group.guessing = append(group.guessing, guessingSite{at.holder, asked, guesses})
+				group.guessing = append(group.guessing, guessingSite{at, asked, guesses})
 			}
 		}
 	}

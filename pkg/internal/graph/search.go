@@ -134,12 +134,13 @@ func (s *search) invocations(m Method, family []Type, inherited bool) {
 		owners = w.lineageOf(lineageKey{m.Type, inherited, virtual})
 	}
 	descriptor := m.Descriptor()
+	arity := len(symbol.Params(descriptor))
 	_, polymorphic := signaturePolymorphic(m.Type, m.Name())
 	runsFor := map[Method]bool{} // by a method of the JDK
 	leadsHere := func(at unitRef) bool {
 		// Another descriptor can lead here through a bridge.
 		if named := at.ref.Descriptor(); named != descriptor && !polymorphic &&
-			(!virtual || !strings.HasPrefix(named, "(") || len(symbol.Params(named)) != len(symbol.Params(descriptor))) {
+			(!virtual || !strings.HasPrefix(named, "(") || remember(w.arities, at, func() int { return len(symbol.Params(named)) }) != arity) {
 			return false
 		}
 		r := w.resolve(at.unit, at.ref)
@@ -156,7 +157,7 @@ func (s *search) invocations(m Method, family []Type, inherited bool) {
 	}
 	for _, at := range w.refsNamed(m.Name(), owners) {
 		if leadsHere(at) {
-			s.mark(at)
+			s.markOne(at, virtual)
 		}
 	}
 }
@@ -230,23 +231,32 @@ func (s *search) owned(t Type, accept func(segment.Ref) bool) {
 
 func (s *search) mark(refs ...unitRef) {
 	for _, at := range refs {
-		if s.refs[at] {
-			continue
+		s.markOne(at, false)
+	}
+}
+
+// markOne takes the users of a reference. With anyDescriptor, the calls of the bridges
+// among them are being marked already. Seeking an ancestor's bridge would take in every
+// method of that name below it.
+func (s *search) markOne(at unitRef, anyDescriptor bool) {
+	if s.refs[at] {
+		return
+	}
+	s.refs[at] = true
+	found := s.walker.usersOf(at)
+	for _, u := range s.sweep.unsettled(found) {
+		sites, key := u.sites, u.holder.key()
+		if _, marked := s.sites[key]; marked {
+			sites = nil
 		}
-		s.refs[at] = true
-		found := s.walker.usersOf(at)
-		for _, u := range s.sweep.unsettled(found) {
-			sites, key := u.sites, u.holder.key()
-			if _, marked := s.sites[key]; marked {
-				sites = nil
-			}
-			s.sites[key] = sites
-			s.candidates = append(s.candidates, u.candidates...)
-		}
-		for _, made := range found.lambdas {
-			s.throughInterface(made.holder.Type, made.site)
-		}
-		for _, m := range found.synthetic {
+		s.sites[key] = sites
+		s.candidates = append(s.candidates, u.candidates...)
+	}
+	for _, made := range found.lambdas {
+		s.throughInterface(made.holder.Type, made.site)
+	}
+	for _, m := range found.synthetic {
+		if !anyDescriptor || !m.Is(segment.Bridge) || m.Name() != at.ref.Name() {
 			s.method(m)
 		}
 	}

@@ -63,6 +63,8 @@ type Walker struct {
 	taken        map[step][]Edge
 	fans         map[fanKey]*fan
 	virtualCalls map[unitRef]*siteTargets
+	reflected    map[reflectKey]*reflected
+	arities      map[unitRef]int
 	references   *references
 	inner        struct { // the lambdas of the last node that had any
 		of     Node
@@ -113,6 +115,8 @@ func (s *Snapshot) Walker(options Options) *Walker {
 		taken:          map[step][]Edge{},
 		fans:           map[fanKey]*fan{},
 		virtualCalls:   map[unitRef]*siteTargets{},
+		reflected:      map[reflectKey]*reflected{},
+		arities:        map[unitRef]int{},
 		references:     newReferences(),
 	}
 	if options.Scope != ProjectOnly {
