@@ -27,6 +27,8 @@ func (Tool) Test(ctx context.Context, run project.Run, order project.TestOrder) 
 	if err := l.leaveRecorderOut(); err != nil {
 		return nil, err
 	}
+	// The tests' JVMs may write to no other temporary folder.
+	l.env = append(l.env, l.toolOptions([]string{"-Djava.io.tmpdir=" + run.Temp()}))
 	// A failing test keeps no later module's tests from running.
 	args := []string{"--fail-at-end", "-Dmaven.test.failure.ignore=true", "-DtrimStackTrace=false"}
 	if order.JVMOption != "" { // A pom's own argLine would override one given here.
