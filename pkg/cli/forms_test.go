@@ -153,7 +153,7 @@ func (s *saved) write(t *testing.T) string {
 var formQuestions = [][2]string{
 	{"search app.*", "app.lib.订单"},
 	{"callers Maß#größe --depth 0", "app.build.Main#main(java.lang.String[])"},
-	{"search app.*", `"complete":true,"notes":[],"omitted":0,"offset":0,"total":4`},
+	{"search app.*", `"complete":true,"notes":[],"omitted":0,"leftOut":[],"offset":0,"total":4`},
 	{"source 订单", "计算订单的总价"},
 	{"source 注文表 --method 表示", `return \"ソース表\"`},
 	{"source Maß", "Die Größe für Müller"},
@@ -161,7 +161,7 @@ var formQuestions = [][2]string{
 	{"callees Main#main --depth 0", "app.target.注文表#表示()"},
 	{"methods Main.java:1", "app.build.Main#<init>()"},
 	{"references 订单#总价", "订单().总价(2)"},
-	{"diagnostics", `"diagnostics":[],"complete":true`},
+	{"diagnostics", `"diagnostics":[],"otherWarnings":0,"complete":true`},
 }
 
 // answers returns what the binary prints for each question about the project in

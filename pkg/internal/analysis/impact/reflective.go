@@ -106,7 +106,7 @@ func (s *selection) guessedAt(methods []graph.Method) (classes []graph.Type, ref
 	guessed := map[graph.Type]bool{}
 	classes = typesOf(methods, func(m graph.Method) bool {
 		isNews := func(caller graph.Node) bool {
-			return !(guessed[m.Type] && found[caller.Body()]) && !s.reach.Has(caller)
+			return (!guessed[m.Type] || !found[caller.Body()]) && !s.reach.Has(caller)
 		}
 		for edge := range s.guessing.ReflectiveCallers(m, isNews) {
 			if edge.Kind == graph.Possible {

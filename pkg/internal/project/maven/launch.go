@@ -138,7 +138,7 @@ func (l *launcher) run(ctx context.Context, properties map[string]string, args .
 		"library.jansi.path": filepath.Join(l.home, "lib", "jansi-native"), "library.jline.path": filepath.Join(l.home, "lib", "jline-native"),
 		"maven.mainClass": "org.apache.maven.cling.MavenCling", // Only Maven 4 reads it.
 	})
-	var jvm []string // ours, which hold no credential
+	var jvm []string                                              // ours, which hold no credential
 	if l.java.Major >= 14 && !strings.ContainsAny(loaded, `"%`) { // See PluginCode.
 		jvm, properties["jatlas.loaded"] = append(jvm, `-Xlog:class+load:file="`+loaded+`":none:filecount=0`), loaded
 	}
