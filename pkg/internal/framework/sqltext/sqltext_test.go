@@ -38,6 +38,7 @@ var statements = [][2]string{
 	{"select n from t where d > now() - interval 1 day for update", "t | t.d t.n"},
 	{"with recent as (select id from t), b (x) as (select 1) select * from recent join u on u.id = recent.id", "t u | /u.* t.id u.id"},
 	{"select x.a from (select a from t union all select b from u) x left join (v join w on v.i = w.i) on v.i = x.a", "t u v w | t.a u.b v.i w.i"},
+	{`select a from t where b like concat("%", ?, "%") or c like "x%" or d = ""`, "t | t.a t.b t.c t.d"},
 	{"select 1 from dual", " | "},
 	{"insert into t(a, b) select c, d from u on duplicate key update b = values(b)", "t! u | t.a! t.b t.b! u.c u.d"},
 	{"insert into t values (?, replace(?, 'a', 'b'))", "t! | t.*!"},

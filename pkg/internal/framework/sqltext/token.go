@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/DataDog/go-sqllexer"
 )
@@ -143,6 +144,9 @@ func scan(text string) ([]token, *Problem) {
 		default:
 			t.kind, t.quoted = name, strings.Contains(t.text, `"`)
 			t.text = strings.ReplaceAll(t.text, `"`, "")
+			if t.quoted && (strings.Contains(t.text, "%") || !strings.ContainsFunc(t.text, unicode.IsLetter)) { // MySQL's string
+				t.kind, t.text = value, "''"
+			}
 		}
 		if branch = t.text == branchWord; branch {
 			continue
