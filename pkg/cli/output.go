@@ -22,7 +22,11 @@ func (a *app) print(answer query.Answer, format string) error {
 	if a.json {
 		return a.write(toJSON(answer))
 	}
-	text, err := query.Render(answer, format)
+	render := query.Render
+	if a.options.Limit > 0 {
+		render = query.RenderUnabridged
+	}
+	text, err := render(answer, format)
 	if err != nil {
 		return err
 	}

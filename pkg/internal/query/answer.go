@@ -100,3 +100,11 @@ func Render(a Answer, format string) (string, error) {
 	}
 	return "", CheckFormat(format, []string{"text"})
 }
+
+// RenderUnabridged is Render for a reader who gave a limit, and so wants every row of the page.
+func RenderUnabridged(a Answer, format string) (string, error) {
+	if short, ok := a.(interface{ unabridged() string }); ok && (format == "" || format == "text") {
+		return short.unabridged(), nil
+	}
+	return Render(a, format)
+}

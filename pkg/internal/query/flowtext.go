@@ -2,6 +2,7 @@ package query
 
 import (
 	"fmt"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -25,7 +26,11 @@ const (
 )
 
 // Text implements [Answer], in as much detail as fits.
-func (a *FlowAnswer) Text() string {
+func (a *FlowAnswer) Text() string { return a.text(flowBudget[a.Direction]) }
+
+func (a *FlowAnswer) unabridged() string { return a.text(math.MaxInt) }
+
+func (a *FlowAnswer) text(budget int) string {
 	if len(a.Effects) == 0 && a.Direction == FlowUp {
 		return a.emptyText("Nothing leads to " + strings.Join(a.Targets, ", "))
 	} else if len(a.Effects) == 0 {
@@ -38,9 +43,9 @@ func (a *FlowAnswer) Text() string {
 		} else {
 			a.writeDown(&b, detail)
 		}
-		if b.Len() <= flowBudget[a.Direction] || detail == withNames {
+		if b.Len() <= budget || detail == withNames {
 			if detail > withChains {
-				b.WriteString("Shortened. The JSON has each effect's SQL and chain.\n")
+				b.WriteString("Shortened. With a limit, each effect has its SQL and chain.\n")
 			}
 			return b.String()
 		}

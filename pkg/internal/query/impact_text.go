@@ -2,6 +2,7 @@ package query
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -106,8 +107,12 @@ func (a *ImpactAnswer) headline() string {
 }
 
 // Text implements [Answer].
-func (a *ImpactAnswer) Text() string {
-	sections := a.sections(screenRows)
+func (a *ImpactAnswer) Text() string { return a.text(screenRows, screenChains) }
+
+func (a *ImpactAnswer) unabridged() string { return a.text(math.MaxInt, math.MaxInt) }
+
+func (a *ImpactAnswer) text(rows, chains int) string {
+	sections := a.sections(rows)
 	if len(sections) == 0 && !a.RunAll {
 		return a.emptyText("Nothing is affected")
 	}
@@ -115,14 +120,14 @@ func (a *ImpactAnswer) Text() string {
 	b.WriteString(a.headline() + "\n")
 	for _, section := range sections {
 		b.WriteString("\n" + section.title + ":\n")
-		for i, row := range section.rows[:min(len(section.rows), screenRows)] {
+		for i, row := range section.rows[:min(len(section.rows), rows)] {
 			format.WriteRow(&b, 1, row.name, format.Bracketed(row.remark))
-			if row.chain != "" && i < screenChains {
+			if row.chain != "" && i < chains {
 				format.WriteRow(&b, 2, row.chain)
 			}
 		}
-		if more := len(section.rows) - screenRows; more > 0 {
-			format.WriteRow(&b, 1, fmt.Sprintf("and %d more, which the JSON lists", more))
+		if more := len(section.rows) - rows; more > 0 {
+			format.WriteRow(&b, 1, fmt.Sprintf("and %d more, which a limit lists", more))
 		}
 	}
 	return b.String()

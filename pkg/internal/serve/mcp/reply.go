@@ -24,7 +24,8 @@ type reply struct {
 	answer query.Answer
 	budget int
 	// format is the name that query.Render takes.
-	format string
+	format     string
+	unabridged bool
 	// asJSON, if set, gives the fields of a JSON reply in place of a text.
 	asJSON func(query.Answer) []field
 }
@@ -61,6 +62,7 @@ func unanswered(note notice.Note, inJSON bool) reply {
 
 // fit renders as many rows as the budget holds, or all of them if unbounded.
 func (r reply) fit(unbounded bool) (string, error) {
+	r.unabridged = unbounded
 	text, err := r.render(r.answer, 0)
 	if err != nil || unbounded || len(text) <= r.budget {
 		return text, err
@@ -93,7 +95,11 @@ func (r reply) render(page query.Answer, room int) (string, error) {
 		return object(append(fields, field{"complete", outcome.Complete}, field{"omitted", outcome.Omitted}, field{"notes", notes})...), nil
 	}
 
-	body, err := query.Render(page, r.format)
+	render := query.Render
+	if r.unabridged {
+		render = query.RenderUnabridged
+	}
+	body, err := render(page, r.format)
 	var foot strings.Builder
 	if _, isPending := page.(*pending); !outcome.Complete && (!isPending || notes[0].Code != stillRunning) {
 		foot.WriteString("Incomplete: rows may be missing.\n")
