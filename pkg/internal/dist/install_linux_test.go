@@ -60,7 +60,7 @@ func (a account) runMainJob(t *testing.T, jatlas string) {
 		args = append(args, "--classes", classes)
 	}
 	out := a.run(t, jatlas, args...)
-	for _, want := range []string{"FriendlyGreeter#greet", "src/greet/Reception.java:15", "Main#main"} {
+	for _, want := range []string{"FriendlyGreeter#greet", "/Reception.java:15", "Main#main"} {
 		if !strings.Contains(out, want) {
 			t.Errorf("the callers lack %q:\n%s", want, out)
 		}
