@@ -43,7 +43,7 @@ func (b *bench) largeProject() *project {
 			if strings.HasPrefix(file.Name, "org/") && strings.HasSuffix(file.Name, ".java") && filepath.IsLocal(file.Name) {
 				text := inflate(file, nil)
 				lines += bytes.Count(text, []byte("\n"))
-				writeFile(dir, sourceRoot+"/"+file.Name, string(text))
+				writeFile(dir, sourceRoot+"/"+file.Name, strings.ToValidUTF8(string(text), "?")) // One has comments in Latin-1.
 			}
 		}
 	}

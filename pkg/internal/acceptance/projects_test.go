@@ -13,14 +13,7 @@ import (
 	"jatlas/pkg/internal/fixture"
 )
 
-// sliceOf returns how many of the projects that share a prefix run by default.
-func sliceOf(kind string) int {
-	if kind == "rename" { // TestRefactorings has their cases too.
-		return 1
-	}
-	return 2
-}
-
+// By default, one of the projects that share a prefix runs.
 func TestProjects(t *testing.T) {
 	files := fixture.Files(t, filepath.Join(fixture.Repo(), "testdata", "projects"), ".txtar")
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(files), func(i, j int) { files[i], files[j] = files[j], files[i] })
@@ -28,7 +21,7 @@ func TestProjects(t *testing.T) {
 	for _, file := range files {
 		name := strings.TrimSuffix(filepath.Base(file), ".txtar")
 		kind, _, _ := strings.Cut(name, "-")
-		if taken[kind]++; taken[kind] > sliceOf(kind) && !fixture.Long() {
+		if taken[kind]++; taken[kind] > 1 && !fixture.Long() {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {

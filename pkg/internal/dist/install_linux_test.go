@@ -68,6 +68,9 @@ func (a account) runMainJob(t *testing.T, jatlas string) {
 }
 
 func TestInstallFromClone(t *testing.T) {
+	if !fixture.Long() {
+		t.Skip("it compiles jatlas once more; set JATLAS_TEST_LONG")
+	}
 	user, clone := newAccount(t), t.TempDir()
 	fixture.Run(t, clone, "git", "clone", "--quiet", "--depth", "1", "file://"+fixture.Repo(), ".")
 	fixture.Run(t, clone, "env", "GOBIN="+filepath.Join(user.home, "bin"), "go", "install", mainPackage)

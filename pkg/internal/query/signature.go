@@ -13,7 +13,7 @@ import (
 type Signature struct {
 	Symbol   string   `json:"symbol" operand:"METHOD" kind:"symbol" required:"OrderService#place" noun:"method" help:"the method or constructor to change, or the type to move"`
 	Header   string   `json:"header" operand:"HEADER" kind:"code" required:"place(Order order, int count)" brief:"signature: the new one, in Java." help:"the new header, in Java. Without a result type, the result and the exceptions stay"`
-	Defaults []string `json:"defaults" flag:"default NAME=EXPR" kind:"code" brief:"NAME=EXPR for each new parameter." help:"what present callers pass for a new parameter"`
+	Defaults []string `json:"defaults" flag:"default NAME=EXPR" kind:"code" brief:"NAME=EXPR for each new parameter." help:"give NAME=EXPR for what present callers pass as a new parameter"`
 }
 
 func (Signature) declaration() Declaration {
