@@ -69,7 +69,9 @@ func (w *Walker) reflectorsOf(n Node, m Method) (holders []Method) {
 		aims = append(aims, segment.AimLifecycle)
 	}
 	for _, aim := range aims {
-		group := remember(x.groups, aim, func() *reflectorGroup { return x.read(w.snapshot.openReflection(aim)) })
+		group := remember(x.groups, aim, func() *reflectorGroup {
+			return x.shared(aim, func() []siteIn { return w.snapshot.openReflection(aim) })
+		})
 		holders = append(holders, group.holders[n]...)
 		holders = append(holders, group.guessers(w, n, m, lifecycle)...)
 	}
@@ -167,7 +169,9 @@ func (x *reflectorIndex) byArguments(w *Walker, n Node, m Method) (holders []Met
 		if !w.walks(t.Origin()) {
 			continue
 		}
-		group := remember(x.reached, t, func() *reflectorGroup { return x.read(reflectiveSites(t)) })
+		group := remember(x.reached, t, func() *reflectorGroup {
+			return x.shared(t, func() []siteIn { return reflectiveSites(t) })
+		})
 		holders = append(holders, group.holders[n]...)
 	}
 	return holders
@@ -217,6 +221,16 @@ func (x *reflectorIndex) deserializers() []Type {
 		x.readers = slices.Compact(x.readers)
 	}
 	return x.readers
+}
+
+// shared is read for the sites of an aim or a class, once for all questions of a scope.
+func (x *reflectorIndex) shared(of any, sites func() []siteIn) *reflectorGroup {
+	groups, key := &x.walker.snapshot.reflectorGroups, [2]any{x.walker.options.Scope, of}
+	group, known := groups.Load(key)
+	if !known {
+		group, _ = groups.LoadOrStore(key, x.read(sites()))
+	}
+	return new(*group.(*reflectorGroup)) // What it learns of the walk is the question's own.
 }
 
 // read works out what some sites reach.

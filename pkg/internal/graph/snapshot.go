@@ -66,12 +66,13 @@ type Snapshot struct {
 	owners []*unit
 	names  hashIndex
 
-	subtypes    func() *hashIndex
-	model       func() *Model
-	services    func() map[string][]string
-	tags        func() *tagIndex
-	traces      traceCache
-	reflections sync.Map // by siteIn, a []reflection
+	subtypes        func() *hashIndex
+	model           func() *Model
+	services        func() map[string][]string
+	tags            func() *tagIndex
+	traces          traceCache
+	reflections     sync.Map // by siteIn, a []reflection
+	reflectorGroups sync.Map // see reflectorIndex.shared
 }
 
 // New builds a snapshot. With no orders, all roots form one classpath.

@@ -50,6 +50,10 @@ func (w Watch) WantsResource(name string, own bool) bool {
 		if strings.Contains(r.Pattern, "/") {
 			subject = name
 		}
+		// Every refresh asks this of each file in a folder of resources, and few end alike.
+		if !strings.HasSuffix(subject, r.Pattern[strings.LastIndexAny(r.Pattern, `*?]\`)+1:]) {
+			return false
+		}
 		matches, _ := path.Match(r.Pattern, subject) // a malformed pattern matches nothing
 		return matches
 	})
