@@ -190,7 +190,11 @@ func TestCacheDeletedWhileOpen(t *testing.T) {
 func TestCacheDeletedDuringWrites(t *testing.T) {
 	for name, size := range map[string]int{"a memtable fills": 200, "a value log fills": 8 << 20} {
 		t.Run(name, func(t *testing.T) {
-			s, value := open(t, t.TempDir()), make([]byte, size)
+			// The Badger that is given up may still write a table, which fails the clean-up of t.TempDir.
+			dir, failure := os.MkdirTemp("", "jatlas-store")
+			fixture.Check(t, failure)
+			t.Cleanup(func() { _ = os.RemoveAll(dir) })
+			s, value := open(t, dir), make([]byte, size)
 			fixture.Check(t, s.Put("first", value))
 			fixture.Check(t, os.RemoveAll(s.dir))
 			var err error
