@@ -58,8 +58,8 @@ func main() {
 	folder := flag.String("project", "", "the folder of a real project, for the rows that take one")
 	earlier := flag.String("earlier", "", "an earlier binary, for the row that compares an edit with it")
 	own := flag.String("own", "", "that project's command to compile main code and tests (default: mvn test-compile, or gradle testClasses)")
+	state := flag.String("state", "", "a folder that keeps refactorings, or the records of replayed commits, so that a later run goes on from there")
 	var refactoring refactoringOptions
-	flag.StringVar(&refactoring.state, "state", "", "a folder that keeps the refactorings, so that a later run goes on from there")
 	flag.IntVar(&refactoring.count, "refactorings", 35, "the number of refactorings to ask for")
 	flag.IntVar(&refactoring.batch, "batch", 1, "how many refactorings, one on top of the other, each build judges")
 	projects := flag.String("projects", "", "the folders of real projects, between commas, for the rows of tasks")
@@ -82,7 +82,7 @@ func main() {
 	case runtime.GOOS != "linux":
 		log.Fatal("the benchmark needs Linux, for /proc and taskset")
 	case !measure(names, &bench{
-		runs: *runs, binary: *binary, folderGiven: *folder, ownCommand: *own, earlier: *earlier, refactoring: refactoring,
+		runs: *runs, binary: *binary, folderGiven: *folder, ownCommand: *own, earlier: *earlier, state: *state, refactoring: refactoring,
 		taskProjects: *projects, taskFolder: *tasks, home: *home, verbose: *verbose,
 	}):
 		os.Exit(1)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"log"
@@ -16,7 +15,6 @@ import (
 
 // refactoringOptions are the flags of the rows "refactor".
 type refactoringOptions struct {
-	state        string // a folder from which a later run goes on
 	count, batch int
 }
 
@@ -50,7 +48,7 @@ func (b *bench) refactoringRows() {
 		log.Print("skipped: name a Maven project in git with -project")
 		return
 	}
-	r := &refactoringRun{state: b.refactoring.state}
+	r := &refactoringRun{state: b.state}
 	if r.state == "" {
 		r.state = b.folder("refactor")
 	}
@@ -216,19 +214,9 @@ func (r *refactoringRun) build(commit string) (passing []string, err error) {
 
 // passedIn reads a JUnit report. A test is named without its parameters, whose types may be renamed.
 func passedIn(report string) (tests []string) {
-	var suite struct {
-		Cases []struct {
-			Name    string    `xml:"name,attr"`
-			Class   string    `xml:"classname,attr"`
-			Failure *struct{} `xml:"failure"`
-			Error   *struct{} `xml:"error"`
-			Skipped *struct{} `xml:"skipped"`
-		} `xml:"testcase"`
-	}
-	check(xml.Unmarshal(must(os.ReadFile(report)), &suite))
-	for _, c := range suite.Cases {
+	for _, c := range casesIn(report) {
 		name, rest, _ := strings.Cut(c.Name, "(")
-		if _, invocation, _ := strings.Cut(rest, ")"); c.Failure == nil && c.Error == nil && c.Skipped == nil {
+		if _, invocation, _ := strings.Cut(rest, ")"); !c.Failed && !c.Skipped {
 			tests = append(tests, c.Class+"#"+name+invocation)
 		}
 	}

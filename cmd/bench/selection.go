@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
@@ -8,7 +10,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+
+	"jatlas/internal/junit"
 )
 
 const replayedCommits = 20
@@ -46,11 +51,10 @@ func (b *bench) selectionRows() {
 	p := b.project(b.freshCopy())
 	defer p.stop()
 	commits := strings.Fields(p.git("log", "--first-parent", "--format=%h", fmt.Sprint("-", replayedCommits), "--", "*src/main/*.java"))
+	state := must(filepath.Abs(cmp.Or(b.state, b.folder("replay"))))
 	var tests, times, static series
 	for _, commit := range slices.Backward(commits) {
-		p.git("checkout", "-q", commit+"^")
-		reports := b.folder("reports")
-		p.selection("test", "--all", "--reports", reports)
+		reports := p.recordAt(commit+"^", filepath.Join(state, commit))
 		p.git("checkout", "-q", commit)
 		with := p.selection("impact", "--base", commit+"^")
 		tests.add(with.shareOfTests())
@@ -72,6 +76,25 @@ func (b *bench) selectionRows() {
 		b.report(each.work+about+", mean", "%", series{each.shares.mean()}, "all", series{100}, each.mean)
 		b.report(each.work+about+", median", "%", each.shares, "all", series{100}, each.median)
 	}
+}
+
+// recordAt leaves the project with the records of a run of all tests at a commit, and
+// returns the folder of that run's reports. Both are kept, and a later call takes them
+// from there, as from a CI cache.
+func (p *project) recordAt(commit, kept string) (reports string) {
+	live, records := filepath.Join(p.home, "shared", "records"), filepath.Join(kept, "records")
+	reports = filepath.Join(kept, "reports")
+	check(os.RemoveAll(live))
+	if _, err := os.Stat(records); err == nil {
+		check(os.CopyFS(live, os.DirFS(records)))
+		return reports
+	}
+	check(os.RemoveAll(kept))
+	p.git("checkout", "-q", commit)
+	p.selection("test", "--all", "--reports", reports)
+	check(os.CopyFS(records+".new", os.DirFS(live)))
+	check(os.Rename(records+".new", records))
+	return reports
 }
 
 func (s selection) shareOfTests() float64 {
@@ -101,20 +124,17 @@ func (s selection) shareOfTime(seconds map[testName]float64) float64 {
 	return 100 * selected / all
 }
 
+func casesIn(report string) []junit.Case {
+	return must(junit.Decode(xml.NewDecoder(bytes.NewReader(must(os.ReadFile(report))))))
+}
+
 // secondsOfTests reads a folder of JUnit XML.
 func secondsOfTests(dir string) map[testName]float64 {
 	seconds := map[testName]float64{}
 	for _, file := range must(filepath.Glob(filepath.Join(dir, "*.xml"))) {
-		var suite struct {
-			Cases []struct {
-				Class string  `xml:"classname,attr"`
-				Name  string  `xml:"name,attr"`
-				Time  float64 `xml:"time,attr"`
-			} `xml:"testcase"`
-		}
-		check(xml.Unmarshal(must(os.ReadFile(file)), &suite))
-		for _, c := range suite.Cases {
-			seconds[testName{c.Class, c.Name[:strings.IndexAny(c.Name+"(", "([{")]}] += c.Time
+		for _, c := range casesIn(file) {
+			took := must(strconv.ParseFloat(cmp.Or(strings.ReplaceAll(c.Time, ",", ""), "0"), 64))
+			seconds[testName{c.Class, c.Name[:strings.IndexAny(c.Name+"(", "([{")]}] += took
 		}
 	}
 	if len(seconds) == 0 {

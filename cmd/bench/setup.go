@@ -27,6 +27,8 @@ type bench struct {
 	// earlier is a binary to compare with, or "".
 	earlier string
 
+	// state is a folder from which a later run goes on, or "".
+	state       string
 	refactoring refactoringOptions
 
 	work   string // a temporary folder

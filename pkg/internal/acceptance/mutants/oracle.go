@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"jatlas/internal/junit"
 	"jatlas/internal/process"
 	"jatlas/pkg/internal/charset"
 )
@@ -79,21 +80,12 @@ func (o *oracle) run() map[testName]bool {
 	}
 	failed := map[testName]bool{}
 	for _, file := range o.reports() {
-		var suite struct {
-			Cases []struct {
-				Class   string    `xml:"classname,attr"`
-				Name    string    `xml:"name,attr"`
-				Failure *struct{} `xml:"failure"`
-				Error   *struct{} `xml:"error"`
-			} `xml:"testcase"`
-		}
-		check(charset.DecodeXML(must(os.ReadFile(file)), &suite))
-		for _, c := range suite.Cases {
+		for _, c := range must(junit.Decode(charset.NewXMLDecoder(must(os.ReadFile(file))))) {
 			name := testName{class: c.Class}
 			if match := methodName.FindStringSubmatch(c.Name); match != nil && match[1] != "initializationError" && match[1] != "executionError" {
 				name.method = match[1]
 			}
-			failed[name] = failed[name] || c.Failure != nil || c.Error != nil
+			failed[name] = failed[name] || c.Failed
 		}
 	}
 	return failed

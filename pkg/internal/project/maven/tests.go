@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"jatlas/internal/junit"
 	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/project"
@@ -132,32 +133,14 @@ func (t *testLog) read(line string) {
 	}
 }
 
-// readReport reads Surefire's XML. A test that passed when it was run again has passed.
 func readReport(file string) (cases []project.TestCase, err error) {
-	type problem struct {
-		Message string `xml:"message,attr"`
-		Trace   string `xml:",chardata"`
-	}
-	var suite struct {
-		Cases []struct {
-			Class    string    `xml:"classname,attr"`
-			Name     string    `xml:"name,attr"`
-			Failures []problem `xml:"failure"`
-			Errors   []problem `xml:"error"`
-			Skipped  *struct{} `xml:"skipped"`
-		} `xml:"testcase"`
-	}
 	content, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}
-	err = charset.DecodeXML(content, &suite)
-	for _, c := range suite.Cases {
-		found := project.TestCase{Class: c.Class, Name: c.Name, Skipped: c.Skipped != nil}
-		if problems := append(c.Failures, c.Errors...); len(problems) > 0 {
-			found.Failed, found.Trace = true, cmp.Or(strings.TrimSpace(problems[0].Trace), problems[0].Message)
-		}
-		cases = append(cases, found)
+	reported, err := junit.Decode(charset.NewXMLDecoder(content))
+	for _, c := range reported {
+		cases = append(cases, project.TestCase{Class: c.Class, Name: c.Name, Skipped: c.Skipped, Failed: c.Failed, Trace: c.Trace})
 	}
 	return cases, err
 }
