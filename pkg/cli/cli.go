@@ -115,6 +115,7 @@ Exit codes: 0 answered; 1 a gate failed; 2 bad request; 3 could not answer.`,
 	flags.IntVar(&a.options.Limit, "limit", 0, "print at most `N` rows (default: all)")
 	flags.IntVar(&a.options.Offset, "offset", 0, "skip the first `N` rows")
 	flags.BoolVar(&a.options.Wait, "wait", false, "wait for the import instead of answering early")
+	flags.DurationVar(&a.options.Patience, "patience", 0, "after this `DURATION`, answer from the modules that are compiled so far")
 	flags.BoolVar(&a.noDaemon, "no-daemon", runsInCI(), "start no daemon (the default when CI is set)")
 	flags.BoolVar(&a.options.Offline, "offline", false, "download nothing")
 	flags.DurationVar(&a.timeout, "timeout", 0, "give up after this `DURATION`, such as 90s or 5m")

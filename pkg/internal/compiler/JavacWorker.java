@@ -7,10 +7,15 @@ import java.io.InputStreamReader;
 import java.io.OutputStreamWriter;
 import java.io.Reader;
 import java.io.Writer;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.JavaCompiler;
@@ -23,8 +28,8 @@ import javax.tools.ToolProvider;
  * zero byte.
  *
  * <p>A request is a count and that many options, then a count and that many files. The reply is,
- * for each error, "error", file, code, line, column and message; and then "end" and why javac
- * crashed, or nothing.
+ * for each error, "error", file, code, line, column and message; and then "end", why javac
+ * crashed or nothing, and the base names of the resources that processors opened, between slashes.
  */
 public final class JavacWorker {
   private final JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
@@ -45,10 +50,12 @@ public final class JavacWorker {
   private void compile(List<String> options, List<String> files) throws IOException {
     DiagnosticCollector<JavaFileObject> found = new DiagnosticCollector<>();
     String failure = "";
+    Set<String> asked = new TreeSet<>();
     try (StandardJavaFileManager manager = compiler.getStandardFileManager(found, Locale.ROOT, StandardCharsets.UTF_8)) {
       options.removeIf(option -> option.startsWith("-")
           && compiler.isSupportedOption(option) < 0 && manager.isSupportedOption(option) < 0);
-      if (!compiler.getTask(null, manager, found, options, null, manager.getJavaFileObjectsFromStrings(files)).call()
+      StandardJavaFileManager used = options.contains("-proc:only") ? watched(manager, asked) : manager;
+      if (!compiler.getTask(null, used, found, options, null, manager.getJavaFileObjectsFromStrings(files)).call()
           && found.getDiagnostics().stream().noneMatch(d -> d.getKind() == Diagnostic.Kind.ERROR)) {
         failure = "javac crashed";
       }
@@ -63,8 +70,25 @@ public final class JavacWorker {
             d.getMessage(Locale.ROOT));
       }
     }
-    write("end", failure);
+    write("end", failure, String.join("/", asked));
     out.flush();
+  }
+
+  /** Returns a manager that notes the base name of each resource that it is asked for. */
+  private static StandardJavaFileManager watched(StandardJavaFileManager manager, Set<String> asked) {
+    InvocationHandler handler = (proxy, method, args) -> {
+      if (method.getName().startsWith("getFileFor")) {
+        String name = String.valueOf(args[2]);
+        asked.add(name.substring(name.lastIndexOf('/') + 1));
+      }
+      try {
+        return method.invoke(manager, args);
+      } catch (InvocationTargetException e) {
+        throw e.getCause();
+      }
+    };
+    return (StandardJavaFileManager) Proxy.newProxyInstance(
+        JavacWorker.class.getClassLoader(), new Class<?>[] {StandardJavaFileManager.class}, handler);
   }
 
   /** Counts a tab as one column, which javac does not. */

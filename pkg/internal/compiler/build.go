@@ -19,6 +19,8 @@ import (
 // compile builds the units whose inputs have changed, and publishes the outcome.
 // The caller has the turn.
 func (c *Compiler) compile(ctx context.Context, in Input) error {
+	c.compiles.Add(1)
+	defer c.underway.Store(nil)
 	if err := c.withdraw(); err != nil {
 		return err
 	}
@@ -30,9 +32,10 @@ func (c *Compiler) compile(ctx context.Context, in Input) error {
 	for round := range maxRounds {
 		built := false
 		for i, u := range c.plan.units {
-			if inputs := c.plan.inputs(u); inputs != u.Built {
+			if c.plan.inputs(u) != u.Built {
+				c.offer(in.Model, i)
 				in.Progress.Report(notice.Progress{Stage: "compile", Message: "Compiling " + u.title(), Done: int64(i), Total: int64(len(c.plan.units))})
-				if err := c.build(ctx, in, u, inputs, round > 0); err != nil {
+				if err := c.build(ctx, in, u, round > 0); err != nil {
 					return err
 				}
 				built = true
@@ -111,7 +114,7 @@ func (u *unit) seen() checkout.Hash {
 // inputs covers all that a build of the unit is made from.
 func (p *plan) inputs(u *unit) checkout.Hash {
 	k := newKey()
-	k.add(u.settings, u.descriptor, u.seen(), p.processorCode(u))
+	k.add(u.settings, u.descriptor, u.seen(), p.processorCode(u), p.resourcesRead(u, u.Processing))
 	for _, root := range u.compilation.Roots {
 		for _, file := range root.Files {
 			k.addHash(file.Path, file.Hash)
@@ -122,7 +125,7 @@ func (p *plan) inputs(u *unit) checkout.Hash {
 
 // build brings one unit's copies, generated sources and classes up to date. With
 // again set, Eclipse compiles all of it.
-func (c *Compiler) build(ctx context.Context, in Input, u *unit, inputs checkout.Hash, again bool) error {
+func (c *Compiler) build(ctx context.Context, in Input, u *unit, again bool) error {
 	if err := os.RemoveAll(c.recordFile(u.name)); err != nil {
 		return err
 	}
@@ -167,7 +170,7 @@ func (c *Compiler) build(ctx context.Context, in Input, u *unit, inputs checkout
 	}
 	u.Report, u.untold = c.report(u, failure), false
 	if agrees {
-		u.Built = inputs
+		u.Built = c.plan.inputs(u)
 	}
 	return mirror.Save(c.recordFile(u.name), u.record)
 }

@@ -56,6 +56,8 @@ type Compiler struct {
 
 	restored  sync.Once
 	published atomic.Pointer[outcome] // nil while class files may be changing
+	underway  atomic.Pointer[outcome] // of the units that a running compile has finished
+	compiles  atomic.Int64            // how many have begun
 
 	// turn holds a token while a request uses the units or a JVM. It guards the
 	// fields below.

@@ -138,7 +138,8 @@ func TestProcessors(t *testing.T) {
 	lombok := []project.Entry{{Path: fixture.Artifact(t, "org.projectlombok:lombok:1.18.30")}}
 	s := newSample(t, root,
 		&project.Compilation{ID: "gen", Release: 17},
-		&project.Compilation{ID: "app", Release: 17, Classpath: lombok, ProcessorPath: append(on("gen"), lombok...), ProcessorDir: "out/made", Flags: []string{"-Aword=hi"}})
+		&project.Compilation{ID: "app", Release: 17, Classpath: lombok, ProcessorPath: append(on("gen"), lombok...), ProcessorDir: "out/made", Flags: []string{"-Aword=hi"}},
+		&project.Compilation{ID: "quiet", Release: 17, ProcessorPath: on("gen")})
 	result := s.compile()
 	s.run(result, "a.Main", "hi there [name] Ada")
 	roots := result.Modules[1].Compilations[0].Roots
@@ -151,6 +152,18 @@ func TestProcessors(t *testing.T) {
 	s.run(s.compile(), "a.Main", "hi there [age, name] Ada")
 	s.replace("gen/g/Gen.java", `+ " " + fields`, `+ "! " + fields`)
 	s.run(s.compile(), "a.Main", "hi there! [age, name] Ada")
+
+	t.Log("and the resources that they read")
+	s.replace("app-resources/word.txt", "there", "you")
+	s.run(s.compile(), "a.Main", "hi you! [age, name] Ada")
+	s.replace("app-resources/word.txt", "you", "there")
+	s.run(s.compile(), "a.Main", "hi there! [age, name] Ada")
+	fixture.Write(t, root, "quiet-resources/other.txt", "unread")
+	s.compile()
+	s.wantBuilt()
+	fixture.Write(t, root, "quiet-resources/conf/rules.txt", "broken")
+	s.compile("quiet/q/Ruled.java:1")
+	fixture.Check(t, os.Remove(filepath.Join(root, "quiet-resources/conf/rules.txt")))
 
 	t.Log("their errors are reported, and a syntax error does not undo their work")
 	s.replace("app/a/Person.java", "int age;", "int forbidden;")

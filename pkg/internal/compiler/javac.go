@@ -47,6 +47,8 @@ type javacWorker struct {
 // A javacRun is how one run of javac ended.
 type javacRun struct {
 	errors []javacError
+	// asked has the base names of the resources that processors opened.
+	asked []string
 	// failure says why javac did not end in good order, or is "".
 	failure string
 	// died says that its JVM ended, which another try may not repeat.
@@ -120,6 +122,7 @@ func (w *javacWorker) compile(args, files []string) (run javacRun, err error) {
 		run.errors = append(run.errors, e)
 	}
 	run.failure = next()
+	run.asked = strings.FieldsFunc(next(), func(r rune) bool { return r == '/' })
 	return run, err
 }
 

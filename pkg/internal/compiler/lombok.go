@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -10,7 +11,9 @@ import (
 	"strconv"
 	"strings"
 
+	"jatlas/internal/owned"
 	"jatlas/pkg/internal/charset"
+	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/project/checkout"
 )
@@ -48,7 +51,7 @@ func (c *Compiler) findLombok(ctx context.Context, in Input, p *plan) {
 	if lombokVersion(kept) != oldestLombok && in.Fetch != nil {
 		jar, err := in.Fetch(ctx, "org.projectlombok:lombok:"+oldestLombok)
 		if err == nil {
-			err = copyFile(jar, kept)
+			err = cmp.Or(os.RemoveAll(kept), owned.Copy(config.RealPath(jar), kept))
 		}
 		if err != nil {
 			fmt.Fprintf(c.log, "fetching Lombok %s: %v\n", oldestLombok, err)
@@ -60,14 +63,6 @@ func (c *Compiler) findLombok(ctx context.Context, in Input, p *plan) {
 }
 
 func (c *Compiler) keptLombok() string { return filepath.Join(c.dir, "lombok-"+oldestLombok+".jar") }
-
-func copyFile(from, to string) error {
-	content, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	return writeFile(to, content)
-}
 
 func lombokVersion(jar string) string {
 	manifest, _ := archive.ReadEntry(jar, "META-INF/MANIFEST.MF")

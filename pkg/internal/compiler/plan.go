@@ -37,6 +37,8 @@ type plan struct {
 	// foreign holds the class folder of each compilation of another language.
 	foreign   map[string]string
 	libraries map[string]*library // by path
+	// generated lists the folders of resources that the build wrote, by path.
+	generated map[string][]checkout.File
 	// agent is the Lombok that patches Eclipse's compiler, or "".
 	agent string
 }
@@ -102,7 +104,11 @@ func processorDir(module *project.Module, c *project.Compilation) string {
 func (u *unit) abs(name string) string { return filepath.Join(u.dir, filepath.FromSlash(name)) }
 
 // title names the unit for the user.
-func (u *unit) title() string { return u.module.Name + " (" + u.compilation.Name + ")" }
+func (u *unit) title() string { return titleOf(u.module, u.compilation) }
+
+func titleOf(module *project.Module, c *project.Compilation) string {
+	return module.Name + " (" + c.Name + ")"
+}
 
 // patches returns what is patched into modules, in a fixed order.
 func (u *unit) patches() (entries []project.Entry) {
@@ -119,7 +125,10 @@ func (u *unit) visible() []project.Entry {
 
 // newPlan orders a model's Java compilations. Their settings are not yet keyed.
 func (c *Compiler) newPlan(model *project.Model) *plan {
-	p := &plan{structure: model.Structure, byID: map[string]*unit{}, foreign: map[string]string{}, libraries: map[string]*library{}}
+	p := &plan{
+		structure: model.Structure, byID: map[string]*unit{}, foreign: map[string]string{}, libraries: map[string]*library{},
+		generated: map[string][]checkout.File{},
+	}
 	var all []*unit
 	jdks := map[string]jdtls.JDK{}
 	for module, compilation := range model.Compilations() {

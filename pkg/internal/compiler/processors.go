@@ -20,6 +20,9 @@ const processorService = "META-INF/services/javax.annotation.processing.Processo
 type processing struct {
 	// Own covers the unit's settings and declarations, and Seen those of other units.
 	Own, Seen checkout.Hash
+	// Asked has the base names of the resources that they opened, and Read covers those.
+	Asked []string
+	Read  checkout.Hash
 	// Unparsed holds the hashes of the sources whose errors kept the processors from running.
 	Unparsed map[string]checkout.Hash
 	// Errors are those that the processors found in sources.
@@ -89,7 +92,7 @@ func (p *plan) hasProcessors(u *unit) bool {
 	})
 }
 
-// processorCode covers the code of the unit's processors, as far as it is the project's.
+// processorCode covers the code and the resources of the unit's processors, as far as it is the project's.
 func (p *plan) processorCode(u *unit) checkout.Hash {
 	k, found := newKey(), u.flags.processors != nil
 	for _, entry := range u.processorPath() {
@@ -100,6 +103,11 @@ func (p *plan) processorCode(u *unit) checkout.Hash {
 	}
 	if !found {
 		return checkout.Hash{}
+	}
+	for _, entry := range u.processorPath() {
+		if other := p.byID[entry.Compilation]; other != nil {
+			p.addResources(k, other, func(string) bool { return true })
+		}
 	}
 	return k.sum()
 }
@@ -118,7 +126,7 @@ func (c *Compiler) process(ctx context.Context, u *unit) (changed []string, err 
 	k := newKey()
 	k.add(u.settings, u.descriptor, u.declarations(false), c.plan.processorCode(u))
 	last, next := u.Processing, processing{Own: k.sum(), Seen: u.seen(), Unparsed: map[string]checkout.Hash{}, Errors: map[string][]project.Diagnostic{}}
-	holds := last.Own == next.Own && (last.Idle || last.Seen == next.Seen)
+	holds := last.Own == next.Own && (last.Idle || last.Seen == next.Seen) && last.Read == c.plan.resourcesRead(u, last)
 	for name, hash := range last.Unparsed {
 		holds = holds && u.Sources[name].Hash == hash
 	}
@@ -152,6 +160,8 @@ func (c *Compiler) process(ctx context.Context, u *unit) (changed []string, err 
 	}
 	files := slices.DeleteFunc(filesBelow(written), func(file string) bool { return !strings.HasSuffix(file, ".java") })
 	next.Idle = len(files) == 0 && len(run.errors) == 0 && next.Failure == ""
+	next.Asked = run.asked
+	next.Read = c.plan.resourcesRead(u, next)
 	// While the processors cannot run, what they last wrote is the best that there is.
 	if len(files) > 0 || len(next.Unparsed) == 0 && run.failure == "" {
 		if changed, err = u.takeGenerated(written, files); err != nil {

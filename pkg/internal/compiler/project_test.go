@@ -73,7 +73,7 @@ func (s *sample) input() Input {
 		sources := slices.DeleteFunc(slices.Clone(tree.Under(c.ID)), func(f checkout.File) bool { return !strings.HasSuffix(f.Path, ".java") })
 		c.Roots = []project.Root{
 			{Dir: c.ID, Path: tree.Abs(c.ID), Files: sources},
-			{Dir: c.ID + "-resources", Path: tree.Abs(c.ID + "-resources"), Resources: true},
+			{Dir: c.ID + "-resources", Path: tree.Abs(c.ID + "-resources"), Resources: true, Contents: tree.Under(c.ID + "-resources")},
 		}
 		model.Modules = append(model.Modules, &project.Module{Name: c.ID, Dir: c.ID, Compilations: []*project.Compilation{&c}})
 	}

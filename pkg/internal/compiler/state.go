@@ -13,13 +13,14 @@ import (
 
 	"jatlas/internal/owned"
 	"jatlas/jdtls"
+	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/project"
 	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/project/mirror"
 )
 
 // format changes whenever stored state must not be read by this code.
-const format = 2
+const format = 3
 
 // A record says what a unit's folder holds. It is stored only while that is so: a
 // unit with no stored record is made anew. Its maps are keyed by the path of a
@@ -128,14 +129,19 @@ func (c *Compiler) withdraw() error {
 	return os.RemoveAll(c.outcomeFile())
 }
 
-func (c *Compiler) publish(model *project.Model) error {
-	next := &outcome{Format: format, Model: model.Generation, Units: map[string]int64{}, reports: map[string]report{}}
-	for _, u := range c.plan.units {
-		next.Units[u.name], next.reports[u.name] = u.Report.Serial, u.Report
+func outcomeOf(model *project.Model, units []*unit) *outcome {
+	o := &outcome{Format: format, Model: model.Generation, Units: map[string]int64{}, reports: map[string]report{}}
+	for _, u := range units {
+		o.Units[u.name], o.reports[u.name] = u.Report.Serial, u.Report
 		if u.Built == (checkout.Hash{}) {
-			next.Model = ""
+			o.Model = ""
 		}
 	}
+	return o
+}
+
+func (c *Compiler) publish(model *project.Model) error {
+	next := outcomeOf(model, c.plan.units)
 	c.published.Store(next)
 	return mirror.Save(c.outcomeFile(), next)
 }
@@ -169,6 +175,7 @@ func (c *Compiler) result(o *outcome, model *project.Model) *project.Model {
 		o.result = model.Clone()
 		problems := map[string][]project.Diagnostic{}
 		maps.Copy(problems, model.Diagnostics)
+		var pending, titles []string
 		generation := newKey()
 		generation.add(model.Generation)
 		for module, compilation := range o.result.Compilations() {
@@ -176,7 +183,11 @@ func (c *Compiler) result(o *outcome, model *project.Model) *project.Model {
 				continue
 			}
 			name := unitName(compilation.ID)
-			r := o.reports[name]
+			r, finished := o.reports[name]
+			if !finished {
+				pending, titles = append(pending, compilation.ID), append(titles, titleOf(module, compilation))
+				continue
+			}
 			generation.add(r.Serial)
 			compilation.Output = filepath.Join(c.unitDir(name), classesFolder)
 			if len(r.Generated) > 0 {
@@ -194,6 +205,10 @@ func (c *Compiler) result(o *outcome, model *project.Model) *project.Model {
 				problems[file] = list
 			}
 			o.result.Gaps = append(o.result.Gaps, r.Gaps...)
+		}
+		if pending != nil {
+			o.result.Gaps = append(o.result.Gaps, project.Gap{Compilations: pending, Note: notice.Notef(project.ImportPending,
+				"Still to be compiled, and left out: %s. Ask again for the rest.", notice.Some(titles))})
 		}
 		o.result.Diagnostics, o.result.Generation = problems, generation.sum().String()
 	})

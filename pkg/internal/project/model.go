@@ -159,6 +159,8 @@ type Root struct {
 	Filtered bool
 	// Files are the sources that are compiled, sorted by Path, which starts with Dir.
 	Files []checkout.File
+	// Contents are the files of a root of resources in the checkout, sorted by Path.
+	Contents []checkout.File `json:"-"`
 	// Staged holds where to read the files whose changes are only being tried.
 	Staged map[string]string `json:"-"`
 }
@@ -216,6 +218,9 @@ type Gap struct {
 	// network failed, so that another try may succeed.
 	Download, Transient bool
 }
+
+// ImportPending is the code of the gap for the compilations that a compile has yet to finish.
+const ImportPending = "import-pending"
 
 // The severities of a Diagnostic.
 const (

@@ -188,6 +188,7 @@ func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 	}
 	a.Reach = Reach{EntryPoints: s.entryPointsOf(reached), JDKCalls: walker.Gaps.JDKCalls}
 	a.gap(basis.Gaps()...)
+	s.settled = direction == graph.ToCallers && basis.SettlesCallers(q.Symbol, found)
 	if q.Depth == 1 {
 		reached = asked // the callers of the rest are not listed
 	}

@@ -32,6 +32,9 @@ type EngineOptions struct {
 type Engine struct {
 	workspace *workspace.Workspace
 	log       io.Writer
+	// settleEvery is earlyEvery, or 0 in a process that ends with its answer, and would
+	// leave the rest of an import undone.
+	settleEvery time.Duration
 }
 
 // NewEngine takes the project at root for this process.
@@ -50,7 +53,11 @@ func NewEngine(root string, options EngineOptions) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Engine{workspace: w, log: options.Log}, nil
+	e := &Engine{workspace: w, log: options.Log}
+	if options.Resident {
+		e.settleEvery = earlyEvery
+	}
+	return e, nil
 }
 
 // Close ends all work and gives the project up.
@@ -64,16 +71,21 @@ type answerer interface {
 }
 
 // Ask implements [Service].
-func (e *Engine) Ask(ctx context.Context, req Request, progress notice.Reporter) (answer Answer, err error) {
+func (e *Engine) Ask(ctx context.Context, req Request, progress notice.Reporter) (Answer, error) {
 	if err := req.Validate(); err != nil {
 		return nil, err
 	}
+	if _, polling := req.Question.(Status); !polling {
+		defer e.workspace.Hold()()
+	}
+	return e.askSoonest(ctx, req, progress)
+}
+
+// ask answers from the whole project, or with early set from the compilations that are finished.
+func (e *Engine) ask(ctx context.Context, req Request, progress notice.Reporter, early bool) (answer Answer, err error) {
 	q, ok := req.Question.(answerer)
 	if !ok {
 		return nil, fmt.Errorf("the question %q is not one for a project's engine", req.Name())
-	}
-	if _, polling := q.(Status); !polling {
-		defer e.workspace.Hold()()
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -85,7 +97,7 @@ func (e *Engine) Ask(ctx context.Context, req Request, progress notice.Reporter)
 	// A damaged unit reads as empty, so whatever was computed from it, an error
 	// too, is thrown away.
 	for attempt := 0; ; attempt++ {
-		s := &session{workspace: e.workspace, Options: req.Options, progress: progress}
+		s := &session{workspace: e.workspace, Options: req.Options, progress: progress, early: early}
 		answer, err := q.answer(ctx, s)
 		s.sayUntrusted(answer, err)
 		damage := s.damage()
@@ -93,6 +105,7 @@ func (e *Engine) Ask(ctx context.Context, req Request, progress notice.Reporter)
 		case damage == nil && err != nil:
 			return nil, err
 		case damage == nil:
+			s.sayPending(answer)
 			return Finish(answer, req.Offset, req.Limit), nil
 		case attempt == 2:
 			return nil, program.Damaged(damage)

@@ -15,6 +15,7 @@ package query
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"jatlas/pkg/internal/notice"
 )
@@ -38,6 +39,9 @@ type Options struct {
 	Offset  int  `json:"offset"`
 	Wait    bool `json:"wait"` // wait for the import instead of answering early
 	Offline bool `json:"offline"`
+	// Patience, unless it is 0, is how long a question that only reads code waits for a
+	// compile. After that it is answered from the compilations that are finished.
+	Patience time.Duration `json:"patience"`
 	// NoBuild forbids running the project's build. A question that cannot do
 	// without it fails with the code "not-trusted".
 	NoBuild bool `json:"noBuild"`
@@ -87,6 +91,7 @@ func (r Request) Validate() error {
 	for _, err := range []error{
 		notNegative("limit", r.Limit),
 		notNegative("offset", r.Offset),
+		notNegative("patience", int(r.Patience.Milliseconds())),
 		notNegative("maxJars", r.View.MaxJars),
 		notNegative("threads", r.View.Threads),
 	} {

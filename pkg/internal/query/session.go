@@ -21,6 +21,9 @@ type session struct {
 	workspace *workspace.Workspace
 	progress  notice.Reporter
 	retry     bool // see [workspace.Request]
+	// early says that only the finished compilations are asked, and settled that the
+	// others cannot alter the answer.
+	early, settled bool
 	// state is what compiled or declared gave last.
 	state *program.Program
 }
@@ -34,6 +37,10 @@ func (s *session) request() workspace.Request {
 
 // compiled sets the state to the project as it is now, with all its classes.
 func (s *session) compiled(ctx context.Context) (err error) {
+	if s.early {
+		s.state, err = s.workspace.Finished(ctx, s.request())
+		return err
+	}
 	s.state, err = s.workspace.Compiled(ctx, s.request())
 	return err
 }

@@ -27,6 +27,7 @@ func (w *Workspace) load(ctx context.Context, r Request, e extent, previous *pro
 	if err != nil {
 		return nil, err
 	}
+	var intact func() bool
 	switch {
 	case !r.imports():
 		in.Model, err = given.Model(w.guess(in), in.Tree, r.Classes)
@@ -34,6 +35,8 @@ func (w *Workspace) load(ctx context.Context, r Request, e extent, previous *pro
 		in.Model = new(project.Model)
 	case e == withClasses:
 		err = w.compile(ctx, r, &in)
+	case e == finishedOnly:
+		intact, err = w.useFinished(ctx, r, &in)
 	default:
 		err = w.useKnownModel(ctx, r, &in)
 	}
@@ -42,6 +45,9 @@ func (w *Workspace) load(ctx context.Context, r Request, e extent, previous *pro
 	}
 	in.JDKHome, in.MoreLibraries, in.LibrariesOnly = w.jdkFor(in.Model), r.Classpath, e == librariesOnly
 	p, err := w.loader.Load(ctx, in, index.Options{Threads: r.Threads, MaxJars: r.MaxJars, Progress: r.Progress}, previous)
+	if intact != nil && !intact() {
+		return nil, ErrNoneFinished
+	}
 	if err == nil && e == withClasses {
 		w.keepSummary(Summarize(p))
 		if in.Imported != nil && (previous == nil || previous.Model != p.Model) {

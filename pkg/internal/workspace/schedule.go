@@ -14,11 +14,12 @@ import (
 )
 
 // extent says how much of a scope a refresh brings up to date.
-type extent bool
+type extent int
 
 const (
-	withClasses   extent = true
-	librariesOnly extent = false
+	withClasses extent = iota
+	librariesOnly
+	finishedOnly // the compilations that a refresh withClasses has finished so far
 )
 
 // A scope has at most one refresh running and one waiting to start. All requests
@@ -133,6 +134,9 @@ func (w *Workspace) run(s *scope, f *refresh, e extent) {
 
 		w.mu.Lock()
 		s.ended = ended
+		if e == withClasses {
+			delete(w.scopes, scopeKey(f.request, finishedOnly))
+		}
 		if f.err == nil {
 			s.program = f.program
 			if e == withClasses {

@@ -89,6 +89,7 @@ func (m *Importer) assemble(v *inventory) *project.Model {
 		})
 		for _, root := range c.Roots {
 			sources.addFiles(root.Files...)
+			sources.addFiles(root.Contents...)
 		}
 	}
 	model.Gaps = append(model.Gaps, v.gaps(model)...)
@@ -154,7 +155,7 @@ func (m *Importer) chooseLevels(model *project.Model, v *inventory) {
 	}
 }
 
-// fillRoots lists the sources that each root in the checkout holds now. A file
+// fillRoots lists the sources or resources that each root in the checkout holds now. A file
 // belongs to the innermost root, and one that the build generated to none.
 func (v *inventory) fillRoots(c *project.Compilation, foreign func(file string) bool) {
 	dirs, generated := checkout.Folders{}, map[string]bool{}
@@ -166,6 +167,11 @@ func (v *inventory) fillRoots(c *project.Compilation, foreign func(file string) 
 	}
 	for i := range c.Roots {
 		root := &c.Roots[i]
+		if root.Resources && !root.Generated {
+			root.Contents = slices.DeleteFunc(slices.Clone(checkout.Under(v.files, root.Dir)), func(file checkout.File) bool {
+				return project.LanguageOf(file.Path) != ""
+			})
+		}
 		if root.Resources || root.Generated {
 			continue
 		}

@@ -235,3 +235,13 @@ encoding/<project>=GBK
 func TestAFolderWithNoJava(t *testing.T) {
 	open(t, "-- README.md --\n", ".").expect("an import", 0, "no-project")
 }
+
+// An annotation processor may read it.
+func TestAnEditOfAResourceMakesANewGeneration(t *testing.T) {
+	s := open(t, "-- src/main/java/A.java --\n-- src/main/resources/words.txt --\none\n", ".")
+	before := s.model()
+	fixture.Write(t, s.root, "src/main/resources/words.txt", "another")
+	if after := s.model(); after.Generation == before.Generation || after.Structure != before.Structure {
+		t.Errorf("the model went from %+v to %+v", before, after)
+	}
+}

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -102,6 +103,8 @@ func (s *Server) run(ctx context.Context, from caller, name string, arguments ma
 		return failure(err, tool.inJSON)
 	}
 	root = c.project.Root
+	// The last third is for indexing what has been compiled by then.
+	c.options.Patience = cmp.Or(c.options.Patience, within*2/3)
 	r, err := s.await(ctx, tool, c, progress, within)
 	r, untrusted, err := explainUntrusted(r, err, tool.inJSON)
 	if err == nil {

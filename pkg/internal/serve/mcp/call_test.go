@@ -99,6 +99,10 @@ func TestArgumentsBecomeQuestions(t *testing.T) {
 		{"analyzeCallGraph", `{"command": "clean-all"}`, query.Clean{All: true}, fitted},
 	} {
 		runJSON(t, s, tc.tool, tc.arguments)
+		if got.Patience <= 0 || got.Patience >= replyWithin {
+			t.Errorf("%s waits %s for a compile", tc.tool, got.Patience)
+		}
+		got.Patience = 0
 		if diff := cmp.Diff(query.Request{Question: tc.question, Options: tc.options}, got, cmpopts.EquateEmpty()); diff != "" {
 			t.Errorf("%s %s (-want +got):\n%s", tc.tool, tc.arguments, diff)
 		}
