@@ -214,8 +214,8 @@ func (d *description) filters() {
 	ends, before := map[graph.Method]bool{}, false
 	for key := range d.entered {
 		prepares := key.kind == KindHandler && key.label != "@ExceptionHandler"
-		if key.kind == KindHTTP || key.kind == KindFilter || prepares {
-			ends[key.method], before = true, before || key.kind != KindHTTP
+		if runsBefore := key.kind == KindFilter || prepares; runsBefore || key.kind == KindHTTP || key.kind == KindGraphQL {
+			ends[key.method], before = true, before || runsBefore
 		}
 	}
 	if !before {
@@ -225,14 +225,17 @@ func (d *description) filters() {
 		p, entries := newProject(s), model.EntryPoints()
 		guards := p.guards(keep(entries, func(e graph.EntryPoint) bool { return e.Kind == KindFilter }))
 		seen := map[graph.Link]bool{}
-		for _, route := range keep(entries, func(e graph.EntryPoint) bool { return e.Kind == KindHTTP }) {
+		for _, route := range keep(entries, func(e graph.EntryPoint) bool { return e.Kind == KindHTTP || isOperation(e) }) {
 			var methods []graph.Method
 			for _, g := range guards {
 				if onOneClasspath(s, route.Class.Root(), g.root) && slices.ContainsFunc(app.pathsSeenBy(g, route), g.covers) {
 					methods = append(methods, g.method)
 				}
 			}
-			for _, m := range append(methods, p.preparers(route.Class, route.Method)...) {
+			if route.Kind == KindHTTP {
+				methods = append(methods, p.preparers(route.Class, route.Method)...)
+			}
+			for _, m := range methods {
 				if link := (graph.Link{From: route.Method.Node(), To: m.Node(), Kind: Filter, Place: graph.Place{Method: route.Method}}); !seen[link] {
 					seen[link], links = true, append(links, link)
 				}
@@ -245,6 +248,10 @@ func (d *description) filters() {
 // pathsSeenBy returns a route's path as a guard's patterns are matched against it: without
 // the context path and, for an interceptor or a WebFilter, without the path of Spring's dispatcher too.
 func (app *application) pathsSeenBy(g guard, route graph.EntryPoint) (paths []string) {
+	if route.Kind == KindGraphQL {
+		paths, _ = app.fill(route.Class, graphQLPath)
+		return paths
+	}
 	prefix := "${server.servlet.context-path:}"
 	if !strings.HasPrefix(g.method.Name(), "doFilter") {
 		prefix += "${spring.mvc.servlet.path:}${spring.webflux.base-path:}"

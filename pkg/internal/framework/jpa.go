@@ -22,6 +22,7 @@ func (db *database) readJPA() {
 	if len(m.entities) > 0 {
 		m.readCriteria()
 		m.readLazyLoads()
+		m.readArguments()
 		m.readResponses()
 		m.readTransactions()
 	}
@@ -316,6 +317,31 @@ func (m *mapping) readLazyLoads() {
 					m.operate(atSite(holder, site.Line), func(o *operation) { o.fetch(a) })
 				}
 			}
+		}
+	}
+}
+
+// readArguments links a handler to the entities that Spring Data loads by the ids in its request.
+func (m *mapping) readArguments() {
+	stored := map[*entity]bool{}
+	for _, entities := range m.stored {
+		for _, e := range entities {
+			stored[e] = true
+		}
+	}
+	for _, h := range m.springHandlers(m.model) {
+		var loaded []*entity
+		for _, t := range ownAmong(h.method.Type, m.convertedFor(h)) {
+			if e := m.byClass[t]; stored[e] {
+				loaded = append(loaded, e)
+			}
+		}
+		if len(loaded) > 0 {
+			m.operate(origin{h.method.Node(), graph.Place{Method: h.method}}, func(o *operation) {
+				for _, e := range loaded {
+					o.load(e)
+				}
+			})
 		}
 	}
 }

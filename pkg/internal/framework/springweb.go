@@ -86,9 +86,9 @@ func springPath(prefix, path string) string {
 
 func rooted(path string) string { return "/" + strings.TrimPrefix(path, "/") }
 
-func orElse(values []string, fallback string) []string {
+func orElse[T any](values []T, fallback T) []T {
 	if len(values) == 0 {
-		return []string{fallback}
+		return []T{fallback}
 	}
 	return values
 }

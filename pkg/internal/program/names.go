@@ -68,6 +68,13 @@ func spelledLike(name string, ids []string) []string {
 	return ending
 }
 
+// isGraphQLField reports whether a name is the label of a fetcher, such as "Query.orders".
+func (p *Program) isGraphQLField(name string) bool {
+	return strings.Count(name, ".") == 1 && slices.ContainsFunc(p.Graph.Model().EntryPoints(), func(e graph.EntryPoint) bool {
+		return e.Kind == framework.KindGraphQL && e.Label == name
+	})
+}
+
 func (p *Program) resolveRoute(request string) (Target, error) {
 	var found Target
 	entries := p.Graph.Model().EntryPoints()

@@ -111,7 +111,11 @@ func (p *Program) undeclared(r symbol.Reading) (found Target) {
 // ResolveMethods is Resolve for a question about calls.
 func (p *Program) ResolveMethods(name string) (Target, error) {
 	found, err := p.Resolve(name)
-	if err == nil && !found.Whole && len(found.Nodes) == 0 {
+	isField := err == nil && !found.Whole && len(found.Nodes) == 0
+	if (err != nil || isField) && p.isGraphQLField(name) {
+		return p.resolveRoute(name)
+	}
+	if isField {
 		id := symbol.FieldID(found.Fields[0].Owner.Name(), found.Fields[0].Name())
 		return Target{}, notice.Bad("not-a-method", id+" is a field, and only methods have calls",
 			`Ask for its references instead: "jatlas references", or findReferences.`)

@@ -84,12 +84,12 @@ func (q Flow) answer(ctx context.Context, s *session) (Answer, error) {
 		a.Direction = FlowUp
 	}
 	a.note(found.Notes...)
-	f := &flowWalk{session: s, a: a, walk: Walk{ExcludeTests: q.ExcludeTests}, calls: map[graph.Edge]Call{}}
+	f := &flowWalk{session: s, a: a, walk: Walk{ExcludeTests: q.ExcludeTests}, calls: map[*graph.Edge]Call{}}
 	if a.Direction == FlowUp {
 		a.gap(found.Gaps...)
 		err = f.up(ctx, found.Nodes)
 	} else {
-		err = f.down(ctx, found.Nodes)
+		err = f.down(ctx, found)
 	}
 	slices.SortStableFunc(a.Effects, func(x, y Effect) int {
 		return cmp.Or(x.rank()-y.rank(), strings.Compare(x.Kind, y.Kind), strings.Compare(x.Target, y.Target))
@@ -118,51 +118,22 @@ type flowWalk struct {
 	*session
 	a     *FlowAnswer
 	walk  Walk
-	calls map[graph.Edge]Call // chains share most of their calls
+	calls map[*graph.Edge]Call // chains share most of their calls
 }
 
-// reach walks from starts, and calls visit with each edge.
-func (f *flowWalk) reach(ctx context.Context, walker *graph.Walker, starts []graph.Node, direction graph.Direction, visit func(graph.Edge)) (*flowReach, error) {
-	r := &flowReach{first: map[graph.Node]graph.Edge{}, direction: direction, order: slices.Clone(starts)}
-	for _, n := range starts {
-		r.first[n] = graph.Edge{}
-	}
-	return r, walker.Walk(ctx, starts, direction, 0, func(edge graph.Edge, _ int) bool {
-		far := direction.Far(edge)
-		if _, seen := r.first[far]; !seen {
-			r.first[far], r.order = edge, append(r.order, far)
+// chain returns the calls of edges that follow one another.
+func (f *flowWalk) chain(edges []*graph.Edge) []Call {
+	calls := make([]Call, 0, len(edges))
+	for _, edge := range edges {
+		if edge.Kind == graph.Contains {
+			continue
 		}
-		visit(edge)
-		return true
-	})
-}
-
-// A flowReach holds the nodes that a walk arrived at, nearest first.
-type flowReach struct {
-	first     map[graph.Node]graph.Edge
-	order     []graph.Node
-	direction graph.Direction
-}
-
-// chain returns the calls between n and its start, and then last.
-func (f *flowWalk) chain(r *flowReach, n graph.Node, last graph.Edge) []Call {
-	var edges []graph.Edge
-	for edge := r.first[n]; edge.Kind != ""; edge = r.first[(!r.direction).Far(edge)] {
-		if edge.Kind != graph.Contains {
-			edges = append(edges, edge)
-		}
-	}
-	if r.direction == graph.ToCallees {
-		slices.Reverse(edges)
-	}
-	var calls []Call
-	for i, edge := range append(edges, last) {
 		call, ok := f.calls[edge]
 		if !ok {
-			call = f.call(edge, 0)
+			call = f.call(*edge, 0)
 			f.calls[edge] = call
 		}
-		call.Depth = i + 1
+		call.Depth = len(calls) + 1
 		calls = append(calls, call)
 	}
 	return calls
@@ -215,15 +186,14 @@ func (f *flowWalk) effects(edge graph.Edge) (effects []Effect) {
 	return effects
 }
 
-// oncePerSite drops the edges that differ only in which link made them.
-func oncePerSite(edges []graph.Edge) []graph.Edge {
-	seen := map[graph.Edge]bool{}
-	return slices.DeleteFunc(edges, func(edge graph.Edge) bool {
-		edge.Place = nil
-		repeated := seen[edge]
-		seen[edge] = true
-		return repeated
-	})
+// A siteSet tells apart edges, but not by which link made them.
+type siteSet map[graph.Edge]bool
+
+func (s siteSet) isNew(edge graph.Edge) bool {
+	edge.Place = nil
+	repeated := s[edge]
+	s[edge] = true
+	return !repeated
 }
 
 // skipsColumns also skips columns: they are most of what a statement leads to, and
@@ -232,84 +202,107 @@ func (w Walk) skipsColumns(n graph.Node) bool {
 	return !n.Method.Valid() && framework.Prefix(n.ID()) == framework.ColumnPrefix || w.ExcludeTests && w.skips(n)
 }
 
-func (f *flowWalk) down(ctx context.Context, starts []graph.Node) error {
+func (f *flowWalk) down(ctx context.Context, found program.Target) error {
 	options := f.options(f.walk)
 	options.Skip = f.walk.skipsColumns
-	walker, basis := f.state.Graph.Walker(options), f.basisOf(f.walk, starts, graph.ToCallees)
-	var last []graph.Edge
-	r, err := f.reach(ctx, walker, starts, graph.ToCallees, func(edge graph.Edge) {
-		follow(basis, edge, graph.ToCallees, 1, 0)
-		if edge.Kind == framework.HTTP || isOutside(edge.To) {
-			last = append(last, edge)
-		}
-	})
+	walker, basis := f.state.Graph.Walker(options), f.basisOf(f.walk, found.Nodes, graph.ToCallees)
+	area, err := exploreFlow(ctx, walker, framework.NewRuns(f.state.Graph), found.Nodes, graph.ToCallees)
 	if err != nil {
 		return err
 	}
+	r, sites := area.newReach(), siteSet{}
+	for _, route := range found.Routes {
+		r.start(route.Method.Node(), route.Class)
+	}
+	if len(found.Routes) == 0 {
+		for _, n := range found.Nodes {
+			r.start(n, n.Type())
+		}
+	}
 	var computed []graph.Link
-	for _, edge := range oncePerSite(last) {
-		for _, effect := range f.effects(edge) {
-			effect.Chain = f.chain(r, edge.From, edge)
+	r.spread(func(from *flowStep, edge *graph.Edge) {
+		follow(basis, *edge, graph.ToCallees, 1, 0)
+		if edge.Kind != framework.HTTP && !isOutside(edge.To) || !sites.isNew(*edge) {
+			return
+		}
+		edges := from.edgesBack()
+		slices.Reverse(edges)
+		for _, effect := range f.effects(*edge) {
+			effect.Chain = f.chain(append(edges, edge))
 			f.a.Effects = append(f.a.Effects, effect)
 		}
 		if id := edge.To.ID(); id == framework.ComputedFor(id) {
-			links, _ := f.linksBehind(edge)
+			links, _ := f.linksBehind(*edge)
 			computed = append(computed, links...)
 		}
-	}
-	f.a.EntryPoints = f.entryPointsOf(r.order)
+	})
+	f.a.EntryPoints = f.entryPointsOf(r.nodes())
 	f.a.gap(f.state.GapsOfLinks(computed)...)
 	f.a.gap(basis.Gaps()...)
 	f.report(&f.a.Outcome, walker.Gaps)
 	return nil
 }
 
-// up walks from each use by itself, so that an entry point has an effect for each
+// up spreads from each use by itself, so that an entry point has an effect for each
 // statement that it reaches.
 func (f *flowWalk) up(ctx context.Context, targets []graph.Node) error {
-	options := f.options(f.walk, targets)
-	options.Remember = true
-	walker, basis := f.state.Graph.Walker(options), f.basisOf(f.walk, targets, graph.ToCallers)
-	var last []graph.Edge
-	all, err := f.reach(ctx, walker, targets, graph.ToCallers, func(edge graph.Edge) {
-		follow(basis, edge, graph.ToCallers, 1, 0)
-		if slices.Contains(targets, edge.To) {
-			last = append(last, edge)
-		}
-	})
+	walker, basis := f.state.Graph.Walker(f.options(f.walk, targets)), f.basisOf(f.walk, targets, graph.ToCallers)
+	area, err := exploreFlow(ctx, walker, framework.NewRuns(f.state.Graph), targets, graph.ToCallers)
 	if err != nil {
 		return err
 	}
-	model, ranks := f.state.Graph.Model(), map[int][]Effect{}
-	for _, edge := range oncePerSite(last) {
-		r, err := f.reach(ctx, walker, []graph.Node{edge.From}, graph.ToCallers, func(graph.Edge) {})
-		if err != nil {
+	all, sites := area.newReach(), siteSet{}
+	for _, n := range targets {
+		all.start(n, n.Type())
+	}
+	var uses []*graph.Edge
+	all.spread(func(_ *flowStep, edge *graph.Edge) {
+		follow(basis, *edge, graph.ToCallers, 1, 0)
+		if slices.Contains(targets, edge.To) && sites.isNew(*edge) {
+			uses = append(uses, edge)
+		}
+	})
+	ranks := map[int][]Effect{}
+	for _, edge := range uses {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
-		effects := f.effects(edge)
-		add := func(rank int, from graph.Node) {
-			for _, effect := range effects {
-				effect.Chain = f.chain(r, from, edge)
-				ranks[rank] = append(ranks[rank], effect)
-			}
-		}
-		entered := false
-		for _, n := range r.order {
-			if entries := model.EntryPointsOf(n.Method); n.Lambda == "" && len(entries) > 0 {
-				add(slices.Index(framework.Kinds(), entries[0].Kind), n)
-				entered = true
-			}
-		}
-		if !entered {
-			add(len(framework.Kinds()), r.order[len(r.order)-1])
-		}
+		f.addEntries(ranks, area, edge)
 	}
 	for _, rank := range slices.Sorted(maps.Keys(ranks)) {
 		f.a.Effects = append(f.a.Effects, ranks[rank]...)
 	}
-	f.a.EntryPoints = f.entryPointsOf(all.order)
+	reached := all.nodes()
+	f.a.EntryPoints = f.entryPointsOf(reached)
 	f.a.gap(basis.Gaps()...)
-	f.doubtAnnotated(&f.a.Outcome, walker, all.order)
+	f.doubtAnnotated(&f.a.Outcome, walker, reached)
 	f.report(&f.a.Outcome, walker.Gaps)
 	return nil
+}
+
+// addEntries adds the effects of one use for each entry point that leads to it, under the
+// rank of the entry point's kind. If there is none, they start at the furthest caller.
+func (f *flowWalk) addEntries(ranks map[int][]Effect, area *flowArea, use *graph.Edge) {
+	r := area.newReach()
+	r.startWith(use)
+	r.spread(func(*flowStep, *graph.Edge) {})
+	effects, kinds := f.effects(*use), framework.Kinds()
+	add := func(rank int, from *flowStep) {
+		for _, effect := range effects {
+			effect.Chain = f.chain(from.edgesBack())
+			ranks[rank] = append(ranks[rank], effect)
+		}
+	}
+	entered := map[graph.Node]bool{}
+	for _, step := range r.steps {
+		for _, entry := range f.state.Graph.Model().EntryPointsOf(step.node.Method) {
+			if step.node.Lambda == "" && !entered[step.node] && area.runs.Has(step.run, entry.Class) {
+				add(slices.Index(kinds, entry.Kind), step)
+				entered[step.node] = true
+			}
+		}
+	}
+	if len(entered) == 0 {
+		add(len(kinds), r.steps[len(r.steps)-1])
+	}
 }

@@ -24,6 +24,7 @@
     <dependency><groupId>com.netflix.graphql.dgs</groupId><artifactId>graphql-dgs</artifactId><version>9.2.2</version>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
+    <dependency><groupId>com.graphql-java</groupId><artifactId>graphql-java</artifactId></dependency>
     <dependency><groupId>org.springframework.cloud</groupId><artifactId>spring-cloud-openfeign-core</artifactId><version>4.3.0</version>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>

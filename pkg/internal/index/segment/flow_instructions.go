@@ -31,6 +31,8 @@ const (
 	areturn    classfile.Opcode = 0xb0
 	voidReturn classfile.Opcode = 0xb1
 	athrow     classfile.Opcode = 0xbf
+	ifnull     classfile.Opcode = 0xc6
+	ifnonnull  classfile.Opcode = 0xc7
 	gotoW      classfile.Opcode = 0xc8
 	jsrW       classfile.Opcode = 0xc9
 )
@@ -93,6 +95,14 @@ func (f *flow) step(in classfile.Instruction) bool {
 		}
 		clear(f.locals) // the subroutine may set any
 		f.changed = true
+	case op == ifnonnull && f.recording.decides(f):
+		f.pop(1)
+	case op == ifnull && f.recording.decides(f):
+		f.pop(1)
+		for pc := range in.Targets() {
+			f.flowTo(pc, f.stack)
+		}
+		return false
 	case in.Constant() != 0:
 		f.stepWithConstant(in)
 	default:

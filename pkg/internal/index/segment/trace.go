@@ -35,6 +35,7 @@ type Step struct {
 	Site                    Site      // of a call, a lambda or a field access
 	Operands                []Operand // the receiver first; none in code that cannot run
 	Uses                    []*Step   // the steps that take its result, in the order of the code
+	Dead                    bool      // it cannot run
 }
 
 // An Operand is the steps whose result may be taken. It is nil if they are
@@ -119,7 +120,11 @@ func classChecksum(data []byte) uint32 { return uint32(xxh3.Hash(data)) }
 
 // Trace returns the trace of one of the class's methods, or nil if it has no code,
 // or code that is too large or would not verify.
-func (t *ClassTracer) Trace(m Method) *Trace {
+func (t *ClassTracer) Trace(m Method) *Trace { return t.TraceWithNull(m, nil) }
+
+// TraceWithNull is Trace for the calls that pass null for some parameters, given by their
+// places in [Trace.Parameters]. The code that a test for null then passes over is dead.
+func (t *ClassTracer) TraceWithNull(m Method, parameters []int) *Trace {
 	b := &t.b
 	if m.Index() >= len(b.file.Methods) || m.Flags().Has(Broken) {
 		return nil
@@ -131,7 +136,7 @@ func (t *ClassTracer) Trace(m Method) *Trace {
 	}
 	b.body, b.work = body{method: member, code: code}, workPerClass
 	b.body.readTables()
-	r := &recording{steps: map[int]*Step{}, facts: map[int]*fact{}, operands: map[int][]*fact{}}
+	r := &recording{null: parameters, steps: map[int]*Step{}, facts: map[int]*fact{}, operands: map[int][]*fact{}}
 	f := analyze(b, r)
 	if f.steps < 0 || b.file.Err() != nil {
 		return nil
@@ -142,6 +147,7 @@ func (t *ClassTracer) Trace(m Method) *Trace {
 // A recording makes a flow note which instruction each slot's object comes from,
 // in place of working out what it is. Steps are known by PC, parameters by -1 - index.
 type recording struct {
+	null       []int // the parameters that are
 	parameters []*Step
 	steps      map[int]*Step
 	facts      map[int]*fact
@@ -152,7 +158,15 @@ func (r *recording) parameter(typeName string) *fact {
 	n := -1 - len(r.parameters)
 	r.steps[n] = &Step{Kind: StepParameter, Text: typeName, Index: len(r.parameters)}
 	r.parameters = append(r.parameters, r.steps[n])
+	if slices.Contains(r.null, r.steps[n].Index) {
+		return &fact{kind: valueNull}
+	}
 	return &fact{kind: valueStep, n: n}
+}
+
+// decides reports whether the outcome of a test for null is known.
+func (r *recording) decides(f *flow) bool {
+	return r != nil && len(r.null) > 0 && len(f.stack) > 0 && f.stack[len(f.stack)-1].is(valueNull)
 }
 
 // record runs an instruction that makes or takes an object, and reports whether it was one.
@@ -273,7 +287,7 @@ func (r *recording) finish(f *flow, m Method) *Trace {
 			if step, _, _ = describe(f, in); step == nil {
 				continue
 			}
-			step.Index = in.PC
+			step.Index, step.Dead = in.PC, true
 		}
 		step.Line, t.Steps = line, append(t.Steps, step)
 		for _, v := range r.operands[in.PC] {

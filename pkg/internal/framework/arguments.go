@@ -1,0 +1,205 @@
+package framework
+
+import (
+	"cmp"
+	"slices"
+
+	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
+	"jatlas/pkg/internal/java/symbol"
+)
+
+const (
+	pathVariableMark = springWeb + "PathVariable"
+	springConverters = "org.springframework.core.convert.converter."
+)
+
+// An argumentMaker is an interface through which Spring turns a request into a handler's argument.
+type argumentMaker struct {
+	name, method string
+	// What it makes is its last type argument, or else what the code of this method names.
+	chooser string
+	// resolves is set if it makes whole arguments, and not objects out of text.
+	resolves bool
+}
+
+var argumentMakers = []argumentMaker{
+	{name: springConverters + "Converter", method: "convert"},
+	{name: springConverters + "ConverterFactory", method: "getConverter"},
+	{name: "org.springframework.format.Parser", method: "parse"},
+	{name: springConverters + "GenericConverter", method: "convert", chooser: "getConvertibleTypes"},
+	{name: "org.springframework.web.method.support.HandlerMethodArgumentResolver", method: "resolveArgument", chooser: "supportsParameter", resolves: true},
+	{name: "org.springframework.web.reactive.result.method.HandlerMethodArgumentResolver", method: "resolveArgument", chooser: "supportsParameter", resolves: true},
+}
+
+// A maker is a class of the project that implements an argumentMaker.
+type maker struct {
+	argumentMaker
+	class   graph.Type
+	methods []graph.Method
+}
+
+// arguments links each of Spring's handlers to the converters, formatters and resolvers that
+// make its arguments. It must come after the routes are entered.
+func (d *description) arguments() {
+	app, s, model := d.app, d.Snapshot, d.model
+	var makers []maker
+	ends := map[graph.Method]bool{}
+	for _, kind := range argumentMakers {
+		for _, t := range keep(d.subtypes(kind.name), func(t graph.Type) bool { return concrete(t) && !t.Root().Test }) {
+			makers = append(makers, maker{kind, t, named(overrides(t), kind.method)})
+			for _, m := range makers[len(makers)-1].methods {
+				ends[m] = true
+			}
+		}
+	}
+	if len(makers) == 0 {
+		return
+	}
+	for key := range d.entered {
+		ends[key.method] = ends[key.method] || key.kind == KindHTTP || key.kind == KindHandler
+	}
+	model.DeferLinks(func(n graph.Node) bool { return ends[n.Method] }, func() (links []graph.Link) {
+		p := newProject(s)
+		makers := keep(makers, func(k maker) bool { return len(app.container().ofClass[k.class]) > 0 || isMadeInCode(s, k.class) })
+		made := make([][]string, len(makers))
+		for i, k := range makers {
+			made[i] = k.makes()
+		}
+		for _, h := range p.springHandlers(model) {
+			wanted := map[bool][]string{false: p.convertedFor(h), true: p.resolvedFor(h.method)}
+			var methods []graph.Method
+			for i, k := range makers {
+				if onOneClasspath(s, h.method.Type.Root(), k.class.Root()) && mayMake(k.class, made[i], wanted[k.resolves]) {
+					methods = appendNew(methods, k.methods...)
+				}
+			}
+			for _, m := range methods {
+				links = append(links, graph.Link{From: h.method.Node(), To: m.Node(), Kind: Filter, Place: graph.Place{Method: h.method}})
+			}
+		}
+		return links
+	})
+}
+
+// isMadeInCode reports whether the product's code makes an object of t, which it may then register.
+func isMadeInCode(s *graph.Snapshot, t graph.Type) bool {
+	for m, site := range s.Mentions(t.Name()) {
+		if site.Ref.Name() == symbol.Constructor && !m.Type.Root().Test {
+			return true
+		}
+	}
+	return false
+}
+
+// makes returns the types that k may make, and for a resolver the annotations that it may serve.
+// Object stands for all.
+func (k maker) makes() (names []string) {
+	if k.chooser == "" {
+		arguments := orElse(typeArguments(k.class, k.name), generic{name: object})
+		if len(arguments) == 2 && !isA(k.class, "java.lang.String", arguments[0].name) {
+			return nil // a request has only text
+		}
+		return []string{arguments[len(arguments)-1].name}
+	}
+	for _, chooser := range named(overrides(k.class), k.chooser) {
+		for _, m := range codeBehind(chooser) {
+			names = appendNew(names, namedBy(m, segment.OpClass)...)
+		}
+	}
+	if !k.resolves { // it names the sources too
+		names = keep(names, func(name string) bool { return name != "java.lang.String" })
+	}
+	return orElse(names, object)
+}
+
+func mayMake(from graph.Type, made, wanted []string) bool {
+	return slices.ContainsFunc(made, func(have string) bool {
+		return slices.ContainsFunc(wanted, func(name string) bool {
+			return have == object || name != object && (isA(from, have, name) || isA(from, name, have))
+		})
+	})
+}
+
+// A handler is a method whose arguments Spring makes from a request, with its entry points.
+type handler struct {
+	method  graph.Method
+	entries []graph.EntryPoint
+}
+
+func (p *project) springHandlers(model *graph.Model) (all []handler) {
+	seen := map[graph.Method]bool{}
+	for _, e := range model.EntryPoints() {
+		if seen[e.Method] || e.Kind != KindHTTP && e.Kind != KindHandler {
+			continue
+		}
+		if _, ok := p.onType(springOrder(e.Class), controller, requestMapping); ok || e.Kind == KindHandler {
+			seen[e.Method], all = true, append(all, handler{e.Method, model.EntryPointsOf(e.Method)})
+		}
+	}
+	return all
+}
+
+// parameterMarks returns the annotations of each of m's parameters, with those of what it overrides.
+func (p *project) parameterMarks(m graph.Method) []marks {
+	all := make([]marks, len(symbol.Params(m.Descriptor())))
+	for i := range all {
+		all[i] = marks{}
+	}
+	for _, declared := range append(m.Overridden(), m) {
+		for i, written := range parameterAnnotations(declared) {
+			for _, a := range p.expand(declared.Type.Home(), written) {
+				all[i][a.name] = a
+			}
+		}
+	}
+	return all
+}
+
+// resolvedFor returns the types and the annotations of m's parameters.
+func (p *project) resolvedFor(m graph.Method) []string {
+	names := symbol.Params(m.Descriptor())
+	for _, marked := range p.parameterMarks(m) {
+		for name := range marked {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// convertedFor returns the types that Spring may make out of a request's text for a handler: those
+// of its parameters, and of the properties of its model attributes.
+func (p *project) convertedFor(h handler) (names []string) {
+	types, all := signatureOf(h.method).types, p.parameterMarks(h.method)
+	var bound typeSet
+	for i := range min(len(types), len(all)) {
+		erased, marked := symbol.Params(h.method.Descriptor())[i], all[i]
+		if _, ok := marked.first(springWeb+"RequestBody", springWeb+"RequestPart", springWeb+"RequestAttribute", springWeb+"SessionAttribute"); ok {
+			continue
+		}
+		classes := types[i].classes([]string{erased})
+		_, isText := marked.first(pathVariableMark, springWeb+"RequestParam", springWeb+"RequestHeader", springWeb+"CookieValue", springWeb+"MatrixVariable")
+		t, _ := h.method.Type.Home().Type(erased)
+		if !isText && t.Valid() && own(t) && !t.Is(segment.Enum) {
+			bound.add(t)
+			// The attribute itself is converted if the request has its name.
+			name := cmp.Or(marked[springWeb+"ModelAttribute"].text("value", "name"), defaultBeanName(symbol.SimpleName(erased)))
+			if !slices.ContainsFunc(h.entries, func(e graph.EntryPoint) bool { return mayHaveVariable(e, name) }) {
+				continue
+			}
+		}
+		names = appendNew(names, classes...)
+	}
+	for i := 0; i < len(bound.list); i++ {
+		for _, t := range onlyOwn(bound.list[i].Ancestors()) {
+			for _, field := range fields(t) {
+				held := typeOfField(field).classes(nil)
+				names = appendNew(names, held...)
+				for _, inner := range ownAmong(t, held) {
+					bound.add(inner)
+				}
+			}
+		}
+	}
+	return names
+}
