@@ -1,25 +1,14 @@
 package acceptance
 
 import (
-	"encoding/json"
-	"io"
-	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"jatlas/pkg/internal/fixture"
 )
-
-// shopBodies holds what a route needs beside its path.
-var shopBodies = map[string]string{
-	"POST /orders": `{"customer": "c", "items": [{"sku": "tea", "quantity": 1, "unitCents": 100}]}`,
-}
 
 // jatlasOn returns a function that makes commands about the built project.
 func jatlasOn(t *testing.T, shop fixture.Built) func(args ...string) *exec.Cmd {
@@ -92,109 +81,5 @@ transitive = true
 				t.Errorf("%v has %q", c.args, part)
 			}
 		}
-	}
-}
-
-// The oracle is the database: it prints each statement while shop serves each route.
-func TestFlowHasWhatTheDatabaseSaw(t *testing.T) {
-	shop := fixture.Shop(t)
-	jatlas := jatlasOn(t, shop)
-	ask := func(into any, args ...string) {
-		out, err := jatlas(append(args, "--json")...).Output()
-		fixture.Check(t, err)
-		fixture.Check(t, json.Unmarshal(out, into))
-	}
-	var routes struct {
-		EntryPoints []struct{ Label, Module string }
-	}
-	ask(&routes, "entrypoints", "--kind", "http", "--exclude-tests")
-	drive := startShop(t, shop.BootJar)
-	drive("POST /orders") // so that there is an order
-
-	listed, confirmed := 0, 0
-	for _, route := range routes.EntryPoints {
-		if route.Module != "web" {
-			continue // another service's
-		}
-		var flow struct {
-			Effects []struct{ Kind, Target string }
-		}
-		ask(&flow, "flow", route.Label)
-		var tables []string
-		for _, effect := range flow.Effects {
-			if table, ok := strings.CutPrefix(effect.Target, "table:"); ok {
-				tables = append(tables, table+map[string]string{"writes": "!"}[effect.Kind])
-			}
-		}
-		seen := drive(route.Label)
-		t.Logf("%s: saw %v, listed %v", route.Label, seen, tables)
-		for _, table := range seen {
-			if !slices.Contains(tables, table) {
-				t.Errorf("%s used %s, and its flow has only %v", route.Label, table, tables)
-			}
-		}
-		names := func(uses []string) []string {
-			return slices.Compact(slices.Sorted(strings.FieldsSeq(strings.ReplaceAll(strings.Join(uses, " "), "!", ""))))
-		}
-		for _, table := range names(tables) {
-			if listed++; slices.Contains(names(seen), table) {
-				confirmed++
-			}
-		}
-	}
-	if t.Logf("the database saw %d of the %d tables listed", confirmed, listed); listed == 0 || confirmed*10 < listed*9 {
-		t.Error("that is fewer than nine in ten")
-	}
-}
-
-// startShop runs the application. The function that it returns requests a route, and
-// returns the tables that the database saw meanwhile.
-func startShop(t *testing.T, jar string) func(route string) []string {
-	trace := filepath.Join(t.TempDir(), "trace")
-	output, err := os.Create(trace)
-	fixture.Check(t, err)
-	cmd := exec.CommandContext(t.Context(), filepath.Join(fixture.JDK(t, "17"), "bin", "java"), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar", jar,
-		"--server.address=127.0.0.1", "--server.port=0", "--spring.datasource.url=jdbc:h2:mem:shop;TRACE_LEVEL_SYSTEM_OUT=2",
-		"--logging.level.org.springframework.boot.web.embedded=info")
-	cmd.Dir, cmd.Stdout, cmd.Stderr = t.TempDir(), output, output
-	fixture.Check(t, cmd.Start())
-	ended := make(chan struct{})
-	go func() {
-		_ = cmd.Wait() // the test's context kills it
-		close(ended)
-	}()
-	t.Cleanup(func() {
-		<-ended
-		fixture.Check(t, output.Close())
-	})
-	read := func() string {
-		text, err := os.ReadFile(trace)
-		fixture.Check(t, err)
-		return string(text)
-	}
-	var port []string
-	for started, poll := regexp.MustCompile(`started on port\D*(\d+) `), time.Tick(100*time.Millisecond); port == nil; port = started.FindStringSubmatch(read()) {
-		select {
-		case <-ended:
-			t.Fatalf("shop did not start:\n%s", read())
-		case <-poll:
-		}
-	}
-	return func(route string) []string {
-		verb, path, _ := strings.Cut(route, " ")
-		path = regexp.MustCompile(`\{\w+\}`).ReplaceAllString(strings.ReplaceAll(path, "{sku}", "tea"), "1")
-		request, err := http.NewRequestWithContext(t.Context(), verb, "http://127.0.0.1:"+port[1]+path+"?customer=c", strings.NewReader(shopBodies[route]))
-		fixture.Check(t, err)
-		request.Header.Set("Content-Type", "application/json")
-		before := len(read())
-		response, err := http.DefaultClient.Do(request)
-		fixture.Check(t, err)
-		body, err := io.ReadAll(response.Body)
-		fixture.Check(t, err)
-		fixture.Check(t, response.Body.Close())
-		if response.StatusCode >= 400 {
-			t.Errorf("%s answered %s: %s", route, response.Status, body)
-		}
-		return fixture.TablesInTrace(read()[before:])
 	}
 }

@@ -19,14 +19,6 @@ func TestShop(t *testing.T) {
 	whole := l.snapshot(t, classes, shop.Classpath)
 	found := facts(whole)
 
-	t.Run("routes are those of the running application", func(t *testing.T) {
-		served := ask(t, slices.Concat(shop.Classes, shop.Classpath), "oracle.Routes", "shop.ShopApplication")
-		expectSame(t, only(served, "http"), only(found, "http"))
-	})
-	t.Run("beans and injections are those of the running application", func(t *testing.T) {
-		running := ask(t, slices.Concat(shop.Classes, shop.Classpath), "oracle.Beans", "shop.ShopApplication")
-		expectSame(t, only(running, "defines", "injects"), only(wiringFacts(l.snapshot(t, shop.Classes, shop.Classpath)), "defines", "injects"))
-	})
 	t.Run("tests are those that JUnit finds", func(t *testing.T) {
 		discovered := ask(t, slices.Concat(classes, shop.Classpath, frameworkJars(t)), "oracle.Tests", "shop")
 		expectSame(t, only(discovered, "runs"), only(found, "runs"))

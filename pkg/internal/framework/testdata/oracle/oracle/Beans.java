@@ -8,7 +8,6 @@ import org.springframework.aop.aspectj.AbstractAspectJAdvice;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.util.ClassUtils;
@@ -16,29 +15,30 @@ import org.springframework.util.ClassUtils;
 /** Prints a running context's own beans, what each is given, and the advice around their methods. */
 public class Beans {
     public static void main(String[] args) throws Exception {
-        Class<?> start = Class.forName(args[0]);
-        try (ConfigurableApplicationContext context = args[0].endsWith("Application")
-                ? SpringApplication.run(start, "--server.address=127.0.0.1", "--server.port=0")
-                : new AnnotationConfigApplicationContext(start)) {
-            var factory = context.getBeanFactory();
-            var lines = new TreeSet<String>();
-            for (String name : factory.getBeanDefinitionNames()) {
-                if (!isOwn(factory, name)) {
-                    continue;
-                }
-                lines.add("defines bean:" + name);
-                Object bean = factory.getBean(name);
-                for (String given : factory.getDependenciesForBean(name)) {
-                    if (isOwn(factory, given) && !given.equals(factory.getBeanDefinition(name).getFactoryBeanName())) {
-                        lines.add("injects bean:" + name + " bean:" + given);
-                    }
-                }
-                if (bean instanceof Advised proxy) {
-                    addAdvice(proxy, AopUtils.getTargetClass(bean), lines);
+        try (var context = new AnnotationConfigApplicationContext(Class.forName(args[0]))) {
+            print(context);
+        }
+    }
+
+    static void print(ConfigurableApplicationContext context) {
+        var factory = context.getBeanFactory();
+        var lines = new TreeSet<String>();
+        for (String name : factory.getBeanDefinitionNames()) {
+            if (!isOwn(factory, name)) {
+                continue;
+            }
+            lines.add("defines bean:" + name);
+            Object bean = factory.getBean(name);
+            for (String given : factory.getDependenciesForBean(name)) {
+                if (isOwn(factory, given) && !given.equals(factory.getBeanDefinition(name).getFactoryBeanName())) {
+                    lines.add("injects bean:" + name + " bean:" + given);
                 }
             }
-            lines.forEach(System.out::println);
+            if (bean instanceof Advised proxy) {
+                addAdvice(proxy, AopUtils.getTargetClass(bean), lines);
+            }
         }
+        lines.forEach(System.out::println);
     }
 
     /** A bean is the project's if its class, or that of its factory method, is in a class folder. */
@@ -51,7 +51,10 @@ public class Beans {
         if (type == null) {
             return false;
         }
-        type = java.lang.reflect.Proxy.isProxyClass(type) ? type.getInterfaces()[0] : ClassUtils.getUserClass(type);
+        return isOwn(java.lang.reflect.Proxy.isProxyClass(type) ? type.getInterfaces()[0] : ClassUtils.getUserClass(type));
+    }
+
+    static boolean isOwn(Class<?> type) {
         var source = type.getProtectionDomain().getCodeSource();
         return source != null && source.getLocation().getPath().endsWith("/");
     }

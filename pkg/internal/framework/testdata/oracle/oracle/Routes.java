@@ -1,7 +1,7 @@
 package oracle;
 
 import java.util.List;
-import org.springframework.boot.SpringApplication;
+import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.core.io.support.ResourcePropertySource;
@@ -10,7 +10,7 @@ import org.springframework.web.servlet.config.annotation.PathMatchConfigurer;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 
-/** Prints the routes that Spring MVC serves for a Boot application, given its class, or for a package. */
+/** Prints the routes that Spring MVC serves for a package. */
 public class Routes {
     public static void main(String[] args) throws Exception {
         try (ConfigurableApplicationContext context = start(args[0])) {
@@ -19,10 +19,11 @@ public class Routes {
     }
 
     static void print(ConfigurableApplicationContext context) {
-        String base = context instanceof WebApplicationContext web ? web.getServletContext().getContextPath() : "";
+        // A servlet context is of javax or of jakarta, so no signature names it.
+        Object base = context instanceof WebApplicationContext ? new BeanWrapperImpl(context).getPropertyValue("servletContext.contextPath") : "";
         var mapping = context.getBean("requestMappingHandlerMapping", RequestMappingHandlerMapping.class);
         mapping.getHandlerMethods().forEach((info, handler) -> {
-            if (handler.getBeanType().getName().startsWith("org.springframework.")) {
+            if (!Beans.isOwn(handler.getBeanType())) {
                 return;
             }
             var verbs = info.getMethodsCondition().getMethods();
@@ -37,9 +38,6 @@ public class Routes {
     }
 
     private static ConfigurableApplicationContext start(String name) throws Exception {
-        if (name.endsWith("Application")) {
-            return SpringApplication.run(Class.forName(name), "--server.address=127.0.0.1", "--server.port=0");
-        }
         var context = new AnnotationConfigApplicationContext();
         context.scan(name);
         if (Routes.class.getResource("/application.properties") != null) {
