@@ -1,10 +1,12 @@
 // Mutants checks test selection on any Maven or Gradle project. It makes seeded changes in
 // a clone, runs all the tests with the project's own build after each, and fails if one that
 // the change broke was not selected, with records or with --static. Results are kept in the
-// work folder, so the same command goes on where it stopped.
+// work folder, so the same command goes on where it stopped. Given another binary, it
+// asks that one about the earlier changes, without running their tests again.
 package main
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -13,6 +15,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,9 +28,10 @@ var kinds = []string{"body", "initializer", "cache", "add-override", "resource",
 type result struct {
 	Kind, About string
 	// Void says why the change does not count.
-	Void string
-	// Failed is the number of tests that it broke.
-	Failed int
+	Void   string
+	Broken []testName
+	// Binary is the hash of the one that selected.
+	Binary string
 	// Missed has those that were not selected, and Selected the size of the selection, by mode.
 	Missed   map[string][]string
 	Selected map[string]int
@@ -50,6 +54,7 @@ func main() {
 		check(errors.Join(err, json.Unmarshal(text, &results)))
 	}
 
+	binary := fmt.Sprintf("%x", sha256.Sum256(must(os.ReadFile(must(exec.LookPath(t.binary))))))
 	pool := t.open(must(filepath.Abs(flag.Arg(0))))
 	random := rand.New(rand.NewPCG(14, 120))
 	for turn, done, run := 0, 0, 0; run < *count && turn < 20**count; turn++ {
@@ -58,8 +63,12 @@ func main() {
 			continue
 		}
 		if done == len(results) {
-			results = append(results, t.try(m))
-			log.Printf("%+v", results[done])
+			results = append(results, result{Kind: m.Kind, About: m.About})
+		}
+		if r := &results[done]; r.Void == "" && r.Binary != binary {
+			t.try(m, r)
+			r.Binary = binary
+			log.Printf("%s %s: %d broken, selected %v, missed %v %s", r.Kind, r.About, len(r.Broken), r.Selected, r.Missed, r.Void)
 			check(os.WriteFile(file, must(json.Marshal(results)), 0o644))
 		}
 		if results[done].Void == "" {
@@ -78,7 +87,7 @@ func report(results []result) bool {
 	made, missed, run, broke := map[string]int{}, map[string]int{}, 0, 0
 	for _, r := range results {
 		if r.Void == "" {
-			run, broke = run+1, broke+min(r.Failed, 1)
+			run, broke = run+1, broke+min(len(r.Broken), 1)
 			made[r.Kind]++
 			for mode, tests := range r.Missed {
 				missed[mode] += len(tests)

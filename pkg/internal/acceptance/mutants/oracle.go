@@ -17,7 +17,7 @@ import (
 )
 
 // A testName has no method if a report names none, as for a class's set-up.
-type testName struct{ class, method string }
+type testName struct{ Class, Method string }
 
 // An oracle runs all tests with the project's own build.
 type oracle struct {
@@ -81,9 +81,9 @@ func (o *oracle) run() map[testName]bool {
 	failed := map[testName]bool{}
 	for _, file := range o.reports() {
 		for _, c := range must(junit.Decode(charset.NewXMLDecoder(must(os.ReadFile(file))))) {
-			name := testName{class: c.Class}
+			name := testName{Class: c.Class}
 			if match := methodName.FindStringSubmatch(c.Name); match != nil && match[1] != "initializationError" && match[1] != "executionError" {
-				name.method = match[1]
+				name.Method = match[1]
 			}
 			failed[name] = failed[name] || c.Failed
 		}

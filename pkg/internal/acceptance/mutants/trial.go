@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"jatlas/pkg/internal/acceptance/mutate"
 )
@@ -20,7 +21,7 @@ const recorded, static = "recorded", "static"
 // A trial has a checkout that jatlas is asked about, and a twin that the build runs in.
 type trial struct {
 	binary, work, own string
-	oracle            *oracle
+	oracle            func() *oracle
 }
 
 func (t *trial) checkout() string { return filepath.Join(t.work, "checkout") }
@@ -66,7 +67,7 @@ func (t *trial) open(origin string) mutate.Pool {
 		check(os.WriteFile(ready, nil, 0o644))
 	}
 	git(t.checkout(), "reset", "-q", "--hard")
-	t.oracle = newOracle(filepath.Join(t.work, "twin"), t.own)
+	t.oracle = sync.OnceValue(func() *oracle { return newOracle(filepath.Join(t.work, "twin"), t.own) })
 
 	p := t.project()
 	pool := must(p.Mutants(slices.DeleteFunc(slices.Clone(p.Sources), func(file string) bool { return strings.Contains(file, "/planted/") })))
@@ -139,21 +140,21 @@ func (t *trial) plant() {
 	}
 }
 
-// try makes one change, and undoes it.
-func (t *trial) try(m mutate.Mutant) result {
-	r := result{Kind: m.Kind, About: m.About, Missed: map[string][]string{}, Selected: map[string]int{}}
+// try makes one change, and undoes it. The tests run only the first time.
+func (t *trial) try(m mutate.Mutant, r *result) {
 	check(m.Apply())
 	defer git(t.checkout(), "reset", "-q", "--hard")
-	patch := git(t.checkout(), "diff", "--binary")
-	if patch == "" || m.Kind != "resource" && t.jatlas("diagnostics").Failing > 0 {
-		r.Void = "it changes nothing, or does not compile"
-		return r
+	if r.Binary == "" {
+		patch := git(t.checkout(), "diff", "--binary")
+		if patch == "" || m.Kind != "resource" && t.jatlas("diagnostics").Failing > 0 {
+			r.Void = "it changes nothing, or does not compile"
+			return
+		}
+		if r.Broken, r.Void = t.oracle().brokenBy(patch); r.Void != "" {
+			return
+		}
 	}
-	var broken []testName
-	if broken, r.Void = t.oracle.brokenBy(patch); r.Void != "" {
-		return r
-	}
-	r.Failed = len(broken)
+	r.Missed, r.Selected = map[string][]string{}, map[string]int{}
 	for mode, flag := range map[string]string{recorded: "--static=false", static: "--static"} {
 		selection := t.jatlas("impact", flag)
 		if r.Selected[mode] = len(selection.Tests); selection.RunAll {
@@ -164,11 +165,10 @@ func (t *trial) try(m mutate.Mutant) result {
 		for _, test := range selection.Tests {
 			selected[testName{test.Class, test.Method}], selected[testName{test.Class, ""}] = true, true
 		}
-		for _, test := range broken {
-			if !selected[test] && !selected[testName{test.class, "*"}] {
-				r.Missed[mode] = append(r.Missed[mode], test.class+"#"+test.method)
+		for _, test := range r.Broken {
+			if !selected[test] && !selected[testName{test.Class, "*"}] {
+				r.Missed[mode] = append(r.Missed[mode], test.Class+"#"+test.Method)
 			}
 		}
 	}
-	return r
 }
