@@ -84,8 +84,8 @@ func (b *bench) selectionRows() {
 func (p *project) recordAt(commit, kept string) (reports string) {
 	live, records := filepath.Join(p.home, "shared", "records"), filepath.Join(kept, "records")
 	reports = filepath.Join(kept, "reports")
-	check(os.RemoveAll(live))
 	if _, err := os.Stat(records); err == nil {
+		check(os.RemoveAll(live))
 		check(os.CopyFS(live, os.DirFS(records)))
 		return reports
 	}

@@ -39,7 +39,7 @@ var (
 // propertyOf returns the property that a field or an accessor stands for, or "".
 func propertyOf(s Symbol) string {
 	if !s.Method.Valid() {
-		if f, ok := fieldOf(s); ok && !f.Flags().Has(segment.Static) {
+		if f, ok := FieldOf(s); ok && !f.Flags().Has(segment.Static) {
 			return s.Field
 		}
 		return ""
@@ -50,7 +50,8 @@ func propertyOf(s Symbol) string {
 	return framework.PropertyOf(s.Name())
 }
 
-func fieldOf(s Symbol) (segment.Field, bool) {
+// FieldOf returns the field that s is, if it is one.
+func FieldOf(s Symbol) (segment.Field, bool) {
 	for i := range s.Type.Class().NumFields() {
 		if f := s.Type.Class().Field(i); f.Name() == s.Field {
 			return f, true
@@ -189,7 +190,7 @@ func (f *finder) mayMean(in passage, at int, word string, s Symbol, role func() 
 	namesOwner := func() bool {
 		return slices.ContainsFunc(s.Type.Descendants(), func(t graph.Type) bool { return framework.Words(in.Text, symbol.SimpleName(t.Name())) != nil })
 	}
-	field, _ := fieldOf(s)
+	field, _ := FieldOf(s)
 
 	switch {
 	case s.IsType() && word != s.Name(): // a bean

@@ -218,19 +218,5 @@ func (c *Change) widen(file string, parsed *outline.File, decl *outline.Decl) {
 			}
 		}
 	}
-	start := decl.Span.Start
-	for _, a := range decl.Annotations {
-		if a.Span.Start == start {
-			start = parsed.NextToken(a.Span.End).Start
-		}
-	}
-	edit := jdtls.Edit{Start: start, End: start, Text: visibility}
-	for at := parsed.NextToken(start); at.Start < decl.NameSpan.Start; at = parsed.NextToken(at.End) {
-		if word := parsed.Slice(at); word == "private" || word == "protected" {
-			edit.Start, edit.End = at.Start, parsed.NextToken(at.End).Start
-		}
-	}
-	if parsed.Text[edit.Start:edit.End] != edit.Text {
-		c.draft.edit(file, edit)
-	}
+	c.setVisibility(file, parsed, decl, visibility)
 }

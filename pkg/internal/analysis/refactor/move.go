@@ -11,7 +11,6 @@ import (
 	"jatlas/pkg/internal/analysis/mention"
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
@@ -64,7 +63,15 @@ func (c *Change) Move(ctx context.Context, t graph.Type, pkg string) error {
 		return m.Certainty == mention.Possible && !strings.Contains(m.Text, strings.ReplaceAll(m.Of.ID(), ".", "/")) // The simple name stays.
 	}))
 	if len(c.breaks) == 0 {
-		if err := c.resolve(ctx, filesWith(c.before, words, []graph.Type{t}), c.neighboursOf(file), words); err != nil {
+		opened, err := c.openBorder(ctx, file)
+		if err != nil {
+			return err
+		}
+		owners := []graph.Type{t}
+		for _, s := range opened { // It may now win over an overload, or hide a field.
+			words, owners = append(words, wordOf(s)), append(owners, s.Type)
+		}
+		if err := c.resolve(ctx, filesWith(c.before, words, owners), c.neighboursOf(file), words); err != nil {
 			return err
 		}
 		if err := c.importNeighbours(file, moved); err != nil {
@@ -141,28 +148,12 @@ func (c *Change) checkMove(t graph.Type, pkg, name string) {
 	}
 	for _, class := range append(mention.Nested(c.before, t), t) {
 		for m := range class.Methods() {
-			c.checkOverridesAcross(m, t)
 			for site := range m.Code().Sites() {
 				if site.Ref.Owner() == "java.lang.Class" && slices.Contains([]string{"getResource", "getResourceAsStream", "getPackage", "getPackageName"}, site.Ref.Name()) {
 					at.Line = site.Line
 					c.Gaps = append(c.Gaps, notice.Notef("unjudged-mention", "%s at %s may depend on the package; check it.", site.Ref.Name(), at.Place()))
 				}
 			}
-		}
-	}
-}
-
-// checkOverridesAcross finds a method that is visible only in its package. Without
-// @Override, it would silently cease to override or to be overridden.
-func (c *Change) checkOverridesAcross(m graph.Method, moved graph.Type) {
-	home, _ := c.before.FileOf(moved)
-	for _, other := range family(m)[1:] {
-		upper := other
-		if !slices.Contains(m.Overridden(), other) {
-			upper = m
-		}
-		if file, _ := c.before.FileOf(other.Type); file != home && !upper.Is(segment.Public|segment.Protected) {
-			c.wouldBreak(c.before.Locate(upper.Node()), "%s is visible only in its package, so %s and %s would be unrelated", m.Name(), m.ID(), other.ID())
 		}
 	}
 }

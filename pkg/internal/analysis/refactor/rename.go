@@ -225,11 +225,15 @@ func (c *Change) filesThatMayName(s mention.Symbol, words ...string) []string {
 	if decl != nil && decl.Modifiers.Has(outline.Private) {
 		return []string{file}
 	}
-	name := s.Name()
-	if name == symbol.Constructor {
-		name = symbol.SimpleName(s.Type.Name())
+	return append(filesWith(c.before, append(words, wordOf(s)), []graph.Type{s.Type}), file)
+}
+
+// wordOf returns the identifier by which source names a symbol.
+func wordOf(s mention.Symbol) string {
+	if s.Name() == symbol.Constructor {
+		return symbol.SimpleName(s.Type.Name())
 	}
-	return append(filesWith(c.before, append(words, name), []graph.Type{s.Type}), file)
+	return s.Name()
 }
 
 // renameStaticImport allows for overloads, which share an import and may not share the new name.
@@ -273,10 +277,14 @@ func (c *Change) noteWireFormat(renamed *newNames) {
 	}
 	s := renamed.symbols[i]
 	for _, managed := range framework.ManagedTypes(c.before.Graph) {
-		if (managed.Role == framework.Bound || managed.Role == framework.Entity) && slices.Contains(managed.Methods, s.Method) {
+		if isMapped(managed) && slices.Contains(managed.Methods, s.Method) {
 			c.Notes = append(c.Notes, notice.Notef("wire-format",
 				"%s is mapped to JSON, forms or rows by the names of its properties. Clients outside this project may know the old one.", managed.Type.Name()))
 			return
 		}
 	}
+}
+
+func isMapped(managed framework.Managed) bool {
+	return managed.Role == framework.Bound || managed.Role == framework.Entity
 }
