@@ -73,16 +73,27 @@ type span struct {
 	hit, before set
 }
 
+// A stretch is a time within one span, and outside its children.
+type stretch struct {
+	*span
+	hit set
+	// states holds, by the probe for a change, a fingerprint of what the field then held.
+	states map[int]string
+}
+
 // A trace is what the agent wrote of one JVM. Its lines have fields between tabs:
 //
 //	KIND CLASS MEMBER  declares the next probe
 //	+ PROBE...         these were hit since the line before
+//	= PROBE STATE      a changed field was left in a state with this fingerprint
 //	> CLASS METHOD, <  a test or a container begins, or ends
 //	{ CLASS, } CLASS   a class initializer does
 //	! CAUSE            the trace cannot be trusted
 type trace struct {
 	probes []probe
 	spans  []*span // the first is the JVM's
+	// stretches are in the order of time.
+	stretches []*stretch
 	// initializers holds the probes that were hit while each class's ran.
 	initializers map[string]set
 	spoiled      string
@@ -107,11 +118,16 @@ func parseTrace(text string) *trace {
 				hit.add(n)
 			}
 			now.hit.addAll(hit)
+			t.stretchIn(now).hit.addAll(hit)
 			recent.addAll(hit)
 			for _, class := range initializing {
 				all := t.initializers[class]
 				all.addAll(hit)
 				t.initializers[class] = all
+			}
+		case kind == "=" && len(fields) == 3:
+			if n, err := strconv.Atoi(fields[1]); err == nil {
+				t.stretchIn(now).states[n] = fields[2]
 			}
 		case kind == ">" && now.name != Name{}:
 			depth++
@@ -142,121 +158,17 @@ func parseTrace(text string) *trace {
 	return t
 }
 
+func (t *trace) stretchIn(now *span) *stretch {
+	if len(t.stretches) == 0 || t.stretches[len(t.stretches)-1].span != now {
+		t.stretches = append(t.stretches, &stretch{span: now, states: map[int]string{}})
+	}
+	return t.stretches[len(t.stretches)-1]
+}
+
 // withContainers returns a span's probes, with the set-up and tear-down around it.
 func (s *span) withContainers() (all set) {
 	for ; s != nil; s = s.parent {
 		all.addAll(s.hit)
 	}
 	return all
-}
-
-// A hierarchy says what a trace's names mean in the project.
-type hierarchy interface {
-	// ancestors returns a class and its supertypes.
-	ancestors(class string) []string
-	// isAmbient reports whether the objects in a class's static fields can be had
-	// without naming the fields.
-	isAmbient(class string) bool
-}
-
-// A sharing holds the work that each test may have left for others.
-type sharing struct {
-	*trace
-	hierarchy
-	// left holds, by class and field, all that was done by those who changed it.
-	left map[string]map[string]set
-	// ofInstances holds, by top-level class, all that was done by tests that share an
-	// instance of it.
-	ofInstances map[string]set
-}
-
-func topOf(class string) string {
-	top, _, _ := strings.Cut(class, "$")
-	return top
-}
-
-func (t *trace) share(h hierarchy) *sharing {
-	s := &sharing{trace: t, hierarchy: h, left: map[string]map[string]set{}, ofInstances: map[string]set{}}
-	var everything set
-	constructors, ofTops, sharesInstance := map[string]set{}, map[string]set{}, map[string]bool{}
-	for _, span := range t.spans {
-		everything.addAll(span.hit)
-	}
-	for n := range everything.without(nil) {
-		if p := t.probes[n]; p.kind == entered && strings.HasPrefix(p.member, "<init>") {
-			all := constructors[p.class]
-			all.add(n)
-			constructors[p.class] = all
-		}
-	}
-	for _, span := range t.spans {
-		done := span.withContainers()
-		for n := range span.hit.without(nil) {
-			if p := t.probes[n]; p.kind == changed {
-				s.leave(p, done)
-			} else if p.kind == altered {
-				s.leave(p, everything)
-			}
-		}
-		top := topOf(span.name.Class)
-		all := ofTops[top]
-		all.addAll(done)
-		ofTops[top] = all
-		for class := span.name.Class; class != ""; class = class[:max(0, strings.LastIndexByte(class, '$'))] {
-			if made := constructors[class]; made != nil && !span.hit.meets(made) && !span.before.meets(made) {
-				sharesInstance[top] = true
-			}
-		}
-	}
-	for top := range sharesInstance {
-		s.ofInstances[top] = ofTops[top]
-	}
-	return s
-}
-
-// leave files work under every class that may declare a field, since code can name
-// it through a subclass.
-func (s *sharing) leave(field probe, work set) {
-	for _, class := range s.ancestors(field.class) {
-		if s.left[class] == nil {
-			s.left[class] = map[string]set{}
-		}
-		all := s.left[class][field.member]
-		all.addAll(work)
-		s.left[class][field.member] = all
-	}
-}
-
-// restsOn returns a test's probes, and those of all the work whose results it may use.
-func (s *sharing) restsOn(test *span) set {
-	all, seen, used := test.withContainers(), set{}, map[string]bool{}
-	all.addAll(s.ofInstances[topOf(test.name.Class)])
-	for {
-		fresh := slices.Collect(all.without(seen))
-		if len(fresh) == 0 {
-			return all
-		}
-		seen.addAll(all)
-		for _, n := range fresh {
-			p := s.probes[n]
-			if p.kind == entered && used[p.class] {
-				continue
-			}
-			for _, class := range s.ancestors(p.class) {
-				if p.kind == read {
-					all.addAll(s.left[class][p.member])
-				}
-				if used[class] {
-					continue
-				}
-				used[class] = true
-				all.addAll(s.initializers[class])
-				if len(s.left[class]) > 0 && s.isAmbient(class) {
-					for _, work := range s.left[class] {
-						all.addAll(work)
-					}
-				}
-			}
-		}
-	}
 }

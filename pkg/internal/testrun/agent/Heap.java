@@ -2,10 +2,12 @@ package jatlas.agent;
 
 import java.lang.instrument.Instrumentation;
 import java.lang.ref.Reference;
+import java.lang.ref.SoftReference;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
 import java.lang.reflect.Modifier;
+import java.nio.charset.CharsetEncoder;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -40,9 +42,9 @@ final class Heap {
             List<Field> fields = new ArrayList<>();
             for (Class<?> c = type; c != null && c != Enum.class && c != Reference.class; c = c.getSuperclass()) {
                 for (Field field : c.getDeclaredFields()) {
-                    boolean isView = c.getName().startsWith("java.util.") && Arrays.asList("keySet", "values", "entrySet").contains(field.getName())
-                        && !Modifier.isFinal(field.getModifiers());
-                    if (!Modifier.isStatic(field.getModifiers()) && !isView) {
+                    boolean isBookkeeping = c.getName().startsWith("java.util.") && !Modifier.isFinal(field.getModifiers())
+                        && Arrays.asList("keySet", "values", "entrySet", "modCount").contains(field.getName());
+                    if (!Modifier.isStatic(field.getModifiers()) && !isBookkeeping) {
                         fields.add(open(field));
                     }
                 }
@@ -91,6 +93,11 @@ final class Heap {
             return UNKNOWN;
         }
         return hash << 2 | 2;
+    }
+
+    /** Returns the number of objects that were looked at. */
+    int size() {
+        return seen.size();
     }
 
     private void mix(long value) {
@@ -149,9 +156,38 @@ final class Heap {
             Object map = maps.get(threads[i]);
             for (Object entry : map == null ? new Object[0] : (Object[]) table.get(map)) {
                 if (entry != null && ((Reference<?>) entry).get() == local) {
-                    add(value.get(entry));
+                    addLocal(value.get(entry));
                 }
             }
         }
+    }
+
+    /**
+     * Empties a thread's soft pool of buffers, as the collector may at any time. The next test then fills
+     * it by itself, and so shares nothing through it.
+     */
+    private void addLocal(Object value) {
+        if (value != null && value.getClass() == SoftReference.class && isPlainData(((Reference<?>) value).get())) {
+            ((Reference<?>) value).clear();
+        } else if (value instanceof CharsetEncoder) { // One is as good as another of its charset.
+            add(((CharsetEncoder) value).charset());
+        } else if (value != null) {
+            add(value);
+        }
+    }
+
+    /** Reports whether an object holds only text, arrays and the JDK's collections. */
+    private static boolean isPlainData(Object root) {
+        Heap heap = new Heap();
+        if (heap.fingerprint(root) == UNKNOWN) {
+            return false;
+        }
+        for (Object object : heap.seen) {
+            String name = object.getClass().getName();
+            if (!object.getClass().isArray() && !name.startsWith("java.util.") && !name.startsWith("java.lang.String")) {
+                return false;
+            }
+        }
+        return true;
     }
 }

@@ -67,7 +67,7 @@ public final class Recorder implements ObjIntConsumer<Object> {
 
     synchronized StaticField field(String owner, String name) {
         int probe = probe("rwu", owner, name);
-        fields.putIfAbsent(probe, new StaticField(owner, probe));
+        fields.putIfAbsent(probe, owner.equals("java/lang/System") ? new SystemProperties(owner, probe) : new StaticField(owner, probe));
         return fields.get(probe);
     }
 
@@ -101,6 +101,10 @@ public final class Recorder implements ObjIntConsumer<Object> {
             } else if (follows(event == Probes.TESTNG_START && isForAll(subject) ? FOR_ALL_START : event)) {
                 for (StaticField field : fields.values()) {
                     field.afterTest();
+                    long state = field.stateLeft();
+                    if (state != 0) {
+                        out.print("=\t" + (field.probe + 1) + "\t" + state + "\n");
+                    }
                 }
                 write(lineFor(subject, event));
             }

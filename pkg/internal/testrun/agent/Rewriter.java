@@ -275,13 +275,13 @@ final class Rewriter implements ClassFileTransformer, Opcodes {
         /** Some calls reach state that lies behind no field of the project, or code in another process. */
         @Override
         public void visitMethodInsn(int opcode, String holder, String name, String descriptor, boolean isInterface) {
-            boolean isProperty = holder.equals("java/lang/System") && name.contains("Propert");
-            if (isProperty || holder.endsWith("ExtensionContext$Store")) {
+            if (holder.equals("java/lang/System") && name.contains("Propert")) {
+                mv.visitInsn(ACONST_NULL);
+                call("read", recorder.field(holder, "*").probe);
+            } else if (holder.endsWith("ExtensionContext$Store")) {
                 int probe = recorder.field(holder, "*").probe;
                 call("hit", probe);
-                if (!name.equals("getProperty")) {
-                    call("hit", probe + 1);
-                }
+                call("hit", probe + 1);
             } else if (holder.equals("java/lang/ProcessBuilder") || holder.equals("java/lang/Runtime") && name.equals("exec")) {
                 call("hit", recorder.probe("x", holder, "*"));
             }

@@ -1,9 +1,9 @@
 package jatlas.agent;
 
 /** A static field of the project, through which one test can leave something to another. */
-final class StaticField {
-    /** After so many changes it is taken to change whenever it is used, which spares the looking. */
-    private static final int RESTLESS = 20;
+class StaticField {
+    /** Once its changes have taken looks at so many objects, it is taken to change whenever it is used. */
+    private static final int RESTLESS = 20_000;
 
     final String owner;
     /** The probe for a read. The next is for a change, and the one after for a change by who knows whom. */
@@ -34,6 +34,11 @@ final class StaticField {
         Probes.USED[probe] = false;
     }
 
+    /** Returns the fingerprint of what a test that changed it has just left, or 0. */
+    long stateLeft() {
+        return Probes.HIT[probe + 1] && changes < RESTLESS ? fingerprint : 0;
+    }
+
     /** What its own class's initializer did to it counts as that initializer's work. */
     void afterInitializer() {
         hasChanged();
@@ -53,7 +58,10 @@ final class StaticField {
             return true;
         }
         frozen = heap.frozen ? value : null;
-        changes += fingerprint == before ? 0 : 1;
-        return fingerprint != before;
+        if (fingerprint == before || before == 0 && heap.frozen) { // Setting the field has a probe of its own.
+            return false;
+        }
+        changes += 1 + heap.size();
+        return true;
     }
 }
