@@ -69,6 +69,11 @@ func (p *project) expectRecords() {
 	// One test of each pair did the work, and the other found it done.
 	p.expectSelected("Units#count", "counts countsAgain spells spellsAgain")
 	p.expectSelected("Units#spell", "spells spellsAgain")
+	p.expectSelected("Units#shorten", "counts countsAgain")
+	// A new constant runs no code.
+	p.replace(calc, "public class Calc {", "public class Calc { static final int TEN = 10;")
+	p.expectSelected("", "")
+	p.replace(calc, " static final int TEN = 10;", "")
 
 	for file, want := range map[string]string{
 		"w1.dat": "later readsAStream", "w2.dat": "later readsAPath",

@@ -59,7 +59,9 @@ type judge struct {
 	asked bool
 	// changed is the part of touched that selects a test by itself.
 	touched, changed set
-	unseen           bool // something is touched that no record shows
+	// reflected has the holders and the reflectors of each [impact.Reflected].
+	reflected [][2]set
+	unseen    bool // something is touched that no record shows
 }
 
 // Records returns what earlier runs have left, or nil.
@@ -119,7 +121,8 @@ func (j *judge) Judge(test framework.Test, touched *impact.Touched) impact.Verdi
 		return impact.Unrecorded
 	case r.Entered.meets(j.changed):
 		return impact.Affected
-	case j.unseen || r.Entered.meets(j.touched) || r.RestsOn.meets(j.touched):
+	case j.unseen || r.Entered.meets(j.touched) || r.RestsOn.meets(j.touched),
+		slices.ContainsFunc(j.reflected, func(pair [2]set) bool { return r.RestsOn.meets(pair[0]) && r.RestsOn.meets(pair[1]) }):
 		return impact.Unrecorded
 	}
 	return impact.Unaffected
@@ -139,17 +142,7 @@ func (j *judge) translate(touched *impact.Touched) {
 		j.unseen = j.unseen || !slices.Contains(j.Keys, key) || slices.Contains(j.Keys, keyOfFile(kept, path.Base(file)))
 	}
 	for m, changed := range touched.Methods {
-		class, key := m.Type.Name(), ""
-		switch {
-		case m.Type.Origin() != graph.Project || m.Is(segment.Native):
-			j.unseen = true
-		// The build's compiler may have no such method.
-		case m.Name() == symbol.ClassInitializer, m.Is(segment.Synthetic) && !strings.HasPrefix(m.Name(), "lambda$"):
-			key = keyOfUse(class)
-		default:
-			key = keyOf(class, m.Name(), m.Descriptor())
-		}
-		keys[key] = keys[key] || changed
+		keys[j.keyOf(m)] = keys[j.keyOf(m)] || changed
 	}
 	for i, key := range j.Keys {
 		if _, isTouched := keys[key]; isTouched {
@@ -159,4 +152,33 @@ func (j *judge) translate(touched *impact.Touched) {
 			j.changed.add(i)
 		}
 	}
+	for _, r := range touched.Reflected {
+		j.reflected = append(j.reflected, [2]set{j.placesOf(r.Holders), j.placesOf(r.Reflectors)})
+	}
+}
+
+// keyOf returns "" for a method that no record shows.
+func (j *judge) keyOf(m graph.Method) string {
+	switch {
+	case m.Type.Origin() != graph.Project || m.Is(segment.Native):
+		j.unseen = true
+		return ""
+	// The build's compiler may have no such method.
+	case m.Name() == symbol.ClassInitializer, m.Is(segment.Synthetic) && !strings.HasPrefix(m.Name(), "lambda$"):
+		return keyOfUse(m.Type.Name())
+	}
+	return keyOf(m.Type.Name(), m.Name(), m.Descriptor())
+}
+
+func (j *judge) placesOf(methods []graph.Method) (places set) {
+	keys := map[string]bool{}
+	for _, m := range methods {
+		keys[j.keyOf(m)] = true
+	}
+	for i, key := range j.Keys {
+		if keys[key] {
+			places.add(i)
+		}
+	}
+	return places
 }

@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -112,6 +113,16 @@ func (s *sharing) field(p probe) *sharedField {
 	return f
 }
 
+// anyField stands for all of a class's fields, as it does for all of the JVM's properties.
+const anyField = "*"
+
+func (s *sharing) fieldsNamed(class, name string) []*sharedField {
+	if name == anyField {
+		return slices.Concat(slices.Collect(maps.Values(s.filed[class]))...)
+	}
+	return slices.Concat(s.filed[class][name], s.filed[class][anyField])
+}
+
 // withContainers returns the basis of a span and of those around it, so far.
 func (s *sharing) withContainers(inner *span) (all set) {
 	for ; inner != nil; inner = inner.parent {
@@ -138,7 +149,7 @@ func (s *sharing) withFoundWork(hit set) (all set) {
 			}
 			for _, class := range s.ancestors(p.class) {
 				if p.kind == read {
-					take(s.filed[class][p.member])
+					take(s.fieldsNamed(class, p.member))
 				}
 				if used[class] {
 					continue
@@ -146,9 +157,7 @@ func (s *sharing) withFoundWork(hit set) (all set) {
 				used[class] = true
 				own.addAll(s.initializers[class])
 				if len(s.filed[class]) > 0 && s.isAmbient(class) {
-					for _, fields := range s.filed[class] {
-						take(fields)
-					}
+					take(s.fieldsNamed(class, anyField))
 				}
 			}
 		}

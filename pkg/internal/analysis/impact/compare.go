@@ -133,7 +133,7 @@ func (a *Analysis) compare(was, is declaration) {
 	if old.Signature != now.Signature {
 		changed |= signature
 	}
-	if old.Body != now.Body {
+	if old.Body != now.Body && (!is.IsType() || !slices.Equal(initializationOrder(was.Decl, is.Decl), initializationOrder(is.Decl, was.Decl))) {
 		changed |= body
 	}
 	if changed == 0 {
@@ -149,6 +149,20 @@ func (a *Analysis) compare(was, is declaration) {
 	if changed&annotations != 0 && len(was.Annotations) > len(is.Annotations) {
 		a.markChangedWiringNear(is.path)
 	}
+}
+
+// initializationOrder lists the members of a type that run code in the order of the source.
+// It leaves out the fields that its other revision lacks, which are changes by themselves.
+func initializationOrder(t, other *outline.Decl) (names []string) {
+	for _, member := range t.Children {
+		isInBoth := func() bool {
+			return slices.ContainsFunc(other.Children, func(d *outline.Decl) bool { return d.Kind == member.Kind && d.Name == member.Name })
+		}
+		if member.Kind == outline.EnumConstant || member.Kind == outline.Initializer || member.Kind == outline.Field && member.Body != (outline.Span{}) && isInBoth() {
+			names = append(names, member.Name)
+		}
+	}
+	return names
 }
 
 func (a *Analysis) added(is declaration) {

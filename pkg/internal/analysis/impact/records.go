@@ -1,6 +1,7 @@
 package impact
 
 import (
+	"maps"
 	"slices"
 
 	"jatlas/pkg/internal/framework"
@@ -37,7 +38,13 @@ type Touched struct {
 	// Files are the changed resources that existed before and still do, by their
 	// paths in the project.
 	Files []string
+	// Reflected are the classes whose members have changed in ways that reflection shows.
+	Reflected []Reflected
 }
+
+// Reflected matters to a test that entered one method of each list: one that gets hold of
+// the class, and one that reflects.
+type Reflected struct{ Holders, Reflectors []graph.Method }
 
 // touched works out what to look for in records, which know only the old code.
 func (a *Analysis) touched(seeds []graph.Node) *Touched {
@@ -75,10 +82,10 @@ func (a *Analysis) touched(seeds []graph.Node) *Touched {
 		}
 	}
 	if len(a.reshaped) > 0 {
-		add(a.libraryUse().Listers...)
+		t.Reflected = append(t.Reflected, Reflected{a.holders(slices.Collect(maps.Keys(a.reshaped))), a.libraryUse().Listers})
 	}
 	if len(a.lost) > 0 {
-		add(a.reflective()...)
+		t.Reflected = append(t.Reflected, Reflected{a.holders(slices.Collect(maps.Keys(a.lost))), a.reflective()})
 	}
 	return t
 }

@@ -196,8 +196,9 @@ func (f *finder) mayMean(in passage, at int, word string, s Symbol, role func() 
 	case s.IsType() && word != s.Name(): // a bean
 		return (alone || inExpression || strings.HasSuffix(before, "@")) && role() == framework.Component
 	case s.IsType():
-		// A query names an entity, and a message may name any class.
-		return !dotted && (alone && in.isJava || (alone && path.Ext(in.path) == ".xml" || beforeEntity().MatchString(before)) && role() == framework.Entity)
+		// A query names an entity, and a message may name any class. A page holds no query.
+		inQuery := path.Ext(in.path) != ".html" && beforeEntity().MatchString(before)
+		return !dotted && (alone && in.isJava || (alone && path.Ext(in.path) == ".xml" || inQuery) && role() == framework.Entity)
 	case s.Field != "" && field.Flags().Has(segment.Enum):
 		return (alone || inExpression || !in.isJava && path.Ext(in.path) != ".html") && (namesOwner() || role() != "")
 	case in.isJava && alone && (reflectiveLabel().MatchString(framework.LabelOf(in.File, in.span)) || strings.Contains(in.Text, "java.lang.reflect")) && namesOwner():

@@ -7,6 +7,7 @@ import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
 import java.lang.reflect.Modifier;
+import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CharsetEncoder;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -169,8 +170,8 @@ final class Heap {
     private void addLocal(Object value) {
         if (value != null && value.getClass() == SoftReference.class && isPlainData(((Reference<?>) value).get())) {
             ((Reference<?>) value).clear();
-        } else if (value instanceof CharsetEncoder) { // One is as good as another of its charset.
-            add(((CharsetEncoder) value).charset());
+        } else if (value instanceof CharsetEncoder || value instanceof CharsetDecoder) {
+            mix(1); // Only the first counts. Code that replaces one has asked for its charset, and so will again.
         } else if (value != null) {
             add(value);
         }

@@ -12,7 +12,7 @@ public final class Probes {
 
     /** The events that are no probe. Any other number is that of a field which is about to be used. */
     public static final int PLATFORM_START = -1, PLATFORM_END = -2, JUNIT4_START = -3, JUNIT4_END = -4, TESTNG_START = -5, TESTNG_END = -6;
-    public static final int INIT_START = -7, INIT_END = -8, OPEN = -9;
+    public static final int INIT_START = -7, INIT_END = -8, OPEN = -9, PROPERTY = -10;
 
     public static final boolean[] HIT = new boolean[CAPACITY];
     /** By field: whether the present test has used it, and what it last held. */

@@ -21,6 +21,8 @@ import java.util.regex.Pattern;
 public final class Recorder implements ObjIntConsumer<Object> {
     /** What a method with one of these annotations does is for tests of any class, so it counts for all. */
     private static final Pattern FOR_ALL = Pattern.compile("org\\.testng\\.annotations\\.(DataProvider|Factory|(Before|After)(Suite|Test|Groups))");
+    /** The names of properties that a trace can spell. */
+    private static final Pattern KEY = Pattern.compile("[ -~]+");
     private static final int FOR_ALL_START = Integer.MIN_VALUE;
 
     private final PrintWriter out;
@@ -67,7 +69,7 @@ public final class Recorder implements ObjIntConsumer<Object> {
 
     synchronized StaticField field(String owner, String name) {
         int probe = probe("rwu", owner, name);
-        fields.putIfAbsent(probe, owner.equals("java/lang/System") ? new SystemProperties(owner, probe) : new StaticField(owner, probe));
+        fields.putIfAbsent(probe, owner.equals(SystemProperty.OWNER) ? new SystemProperty(name, probe) : new StaticField(owner, probe));
         return fields.get(probe);
     }
 
@@ -87,6 +89,9 @@ public final class Recorder implements ObjIntConsumer<Object> {
                 return;
             } else if (event >= 0) {
                 fields.get(event).beforeUse();
+            } else if (event == Probes.PROPERTY) {
+                boolean isKey = subject instanceof String && KEY.matcher((String) subject).matches();
+                Probes.read(null, field(SystemProperty.OWNER, isKey ? (String) subject : SystemProperty.ALL).probe);
             } else if (event == Probes.OPEN) {
                 reads.opened(String.valueOf(subject));
             } else if (event == Probes.INIT_START) {

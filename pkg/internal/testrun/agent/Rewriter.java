@@ -275,9 +275,14 @@ final class Rewriter implements ClassFileTransformer, Opcodes {
         /** Some calls reach state that lies behind no field of the project, or code in another process. */
         @Override
         public void visitMethodInsn(int opcode, String holder, String name, String descriptor, boolean isInterface) {
-            if (holder.equals("java/lang/System") && name.contains("Propert")) {
-                mv.visitInsn(ACONST_NULL);
-                call("read", recorder.field(holder, "*").probe);
+            if (holder.equals(SystemProperty.OWNER) && name.contains("Propert")) {
+                if (descriptor.startsWith("(Ljava/lang/String;L")) { // The key lies under a value.
+                    mv.visitInsn(DUP2);
+                    mv.visitInsn(POP);
+                } else {
+                    mv.visitInsn(descriptor.startsWith("()") ? ACONST_NULL : DUP);
+                }
+                call("event", Probes.PROPERTY);
             } else if (holder.endsWith("ExtensionContext$Store")) {
                 int probe = recorder.field(holder, "*").probe;
                 call("hit", probe);
