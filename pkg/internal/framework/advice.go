@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
@@ -58,11 +59,20 @@ func proxiable(m graph.Method) bool {
 // advice links each method of a bean to the project's advice that wraps it.
 func (d *description) advice() {
 	app, s := d.app, d.Snapshot
+	var matched sync.Map // by method; every walk asks about each that it meets
 	mayBeEnd := func(n graph.Node) bool {
 		m := n.Method
-		return m.Valid() && own(m.Type) && slices.ContainsFunc(app.advice(), func(a advice) bool {
-			return a.method == m || proxiable(m) && a.applies(joinPoint{method: m}) != no
-		})
+		if !m.Valid() || !own(m.Type) || len(app.advice()) == 0 {
+			return false
+		}
+		fits, known := matched.Load(m)
+		if !known {
+			fits = slices.ContainsFunc(app.advice(), func(a advice) bool {
+				return a.method == m || proxiable(m) && a.applies(joinPoint{method: m}) != no
+			})
+			matched.Store(m, fits)
+		}
+		return fits == true
 	}
 	d.model.DeferLinks(mayBeEnd, func() []graph.Link { return adviceLinks(newProject(s), app.container(), app.advice()) })
 }

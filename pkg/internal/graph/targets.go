@@ -151,7 +151,14 @@ func (w *Walker) dispatch(key dispatchKey, declared Node, busy map[dispatchKey]b
 		}
 	}
 	for _, static := range w.staticTypes(key) {
-		w.dispatcher.Dispatch(static, AnySubtype, receive)
+		if static.Name() != objectName || len(w.askedReceivers) > 0 {
+			w.dispatcher.Dispatch(static, AnySubtype, receive)
+			continue
+		}
+		// Of all the classes that there are, only the project's can have an edge.
+		for t := range w.snapshot.Types(Project) {
+			receive(t)
+		}
 	}
 	if othersMayRun || len(nodes) == 0 {
 		nodes = append(nodes, declared)
