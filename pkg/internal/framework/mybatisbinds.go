@@ -77,18 +77,7 @@ func bindMappers(p *project, withNames bool) *mapperBinder {
 	if withNames {
 		b.named = map[Binding]bool{}
 	}
-	for _, t := range classesUnder(p.subtypes(typeHandler, baseTypeHandler)) {
-		u, _ := p.onType([]graph.Type{t}, "org.apache.ibatis.type.MappedTypes")
-		handled := u.texts("value")
-		for _, super := range []string{baseTypeHandler, typeHandler} {
-			if arguments := typeArguments(t, super); len(handled) == 0 && len(arguments) > 0 && !slices.Contains([]string{object, "java.lang.String"}, arguments[0].name) {
-				handled = []string{arguments[0].name}
-			}
-		}
-		for _, name := range handled {
-			b.handlers[name] = append(b.handlers[name], t)
-		}
-	}
+	b.readHandlers()
 	for _, statement := range b.files.statements {
 		b.begin(SQLPrefix + statement.id())
 		at := statement.place(statement.element)
@@ -323,7 +312,7 @@ func (b *mapperBinder) body(in mapperPart, e *element, v variables, place func(*
 			}
 		}
 		t := v.root
-		if name, _, _ := strings.Cut(options[0], ":"); len(b.handlers[t.name]) == 0 && !strings.Contains(name, "{") {
+		if name, _, _ := strings.Cut(options[0], ":"); !b.isHandled(t.name) && !strings.Contains(name, "{") {
 			t = b.path(v, name, false, at)
 		}
 		b.handle(handler, t, "set", at)

@@ -15,6 +15,62 @@ import (
 const builtInAliases = " string byte char character long short int integer double float boolean date decimal bigdecimal biginteger" +
 	" object map hashmap list arraylist collection iterator resultset "
 
+// readHandlers finds the type handlers of each class: by their own declarations, and by those of the
+// configuration, in XML or in code. A library's handler has an entry with no type.
+func (b *mapperBinder) readHandlers() {
+	add := func(class string, handlers ...graph.Type) {
+		b.handlers[class] = appendNew(b.handlers[class], handlers...)
+	}
+	for _, t := range classesUnder(b.subtypes(typeHandler, baseTypeHandler)) {
+		u, _ := b.onType([]graph.Type{t}, "org.apache.ibatis.type.MappedTypes")
+		handled := u.texts("value")
+		for _, super := range []string{baseTypeHandler, typeHandler} {
+			if arguments := typeArguments(t, super); len(handled) == 0 && len(arguments) > 0 && !slices.Contains([]string{object, "java.lang.String"}, arguments[0].name) {
+				handled = []string{arguments[0].name}
+			}
+		}
+		for _, name := range handled {
+			add(name, t)
+		}
+	}
+	for doc := range b.documents("configuration") {
+		for _, e := range keep(doc.all(), func(e *element) bool { return e.name == "typeHandler" }) {
+			b.leniently(func() {
+				at := mapperPart{e, doc}.place(e)
+				if class := b.class(e.attribute("javaType"), at).name; class != "" {
+					add(class, b.ownTypes(b.class(e.attribute("handler"), at).name)...)
+				}
+			})
+		}
+	}
+	tracer := b.Tracer()
+	for m, site := range b.Mentions("org.apache.ibatis.type.TypeHandlerRegistry") {
+		last := len(symbol.Params(site.Ref.Descriptor())) - 1
+		if site.Ref.Name() != "register" || last < 1 {
+			continue
+		}
+		call := tracer.At(m, site)
+		var handlers []graph.Type
+		for _, v := range call.Argument(last) {
+			handlers = append(handlers, b.ownTypes(v.Text)...)
+		}
+		for _, v := range call.Argument(0) {
+			for _, t := range b.ownTypes(v.Text) {
+				if referred := typeArguments(t, "org.apache.ibatis.type.TypeReference"); v.Kind == graph.ValueNew && len(referred) > 0 {
+					add(referred[0].name, handlers...)
+				} else {
+					add(t.Name(), handlers...)
+				}
+			}
+		}
+	}
+}
+
+func (b *mapperBinder) isHandled(class string) bool {
+	_, ok := b.handlers[class]
+	return ok
+}
+
 // readAliases gives an alias every class that some configuration could mean by it.
 func (b *mapperBinder) readAliases() {
 	b.aliases = map[string][]string{}
@@ -170,7 +226,7 @@ func (b *mapperBinder) findProperty(key propertyKey) (found mappedProperty) {
 				return found
 			}
 		}
-		if len(missing) > 0 || t.Is(segment.Interface|segment.Enum) || len(b.handlers[t.Name()]) > 0 {
+		if len(missing) > 0 || t.Is(segment.Interface|segment.Enum) || b.isHandled(t.Name()) {
 			return found
 		}
 	}

@@ -122,6 +122,27 @@ interface NoMapper { void nearMiss(); }
   <select id="partial" resultType="map">select 1
     <include refid="absent"/></select>
 </mapper>
+-- app/Handled.java --
+package app;
+import org.apache.ibatis.annotations.Select;
+import org.apache.ibatis.type.*;
+class ByClass {}
+class ByReference<T> {}
+class ByXml {}
+class Unhandled {}
+interface Handled {
+    @Select("select #{any}") int a(ByClass it);
+    @Select("select #{any}") int b(ByReference<String> it);
+    @Select("select #{any}") int c(ByXml it);
+    @Select("select #{nearMiss}") int d(Unhandled it);
+    static void setUp(TypeHandlerRegistry registry, TypeHandler<ByReference<?>> handler) {
+        registry.register(ByClass.class, ObjectTypeHandler.class);
+        registry.register(new TypeReference<ByReference<?>>() {}, handler);
+        registry.hasTypeHandler(Unhandled.class);
+    }
+}
+-- handlers-config.xml --
+<configuration><typeHandlers><typeHandler javaType="app.ByXml" handler="org.apache.ibatis.type.ObjectTypeHandler"/></typeHandlers></configuration>
 -- app/Pets.java --
 package app;
 class Cat { int lives; }
@@ -147,7 +168,7 @@ class Pet { int age; }
 -- schema.sql --
 create table users (name text);
 create table open (name text;
-`), "-proc:none")}, jars)
+`), "-proc:none", "-cp", joinPaths(jars...))}, jars)
 	var got []string
 	for _, d := range s.Model().Dangling() {
 		got = append(got, fmt.Sprintf("dangling %s:%d", d.Name, d.Place.Line))
@@ -166,7 +187,7 @@ create table open (name text;
 	}
 	slices.Sort(got)
 	expectSame(t, []string{
-		"app/EmptyMapper.xml line 1", "app/OpenMapper.xml line 3", "dangling alias:5", "dangling app.Deleted:2", "dangling nick:3",
+		"app/EmptyMapper.xml line 1", "app/OpenMapper.xml line 3", "dangling alias:5", "dangling app.Deleted:2", "dangling nearMiss:0", "dangling nick:3",
 		"reads sql:app.Users.broken:9", "reads sql:app.Users.partial:11", "schema.sql:2:", "unbound app.Users#forgotten()", "writes sql:app.Users.broken:9",
 	}, got)
 }
