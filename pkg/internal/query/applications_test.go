@@ -12,7 +12,7 @@ import (
 	"jatlas/pkg/internal/fixture"
 )
 
-func TestAFlowHasOnlyChainsThatCanRun(t *testing.T) {
+func TestTwoApplications(t *testing.T) {
 	data, err := os.ReadFile("testdata/applications.txtar")
 	fixture.Check(t, err)
 	archive := strings.TrimSpace(string(data)) + pomOf("shared", "")
@@ -20,41 +20,57 @@ func TestAFlowHasOnlyChainsThatCanRun(t *testing.T) {
 		archive += pomOf(module, "<dependencies><dependency><groupId>g</groupId><artifactId>shared</artifactId><version>1</version></dependency></dependencies>")
 	}
 	r := newReader(t, fixture.Unpack(t, archive), fixture.JDK(t, "17"))
-	flow := func(symbol string) *FlowAnswer {
-		a, err := r.engine.Ask(t.Context(), Request{Question: Flow{Symbol: symbol}, Options: r.Options}, nil)
-		fixture.Check(t, err)
-		return a.(*FlowAnswer)
+	flowsHaveOnlyChainsThatCanRun(r, archive)
+	checkFindsFaultsOfWiring(r)
+}
+
+func (r reader) expectSet(what string, want, got []string) {
+	r.Helper()
+	if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Compact(slices.Sorted(slices.Values(got)))); diff != "" {
+		r.Errorf("%s (-want +got)\n%s", what, diff)
 	}
-	expect := func(symbol string, want, got []string) {
-		if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Compact(slices.Sorted(slices.Values(got)))); diff != "" {
-			t.Errorf("%s (-want +got)\n%s", symbol, diff)
+}
+
+func checkFindsFaultsOfWiring(r reader) {
+	findings := func(q Check) (found []string) {
+		for _, f := range read(r, q).Findings {
+			found = append(found, f.Rule+" "+f.From)
 		}
+		return found
 	}
+	inMailer := []string{"proxy-bypass app.faults.Mailer#all()", "missing-route app.faults.Mailer#ask()"}
+	others := []string{"missing-statement app.faults.Notes#forgotten()", "linkage front/src/main/resources/Notes.xml"}
+	r.expectSet("check", slices.Concat(inMailer, others), findings(Check{}))
+	r.expectSet("include", inMailer, findings(Check{Include: []string{"*Mailer"}}))
+	r.expectSet("exclude", others, findings(Check{Exclude: []string{"*Mailer"}}))
+}
+
+func flowsHaveOnlyChainsThatCanRun(r reader, archive string) {
 	routes := map[string][]string{}
 	for _, line := range regexp.MustCompile(`(?m)^(GET \S+|Query\S+): (.*)$`).FindAllStringSubmatch(archive, -1) {
 		var got []string
-		for _, effect := range flow(line[1]).Effects {
+		for _, effect := range read(r, Flow{Symbol: line[1]}).Effects {
 			if table, ok := strings.CutPrefix(effect.Target, "table:"); ok {
 				got = append(got, table)
 			}
 		}
-		expect(line[1], strings.Fields(line[2]), got)
+		r.expectSet(line[1], strings.Fields(line[2]), got)
 		for table := range strings.FieldsSeq(line[2]) {
 			routes[table] = append(routes[table], line[1])
 		}
 	}
 	if len(routes) == 0 {
-		t.Fatal("nothing is expected")
+		r.Fatal("nothing is expected")
 	}
 	for table, want := range routes {
 		var got []string
-		a := flow("table:" + table)
+		a := read(r, Flow{Symbol: "table:" + table})
 		for _, entry := range a.EntryPoints {
 			starts := slices.ContainsFunc(a.Effects, func(e Effect) bool { return e.Chain[0].Caller == entry.Method })
 			if (entry.Kind == "http" || entry.Kind == "graphql") && starts {
 				got = append(got, entry.Label)
 			}
 		}
-		expect(table, want, got)
+		r.expectSet(table, want, got)
 	}
 }
