@@ -182,3 +182,32 @@ func returnsVoid(m graph.Method) bool { return strings.HasSuffix(m.Descriptor(),
 // MarksOnlyATest reports whether an annotation, as source spells it, makes its
 // method a test and has no effect on any other.
 func MarksOnlyATest(annotation string) bool { return annotation == "Test" }
+
+// Given returns what runs when the runner or an extension makes objects for a
+// test: of its parameters' types, its annotated fields' types, and the classes
+// that its annotations name.
+func (test Test) Given(walker *graph.Walker) (methods []graph.Method) {
+	names := symbol.ClassesIn(test.Method.Descriptor())
+	annotated := slices.Clone(test.Method.Code().Annotations())
+	for _, t := range slices.Concat(test.Class.Ancestors(), test.Top.Ancestors()) {
+		if t.Origin() != graph.Project {
+			continue
+		}
+		annotated = append(annotated, t.Class().Annotations()...)
+		for i := range t.Class().NumFields() {
+			if field := t.Class().Field(i); len(field.Annotations()) > 0 {
+				names = append(names, symbol.ClassesIn(field.Descriptor())...)
+			}
+		}
+	}
+	for _, annotation := range annotated {
+		names = annotation.AppendTypes(names)
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if t, ok := test.Class.Home().Type(name); ok && t.Origin() == graph.Project {
+			methods = append(methods, walker.Implied(t)...)
+		}
+	}
+	return methods
+}

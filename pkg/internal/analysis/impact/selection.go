@@ -8,7 +8,6 @@ import (
 
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/project/testargs"
 )
@@ -205,7 +204,7 @@ func nearest(reach graph.Reach, methods []graph.Method) (best graph.Method) {
 func (s *selection) judge(test framework.Test, verdict Verdict) (Reason, []graph.Edge) {
 	var run []graph.Method
 	if s.onClasspath != nil {
-		run = slices.Concat([]graph.Method{test.Method}, test.Fixtures, s.given(test))
+		run = slices.Concat([]graph.Method{test.Method}, test.Fixtures, test.Given(s.walker))
 	}
 	if nearest(s.starters, run).Valid() {
 		test.Context, test.LeavesOut = true, nil
@@ -310,33 +309,4 @@ func (s *selection) sees(roots map[*graph.Root]bool, test framework.Test) bool {
 // module's tests are still its own.
 func (s *selection) seesRoot(root *graph.Root, test framework.Test) bool {
 	return s.classpath.HoldsRoot(root) && (s.state.Model.FlatPath == nil || !root.Test || root == test.Class.Root())
-}
-
-// given returns what runs when the runner or an extension makes objects for a
-// test: of its parameters' types, its annotated fields' types, and the classes
-// that its annotations name.
-func (s *selection) given(test framework.Test) (methods []graph.Method) {
-	names := symbol.ClassesIn(test.Method.Descriptor())
-	annotated := slices.Clone(test.Method.Code().Annotations())
-	for _, t := range slices.Concat(test.Class.Ancestors(), test.Top.Ancestors()) {
-		if t.Origin() != graph.Project {
-			continue
-		}
-		annotated = append(annotated, t.Class().Annotations()...)
-		for i := range t.Class().NumFields() {
-			if field := t.Class().Field(i); len(field.Annotations()) > 0 {
-				names = append(names, symbol.ClassesIn(field.Descriptor())...)
-			}
-		}
-	}
-	for _, annotation := range annotated {
-		names = annotation.AppendTypes(names)
-	}
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		if t, ok := s.classpath.Type(name); ok && t.Origin() == graph.Project {
-			methods = append(methods, s.walker.Implied(t)...)
-		}
-	}
-	return methods
 }

@@ -131,7 +131,7 @@ func (c *Change) judge(ctx context.Context, purpose purpose) error {
 	for name, f := range c.draft.files {
 		touched, afterwards = append(touched, name), append(afterwards, f.to)
 	}
-	before := surveyOf(c.before, touched)
+	before, reflected := surveyOf(c.before, touched), c.reflectionIn(c.before, touched)
 	if err := c.try(ctx); err != nil || len(c.Files) == 0 {
 		return err
 	}
@@ -147,6 +147,7 @@ func (c *Change) judge(ctx context.Context, purpose purpose) error {
 		return nil
 	}
 	c.compare(before, surveyOf(c.After, afterwards), purpose)
+	c.doubtLostReflection(reflected, c.reflectionIn(c.After, afterwards))
 	return c.compareMeanings(ctx)
 }
 

@@ -62,7 +62,7 @@ func calledFromOutside(g *graph.Snapshot, walker *graph.Walker) (methods []graph
 		methods = append(methods, managed.Methods...)
 	}
 	for _, test := range framework.Tests(g) {
-		methods = append(append(methods, test.Method), test.Fixtures...)
+		methods = append(append(methods, test.Method), slices.Concat(test.Fixtures, test.Given(walker))...)
 	}
 	for _, providers := range g.Providers() {
 		for _, provider := range providers {

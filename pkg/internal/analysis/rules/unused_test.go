@@ -105,3 +105,21 @@ func TestShop(t *testing.T) {
 		"-cp", strings.Join(slices.Concat(shop.Classes, shop.Classpath), string(filepath.ListSeparator)), source)
 	wantFindings(t, p.check(t, settings, query.Check{}), "OrderService#forgotten()")
 }
+
+func TestWhatARunnerMakesIsUsed(t *testing.T) {
+	t.Parallel()
+	dir := fixture.Unpack(t, `
+-- src/WayTest.java --
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+class WayTest {
+	enum Way { UP(1); final int step; Way(int step) { this.step = step; } }
+	enum Other { DOWN(1); Other(int step) {} }
+	@ParameterizedTest @EnumSource(Way.class) void steps(Way way) { assert way.step > 0; }
+}
+`)
+	jars := []string{fixture.Artifact(t, "org.junit.jupiter:junit-jupiter-api:5.12.2"), fixture.Artifact(t, "org.junit.jupiter:junit-jupiter-params:5.12.2")}
+	classes := fixture.Javac(t, filepath.Join(dir, "src"), "-cp", strings.Join(jars, string(filepath.ListSeparator)))
+	p := open(t, dir, query.View{Classes: []string{classes}, Classpath: jars})
+	wantFindings(t, p.check(t, unusedOn+"linkage = false\n", query.Check{}), "WayTest$Other")
+}

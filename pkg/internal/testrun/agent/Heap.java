@@ -55,6 +55,7 @@ final class Heap {
     };
 
     private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final Set<Object> withCoder = Collections.newSetFromMap(new IdentityHashMap<>(1));
     private final ArrayDeque<Object> queue = new ArrayDeque<>();
     private long hash;
     /** Whether nothing that was met can ever change. */
@@ -157,7 +158,7 @@ final class Heap {
             Object map = maps.get(threads[i]);
             for (Object entry : map == null ? new Object[0] : (Object[]) table.get(map)) {
                 if (entry != null && ((Reference<?>) entry).get() == local) {
-                    addLocal(value.get(entry));
+                    addLocal(local, value.get(entry));
                 }
             }
         }
@@ -167,11 +168,13 @@ final class Heap {
      * Empties a thread's soft pool of buffers, as the collector may at any time. The next test then fills
      * it by itself, and so shares nothing through it.
      */
-    private void addLocal(Object value) {
+    private void addLocal(Object local, Object value) {
         if (value != null && value.getClass() == SoftReference.class && isPlainData(((Reference<?>) value).get())) {
             ((Reference<?>) value).clear();
         } else if (value instanceof CharsetEncoder || value instanceof CharsetDecoder) {
-            mix(1); // Only the first counts. Code that replaces one has asked for its charset, and so will again.
+            if (withCoder.add(local)) { // Only the first counts. Code that replaces one has asked for its charset, and so will again.
+                mix(1);
+            }
         } else if (value != null) {
             add(value);
         }
