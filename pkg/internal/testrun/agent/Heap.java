@@ -7,11 +7,13 @@ import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
 import java.lang.reflect.Modifier;
+import java.nio.Buffer;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CharsetEncoder;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -55,7 +57,6 @@ final class Heap {
     };
 
     private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-    private final Set<Object> withCoder = Collections.newSetFromMap(new IdentityHashMap<>(1));
     private final ArrayDeque<Object> queue = new ArrayDeque<>();
     private long hash;
     /** Whether nothing that was met can ever change. */
@@ -158,40 +159,27 @@ final class Heap {
             Object map = maps.get(threads[i]);
             for (Object entry : map == null ? new Object[0] : (Object[]) table.get(map)) {
                 if (entry != null && ((Reference<?>) entry).get() == local) {
-                    addLocal(local, value.get(entry));
+                    addLocal((Reference<?>) entry, value.get(entry));
                 }
             }
         }
     }
 
     /**
-     * Empties a thread's soft pool of buffers, as the collector may at any time. The next test then fills
-     * it by itself, and so shares nothing through it.
+     * Drops a thread's scratch objects: a soft pool or buffer, as the collector may at any time, and a coder of
+     * text, which any new thread lacks too. The next test then makes its own, and shares nothing through them.
      */
-    private void addLocal(Object local, Object value) {
-        if (value != null && value.getClass() == SoftReference.class && isPlainData(((Reference<?>) value).get())) {
+    private void addLocal(Reference<?> entry, Object value) {
+        if (value != null && value.getClass() == SoftReference.class && isPool(((Reference<?>) value).get())) {
             ((Reference<?>) value).clear();
         } else if (value instanceof CharsetEncoder || value instanceof CharsetDecoder) {
-            if (withCoder.add(local)) { // Only the first counts. Code that replaces one has asked for its charset, and so will again.
-                mix(1);
-            }
+            entry.clear();
         } else if (value != null) {
             add(value);
         }
     }
 
-    /** Reports whether an object holds only text, arrays and the JDK's collections. */
-    private static boolean isPlainData(Object root) {
-        Heap heap = new Heap();
-        if (heap.fingerprint(root) == UNKNOWN) {
-            return false;
-        }
-        for (Object object : heap.seen) {
-            String name = object.getClass().getName();
-            if (!object.getClass().isArray() && !name.startsWith("java.util.") && !name.startsWith("java.lang.String")) {
-                return false;
-            }
-        }
-        return true;
+    private static boolean isPool(Object held) {
+        return held == null || held.getClass().isArray() || held instanceof Collection || held instanceof StringBuilder || held instanceof Buffer;
     }
 }
