@@ -66,7 +66,7 @@ func (x *expansion) run() []Edge {
 // read adds the edges of holder's code: the node's own, or, with the cause that
 // led there, that of a synthetic method.
 func (x *expansion) read(holder Method, outer *cause) {
-	var made []int32 // the bodies of the lambdas that have an edge
+	var made []int // the bodies of the lambdas that have an edge
 	read := func(site segment.Site) {
 		at := cause{line: site.Line}
 		if outer != nil {

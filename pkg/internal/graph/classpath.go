@@ -1,6 +1,9 @@
 package graph
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // A Classpath resolves names as one module's main or test code sees them.
 type Classpath struct {
@@ -10,6 +13,8 @@ type Classpath struct {
 	snapshot *Snapshot
 	rank     []int32 // by root: its position from 1, or 0 when it is absent
 	lenient  bool    // a name that it lacks may come from any root
+
+	ancestries sync.Map // by Type, for those that have another home
 }
 
 // Classpaths returns the classpaths in the order given to New.
@@ -39,16 +44,16 @@ func (s *Snapshot) arrange(orders []Order) {
 			}
 		}
 	}
-	everything := s.newClasspath(all)
+	everything, lenient := s.newClasspath(all), map[*Classpath]*Classpath{}
 	for _, r := range s.roots {
 		switch {
 		case r.home == nil:
 			r.home, r.paths = everything, []*Classpath{everything}
 		case r.Origin == Library && len(r.paths) > 1:
 			// Its optional dependencies may be present in another module only.
-			lenient := *r.home
-			lenient.lenient = true
-			r.home = &lenient
+			r.home = remember(lenient, r.home, func() *Classpath {
+				return &Classpath{Module: r.home.Module, Test: r.home.Test, snapshot: s, rank: r.home.rank, lenient: true}
+			})
 		}
 	}
 }
@@ -116,7 +121,7 @@ func (t Type) hasNamesake() bool {
 
 // hidden reports whether every module that has t finds another class first.
 func (t Type) hidden() bool {
-	return t.hasNamesake() && !t.unit.root.canSee(t)
+	return *lazily(&t.shadowed, func() bool { return t.hasNamesake() && !t.unit.root.canSee(t) })
 }
 
 // canSee reports whether t's name means t in some module that has r.

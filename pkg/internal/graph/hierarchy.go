@@ -10,30 +10,58 @@ import (
 // maxSuperclasses ends the climb through a cyclic hierarchy, which no JVM loads.
 const maxSuperclasses = 512
 
-// Superclasses yields t and then its superclasses, as far as they are present.
-func (cp *Classpath) Superclasses(t Type) iter.Seq[Type] {
-	return func(yield func(Type) bool) {
-		for at, ok, n := t, true, 0; ok && n < maxSuperclasses && yield(at); n++ {
-			at, ok = cp.Type(at.Class().Super())
-		}
-	}
+// An ancestry is a type and its supertypes, as one classpath resolves them.
+type ancestry struct {
+	classes []Type   // the type and its superclasses
+	types   []Type   // the type and all its supertypes, nearest first
+	missing []string // the supertypes that the classpath lacks
 }
 
-// Ancestors returns t and all its supertypes, nearest first, and the names of
-// the supertypes that the classpath lacks.
-func (cp *Classpath) Ancestors(t Type) (types []Type, missing []string) {
-	types = append(make([]Type, 0, 8), t)
+// ancestry returns lists that must not be changed.
+func (cp *Classpath) ancestry(t Type) *ancestry {
+	if cp == t.Home() {
+		return t.homeAncestry()
+	}
+	known, ok := cp.ancestries.Load(t)
+	if !ok {
+		known, _ = cp.ancestries.LoadOrStore(t, new(cp.climb(t)))
+	}
+	return known.(*ancestry)
+}
+
+// homeAncestry is t's ancestry on its home classpath.
+func (t Type) homeAncestry() *ancestry {
+	return lazily(&t.ancestry, func() ancestry { return t.Home().climb(t) })
+}
+
+func (cp *Classpath) climb(t Type) (a ancestry) {
+	types, classes := append(make([]Type, 0, 64), t), make([]Type, 0, 16)
 	for i := 0; i < len(types); i++ {
 		for name := range supertypeNames(types[i].Class()) {
 			switch super, ok := cp.Type(name); {
 			case !ok:
-				missing = append(missing, name)
+				a.missing = append(a.missing, name)
 			case !slices.Contains(types, super):
 				types = append(types, super)
 			}
 		}
 	}
-	return types, missing
+	for at, ok := t, true; ok && len(classes) < maxSuperclasses; at, ok = cp.Type(at.Class().Super()) {
+		classes = append(classes, at)
+	}
+	both := slices.Concat(types, classes)
+	a.types, a.classes = slices.Clip(both[:len(types)]), both[len(types):]
+	return a
+}
+
+// Superclasses yields t and then its superclasses, as far as they are present.
+func (cp *Classpath) Superclasses(t Type) iter.Seq[Type] { return slices.Values(cp.ancestry(t).classes) }
+
+// Ancestors returns t and all its supertypes, nearest first, and the names of
+// the supertypes that the classpath lacks.
+func (cp *Classpath) Ancestors(t Type) (types []Type, missing []string) {
+	a := cp.ancestry(t)
+	return slices.Clone(a.types), slices.Clone(a.missing)
 }
 
 func supertypeNames(class segment.Class) iter.Seq[string] {
@@ -50,24 +78,26 @@ func supertypeNames(class segment.Class) iter.Seq[string] {
 }
 
 // Ancestors returns t and all its supertypes that are present, nearest first.
-func (t Type) Ancestors() []Type {
-	types, _ := t.Home().Ancestors(t)
-	return types
-}
+func (t Type) Ancestors() []Type { return slices.Clone(t.homeAncestry().types) }
 
 // Extends reports whether t or a supertype has that name. A supertype that is
 // named but missing counts.
 func (t Type) Extends(name string) bool {
-	types, missing := t.Home().Ancestors(t)
-	return slices.Contains(missing, name) ||
-		slices.ContainsFunc(types, func(super Type) bool { return super.Name() == name })
+	a := t.homeAncestry()
+	for _, super := range a.types {
+		if super.name == name {
+			return true
+		}
+	}
+	return slices.Contains(a.missing, name)
 }
 
 func (s *Snapshot) indexSubtypes() *hashIndex {
 	index := newHashIndex(len(s.owners) * 3 / 2)
 	var hashes []uint32
-	for number := range uint32(len(s.owners)) {
-		hashes = s.typeAt(number).Class().AppendSupertypeHashes(hashes[:0])
+	for i, u := range s.owners {
+		number := uint32(i)
+		hashes = u.Class(int(number - u.first)).AppendSupertypeHashes(hashes[:0])
 		for _, hash := range hashes {
 			index.add(hash, number)
 		}
@@ -90,20 +120,23 @@ func (s *Snapshot) naming(name string) iter.Seq[Type] {
 }
 
 // Subtypes yields the types that directly extend or implement t.
-func (t Type) Subtypes() iter.Seq[Type] {
-	return func(yield func(Type) bool) {
+func (t Type) Subtypes() iter.Seq[Type] { return slices.Values(t.directSubtypes()) }
+
+func (t Type) directSubtypes() []Type {
+	return *lazily(&t.subtypes, func() (subtypes []Type) {
 		contested := t.hasNamesake()
 		for sub := range t.snapshot().naming(t.Name()) {
-			if (!contested || sub.unit.root.canSee(t)) && !yield(sub) {
-				return
+			if !contested || sub.unit.root.canSee(t) {
+				subtypes = append(subtypes, sub)
 			}
 		}
-	}
+		return subtypes
+	})
 }
 
 // Descendants returns t and all its subtypes, nearest first.
 func (t Type) Descendants() []Type {
-	if t.Is(segment.Final) {
+	if t.Is(segment.Final) || len(t.directSubtypes()) == 0 {
 		return []Type{t}
 	}
 	return descend([]Type{t})

@@ -24,7 +24,7 @@ func lambdaBody(holder Method, site segment.Site) (Method, bool) {
 // innerLambdas returns the lambdas written directly in n, in code order.
 func innerLambdas(n Node) []Node {
 	var nodes []Node
-	holder, seen := n.Body(), map[int32]bool{}
+	holder, seen := n.Body(), map[int]bool{}
 	for site := range holder.Code().Sites() {
 		body, ok := lambdaBody(holder, site)
 		// A finally block repeats its sites.
@@ -46,14 +46,14 @@ func innerLambdas(n Node) []Node {
 // lambdaNodes returns the lambdas whose code is body. A lambda in a field's
 // initializer is one node for each constructor.
 func (w *Walker) lambdaNodes(body Method) []Node {
-	return remember(w.lambdas, body.Type, func() map[int32][]Node {
+	return remember(w.lambdas, body.Type, func() map[int][]Node {
 		var queue []Node
 		for m := range body.Type.Methods() {
 			if !m.Generated() {
 				queue = append(queue, innerLambdas(m.Node())...)
 			}
 		}
-		byBody := map[int32][]Node{}
+		byBody := map[int][]Node{}
 		for i := 0; i < min(len(queue), maxLambdaNodes); i++ {
 			byBody[queue[i].body] = append(byBody[queue[i].body], queue[i])
 			queue = append(queue, innerLambdas(queue[i])...)
@@ -79,9 +79,9 @@ func (w *Walker) enclosing(n Node) Node {
 }
 
 // lambdasIn returns the lambdas written directly in n, by their bodies.
-func (w *Walker) lambdasIn(n Node) map[int32]Node {
+func (w *Walker) lambdasIn(n Node) map[int]Node {
 	if w.inner.of != n {
-		w.inner.of, w.inner.byBody = n, map[int32]Node{}
+		w.inner.of, w.inner.byBody = n, map[int]Node{}
 		for _, inner := range innerLambdas(n) {
 			w.inner.byBody[inner.body] = inner
 		}
@@ -100,7 +100,7 @@ func (n Node) Encloses(inner Node) bool {
 // to implement t, or "" if no lambda can.
 func functionalName(t Type) string {
 	name := ""
-	for _, super := range t.Ancestors() {
+	for _, super := range t.homeAncestry().types {
 		if !super.Is(segment.Interface) {
 			continue
 		}

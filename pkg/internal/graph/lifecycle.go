@@ -14,7 +14,7 @@ func (w *Walker) initializers(t Type) []Method {
 	return remember(w.inits, t, func() (methods []Method) {
 		types := []Type{t}
 		if !t.Is(segment.Interface) {
-			types = t.Ancestors()
+			types = t.homeAncestry().types
 		}
 		for _, super := range types {
 			if super.Origin() == JDK && super != t {
@@ -122,5 +122,5 @@ func (w *Walker) Implied(t Type) []Method {
 }
 
 func overridable(m Method) bool {
-	return !m.Is(segment.Static|segment.Private) && m.Name() != constructor && m.Name() != initializer
+	return !m.Is(segment.Static|segment.Private) && !m.isConstructor() && !m.isInitializer()
 }

@@ -16,22 +16,19 @@ const (
 )
 
 // A Type is a class or interface of a snapshot. The zero Type is none.
-type Type struct {
-	unit  *unit
-	index int32
-}
+type Type struct{ *class }
 
 // Valid reports whether t is a type.
-func (t Type) Valid() bool { return t.unit != nil }
+func (t Type) Valid() bool { return t.class != nil }
 
 // Class returns what the class file says.
 func (t Type) Class() segment.Class { return t.unit.Class(int(t.index)) }
 
 // Name returns the binary name.
-func (t Type) Name() string { return t.Class().Name() }
+func (t Type) Name() string { return t.name }
 
 // Is reports whether t has any of the flags.
-func (t Type) Is(flags segment.Flags) bool { return t.Class().Flags().Has(flags) }
+func (t Type) Is(flags segment.Flags) bool { return t.flags.Has(flags) }
 
 // Root returns the classpath entry that holds t.
 func (t Type) Root() *Root { return t.unit.root.Root }
@@ -55,7 +52,7 @@ func (t Type) Package() string {
 func (t Type) Methods() iter.Seq[Method] {
 	return func(yield func(Method) bool) {
 		for i := range t.Class().NumMethods() {
-			if !yield(Method{t, int32(i)}) {
+			if !yield(Method{t, i}) {
 				return
 			}
 		}
@@ -64,52 +61,18 @@ func (t Type) Methods() iter.Seq[Method] {
 
 // Declared returns the method that t itself declares.
 func (t Type) Declared(name, descriptor string) (Method, bool) {
-	class := t.Class()
-	if class.NumMethods() > maxScannedMethods {
-		for m := range t.MethodsNamed(name) {
-			if m.Descriptor() == descriptor {
-				return m, true
-			}
-		}
-	} else if m, ok := class.FindMethod(name, descriptor); ok {
-		return Method{t, int32(m.Index())}, true
-	}
-	return Method{}, false
+	return t.declared(signatureOf(name, descriptor))
 }
-
-// maxScannedMethods is the most that a class has before they are indexed by name.
-const maxScannedMethods = 48
 
 // MethodsNamed is Methods for those of one name.
 func (t Type) MethodsNamed(name string) iter.Seq[Method] {
 	return func(yield func(Method) bool) {
-		count := t.Class().NumMethods()
-		if count > maxScannedMethods {
-			for _, i := range t.methodsByName()[name] {
-				if !yield(Method{t, i}) {
-					return
-				}
-			}
-			return
-		}
-		for i := range int32(count) {
-			if m := (Method{t, i}); m.Name() == name && !yield(m) {
+		for m := range t.methodsHashed(nameHash(name)) {
+			if m.Name() == name && !yield(m) {
 				return
 			}
 		}
 	}
-}
-
-func (t Type) methodsByName() map[string][]int32 {
-	if known, ok := t.unit.methodNames.Load(t.index); ok {
-		return known.(map[string][]int32)
-	}
-	byName := map[string][]int32{}
-	for m := range t.Methods() {
-		byName[m.Name()] = append(byName[m.Name()], m.index)
-	}
-	t.unit.methodNames.Store(t.index, byName)
-	return byName
 }
 
 func (t Type) concrete() bool      { return !t.Is(segment.Abstract | segment.Interface) }
@@ -119,18 +82,18 @@ func (t Type) number() uint32      { return t.unit.first + uint32(t.index) }
 // A Method is a method of a snapshot. The zero Method is none.
 type Method struct {
 	Type  Type
-	index int32
+	index int
 }
 
 func (u *unit) method(m segment.Method) Method {
-	return Method{Type{u, int32(m.Class().Index())}, int32(m.Index())}
+	return Method{u.typeAt(m.Class().Index()), m.Index()}
 }
 
 // Valid reports whether m is a method.
 func (m Method) Valid() bool { return m.Type.Valid() }
 
 // Code returns what the class file says.
-func (m Method) Code() segment.Method { return m.Type.Class().Method(int(m.index)) }
+func (m Method) Code() segment.Method { return m.Type.Class().Method(m.index) }
 
 // Name returns the name, which may be <init> or <clinit>.
 func (m Method) Name() string { return m.Code().Name() }
@@ -139,7 +102,7 @@ func (m Method) Name() string { return m.Code().Name() }
 func (m Method) Descriptor() string { return m.Code().Descriptor() }
 
 // Is reports whether m has any of the flags.
-func (m Method) Is(flags segment.Flags) bool { return m.Code().Flags().Has(flags) }
+func (m Method) Is(flags segment.Flags) bool { return m.row().flags.Has(flags) }
 
 // ID returns the name that answers use.
 func (m Method) ID() string { return symbol.MethodID(m.Type.Name(), m.Name(), m.Descriptor()) }
@@ -147,7 +110,7 @@ func (m Method) ID() string { return symbol.MethodID(m.Type.Name(), m.Name(), m.
 // Generated reports whether a compiler made m with no counterpart in source: a
 // bridge, an accessor, a lambda's body or the table of a switch.
 func (m Method) Generated() bool {
-	return m.Is(segment.Synthetic) || m.Type.Is(segment.Synthetic) && m.Name() == initializer
+	return m.Is(segment.Synthetic) || m.Type.Is(segment.Synthetic) && m.isInitializer()
 }
 
 // key identifies m in its snapshot.
@@ -174,7 +137,7 @@ type Node struct {
 	// position in Method: "2.1" is the first one inside the second.
 	Lambda string
 
-	body int32  // the lambda's synthetic method, in Method's type
+	body int    // the lambda's synthetic method, in Method's type
 	via  Type   // the proxied interface through which Method is inherited
 	name string // the whole of a node that is not a method here
 }

@@ -23,7 +23,7 @@ func Family(types []Type) []Type {
 
 // Overridden returns the methods of supertypes that m overrides, nearest first.
 func (m Method) Overridden() (methods []Method) {
-	for _, super := range m.Type.Ancestors()[1:] {
+	for _, super := range m.Type.homeAncestry().types[1:] {
 		for above := range super.MethodsNamed(m.Name()) {
 			if overrides(m, above) {
 				methods = append(methods, above)

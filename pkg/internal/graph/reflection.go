@@ -253,7 +253,7 @@ func methodsNamed(t Type, name string, inherited bool) []Method {
 func methodsWhere(t Type, accept func(Method) bool, inherited bool) (methods []Method) {
 	types := []Type{t}
 	if inherited {
-		types = t.Ancestors()
+		types = t.homeAncestry().types
 	}
 	for _, super := range types {
 		for m := range super.Methods() {

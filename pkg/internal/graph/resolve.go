@@ -12,8 +12,9 @@ func (cp *Classpath) Resolve(owner Type, name, descriptor string) (Method, bool)
 	if name == constructor || name == initializer {
 		return owner.Declared(name, descriptor)
 	}
+	wanted := signatureOf(name, descriptor)
 	for class := range cp.Superclasses(owner) {
-		m, ok := class.Declared(name, descriptor)
+		m, ok := class.declared(wanted)
 		if !ok {
 			m, ok = signaturePolymorphic(class, name)
 		}
@@ -22,7 +23,7 @@ func (cp *Classpath) Resolve(owner Type, name, descriptor string) (Method, bool)
 			return m, true
 		}
 	}
-	specific := cp.maximallySpecific(owner, name, descriptor)
+	specific := cp.maximallySpecific(owner, wanted)
 	if m, ok := onlyDefault(specific); ok {
 		return m, true
 	}
@@ -47,14 +48,13 @@ func signaturePolymorphic(class Type, name string) (Method, bool) {
 
 // maximallySpecific returns t's superinterface methods of that name and
 // descriptor that no subinterface's method hides.
-func (cp *Classpath) maximallySpecific(t Type, name, descriptor string) []Method {
+func (cp *Classpath) maximallySpecific(t Type, wanted signature) []Method {
 	var found []Method
-	ancestors, _ := cp.Ancestors(t)
-	for _, super := range ancestors {
+	for _, super := range cp.ancestry(t).types {
 		if !super.Is(segment.Interface) {
 			continue
 		}
-		if m, ok := super.Declared(name, descriptor); ok && !m.Is(segment.Private|segment.Static) {
+		if m, ok := super.declared(wanted); ok && !m.Is(segment.Private|segment.Static) {
 			found = append(found, m)
 		}
 	}
@@ -63,8 +63,7 @@ func (cp *Classpath) maximallySpecific(t Type, name, descriptor string) []Method
 	}
 	var hidden []Type
 	for _, m := range found {
-		above, _ := cp.Ancestors(m.Type)
-		hidden = append(hidden, above[1:]...)
+		hidden = append(hidden, cp.ancestry(m.Type).types[1:]...)
 	}
 	return slices.DeleteFunc(found, func(m Method) bool { return slices.Contains(hidden, m.Type) })
 }
@@ -88,16 +87,16 @@ func (cp *Classpath) Select(receiver Type, resolved Method) (Method, bool) {
 	if resolved.Is(segment.Private) {
 		return resolved, true
 	}
-	name, descriptor := resolved.Name(), resolved.Descriptor()
+	wanted := resolved.signature()
 	for class := range cp.Superclasses(receiver) {
 		if class.Is(segment.Interface) {
 			continue // the receiver is a lambda, whose class extends Object
 		}
-		if m, ok := class.Declared(name, descriptor); ok && cp.canOverride(m, resolved, 0) {
+		if m, ok := class.declared(wanted); ok && cp.canOverride(m, resolved, 0) {
 			return m, true
 		}
 	}
-	return onlyDefault(cp.maximallySpecific(receiver, name, descriptor))
+	return onlyDefault(cp.maximallySpecific(receiver, wanted))
 }
 
 // canOverride is JVMS 5.4.5, for two methods of one name and descriptor.
@@ -132,8 +131,7 @@ func (cp *Classpath) ResolveField(owner Type, name, descriptor string) (Type, se
 			if !ok {
 				continue
 			}
-			interfaces, _ := cp.Ancestors(direct)
-			for _, super := range interfaces {
+			for _, super := range cp.ancestry(direct).types {
 				if field, ok := super.Class().FindField(name, descriptor); ok {
 					return super, field, true
 				}

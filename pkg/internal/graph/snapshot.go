@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"jatlas/pkg/internal/index/segment"
 )
@@ -50,9 +51,10 @@ type placedRoot struct {
 type unit struct {
 	*segment.Segment
 	root  *placedRoot
+	place uint32 // its own number in the snapshot
 	first uint32 // the snapshot-wide number of its first class
 
-	methodNames sync.Map // by the index of a large class; see methodsByName
+	classes atomic.Pointer[[]class]
 }
 
 // A Snapshot is a project's code at one moment.
@@ -78,11 +80,12 @@ type Snapshot struct {
 // New builds a snapshot. With no orders, all roots form one classpath.
 func New(roots []*Root, orders []Order, frameworks ...Framework) *Snapshot {
 	s := &Snapshot{frameworks: frameworks}
-	count := 0
+	count, units := 0, uint32(0)
 	for i, spec := range roots {
 		r := &placedRoot{Root: spec, index: i}
 		for _, seg := range spec.Units {
-			r.units = append(r.units, &unit{Segment: seg, root: r, first: uint32(count)})
+			r.units = append(r.units, &unit{Segment: seg, root: r, place: units, first: uint32(count)})
+			units++
 			count += seg.NumClasses()
 		}
 		s.roots = append(s.roots, r)
@@ -140,7 +143,10 @@ func (s *Snapshot) TypesWhere(origin Origin, test func(segment.Class) bool) iter
 	return func(yield func(Type) bool) {
 		for _, u := range s.units[origin] {
 			for i := range u.NumClasses() {
-				if t := (Type{u, int32(i)}); test(t.Class()) && !t.hidden() && !yield(t) {
+				if !test(u.Class(i)) {
+					continue
+				}
+				if t := u.typeAt(i); !t.hidden() && !yield(t) {
 					return
 				}
 			}
@@ -201,7 +207,7 @@ func sites(units []*unit, name string, refs func(*segment.Segment, string) iter.
 
 func (s *Snapshot) typeAt(number uint32) Type {
 	u := s.owners[number]
-	return Type{u, int32(number - u.first)}
+	return u.typeAt(int(number - u.first))
 }
 
 // candidates yields the types of that name, the last root's first.

@@ -10,7 +10,13 @@ import (
 // A tagIndex finds what has a tag, in the project and its libraries.
 type tagIndex struct {
 	hashIndex
-	bearers []Type // by number; a unit's own tag has the index segment.NoClass
+	bearers []bearer // by number
+}
+
+// A bearer is a class, or with segment.NoClass a unit as a whole.
+type bearer struct {
+	unit  *unit
+	class int
 }
 
 func (s *Snapshot) indexTags() *tagIndex {
@@ -18,25 +24,25 @@ func (s *Snapshot) indexTags() *tagIndex {
 	for _, u := range units {
 		count += u.NumTags()
 	}
-	index := &tagIndex{newHashIndex(count), make([]Type, 0, count)}
+	index := &tagIndex{newHashIndex(count), make([]bearer, 0, count)}
 	for _, u := range units {
 		for tag, class := range u.Tags() {
 			index.add(uint32(tag), uint32(len(index.bearers)))
-			index.bearers = append(index.bearers, Type{u, int32(class)})
+			index.bearers = append(index.bearers, bearer{u, class})
 		}
 	}
 	return index
 }
 
 // bearers returns what has a tag for one of the names, each once, the project's first.
-func (s *Snapshot) bearers(kind segment.TagKind, names []string) []Type {
+func (s *Snapshot) bearers(kind segment.TagKind, names []string) []bearer {
 	index := s.tags()
 	var numbers []uint32
 	for _, name := range names {
 		numbers = slices.AppendSeq(numbers, index.find(uint32(kind.Of(name))))
 	}
 	slices.Sort(numbers)
-	found := make([]Type, len(numbers))
+	found := make([]bearer, len(numbers))
 	for i, number := range numbers {
 		found[i] = index.bearers[number]
 	}
@@ -45,16 +51,24 @@ func (s *Snapshot) bearers(kind segment.TagKind, names []string) []Type {
 
 // Tagged returns the types that may have a tag for one of the names, in the order
 // of Types: the project's, then the libraries'. It loads nothing.
-func (s *Snapshot) Tagged(kind segment.TagKind, names ...string) []Type {
-	return slices.DeleteFunc(s.bearers(kind, names), func(t Type) bool { return t.index == segment.NoClass || t.hidden() })
+func (s *Snapshot) Tagged(kind segment.TagKind, names ...string) (types []Type) {
+	for _, b := range s.bearers(kind, names) {
+		if b.class == segment.NoClass {
+			continue
+		}
+		if t := b.unit.typeAt(b.class); !t.hidden() {
+			types = append(types, t)
+		}
+	}
+	return types
 }
 
 // TaggedUnits is Tagged for the tags that are on a unit as a whole.
 func (s *Snapshot) TaggedUnits(kind segment.TagKind, names ...string) iter.Seq2[*Root, *segment.Segment] {
 	return func(yield func(*Root, *segment.Segment) bool) {
-		units := slices.DeleteFunc(s.bearers(kind, names), func(t Type) bool { return t.index != segment.NoClass })
-		for _, t := range slices.Compact(units) {
-			if !yield(t.Root(), t.unit.Segment) {
+		units := slices.DeleteFunc(s.bearers(kind, names), func(b bearer) bool { return b.class != segment.NoClass })
+		for _, b := range slices.Compact(units) {
+			if !yield(b.unit.root.Root, b.unit.Segment) {
 				return
 			}
 		}

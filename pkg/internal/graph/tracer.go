@@ -145,7 +145,7 @@ type traceCache struct {
 
 type tracedClass struct {
 	tracer  *segment.ClassTracer // nil if the class cannot be read
-	methods map[int32]*segment.Trace
+	methods map[int]*segment.Trace
 }
 
 const maxTracedClasses = 2048
@@ -163,7 +163,7 @@ func (m Method) Trace() *segment.Trace {
 	}
 	class := remember(c.classes, m.Type, func() *tracedClass {
 		if tracer, ok := m.Type.Class().Tracer(); ok {
-			return &tracedClass{tracer, map[int32]*segment.Trace{}}
+			return &tracedClass{tracer, map[int]*segment.Trace{}}
 		}
 		return &tracedClass{}
 	})

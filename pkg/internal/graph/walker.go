@@ -58,7 +58,7 @@ type Walker struct {
 	dispatched   map[dispatchKey][]Node
 	callbacks    map[Type][]callback
 	inits        map[Type][]Method
-	lambdas      map[Type]map[int32][]Node
+	lambdas      map[Type]map[int][]Node
 	implemented  map[Type][]siteIn
 	taken        map[step][]Edge
 	fans         map[fanKey]*fan
@@ -68,7 +68,7 @@ type Walker struct {
 	references   *references
 	inner        struct { // the lambdas of the last node that had any
 		of     Node
-		byBody map[int32]Node
+		byBody map[int]Node
 	}
 	guard      memoryGuard
 	reflection *reflectorIndex // nil until needed
@@ -110,7 +110,7 @@ func (s *Snapshot) Walker(options Options) *Walker {
 		dispatcher:     NewDispatcher(),
 		callbacks:      map[Type][]callback{},
 		inits:          map[Type][]Method{},
-		lambdas:        map[Type]map[int32][]Node{},
+		lambdas:        map[Type]map[int][]Node{},
 		implemented:    map[Type][]siteIn{},
 		taken:          map[step][]Edge{},
 		fans:           map[fanKey]*fan{},

@@ -103,6 +103,7 @@ const (
 	checksumSize     = 8
 	headerSize       = checksumSize + 3 // version, part
 	columnHeaderSize = 5                // width, rows
+	overhang = 3 // each number is written and read as four bytes, whatever its width
 )
 
 // A draft holds a segment's columns while they are written. A column is in either
@@ -149,7 +150,6 @@ func (d *draft) encode(p Part) []byte {
 		widths[c] = (bits.Len32(all) + 7) / 8
 		size += columnHeaderSize + widths[c]*int(d.size(c))
 	}
-	const overhang = 3 // each number is written as four bytes, and then overwritten in part
 	out := make([]byte, checksumSize, size+overhang)
 	out = append(binary.LittleEndian.AppendUint16(out, Version), byte(p))
 	for c := firstColumn[p]; c < firstColumn[p+1]; c++ {
@@ -172,9 +172,10 @@ type partReader struct {
 }
 
 type column struct {
-	data  []byte
+	data  []byte // its capacity has room for the overhang
 	rows  uint32
 	width uint32
+	mask  uint32
 }
 
 func decode(p Part, data []byte) (*partReader, error) {
@@ -194,7 +195,11 @@ func decode(p Part, data []byte) (*partReader, error) {
 		if rest = rest[columnHeaderSize:]; width < 1 || width > 4 || size > uint64(len(rest)) {
 			return nil, fmt.Errorf("column %d does not fit", c)
 		}
-		v.columns[c], rest = column{rest[:size:size], rows, width}, rest[size:]
+		data := rest[:size:len(rest)]
+		if rest = rest[size:]; len(rest) < overhang {
+			data = append(make([]byte, 0, size+overhang), data...)
+		}
+		v.columns[c] = column{data, rows, width, 1<<(8*width) - 1}
 	}
 	return v, nil
 }
@@ -206,16 +211,8 @@ func (v *partReader) at(c columnID, row uint32) uint32 {
 	if row >= col.rows {
 		return 0
 	}
-	b := col.data[uint(row)*uint(col.width):]
-	switch col.width {
-	case 1:
-		return uint32(b[0])
-	case 2:
-		return uint32(binary.LittleEndian.Uint16(b))
-	case 3:
-		return uint32(binary.LittleEndian.Uint16(b)) | uint32(b[2])<<16
-	}
-	return binary.LittleEndian.Uint32(b)
+	at := uint(row) * uint(col.width)
+	return binary.LittleEndian.Uint32(col.data[at:at+4]) & col.mask
 }
 
 // runIn returns the rows of column c that row i of ends stands for.

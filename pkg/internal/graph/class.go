@@ -1,0 +1,149 @@
+package graph
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"sync/atomic"
+
+	"jatlas/pkg/internal/index/segment"
+)
+
+// A class is what one snapshot has worked out about one type. Each part is made on first
+// use and never changes. None holds a string of a segment's members, which the cache must
+// be free to drop.
+type class struct {
+	unit  *unit
+	name  string
+	index int32
+	flags segment.Flags
+
+	shadowed atomic.Pointer[bool]
+	ancestry atomic.Pointer[ancestry] // on its home classpath
+	subtypes atomic.Pointer[[]Type]
+	methods  atomic.Pointer[methodTable]
+}
+
+// lazily returns what a slot holds, after filling it if it is empty. Of two goroutines
+// that fill it at once, both get the first one's value.
+func lazily[T any](slot *atomic.Pointer[T], compute func() T) *T {
+	if known := slot.Load(); known != nil {
+		return known
+	}
+	slot.CompareAndSwap(nil, new(compute()))
+	return slot.Load()
+}
+
+// typeAt returns the unit's i-th type.
+func (u *unit) typeAt(i int) Type {
+	classes := *lazily(&u.classes, func() []class {
+		classes := make([]class, u.NumClasses()+1) // the last stands for what a damaged part names
+		for i := range classes {
+			c, stored := &classes[i], u.Class(i)
+			c.unit, c.name, c.index, c.flags = u, stored.Name(), int32(i), stored.Flags()
+		}
+		return classes
+	})
+	return Type{&classes[min(i, len(classes)-1)]}
+}
+
+// A methodTable finds a class's methods without reading their names.
+type methodTable struct {
+	rows   []methodRow
+	byHash []int32 // the rows sorted by hash; nil unless they are many
+}
+
+type methodRow struct {
+	hash  uint32 // of the name
+	flags segment.Flags
+}
+
+// maxScannedMethods is the most that a class has before they are sorted.
+const maxScannedMethods = 48
+
+func nameHash(name string) uint32 { return uint32(segment.Hash(name)) }
+
+var constructorHash, initializerHash = nameHash(constructor), nameHash(initializer)
+
+func (t Type) methodTable() *methodTable {
+	if known := t.methods.Load(); known != nil {
+		return known
+	}
+	return lazily(&t.methods, t.readMethods)
+}
+
+func (t Type) readMethods() (table methodTable) {
+	stored := t.Class()
+	table.rows = make([]methodRow, stored.NumMethods())
+	for i := range table.rows {
+		m := stored.Method(i)
+		table.rows[i] = methodRow{nameHash(m.Name()), m.Flags()}
+	}
+	if len(table.rows) > maxScannedMethods {
+		table.byHash = make([]int32, len(table.rows))
+		for i := range table.byHash {
+			table.byHash[i] = int32(i)
+		}
+		slices.SortFunc(table.byHash, func(a, b int32) int {
+			return cmp.Or(cmp.Compare(table.rows[a].hash, table.rows[b].hash), cmp.Compare(a, b))
+		})
+	}
+	return table
+}
+
+// methodsHashed yields, in order, the methods whose names have a hash.
+func (t Type) methodsHashed(hash uint32) iter.Seq[Method] {
+	return func(yield func(Method) bool) {
+		table := t.methodTable()
+		if table.byHash == nil {
+			for i, row := range table.rows {
+				if row.hash == hash && !yield(Method{t, i}) {
+					return
+				}
+			}
+			return
+		}
+		for _, i := range table.byHash[table.firstWith(hash):] {
+			if table.rows[i].hash != hash || !yield(Method{t, int(i)}) {
+				return
+			}
+		}
+	}
+}
+
+func (table *methodTable) firstWith(hash uint32) int {
+	at, _ := slices.BinarySearchFunc(table.byHash, hash, func(i int32, hash uint32) int { return cmp.Compare(table.rows[i].hash, hash) })
+	return at
+}
+
+func (m Method) row() methodRow {
+	if rows := m.Type.methodTable().rows; uint(m.index) < uint(len(rows)) {
+		return rows[m.index]
+	}
+	return methodRow{}
+}
+
+// A signature is a method's name and descriptor, ready to be looked for in many classes.
+type signature struct {
+	name, descriptor string
+	hash             uint32
+}
+
+func signatureOf(name, descriptor string) signature { return signature{name, descriptor, nameHash(name)} }
+
+func (m Method) signature() signature {
+	code := m.Code()
+	return signature{code.Name(), code.Descriptor(), m.row().hash}
+}
+
+func (t Type) declared(s signature) (Method, bool) {
+	for m := range t.methodsHashed(s.hash) {
+		if code := m.Code(); code.Descriptor() == s.descriptor && code.Name() == s.name {
+			return m, true
+		}
+	}
+	return Method{}, false
+}
+
+func (m Method) isConstructor() bool { return m.row().hash == constructorHash && m.Name() == constructor }
+func (m Method) isInitializer() bool { return m.row().hash == initializerHash && m.Name() == initializer }
