@@ -32,12 +32,10 @@ type expansion struct {
 	only    *search
 	to      Node
 	bundled bool
-	// collecting leaves the edges as they are given, and notes no gap.
-	collecting bool
 
 	edges    []Edge
-	followed []Method      // the synthetic methods being read
-	implied  map[Node]bool // initializers that already have an edge
+	followed []Method        // the synthetic methods being read
+	implied  map[Method]bool // initializers that already have an edge
 }
 
 // A cause is where and how the node's own code leads to an edge. An empty kind
@@ -158,7 +156,9 @@ func (x *expansion) site(holder Method, site segment.Site, at cause) {
 		nodes, possible := x.walker.received(holder, site, declared, nodes)
 		x.call(declared, nodes, at)
 		x.addAll(possible, declared, cause{at.line, Possible})
-		x.reflect(holder, site, at)
+		if isReflective(site.Ref) {
+			x.reflect(siteIn{holder, site}, at.line)
+		}
 	}
 }
 
@@ -223,10 +223,6 @@ func (x *expansion) addAll(nodes []Node, declared Node, at cause) {
 
 // add records an edge, or reads on when its target is synthetic.
 func (x *expansion) add(to, declared Node, at cause) {
-	if x.collecting {
-		x.edges = append(x.edges, Edge{To: to, Declared: declared, Kind: at.kind})
-		return
-	}
 	if m := to.Method; m.Valid() && m.Generated() {
 		if len(x.followed) < 16 && !slices.Contains(x.followed, m) && !isSwitchTable(m) {
 			x.followed = append(x.followed, m)
@@ -273,13 +269,13 @@ func (x *expansion) initialize(t Type, at cause) {
 
 func (x *expansion) initializer(m Method, at cause) {
 	n := m.Node()
-	if x.implied[n] || n == x.from || !x.walker.walks(m.Type.Origin()) && !x.walker.asked[n] {
+	if x.implied[m] || n == x.from || !x.walker.walks(m.Type.Origin()) && !x.walker.asked[n] {
 		return
 	}
 	if x.implied == nil {
-		x.implied = map[Node]bool{}
+		x.implied = map[Method]bool{}
 	}
-	x.implied[n] = true
+	x.implied[m] = true
 	x.add(n, n, cause{at.line, Init})
 }
 

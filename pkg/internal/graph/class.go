@@ -129,7 +129,9 @@ type signature struct {
 	hash             uint32
 }
 
-func signatureOf(name, descriptor string) signature { return signature{name, descriptor, nameHash(name)} }
+func signatureOf(name, descriptor string) signature {
+	return signature{name, descriptor, nameHash(name)}
+}
 
 func (m Method) signature() signature {
 	code := m.Code()
@@ -145,5 +147,9 @@ func (t Type) declared(s signature) (Method, bool) {
 	return Method{}, false
 }
 
-func (m Method) isConstructor() bool { return m.row().hash == constructorHash && m.Name() == constructor }
-func (m Method) isInitializer() bool { return m.row().hash == initializerHash && m.Name() == initializer }
+func (m Method) isConstructor() bool {
+	return m.row().hash == constructorHash && m.Name() == constructor
+}
+func (m Method) isInitializer() bool {
+	return m.row().hash == initializerHash && m.Name() == initializer
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"sort"
 )
 
 // minFan is the fewest targets that are worth sharing among sites.
@@ -13,8 +14,11 @@ const minFan = 8
 // so that work and memory go by sites plus targets, and not by their product.
 type fan struct {
 	nodes     []Node
-	generated []int   // the positions of the synthetic methods
-	byKey     []int32 // the positions, sorted by key; nil until needed
+	generated []int // the positions of the synthetic methods
+	order     keyOrder
+	// declared is set for what reflection finds, whose bundles leave Declared to each
+	// target. It holds those that are not declared as themselves.
+	declared map[Node]Node
 
 	listed   []Node // those that walks take; nil until needed
 	jdkCalls int    // how many of the others are left out as the JDK's
@@ -43,35 +47,69 @@ func (w *Walker) fanOf(nodes []Node) *fan {
 }
 
 // isAmong reports whether n is in a list that the walker remembers.
-func (w *Walker) isAmong(n Node, nodes []Node) bool {
-	if f := w.fanOf(nodes); f != nil {
-		return f.has(n)
+func (w *Walker) isAmong(n Node, nodes []Node) bool { return w.indexAmong(n, nodes) >= 0 }
+
+// indexAmong returns n's place in a list that the walker remembers, or -1.
+func (w *Walker) indexAmong(n Node, nodes []Node) int {
+	f := w.fanOf(nodes)
+	if f == nil {
+		return slices.Index(nodes, n)
 	}
-	return slices.Contains(nodes, n)
+	for at := range f.order.positions(nodes, n) {
+		return at
+	}
+	return -1
 }
 
-func (f *fan) has(n Node) bool {
-	key := func(at int32) uint64 { return f.nodes[at].Body().key() }
-	if f.byKey == nil {
-		f.byKey = make([]int32, len(f.nodes))
-		for i := range f.byKey {
-			f.byKey[i] = int32(i)
+func (f *fan) has(n Node) bool { return f.order.has(f.nodes, n) }
+
+// A keyOrder finds nodes in a list that does not change. It holds their positions,
+// sorted by key, and is nil until needed.
+type keyOrder []keyedPosition
+
+type keyedPosition struct {
+	key uint64
+	at  int
+}
+
+// positions yields, in order, those at which the list has n.
+func (o *keyOrder) positions(nodes []Node, n Node) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for _, p := range o.withKey(nodes, n.Body().key()) {
+			if nodes[p.at] == n && !yield(p.at) {
+				return
+			}
 		}
-		slices.SortFunc(f.byKey, func(a, b int32) int { return cmp.Compare(key(a), key(b)) })
 	}
-	wanted := n.Body().key()
-	i, _ := slices.BinarySearchFunc(f.byKey, wanted, func(at int32, wanted uint64) int { return cmp.Compare(key(at), wanted) })
-	for ; i < len(f.byKey) && key(f.byKey[i]) == wanted; i++ {
-		if f.nodes[f.byKey[i]] == n {
-			return true
+}
+
+func (o *keyOrder) has(nodes []Node, n Node) bool {
+	return slices.ContainsFunc(o.withKey(nodes, n.Body().key()), func(p keyedPosition) bool { return nodes[p.at] == n })
+}
+
+func (o *keyOrder) withKey(nodes []Node, key uint64) []keyedPosition {
+	if *o == nil {
+		*o = make(keyOrder, len(nodes))
+		for i := range nodes {
+			(*o)[i] = keyedPosition{nodes[i].Body().key(), i}
 		}
+		slices.SortFunc(*o, func(a, b keyedPosition) int { return cmp.Or(cmp.Compare(a.key, b.key), a.at-b.at) })
 	}
-	return false
+	all := *o
+	first := sort.Search(len(all), func(i int) bool { return all[i].key >= key })
+	end := first
+	for end < len(all) && all[end].key == key {
+		end++
+	}
+	return all[first:end]
 }
 
 // towards returns one of the edges that a bundle stands for. A bundle is an Edge
 // with a fan in place of To; none leaves this package.
 func (e Edge) towards(to Node) Edge {
+	if e.fan != nil && e.fan.declared != nil {
+		e.Declared = cmp.Or(e.fan.declared[to], to)
+	}
 	e.To, e.fan = to, nil
 	if e.Kind == "" {
 		e.Kind = Dispatch

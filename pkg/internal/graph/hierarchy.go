@@ -55,7 +55,9 @@ func (cp *Classpath) climb(t Type) (a ancestry) {
 }
 
 // Superclasses yields t and then its superclasses, as far as they are present.
-func (cp *Classpath) Superclasses(t Type) iter.Seq[Type] { return slices.Values(cp.ancestry(t).classes) }
+func (cp *Classpath) Superclasses(t Type) iter.Seq[Type] {
+	return slices.Values(cp.ancestry(t).classes)
+}
 
 // Ancestors returns t and all its supertypes, nearest first, and the names of
 // the supertypes that the classpath lacks.

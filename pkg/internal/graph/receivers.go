@@ -3,6 +3,7 @@ package graph
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"jatlas/pkg/internal/index/segment"
 )
@@ -34,12 +35,35 @@ func (s *Snapshot) filledTracer(bound int) *Tracer {
 type receivers struct {
 	*Walker
 	tracer *Tracer
-	sites  map[siteIn]reception
+	sites  map[siteIn]*tracedSite
 	own    map[dispatchKey][]Node // for a call on a JDK type, the project's targets
 }
 
 // A reception is what one site runs, and what else it may.
 type reception struct{ nodes, possible []Node }
+
+// A tracedSite is a reception whose possible calls are not listed until a walk asks for them.
+// They are many, and the deeper levels of most walks only note that there are some.
+type tracedSite struct {
+	nodes       []Node
+	hasPossible bool
+	possible    func() []Node
+}
+
+// arrivals are what a site's receivers run, as lists that other sites share.
+type arrivals struct {
+	single            []Node
+	certain, possible [][]Node
+}
+
+func appendList(lists [][]Node, list []Node) [][]Node {
+	if len(list) == 0 || slices.ContainsFunc(lists, func(known []Node) bool { return isSameList(known, list) }) {
+		return lists
+	}
+	return append(lists, list)
+}
+
+func isSameList(a, b []Node) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
 
 // followsReceivers reports whether a unit's call on a JDK type can have an edge to an override.
 func (w *Walker) followsReceivers(u *unit) bool {
@@ -63,7 +87,7 @@ func (w *Walker) received(holder Method, site segment.Site, declared Node, all [
 		return all, nil
 	}
 	if w.receivers == nil {
-		w.receivers = &receivers{w, w.snapshot.filledTracer(maxReceiverSteps), map[siteIn]reception{}, map[dispatchKey][]Node{}}
+		w.receivers = &receivers{w, w.snapshot.filledTracer(maxReceiverSteps), map[siteIn]*tracedSite{}, map[dispatchKey][]Node{}}
 	}
 	r := w.receivers
 	unknown := reception{nodes: all}
@@ -73,18 +97,22 @@ func (w *Walker) received(holder Method, site segment.Site, declared Node, all [
 		}
 	}
 	found, traced := r.sites[siteIn{holder, site}]
-	if !traced {
-		found = unknown
-		if w.mayTrace() {
-			found = r.trace(r.tracer.At(holder, site), key, declared, unknown)
-			r.sites[siteIn{holder, site}] = found
-		}
+	if !traced && w.mayTrace() {
+		found = r.trace(r.tracer.At(holder, site), key, declared, unknown)
+		r.sites[siteIn{holder, site}] = found
 	}
-	w.Gaps.Possible = w.Gaps.Possible || len(found.possible) > 0
-	if !w.givesPossible(true) {
-		return found.nodes, nil
+	hasPossible := len(unknown.possible) > 0
+	if nodes, possible = unknown.nodes, unknown.possible; found != nil {
+		nodes, hasPossible = found.nodes, found.hasPossible
 	}
-	return found.nodes, found.possible
+	w.Gaps.Possible = w.Gaps.Possible || hasPossible
+	switch {
+	case !w.givesPossible(true):
+		return nodes, nil
+	case found != nil:
+		return nodes, found.possible()
+	}
+	return nodes, possible
 }
 
 // ownTargets returns the project's methods and lambdas that a call on a JDK type can run.
@@ -98,11 +126,12 @@ func (r *receivers) ownTargets(key dispatchKey) []Node {
 	})
 }
 
-// trace works out one site, for which unknown holds if nothing is known of its receiver.
-func (r *receivers) trace(call Call, key dispatchKey, declared Node, unknown reception) (found reception) {
+// trace works out one site. It returns nil if nothing is known of its receiver, so that unknown holds.
+func (r *receivers) trace(call Call, key dispatchKey, declared Node, unknown reception) *tracedSite {
 	if !call.Valid() {
-		return unknown
+		return nil
 	}
+	var found arrivals
 	for _, v := range call.Receiver() {
 		t, known := call.home().Type(v.Text)
 		if !known && v.Kind == ValueNew {
@@ -116,12 +145,12 @@ func (r *receivers) trace(call Call, key dispatchKey, declared Node, unknown rec
 		switch {
 		case v.Kind == ValueLambda && fits:
 			made := siteIn{v.made.frame.method, v.made.step.Site}
-			found.nodes = append(found.nodes, r.lambdaTargets(made, t, key, map[dispatchKey]bool{})...)
+			found.single = append(found.single, r.lambdaTargets(made, t, key, map[dispatchKey]bool{})...)
 		case v.Kind == ValueNew && fits:
 			if m, ok := key.runsOn(t); ok && (r.walks(t.Origin()) || r.asked[m.Node()]) && (m.Type.Origin() != JDK || !key.namesJDK()) {
-				found.nodes = append(found.nodes, m.Node())
+				found.single = append(found.single, m.Node())
 			} else {
-				found.nodes = append(found.nodes, declared)
+				found.single = append(found.single, declared)
 			}
 		case v.Kind == ValueNew && known, !v.Open() && v.Kind != ValueNew && v.Kind != ValueLambda:
 			// It fails a cast on the way, or it is a string, a class or an array.
@@ -129,17 +158,15 @@ func (r *receivers) trace(call Call, key dispatchKey, declared Node, unknown rec
 		default:
 			open := r.anyOf(v, t, fits, key, declared, unknown)
 			if !key.namesJDK() && len(open.nodes) >= len(unknown.nodes) {
-				return unknown
+				return nil
 			}
-			found.nodes, found.possible = append(found.nodes, open.nodes...), append(found.possible, open.possible...)
+			found.certain, found.possible = appendList(found.certain, open.nodes), appendList(found.possible, open.possible)
 		}
 	}
 	if key.namesJDK() {
-		found.nodes = append(found.nodes, declared)
-	} else if len(found.nodes) == 0 {
-		return unknown
+		found.single = append(found.single, declared)
 	}
-	return found.tidied(unknown)
+	return r.tidied(found, unknown)
 }
 
 // anyOf returns what a call runs on any object of the type t, if that fits the call.
@@ -162,30 +189,60 @@ func (r *receivers) anyOf(v Value, t Type, fits bool, key dispatchKey, declared 
 	return reception{nodes: nodes}
 }
 
-// tidied sorts what was found, and keeps each node once if the site's static type allows it.
-func (found reception) tidied(allowed reception) reception {
-	if len(found.nodes) == 1 && len(found.possible) == len(allowed.possible) && slices.Equal(found.possible, allowed.possible) && slices.Equal(found.nodes, allowed.nodes) {
-		return allowed
-	}
-	certain, possible := map[Node]bool{}, map[Node]bool{}
-	for _, n := range found.nodes {
-		certain[n] = true
-	}
-	for _, n := range found.possible {
-		possible[n] = true
-	}
-	var tidy reception
-	for _, n := range slices.Concat(allowed.nodes, allowed.possible) {
-		if certain[n] {
-			tidy.nodes = append(tidy.nodes, n)
-		} else if possible[n] {
-			tidy.possible = append(tidy.possible, n)
+// tidied puts what was found in the order of what the site's static type allows, and keeps
+// each node once. It returns nil if nothing is left.
+func (r *receivers) tidied(found arrivals, allowed reception) *tracedSite {
+	certain := map[Node]bool{}
+	var own, promoted []int
+	for _, list := range append(found.certain, found.single) {
+		for _, n := range list {
+			if certain[n] {
+				continue
+			}
+			certain[n] = true
+			if at := r.indexAmong(n, allowed.nodes); at >= 0 {
+				own = append(own, at)
+			} else if at := r.indexAmong(n, allowed.possible); at >= 0 {
+				promoted = append(promoted, at)
+			}
 		}
 	}
-	if len(tidy.nodes) == 0 {
-		return allowed
+	if len(own)+len(promoted) == 0 {
+		return nil
 	}
-	return tidy
+	site := &tracedSite{nodes: append(pick(allowed.nodes, own), pick(allowed.possible, promoted)...)}
+	isPossible := func(n Node) bool { return !certain[n] && r.isAmong(n, allowed.possible) }
+	site.hasPossible = slices.ContainsFunc(found.possible, func(list []Node) bool { return slices.ContainsFunc(list, isPossible) })
+	site.possible = sync.OnceValue(func() []Node {
+		switch {
+		case !site.hasPossible:
+			return nil
+		case len(promoted) == 0 && slices.ContainsFunc(found.possible, func(list []Node) bool { return isSameList(list, allowed.possible) }):
+			return allowed.possible
+		}
+		var positions []int
+		for _, n := range slices.Concat(found.possible...) {
+			if isPossible(n) {
+				positions = append(positions, r.indexAmong(n, allowed.possible))
+			}
+		}
+		return pick(allowed.possible, positions)
+	})
+	return site
+}
+
+// pick returns the nodes at some positions, in the order of the list. If that is all of them,
+// it is the list itself, so that it has one fan.
+func pick(nodes []Node, positions []int) []Node {
+	slices.Sort(positions)
+	if positions = slices.Compact(positions); len(positions) == len(nodes) {
+		return slices.Clip(nodes)
+	}
+	picked := make([]Node, len(positions))
+	for i, at := range positions {
+		picked[i] = nodes[at]
+	}
+	return picked
 }
 
 // isJDKCollection reports whether v is a collection, a view or a stream that the JDK

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -9,30 +10,35 @@ import (
 	"jatlas/pkg/internal/java/symbol"
 )
 
-// A reflectiveCall finds the edges of one thing that a reflective site asks for.
-// They start where the member is looked up, since the lookup's result may be
-// stored and invoked anywhere.
-type reflectiveCall struct {
-	*expansion
-	reflection
-	holder Method
-	line   int
-	added  map[Node]bool // for the whole site
+// A finder collects what the code of one class finds by reflection.
+type finder struct {
+	*findings
+	walker *Walker
+	holder Type
+	added  map[memberKey]bool
 }
 
-// reflect adds the edges of a reflective site: first those that are known, then
-// the possible ones.
-func (x *expansion) reflect(holder Method, site segment.Site, at cause) {
-	if !isReflective(site.Ref) || x.only != nil && x.reflectFromMemory(siteIn{holder, site}, at.line) {
-		return
-	}
-	all, added := x.walker.reflectionsAt(siteIn{holder, site}), map[Node]bool{}
-	for _, asked := range all {
-		reflectiveCall{x, asked, holder, at.line, added}.addKnown()
-	}
-	for _, asked := range all {
-		reflectiveCall{x, asked, holder, at.line, added}.addPossible()
-	}
+// A memberKey stands for a node that is a method.
+type memberKey struct {
+	Method
+	via Type
+}
+
+func (n Node) memberKey() memberKey { return memberKey{n.Body(), n.via} }
+
+func (w *Walker) newFinder(holder Type) *finder {
+	return &finder{new(findings), w, holder, map[memberKey]bool{}}
+}
+
+// A reflectiveCall finds the methods for one thing that a reflective site asks for.
+type reflectiveCall struct {
+	*finder
+	reflection
+	left map[Type][]Method // by class, its methods that are possible and have not been found
+}
+
+func (f *finder) call(asked reflection) reflectiveCall {
+	return reflectiveCall{f, asked, map[Type][]Method{}}
 }
 
 // byName reports whether the action is on members that it names.
@@ -78,19 +84,23 @@ func (r reflectiveCall) known() (types []Type, guesses []guess) {
 // come from a module that depends on that code.
 func (r reflectiveCall) named(name string) []Type {
 	name = strings.TrimRight(name, "[]")
-	if t, ok := r.holder.Type.Home().Type(name); ok {
+	if t, ok := r.holder.Home().Type(name); ok {
 		return []Type{t}
 	}
-	if r.holder.Type.Origin() != Project {
+	if r.holder.Origin() != Project {
 		return nil
 	}
 	return r.walker.snapshot.Named(name)
 }
 
-func (r reflectiveCall) addKnown() {
+func (r reflectiveCall) findKnown() {
 	types, guesses := r.known()
-	if r.action == deserialize && len(guesses) > 0 && r.holder.Type.Origin() == Project {
-		types = append(types, slices.DeleteFunc(slices.Clone(r.walker.reflectors().writtenClasses()), func(t Type) bool { return !admits(guesses, t) })...)
+	if r.action == deserialize && len(guesses) > 0 && r.holder.Origin() == Project {
+		for _, t := range r.walker.reflectors().writtenClasses() {
+			if admits(guesses, t) {
+				types = append(types, t)
+			}
+		}
 	}
 	if r.lacksName() {
 		if r.names = slices.DeleteFunc(slices.Clone(r.names), hasHole); len(r.names) == 0 {
@@ -105,34 +115,38 @@ func (r reflectiveCall) addKnown() {
 	}
 }
 
-func (r reflectiveCall) addPossible() {
+// findPossible finds the members of known classes whose names are not known. It returns what
+// is left to ask of the classes that are only guessed, if that is to be listed.
+func (r reflectiveCall) findPossible() (guessed reflection, ok bool) {
 	types, guesses := r.known()
 	if !r.lacksName() {
 		types = nil
 	}
 	if len(types) == 0 && len(guesses) == 0 {
-		return
+		return reflection{}, false
 	}
-	w := r.walker
-	listed := r.holder.Type.Origin() == Project && w.givesPossible(r.isVague(guesses))
-	w.Gaps.Possible = w.Gaps.Possible || r.holder.Type.Origin() == Project
-	runsCode := r.action <= construct || r.action == initialize || r.action == provide
-	if _, noted := w.Gaps.Reflection[r.from]; !listed && !noted && runsCode && r.only == nil && !r.collecting {
-		w.Gaps.Reflection[r.from] = r.line
-	}
-	if !listed {
-		return
+	inProject := r.holder.Origin() == Project
+	r.possible = r.possible || inProject
+	if !inProject || !r.walker.givesPossible(r.isVague(guesses)) {
+		r.unlisted = r.unlisted || r.action <= construct || r.action == initialize || r.action == provide
+		return reflection{}, false
 	}
 	r.direct = r.direct || len(r.classes.exact) == 0 // the subtypes are there already
 	for _, t := range types {
 		r.act(t, Possible)
 	}
-	if len(guesses) == 0 || r.walker.reflectors().indexing {
-		return
+	if slices.Contains(guesses, anyClass) {
+		guesses = []guess{anyClass}
 	}
-	r.direct = true // the subtypes are guessed too
-	for _, t := range r.candidates(guesses) {
-		if t.Origin() == Project && admits(guesses, t) {
+	r.classes, r.direct = classSet{guesses: guesses}, true // the subtypes are guessed too
+	return r.reflection, len(guesses) > 0
+}
+
+// findGuessed acts on the project's classes that the guesses admit. With a node, it may
+// leave out those that cannot lead there.
+func (r reflectiveCall) findGuessed(to *Node) {
+	for _, t := range r.candidates(to) {
+		if t.Origin() == Project && admits(r.classes.guesses, t) {
 			r.act(t, Possible)
 		}
 	}
@@ -144,9 +158,8 @@ func admits(guesses []guess, t Type) bool {
 	})
 }
 
-// candidates returns classes among which are all that the guesses admit, and that
-// can lead to the node wanted.
-func (r reflectiveCall) candidates(guesses []guess) (types []Type) {
+// candidates returns classes among which are all that findGuessed needs.
+func (r reflectiveCall) candidates(to *Node) (types []Type) {
 	w := r.walker
 	switch {
 	case r.action == provide:
@@ -154,18 +167,37 @@ func (r reflectiveCall) candidates(guesses []guess) (types []Type) {
 			types = append(types, w.snapshot.Named(service)...)
 		}
 		return types
-	case r.only != nil && !r.to.Method.Valid():
+	case to != nil && !to.Method.Valid():
 		return nil
-	case r.only != nil && r.to.Method.Type.Name() != objectName:
-		return w.dispatcher.descendantsOf(r.to.Method.Type)
+	case to != nil && to.Method.Type.Name() != objectName:
+		return w.dispatcher.descendantsOf(to.Method.Type)
 	}
-	for _, g := range guesses {
-		if g.bound == objectName {
-			return slices.Collect(w.snapshot.Types(Project))
+	for _, g := range r.classes.guesses {
+		switch {
+		case g.bound != objectName:
+			types = append(types, slices.Concat(w.snapshot.Named(g.bound), w.snapshot.Descendants(g.bound))...)
+		case r.action == callMethod && !r.lacksName():
+			return r.having()
+		default:
+			return w.snapshot.projectTypes()
 		}
-		types = append(types, slices.Concat(w.snapshot.Named(g.bound), w.snapshot.Descendants(g.bound))...)
 	}
 	return types
+}
+
+// having returns, in order, the types that declare or inherit a method of the project with one of the names.
+func (r reflectiveCall) having() []Type {
+	var declaring []Type
+	hashes := make([]uint32, len(r.names))
+	for i, name := range r.names {
+		hashes[i] = nameHash(name)
+	}
+	for _, t := range r.walker.snapshot.projectTypes() {
+		if slices.ContainsFunc(t.methodTable().rows, func(row methodRow) bool { return slices.Contains(hashes, row.hash) }) {
+			declaring = append(declaring, t)
+		}
+	}
+	return slices.SortedFunc(slices.Values(descend(declaring)), func(a, b Type) int { return cmp.Compare(a.number(), b.number()) })
 }
 
 // act adds the edges for one class, of the kind Reflection or Possible.
@@ -190,24 +222,21 @@ func (r reflectiveCall) act(t Type, kind Kind) {
 	}
 }
 
-// edge adds an edge, unless the site has one to that node. Nothing out of scope is possible.
+// edge records a method, unless it has been found. Nothing out of scope is possible.
 func (r reflectiveCall) edge(to, declared Node, kind Kind) {
-	if !r.added[to] && (kind != Possible || to.origin() == Project) {
-		r.added[to] = true
-		r.add(to, declared, cause{r.line, kind})
+	if key := to.memberKey(); (kind != Possible || to.origin() == Project) && !r.added[key] {
+		r.added[key] = true
+		r.add(to, declared, kind)
 	}
 }
 
-// touch adds the initializers of t.
+// touch records the initializers of t.
 func (r reflectiveCall) touch(t Type, kind Kind) {
 	if kind != Possible {
-		r.initialize(t, cause{r.line, kind})
-		return
+		kind = Init
 	}
 	for _, m := range r.walker.initializers(t) {
-		if !r.implied[m.Node()] && !slices.Contains(r.walker.initializers(r.from.Method.Type), m) {
-			r.edge(m.Node(), m.Node(), kind)
-		}
+		r.edge(m.Node(), m.Node(), kind)
 	}
 }
 
@@ -217,21 +246,39 @@ func (r reflection) matches(name string) bool {
 
 // fits reports whether m takes the listed types. An unknown list fits every overload.
 func fits(m Method, parameters []string) bool {
-	return parameters == nil || slices.EqualFunc(symbol.Params(m.Descriptor()), parameters, func(name, wanted string) bool {
+	switch {
+	case parameters == nil:
+		return true
+	case symbol.Arity(m.Descriptor()) != len(parameters):
+		return false
+	}
+	known := slices.ContainsFunc(parameters, func(wanted string) bool { return wanted != Hole })
+	return !known || slices.EqualFunc(symbol.Params(m.Descriptor()), parameters, func(name, wanted string) bool {
 		return wanted == Hole || wanted == name
 	})
 }
 
 func (r reflectiveCall) methods(t Type, kind Kind) {
 	meant := func(m Method) bool {
-		if kind == Possible && (m.Type.Origin() != Project && r.direct || !r.declared && !m.Is(segment.Public)) {
+		if kind == Possible && !r.declared && !m.Is(segment.Public) || r.static && !m.Is(segment.Static) {
 			return false
 		}
-		name := m.Name()
-		return name != constructor && name != initializer && r.matches(name) && (!r.static || m.Is(segment.Static)) &&
-			(kind != Possible || !r.direct || !r.added[m.Node()]) && fits(m, r.parameters)
+		return r.matches(m.Name()) && !m.isConstructor() && !m.isInitializer() && fits(m, r.parameters)
 	}
-	for _, m := range methodsWhere(t, meant, !r.declared || r.inherited) {
+	declaredBy := func(super Type) []Method {
+		if kind != Possible || !r.direct {
+			return methodsOf(super, meant)
+		}
+		// Many classes inherit these, and nearly all are found with the first.
+		left, known := r.left[super]
+		if !known && super.Origin() == Project {
+			left = methodsOf(super, meant)
+		}
+		left = slices.DeleteFunc(left, func(m Method) bool { return r.added[memberKey{Method: m}] })
+		r.left[super] = left
+		return left
+	}
+	for _, m := range membersAmong(t, declaredBy, !r.declared || r.inherited) {
 		if m.Is(segment.Static) {
 			r.touch(m.Type, kind)
 		}
@@ -247,22 +294,31 @@ func (r reflectiveCall) methods(t Type, kind Kind) {
 // methodsNamed returns t's methods in source of that name, with the inherited
 // ones if asked.
 func methodsNamed(t Type, name string, inherited bool) []Method {
-	return methodsWhere(t, func(m Method) bool { return m.Name() == name }, inherited)
+	return membersAmong(t, func(super Type) []Method {
+		return slices.DeleteFunc(slices.Collect(super.MethodsNamed(name)), Method.Generated)
+	}, inherited)
 }
 
-func methodsWhere(t Type, accept func(Method) bool, inherited bool) (methods []Method) {
-	types := []Type{t}
-	if inherited {
-		types = t.homeAncestry().types
+// methodsOf returns the methods in source that t declares and that accept takes.
+func methodsOf(t Type, accept func(Method) bool) (methods []Method) {
+	for m := range t.Methods() {
+		if !m.Generated() && accept(m) {
+			methods = append(methods, m)
+		}
 	}
-	for _, super := range types {
-		for m := range super.Methods() {
-			if !accept(m) || m.Generated() {
-				continue
-			}
-			if super == t {
-				methods = append(methods, m)
-			} else if resolved, ok := t.Home().Resolve(t, m.Name(), m.Descriptor()); ok && resolved.Unbridged() == m {
+	return methods
+}
+
+// membersAmong returns some of the methods that t declares and, if asked, those of its
+// supertypes that it inherits.
+func membersAmong(t Type, declaredBy func(Type) []Method, inherited bool) []Method {
+	methods := slices.Clone(declaredBy(t))
+	if !inherited {
+		return methods
+	}
+	for _, super := range t.homeAncestry().types[1:] {
+		for _, m := range declaredBy(super) {
+			if resolved, ok := t.Home().Resolve(t, m.Name(), m.Descriptor()); ok && resolved.Unbridged() == m {
 				methods = append(methods, m)
 			}
 		}
@@ -302,7 +358,10 @@ func (r reflectiveCall) construct(t Type, parameters []string, kind Kind) {
 	}
 	switch {
 	case kind != Possible:
-		r.instantiate(t, cause{r.line, kind})
+		r.touch(t, kind)
+		for _, c := range r.walker.callbacksOf(t) {
+			r.add(c.method.Node(), c.declared.Node(), Callback)
+		}
 	case made:
 		r.touch(t, kind)
 		for _, c := range r.walker.callbacksOf(t) {
@@ -326,18 +385,4 @@ func (r reflectiveCall) providers(service Type, kind Kind) {
 			}
 		}
 	}
-}
-
-// Reflective returns the project's methods that use reflection on names that
-// could not be followed. They may be synthetic.
-func (s *Snapshot) Reflective() (methods []Method) {
-	w := s.Walker(Options{})
-	for _, at := range s.openReflection("") {
-		x := expansion{walker: w, from: at.holder.Node()}
-		x.reflect(at.holder, at.site, cause{})
-	}
-	for _, n := range slices.SortedFunc(maps.Keys(w.Gaps.Reflection), Node.Compare) {
-		methods = append(methods, n.Method)
-	}
-	return methods
 }

@@ -28,10 +28,10 @@ type reflectorIndex struct {
 
 // A reflectorGroup is what some sites reach.
 type reflectorGroup struct {
-	holders  map[Node][]Method
+	holders  map[memberKey][]Method
 	guessing []guessingSite
 	asks     int
-	guessed  map[Node][]Method // by what those that are not vague reach; nil until needed
+	guessed  map[memberKey][]*[]Method // by what those that are not vague reach; nil until needed
 }
 
 // A guessingSite does not know its class.
@@ -72,7 +72,7 @@ func (w *Walker) reflectorsOf(n Node, m Method) (holders []Method) {
 		group := remember(x.groups, aim, func() *reflectorGroup {
 			return x.shared(aim, func() []siteIn { return w.snapshot.openReflection(aim) })
 		})
-		holders = append(holders, group.holders[n]...)
+		holders = append(holders, group.holders[n.memberKey()]...)
 		holders = append(holders, group.guessers(w, n, m, lifecycle)...)
 	}
 	return append(holders, x.byArguments(w, n, m)...)
@@ -96,23 +96,43 @@ func (g *reflectorGroup) guessers(w *Walker, n Node, m Method, lifecycle bool) (
 		return holders
 	}
 	if g.guessed == nil {
-		g.guessed = map[Node][]Method{}
-		for _, site := range g.guessing {
-			if site.isVague(site.guesses) {
-				continue
-			}
-			known := w.reflectedAt(site.siteIn, site.holder.Node())
-			for _, edge := range known.fill(w, site.siteIn, site.holder.Node()) {
-				if list := g.guessed[edge.To]; len(list) == 0 || list[len(list)-1] != site.holder {
-					g.guessed[edge.To] = append(list, site.holder)
-				}
-			}
+		g.indexGuessed(w)
+	}
+	for _, sharing := range g.guessed[n.memberKey()] {
+		holders = append(holders, *sharing...)
+	}
+	if m.Node() != n {
+		for _, sharing := range g.guessed[memberKey{Method: m}] {
+			holders = append(holders, *sharing...)
 		}
 	}
-	if m.Node() == n {
-		return g.guessed[n]
+	return holders
+}
+
+func (g *reflectorGroup) indexGuessed(w *Walker) {
+	g.guessed = map[memberKey][]*[]Method{}
+	holders := map[*findings]*[]Method{}
+	add := func(found *findings, holder Method) {
+		sharing := remember(holders, found, func() *[]Method {
+			sharing := new([]Method)
+			for _, to := range found.targets {
+				g.guessed[to.memberKey()] = append(g.guessed[to.memberKey()], sharing)
+			}
+			return sharing
+		})
+		if !slices.Contains(*sharing, holder) {
+			*sharing = append(*sharing, holder)
+		}
 	}
-	return slices.Concat(g.guessed[n], g.guessed[m.Node()])
+	for _, site := range g.guessing {
+		if site.isVague(site.guesses) {
+			continue
+		}
+		found := w.lookupAt(site.siteIn)
+		if add(found.known, site.holder); found.guesses != nil {
+			add(found.guesses.everything(w), site.holder)
+		}
+	}
 }
 
 // isLifecycle reports whether m can run because its class is loaded or an object is made.
@@ -145,13 +165,18 @@ func (x *reflectorIndex) writtenClasses() []Type {
 		return x.written
 	}
 	x.written = []Type{}
+	seen := map[Type]bool{}
 	for _, at := range x.walker.snapshot.openReflection(segment.AimLifecycle) {
 		if !strings.HasPrefix(at.site.Ref.Name(), "write") {
 			continue
 		}
 		for _, asked := range x.walker.reflectionsAt(at) {
-			types, _ := reflectiveCall{expansion: &expansion{walker: x.walker}, reflection: asked, holder: at.holder}.known()
-			x.written = append(x.written, types...)
+			types, _ := x.walker.newFinder(at.holder.Type).call(asked).known()
+			for _, t := range types {
+				if !seen[t] {
+					seen[t], x.written = true, append(x.written, t)
+				}
+			}
 		}
 	}
 	return x.written
@@ -172,7 +197,7 @@ func (x *reflectorIndex) byArguments(w *Walker, n Node, m Method) (holders []Met
 		group := remember(x.reached, t, func() *reflectorGroup {
 			return x.shared(t, func() []siteIn { return reflectiveSites(t) })
 		})
-		holders = append(holders, group.holders[n]...)
+		holders = append(holders, group.holders[n.memberKey()]...)
 	}
 	return holders
 }
@@ -235,15 +260,16 @@ func (x *reflectorIndex) shared(of any, sites func() []siteIn) *reflectorGroup {
 
 // read works out what some sites reach.
 func (x *reflectorIndex) read(all []siteIn) *reflectorGroup {
-	group := &reflectorGroup{holders: map[Node][]Method{}}
+	group := &reflectorGroup{holders: map[memberKey][]Method{}}
 	for _, at := range all {
 		e := &expansion{walker: x.walker, from: at.holder.Node()}
-		e.reflect(at.holder, at.site, cause{})
+		e.reflect(at, 0)
 		for _, edge := range e.edges {
-			group.holders[edge.To] = append(group.holders[edge.To], at.holder)
+			key := edge.To.memberKey()
+			group.holders[key] = append(group.holders[key], at.holder)
 		}
 		for _, asked := range x.walker.reflectionsAt(at) {
-			if _, guesses := (reflectiveCall{expansion: e, reflection: asked, holder: at.holder}).known(); len(guesses) > 0 {
+			if _, guesses := x.walker.newFinder(at.holder.Type).call(asked).known(); len(guesses) > 0 {
 				group.guessing = append(group.guessing, guessingSite{at, asked, guesses})
 			}
 		}

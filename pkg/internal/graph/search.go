@@ -134,13 +134,13 @@ func (s *search) invocations(m Method, family []Type, inherited bool) {
 		owners = w.lineageOf(lineageKey{m.Type, inherited, virtual})
 	}
 	descriptor := m.Descriptor()
-	arity := len(symbol.Params(descriptor))
+	arity := symbol.Arity(descriptor)
 	_, polymorphic := signaturePolymorphic(m.Type, m.Name())
 	runsFor := map[Method]bool{} // by a method of the JDK
 	leadsHere := func(at unitRef) bool {
 		// Another descriptor can lead here through a bridge.
 		if named := at.ref.Descriptor(); named != descriptor && !polymorphic &&
-			(!virtual || !strings.HasPrefix(named, "(") || remember(w.arities, at, func() int { return len(symbol.Params(named)) }) != arity) {
+			(!virtual || !strings.HasPrefix(named, "(") || symbol.Arity(named) != arity) {
 			return false
 		}
 		r := w.resolve(at.unit, at.ref)

@@ -3,6 +3,7 @@ package graph
 import (
 	"iter"
 	"math/bits"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -69,6 +70,7 @@ type Snapshot struct {
 	names  hashIndex
 
 	subtypes        func() *hashIndex
+	projectTypes    func() []Type
 	model           func() *Model
 	services        func() map[string][]string
 	tags            func() *tagIndex
@@ -103,6 +105,7 @@ func New(roots []*Root, orders []Order, frameworks ...Framework) *Snapshot {
 	}
 	s.arrange(orders)
 	s.subtypes = sync.OnceValue(s.indexSubtypes)
+	s.projectTypes = sync.OnceValue(func() []Type { return slices.Collect(s.Types(Project)) })
 	s.model = sync.OnceValue(s.buildModel)
 	s.services = sync.OnceValue(s.indexServices)
 	s.tags = sync.OnceValue(s.indexTags)

@@ -69,20 +69,18 @@ func (vs Values) Strings() (texts []string) {
 
 // Matches reports whether a string with holes may be the given text.
 func Matches(pattern, text string) bool {
-	if pattern == Hole || !strings.Contains(pattern, Hole) {
-		return pattern == Hole || pattern == text
+	part, pattern, open := strings.Cut(pattern, Hole)
+	if !open {
+		return part == text
 	}
-	parts := strings.Split(pattern, Hole)
-	text, ok := strings.CutPrefix(text, parts[0])
-	if !ok {
-		return false
-	}
-	for _, part := range parts[1 : len(parts)-1] {
-		if _, text, ok = strings.Cut(text, part); !ok {
-			return false
+	text, ok := strings.CutPrefix(text, part)
+	for ok {
+		if part, pattern, open = strings.Cut(pattern, Hole); !open {
+			return strings.HasSuffix(text, part)
 		}
+		_, text, ok = strings.Cut(text, part)
 	}
-	return strings.HasSuffix(text, parts[len(parts)-1])
+	return false
 }
 
 // A Slot is a field or a parameter that code out of sight may fill: it or its

@@ -63,8 +63,9 @@ type Walker struct {
 	taken        map[step][]Edge
 	fans         map[fanKey]*fan
 	virtualCalls map[unitRef]*siteTargets
-	reflected    map[reflectKey]*reflected
-	arities      map[unitRef]int
+	sitesLookups map[siteKey]*lookup
+	lookups      map[lookupKey]*lookup
+	guessings    map[lookupKey]*guessing
 	references   *references
 	inner        struct { // the lambdas of the last node that had any
 		of     Node
@@ -115,8 +116,9 @@ func (s *Snapshot) Walker(options Options) *Walker {
 		taken:          map[step][]Edge{},
 		fans:           map[fanKey]*fan{},
 		virtualCalls:   map[unitRef]*siteTargets{},
-		reflected:      map[reflectKey]*reflected{},
-		arities:        map[unitRef]int{},
+		sitesLookups:   map[siteKey]*lookup{},
+		lookups:        map[lookupKey]*lookup{},
+		guessings:      map[lookupKey]*guessing{},
 		references:     newReferences(),
 	}
 	if options.Scope != ProjectOnly {

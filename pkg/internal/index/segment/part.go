@@ -103,7 +103,7 @@ const (
 	checksumSize     = 8
 	headerSize       = checksumSize + 3 // version, part
 	columnHeaderSize = 5                // width, rows
-	overhang = 3 // each number is written and read as four bytes, whatever its width
+	overhang         = 3                // each number is written and read as four bytes, whatever its width
 )
 
 // A draft holds a segment's columns while they are written. A column is in either

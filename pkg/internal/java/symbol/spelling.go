@@ -46,6 +46,18 @@ func Params(descriptor string) []string {
 	return params
 }
 
+// Arity returns the number of parameters of a method descriptor.
+func Arity(descriptor string) (count int) {
+	for rest := strings.TrimPrefix(descriptor, "("); rest != "" && rest[0] != ')'; count++ {
+		if rest = strings.TrimLeft(rest, "["); strings.HasPrefix(rest, "L") {
+			_, rest, _ = strings.Cut(rest, ";")
+		} else if rest != "" {
+			rest = rest[1:]
+		}
+	}
+	return count
+}
+
 // Return returns the result type of a method descriptor, or the type of a
 // field descriptor.
 func Return(descriptor string) string {
