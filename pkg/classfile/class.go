@@ -20,6 +20,7 @@ package classfile
 import (
 	"iter"
 	"math"
+	"slices"
 )
 
 // A Class is one class file. The zero Class is ready for [Class.Parse]. Accessors
@@ -126,7 +127,10 @@ func (c *Class) Parse(data []byte) error {
 }
 
 func readMembers(r *cursor, members []Member, hasFlags bool) []Member {
-	for n := r.u2(); n > 0 && r.ok(); n-- {
+	const leastSize = 6
+	count := r.u2()
+	members = slices.Grow(members, min(count, (r.end-r.pos)/leastSize))
+	for n := count; n > 0 && r.ok(); n-- {
 		members = append(members, Member{})
 		m := &members[len(members)-1]
 		if hasFlags {

@@ -3,6 +3,7 @@ package classfile
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -63,7 +64,7 @@ func (c *Class) readPool(r *cursor) {
 		return
 	}
 	// Half of a class file is its pool, so this loop keeps its state in locals.
-	data, pos, pool := c.data, r.pos, append(c.pool, 0)
+	data, pos, pool := c.data, r.pos, append(slices.Grow(c.pool, min(count, len(c.data)/3)), 0)
 	for len(pool) < count {
 		if len(data)-pos < 3 {
 			c.fail(pos, "the file ends too early")

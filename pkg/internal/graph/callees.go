@@ -146,52 +146,53 @@ func (x *expansion) site(holder Method, site segment.Site, at cause) {
 			}
 		}
 	case isInvoke(op) || op == segment.OpNew:
-		declared, nodes := x.targets(holder, site)
+		named := x.walker.reference(holder.Type.unit, site.Ref)
+		declared, nodes := x.targets(holder, site, named)
 		switch m := declared.Method; {
 		case m.Valid() && op == segment.OpNew:
 			x.instantiate(m.Type, at)
 		case m.Valid() && op == segment.OpStatic && !m.Generated():
 			x.initialize(m.Type, at)
 		}
-		nodes, possible := x.walker.received(holder, site, declared, nodes)
+		nodes, possible := x.walker.received(holder, site, named.resolved(), declared, nodes)
 		x.call(declared, nodes, at)
 		x.addAll(possible, declared, cause{at.line, Possible})
-		if isReflective(site.Ref) {
+		if named.reflective {
 			x.reflect(siteIn{holder, site}, at.line)
 		}
 	}
 }
 
 type siteTargets struct {
+	op       segment.Op
 	declared Node
 	nodes    []Node
 }
 
 // targets is [Walker.targets]. A walk to callers reads a site once for each of its
 // targets, so there they are remembered.
-func (x *expansion) targets(holder Method, site segment.Site) (declared Node, nodes []Node) {
-	w := x.walker
-	if x.only == nil || !isVirtual(site.Op) {
-		return w.targets(callAt(holder, site), nil)
+func (x *expansion) targets(holder Method, site segment.Site, named *reference) (declared Node, nodes []Node) {
+	if x.only == nil || !isVirtual(site.Op) && site.Op != segment.OpStatic {
+		return x.walker.targets(callAt(holder, site), nil)
 	}
-	found := remember(w.virtualCalls, unitRef{holder.Type.unit, site.Ref}, func() *siteTargets {
-		declared, nodes := w.targets(callAt(holder, site), nil)
-		return &siteTargets{declared, nodes}
-	})
-	return found.declared, found.nodes
+	if named.called == nil || named.called.op != site.Op {
+		declared, nodes := x.walker.targets(callAt(holder, site), nil)
+		named.called = &siteTargets{site.Op, declared, nodes}
+	}
+	return named.called.declared, named.called.nodes
 }
 
 // call adds an edge to each target, and one to a method that the site only
 // resolves to when the question is about that method.
 func (x *expansion) call(declared Node, nodes []Node, at cause) {
-	named := []Node{declared}
+	named := append(make([]Node, 0, 2), declared)
 	// Each proxied interface binds an inherited abstract method in its own way,
 	// so a walk that passes the declaration does not go on to all their callers.
-	if base := declared.Method.Node(); declared.via.Valid() && (x.walker.asked[base] || x.walker.options.Safe || !base.Method.Is(segment.Abstract)) {
+	if base := declared.Method.Node(); declared.via.Valid() && (x.walker.asked.has(base) || x.walker.options.Safe || !base.Method.Is(segment.Abstract)) {
 		named = append(named, base)
 	}
 	for _, n := range named {
-		if (x.only != nil && n == x.to || x.walker.asked[n]) && !x.walker.isAmong(n, nodes) {
+		if (x.only != nil && n == x.to || x.walker.asked.has(n)) && !x.walker.isAmong(n, nodes) {
 			x.add(n, declared, at)
 		}
 	}
@@ -269,7 +270,7 @@ func (x *expansion) initialize(t Type, at cause) {
 
 func (x *expansion) initializer(m Method, at cause) {
 	n := m.Node()
-	if x.implied[m] || n == x.from || !x.walker.walks(m.Type.Origin()) && !x.walker.asked[n] {
+	if x.implied[m] || n == x.from || !x.walker.walks(m.Type.Origin()) && !x.walker.asked.has(n) {
 		return
 	}
 	if x.implied == nil {

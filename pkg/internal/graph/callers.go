@@ -83,8 +83,8 @@ func (w *Walker) NodesFor(methods ...Method) (nodes []Node) {
 func (s *Snapshot) Undeclared(name string, accept func(owner, descriptor string) bool) []Node {
 	w, found := s.Walker(Options{Scope: Libraries}), map[Node]bool{}
 	for _, at := range w.refsNamed(name, nil) {
-		u, ref := at.unit, at.ref
-		if strings.HasPrefix(ref.Descriptor(), "(") && accept(ref.Owner(), ref.Descriptor()) && !w.resolve(u, ref).method.Valid() {
+		ref := at.ref
+		if strings.HasPrefix(ref.Descriptor(), "(") && accept(ref.Owner(), ref.Descriptor()) && !at.resolved().method.Valid() {
 			found[NameOnly(symbol.MethodID(ref.Owner(), name, ref.Descriptor()))] = true
 		}
 	}

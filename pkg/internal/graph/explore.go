@@ -29,7 +29,7 @@ type shownArc struct {
 // A library's calls back into the project are the project's [Callback] edges.
 func (w *Walker) Explore(ctx context.Context, starts []Node, follow func(Edge) bool, visit func(Node)) (*Exploration, error) {
 	x := explorer{
-		subgraph: newSubgraph(), walker: w, follow: follow,
+		subgraph: new(subgraph), walker: w, follow: follow,
 		dispatcher: NewDispatcher(), shared: map[hubKey]*sharedHub{},
 	}
 	for _, n := range starts {
@@ -158,7 +158,7 @@ func (e *Exploration) Chains(starts []Node, last []Edge, visit func(start Node, 
 	}
 	const end = -1
 	for i, edge := range last {
-		arrive(shownArc{arc{e.ids[edge.From], int32(i)}, end})
+		arrive(shownArc{arc{e.ids.at(edge.From), int32(i)}, end})
 	}
 	for passed := map[*hub]bool{}; len(queue) > 0; queue = queue[1:] {
 		for _, a := range e.arcsTo(queue[0], passed) {
@@ -166,7 +166,7 @@ func (e *Exploration) Chains(starts []Node, last []Edge, visit func(start Node, 
 		}
 	}
 	for _, start := range starts {
-		first, reaches := onward[e.ids[start]]
+		first, reaches := onward[e.ids.at(start)]
 		if !reaches {
 			continue
 		}

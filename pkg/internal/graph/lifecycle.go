@@ -66,15 +66,15 @@ func (w *Walker) callbacksOf(t Type) []callback {
 				added[m], found = true, append(found, callback{m, declared})
 			}
 		}
-		ancestors, missing := t.Home().Ancestors(t)
-		names := map[string]bool{}
+		ancestors, missing := t.homeAncestry().types, t.homeAncestry().missing
+		names := map[uint32]bool{}
 		for _, super := range ancestors {
 			for m := range super.Methods() {
 				if !w.walks(super.Origin()) {
 					break
 				}
 				if overridable(m) {
-					names[m.Name()] = true
+					names[m.row().hash] = true
 				}
 			}
 		}
@@ -85,7 +85,7 @@ func (w *Walker) callbacksOf(t Type) []callback {
 				continue
 			}
 			for declared := range super.Methods() {
-				if !names[declared.Name()] || !overridable(declared) {
+				if !names[declared.row().hash] || !overridable(declared) {
 					continue
 				}
 				m, ok := t.Runs(declared)

@@ -51,7 +51,7 @@ func (t Type) Package() string {
 // Methods yields the methods that t declares, synthetic ones too.
 func (t Type) Methods() iter.Seq[Method] {
 	return func(yield func(Method) bool) {
-		for i := range t.Class().NumMethods() {
+		for i := range t.methodTable().rows {
 			if !yield(Method{t, i}) {
 				return
 			}

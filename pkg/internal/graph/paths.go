@@ -17,7 +17,7 @@ const unreachable = math.MaxInt32
 // may be more. A chain passes a node once, and takes the first of several sites
 // that join two nodes. The walker must have been asked for the nodes in to.
 func (w *Walker) Paths(ctx context.Context, from, to []Node, depth, most int) (paths [][]Edge, more bool, err error) {
-	p := &pathSearch{subgraph: newSubgraph(), walker: w, depth: depth, ends: map[int32]bool{}, forks: map[int32][]fork{}}
+	p := &pathSearch{subgraph: new(subgraph), walker: w, depth: depth, ends: map[int32]bool{}, forks: map[int32][]fork{}}
 	if err := p.walk(ctx, from); err != nil {
 		return nil, false, err
 	}
@@ -28,7 +28,7 @@ func (w *Walker) Paths(ctx context.Context, from, to []Node, depth, most int) (p
 	defer func(count int) { w.Gaps.JDKCalls = count }(w.Gaps.JDKCalls) // some nodes are read again
 
 	for _, n := range slices.Backward(from) {
-		if id := p.ids[n]; p.remaining[id] != unreachable {
+		if id := p.ids.at(n); p.remaining[id] != unreachable {
 			p.push(branch{nil, []hop{{to: id}}}, int(p.remaining[id]))
 		}
 	}
@@ -160,7 +160,7 @@ func (p *pathSearch) forksOf(id int32) []fork {
 		}
 		joined := map[int32]bool{}
 		add := func(n Node, cost int32) {
-			to, known := p.ids[n]
+			to, known := p.ids.lookUp(n)
 			if !known || joined[to] || p.remaining[to] == unreachable {
 				return
 			}

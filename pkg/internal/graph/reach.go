@@ -77,7 +77,7 @@ func (w *Walker) CalledFrom(ctx context.Context, nodes []Node, accept func(Node)
 	for _, start := range nodes {
 		p, r := newProgress(), newReach([]Node{start}, ToCallers)
 		p.earlier = fruitless
-		if !called[start] && fruitless.nodes[start]&expanded == 0 {
+		if !called[start] && fruitless.nodes.at(start)&expanded == 0 {
 			err := w.walk(ctx, []Node{start}, ToCallers, 0, p, func(edge Edge, _ int) bool {
 				if !called[edge.From] && !accept(edge.From) {
 					r.add(edge)
@@ -96,9 +96,7 @@ func (w *Walker) CalledFrom(ctx context.Context, nodes []Node, accept func(Node)
 			found[start] = true
 			continue
 		}
-		for n, s := range p.nodes {
-			fruitless.nodes[n] |= s
-		}
+		fruitless.nodes.merge(&p.nodes, func(a, b status) status { return a | b })
 		maps.Copy(fruitless.users, p.users)
 	}
 	return found, nil

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"encoding/binary"
 	"slices"
 	"strings"
 	"sync"
@@ -35,8 +36,10 @@ func (s *Snapshot) filledTracer(bound int) *Tracer {
 type receivers struct {
 	*Walker
 	tracer *Tracer
-	sites  map[siteIn]*tracedSite
+	sites  map[siteKey]*tracedSite
 	own    map[dispatchKey][]Node // for a call on a JDK type, the project's targets
+	lists  map[fanKey]uint64      // a number for each list of targets
+	shared map[arrivalsKey]*tracedSite
 }
 
 // A reception is what one site runs, and what else it may.
@@ -54,6 +57,31 @@ type tracedSite struct {
 type arrivals struct {
 	single            []Node
 	certain, possible [][]Node
+}
+
+type arrivalsKey struct {
+	dispatchKey
+	allowed  fanKey
+	arrivals string
+}
+
+// keyOf is the same for the sites that run the same.
+func (r *receivers) keyOf(found arrivals, key dispatchKey, allowed reception) arrivalsKey {
+	var spelled []byte
+	for _, lists := range [...][][]Node{found.certain, found.possible} {
+		spelled = binary.AppendUvarint(spelled, uint64(len(lists)))
+		for _, list := range lists {
+			number := remember(r.lists, fanKey{&list[0], len(list)}, func() uint64 { return uint64(len(r.lists)) })
+			spelled = binary.AppendUvarint(spelled, number)
+		}
+	}
+	for _, n := range found.single {
+		spelled = binary.AppendUvarint(spelled, n.Body().key())
+	}
+	if key.namesJDK() { // what is allowed follows from the key
+		return arrivalsKey{dispatchKey: key, arrivals: string(spelled)}
+	}
+	return arrivalsKey{key, fanKey{&allowed.nodes[0], len(allowed.nodes)}, string(spelled)}
 }
 
 func appendList(lists [][]Node, list []Node) [][]Node {
@@ -77,17 +105,16 @@ func (w *Walker) mayTrace() bool {
 // received returns what a site runs, given all that its static type allows, and the
 // possible calls to list for it. A Safe walker needs none of this: it has every
 // subtype, and ties an override of the JDK's method to the making of its object.
-func (w *Walker) received(holder Method, site segment.Site, declared Node, all []Node) (nodes, possible []Node) {
+func (w *Walker) received(holder Method, site segment.Site, resolved resolution, declared Node, all []Node) (nodes, possible []Node) {
 	if !isVirtual(site.Op) || holder.Type.Origin() != Project || w.options.Safe || holder.Is(segment.Bridge) {
 		return all, nil
 	}
-	resolved := w.resolve(holder.Type.unit, site.Ref)
 	key := dispatchKey{receiver: resolved.owner, resolved: resolved.method}
 	if !key.resolved.Valid() || !key.namesJDK() && len(all) < 2 || strings.HasPrefix(site.Ref.Owner(), "[") {
 		return all, nil
 	}
 	if w.receivers == nil {
-		w.receivers = &receivers{w, w.snapshot.filledTracer(maxReceiverSteps), map[siteIn]*tracedSite{}, map[dispatchKey][]Node{}}
+		w.receivers = &receivers{w, w.snapshot.filledTracer(maxReceiverSteps), map[siteKey]*tracedSite{}, map[dispatchKey][]Node{}, map[fanKey]uint64{}, map[arrivalsKey]*tracedSite{}}
 	}
 	r := w.receivers
 	unknown := reception{nodes: all}
@@ -96,10 +123,10 @@ func (w *Walker) received(holder Method, site segment.Site, declared Node, all [
 			return all, nil
 		}
 	}
-	found, traced := r.sites[siteIn{holder, site}]
+	found, traced := r.sites[siteIn{holder, site}.key()]
 	if !traced && w.mayTrace() {
 		found = r.trace(r.tracer.At(holder, site), key, declared, unknown)
-		r.sites[siteIn{holder, site}] = found
+		r.sites[siteIn{holder, site}.key()] = found
 	}
 	hasPossible := len(unknown.possible) > 0
 	if nodes, possible = unknown.nodes, unknown.possible; found != nil {
@@ -132,7 +159,9 @@ func (r *receivers) trace(call Call, key dispatchKey, declared Node, unknown rec
 		return nil
 	}
 	var found arrivals
-	for _, v := range call.Receiver() {
+	// One object that may be anything settles a call on the project's type.
+	isAnything := func(v Value) bool { return v.Open() && v.Text == call.step.Owner && !key.namesJDK() }
+	for _, v := range call.receiverUntil(isAnything) {
 		t, known := call.home().Type(v.Text)
 		if !known && v.Kind == ValueNew {
 			// A test's class is not on the classpath of the code that it is handed to.
@@ -147,7 +176,7 @@ func (r *receivers) trace(call Call, key dispatchKey, declared Node, unknown rec
 			made := siteIn{v.made.frame.method, v.made.step.Site}
 			found.single = append(found.single, r.lambdaTargets(made, t, key, map[dispatchKey]bool{})...)
 		case v.Kind == ValueNew && fits:
-			if m, ok := key.runsOn(t); ok && (r.walks(t.Origin()) || r.asked[m.Node()]) && (m.Type.Origin() != JDK || !key.namesJDK()) {
+			if m, ok := key.runsOn(t); ok && (r.walks(t.Origin()) || r.asked.has(m.Node())) && (m.Type.Origin() != JDK || !key.namesJDK()) {
 				found.single = append(found.single, m.Node())
 			} else {
 				found.single = append(found.single, declared)
@@ -166,7 +195,7 @@ func (r *receivers) trace(call Call, key dispatchKey, declared Node, unknown rec
 	if key.namesJDK() {
 		found.single = append(found.single, declared)
 	}
-	return r.tidied(found, unknown)
+	return remember(r.shared, r.keyOf(found, key, unknown), func() *tracedSite { return r.tidied(found, unknown) })
 }
 
 // anyOf returns what a call runs on any object of the type t, if that fits the call.

@@ -2,7 +2,6 @@ package graph
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,17 +12,16 @@ import (
 // makes a search for each node, and they meet the same names again and again.
 type references struct {
 	members    map[string]*memberRefs
-	users      map[unitRef]*refUsers
 	lineages   map[lineageKey]*lineage
 	calledBack map[Type]map[Method][]Type
-	candidates map[Node]*candidate
+	candidates nodeMap[*candidate]
 	reflective map[uint64][]segment.Ref // by Method.key
 }
 
 func newReferences() *references {
 	return &references{
-		members: map[string]*memberRefs{}, users: map[unitRef]*refUsers{}, lineages: map[lineageKey]*lineage{},
-		calledBack: map[Type]map[Method][]Type{}, candidates: map[Node]*candidate{}, reflective: map[uint64][]segment.Ref{},
+		members: map[string]*memberRefs{}, lineages: map[lineageKey]*lineage{},
+		calledBack: map[Type]map[Method][]Type{}, reflective: map[uint64][]segment.Ref{},
 	}
 }
 
@@ -100,7 +98,7 @@ func (l *lineage) mayBeIn(u *unit, member string) bool {
 // memberRefs holds the references to the members of one name.
 type memberRefs struct {
 	unread   []*unit // those that may have more
-	all      []unitRef
+	all      []*reference
 	byOwner  map[string][]int32 // positions in all
 	searches int
 }
@@ -111,7 +109,7 @@ const maxFilteredSearches = 64
 
 // refsNamed returns the references in scope to a member of one of the owners, or of
 // any type when owners is nil.
-func (w *Walker) refsNamed(member string, owners *lineage) []unitRef {
+func (w *Walker) refsNamed(member string, owners *lineage) []*reference {
 	known := remember(w.references.members, member, func() *memberRefs {
 		known, hash := &memberRefs{byOwner: map[string][]int32{}}, segment.Hash(member)
 		for _, u := range w.units {
@@ -129,25 +127,27 @@ func (w *Walker) refsNamed(member string, owners *lineage) []unitRef {
 		for ref := range u.RefsNamed(member) {
 			owner := ref.Owner()
 			known.byOwner[owner] = append(known.byOwner[owner], int32(len(known.all)))
-			known.all = append(known.all, unitRef{u, ref})
+			known.all = append(known.all, w.reference(u, ref))
 		}
 		return true
 	})
 	if owners == nil {
 		return known.all
 	}
-	var positions []int32
-	names := maps.Keys(owners.names)
+	positions := make([]int32, 0, 32)
 	if len(known.byOwner) < len(owners.names) {
-		names = maps.Keys(known.byOwner)
-	}
-	for name := range names {
-		if owners.names[name] {
+		for name, owned := range known.byOwner {
+			if owners.names[name] {
+				positions = append(positions, owned...)
+			}
+		}
+	} else {
+		for name := range owners.names {
 			positions = append(positions, known.byOwner[name]...)
 		}
 	}
 	slices.Sort(positions)
-	refs := make([]unitRef, len(positions))
+	refs := make([]*reference, len(positions))
 	for i, at := range positions {
 		refs[i] = known.all[at]
 	}
@@ -172,39 +172,44 @@ type user struct {
 	byHandle   bool // one of the sites is a method reference or a handle
 }
 
-func (w *Walker) usersOf(r unitRef) *refUsers {
-	return remember(w.references.users, r, func() *refUsers {
-		found := new(refUsers)
-		var last *user
-		for code, site := range r.ref.Uses() {
-			holder := r.unit.method(code)
-			if last == nil || last.holder != holder {
-				nodes, named := w.standIns(holder)
-				last = &user{holder: holder, synthetic: named}
-				for _, n := range nodes {
-					last.candidates = append(last.candidates, w.candidate(n))
-				}
-				if found.users = append(found.users, last); named {
-					found.synthetic = append(found.synthetic, holder)
-				}
+func (w *Walker) usersOf(r *reference) *refUsers {
+	if r.users == nil {
+		r.users = w.findUsers(r.unitRef)
+	}
+	return r.users
+}
+
+func (w *Walker) findUsers(r unitRef) *refUsers {
+	found := new(refUsers)
+	var last *user
+	for code, site := range r.ref.Uses() {
+		holder := r.unit.method(code)
+		if last == nil || last.holder != holder {
+			nodes, named := w.standIns(holder)
+			last = &user{holder: holder, synthetic: named}
+			for _, n := range nodes {
+				last.candidates = append(last.candidates, w.candidate(n))
 			}
-			last.sites = append(last.sites, site)
-			last.byHandle = last.byHandle || site.Op == segment.OpLambda || site.Op == segment.OpHandle
-			found.nonVirtual = found.nonVirtual || !isVirtual(site.Op)
-			if site.Op == segment.OpLambda && !slices.ContainsFunc(found.lambdas, func(at siteIn) bool {
-				return slices.Equal(at.site.Functional().Interfaces, site.Functional().Interfaces)
-			}) {
-				found.lambdas = append(found.lambdas, siteIn{holder, site})
+			if found.users = append(found.users, last); named {
+				found.synthetic = append(found.synthetic, holder)
 			}
 		}
-		slices.SortStableFunc(found.users, func(a, b *user) int {
-			if len(a.candidates) == 0 || len(b.candidates) == 0 {
-				return cmp.Compare(len(a.candidates), len(b.candidates))
-			}
-			return a.candidates[0].compare(b.candidates[0])
-		})
-		return found
+		last.sites = append(last.sites, site)
+		last.byHandle = last.byHandle || site.Op == segment.OpLambda || site.Op == segment.OpHandle
+		found.nonVirtual = found.nonVirtual || !isVirtual(site.Op)
+		if site.Op == segment.OpLambda && !slices.ContainsFunc(found.lambdas, func(at siteIn) bool {
+			return slices.Equal(at.site.Functional().Interfaces, site.Functional().Interfaces)
+		}) {
+			found.lambdas = append(found.lambdas, siteIn{holder, site})
+		}
+	}
+	slices.SortStableFunc(found.users, func(a, b *user) int {
+		if len(a.candidates) == 0 || len(b.candidates) == 0 {
+			return cmp.Compare(len(a.candidates), len(b.candidates))
+		}
+		return a.candidates[0].compare(b.candidates[0])
 	})
+	return found
 }
 
 // standIns returns the nodes that stand for the method m: itself, or the lambdas whose
@@ -228,12 +233,14 @@ type candidate struct {
 }
 
 func (w *Walker) candidate(n Node) *candidate {
-	return remember(w.references.candidates, n, func() *candidate {
-		if !n.Method.Valid() {
-			return &candidate{Node: n}
+	c := w.references.candidates.at(n)
+	if c == nil {
+		if c = (&candidate{Node: n}); n.Method.Valid() {
+			c.class, c.method = n.Type().Name(), n.Method.Name()
 		}
-		return &candidate{n, n.Type().Name(), n.Method.Name()}
-	})
+		w.references.candidates.set(n, c)
+	}
+	return c
 }
 
 // compare is [Node.Compare].

@@ -77,8 +77,8 @@ type lookupKey struct {
 	vague  bool // such calls are edges too
 }
 
-type siteKey struct {
-	siteIn
+type siteLookupKey struct {
+	siteKey
 	vague bool
 }
 
@@ -93,7 +93,7 @@ func spell(all []reflection) string {
 
 func (w *Walker) lookupAt(at siteIn) *lookup {
 	vague, holder := w.givesPossible(true), at.holder.Type
-	return remember(w.sitesLookups, siteKey{at, vague}, func() *lookup {
+	return remember(w.siteLookups, siteLookupKey{at.key(), vague}, func() *lookup {
 		all := w.reflectionsAt(at)
 		return remember(w.lookups, lookupKey{spell(all), holder.Home(), holder.Origin(), vague}, func() *lookup {
 			f := w.newFinder(holder)
@@ -198,7 +198,7 @@ func (x *expansion) reflected(f *findings, at int, earlier *findings, line int) 
 func (x *expansion) reflectOnly(f, earlier *findings, line int) {
 	positions := slices.AppendSeq(make([]int, 0, 8), f.order.positions(f.targets, x.to))
 	for _, at := range f.made {
-		if x.only.sought[f.targets[at].Method] { // No other leads to the node.
+		if x.only.sought.has(f.targets[at].Method) { // No other leads to the node.
 			positions = append(positions, int(at))
 		}
 	}

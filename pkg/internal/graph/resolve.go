@@ -13,7 +13,7 @@ func (cp *Classpath) Resolve(owner Type, name, descriptor string) (Method, bool)
 		return owner.Declared(name, descriptor)
 	}
 	wanted := signatureOf(name, descriptor)
-	for class := range cp.Superclasses(owner) {
+	for _, class := range cp.ancestry(owner).classes {
 		m, ok := class.declared(wanted)
 		if !ok {
 			m, ok = signaturePolymorphic(class, name)
@@ -88,7 +88,7 @@ func (cp *Classpath) Select(receiver Type, resolved Method) (Method, bool) {
 		return resolved, true
 	}
 	wanted := resolved.signature()
-	for class := range cp.Superclasses(receiver) {
+	for _, class := range cp.ancestry(receiver).classes {
 		if class.Is(segment.Interface) {
 			continue // the receiver is a lambda, whose class extends Object
 		}
@@ -122,7 +122,7 @@ func (cp *Classpath) canOverride(m, above Method, depth int) bool {
 // ResolveField returns the field that a reference to owner means, and the type
 // that declares it, by JVMS 5.4.3.2.
 func (cp *Classpath) ResolveField(owner Type, name, descriptor string) (Type, segment.Field, bool) {
-	for class := range cp.Superclasses(owner) {
+	for _, class := range cp.ancestry(owner).classes {
 		if field, ok := class.Class().FindField(name, descriptor); ok {
 			return class, field, true
 		}

@@ -15,20 +15,20 @@ type search struct {
 	sweep  *progress // if not nil, the callers that it has settled are passed over
 	target Node      // the node, if reflection can reach it
 
-	refs       map[unitRef]bool
-	candidates []*candidate // with repeats
-	linked     bool         // some link leads to the node
-	reflects   bool         // refs has reflective ones
+	refs       smallSet[uint64] // by unit.keyOf
+	candidates []*candidate     // with repeats
+	linked     bool             // some link leads to the node
+	reflects   bool             // refs has reflective ones
 	// sites holds, by Method.key, the sites of a method's marked reference. For a
 	// method with several of those it holds nil.
 	sites map[uint64][]segment.Site
 
-	sought     map[Method]bool
-	interfaces map[Type]bool
+	sought     smallSet[Method]
+	interfaces smallSet[Type]
 }
 
 func (w *Walker) newSearch() *search {
-	return &search{walker: w, refs: map[unitRef]bool{}, sites: map[uint64][]segment.Site{}, sought: map[Method]bool{}, interfaces: map[Type]bool{}}
+	return &search{walker: w, sites: map[uint64][]segment.Site{}}
 }
 
 func (s *search) sortedCandidates() []*candidate {
@@ -43,7 +43,7 @@ func (s *search) sitesIn(holder Method) (found []segment.Site) {
 		return known
 	}
 	for site := range holder.Code().Sites() {
-		if s.refs[unitRef{holder.Type.unit, site.Ref}] {
+		if s.refs.has(holder.Type.unit.keyOf(site.Ref)) {
 			found = append(found, site)
 		}
 	}
@@ -86,7 +86,7 @@ func (s *search) lambda(n Node) {
 	name, descriptor := body.Name(), body.Descriptor()
 	for site := range outer.Body().Code().Sites() {
 		if site.Op == segment.OpLambda && site.Ref.Name() == name && site.Ref.Descriptor() == descriptor && site.Ref.Owner() == body.Type.Name() {
-			s.refs[unitRef{body.Type.unit, site.Ref}] = true
+			s.refs.add(body.Type.unit.keyOf(site.Ref))
 			s.throughInterface(body.Type, site)
 		}
 	}
@@ -94,10 +94,9 @@ func (s *search) lambda(n Node) {
 
 // method looks for all that may lead to m.
 func (s *search) method(m Method) {
-	if s.sought[m] {
+	if !s.sought.add(m) {
 		return
 	}
-	s.sought[m] = true
 	w, name := s.walker, m.Name()
 	if s.target.Method.Valid() {
 		s.reflectors(m)
@@ -137,13 +136,13 @@ func (s *search) invocations(m Method, family []Type, inherited bool) {
 	arity := symbol.Arity(descriptor)
 	_, polymorphic := signaturePolymorphic(m.Type, m.Name())
 	runsFor := map[Method]bool{} // by a method of the JDK
-	leadsHere := func(at unitRef) bool {
+	leadsHere := func(at *reference) bool {
 		// Another descriptor can lead here through a bridge.
 		if named := at.ref.Descriptor(); named != descriptor && !polymorphic &&
 			(!virtual || !strings.HasPrefix(named, "(") || symbol.Arity(named) != arity) {
 			return false
 		}
-		r := w.resolve(at.unit, at.ref)
+		r := at.resolved()
 		key := dispatchKey{receiver: r.owner, resolved: r.method}
 		if w.options.Wide || !key.namesJDK() || !r.method.Valid() || r.method.Unbridged() == m {
 			return true
@@ -191,10 +190,10 @@ func (s *search) throughInterface(t Type, site segment.Site) {
 	w, functional := s.walker, site.Functional()
 	for _, name := range functional.Interfaces {
 		implemented, ok := t.Home().Type(name)
-		if !ok || s.interfaces[implemented] || implemented.Origin() == JDK && !w.options.Wide && !w.followsReceivers(t.unit) {
+		if !ok || s.interfaces.has(implemented) || implemented.Origin() == JDK && !w.options.Wide && !w.followsReceivers(t.unit) {
 			continue
 		}
-		s.interfaces[implemented] = true
+		s.interfaces.add(implemented)
 		s.mark(w.refsNamed(functional.Name, w.lineageOf(lineageKey{Type: implemented, up: true}))...)
 	}
 }
@@ -202,12 +201,12 @@ func (s *search) throughInterface(t Type, site segment.Site) {
 // reflectors takes the methods that may reach the node by looking up m.
 func (s *search) reflectors(m Method) {
 	for _, holder := range s.walker.reflectorsOf(s.target, m) {
-		if s.sweep != nil && !holder.Generated() && s.sweep.nodes[holder.Node()]&arrived != 0 {
+		if s.sweep != nil && !holder.Generated() && s.sweep.nodes.at(holder.Node())&arrived != 0 {
 			continue
 		}
 		s.reflects = true
 		for _, ref := range s.walker.reflectiveRefs(holder) {
-			s.refs[unitRef{holder.Type.unit, ref}] = true
+			s.refs.add(holder.Type.unit.keyOf(ref))
 		}
 		s.addCandidates(holder)
 	}
@@ -223,13 +222,13 @@ func (s *search) owned(t Type, accept func(segment.Ref) bool) {
 		}
 		for ref := range u.RefsOwnedBy(name) {
 			if accept(ref) {
-				s.mark(unitRef{u, ref})
+				s.markOne(s.walker.reference(u, ref), false)
 			}
 		}
 	}
 }
 
-func (s *search) mark(refs ...unitRef) {
+func (s *search) mark(refs ...*reference) {
 	for _, at := range refs {
 		s.markOne(at, false)
 	}
@@ -238,11 +237,10 @@ func (s *search) mark(refs ...unitRef) {
 // markOne takes the users of a reference. With anyDescriptor, the calls of the bridges
 // among them are being marked already. Seeking an ancestor's bridge would take in every
 // method of that name below it.
-func (s *search) markOne(at unitRef, anyDescriptor bool) {
-	if s.refs[at] {
+func (s *search) markOne(at *reference, anyDescriptor bool) {
+	if !s.refs.add(at.unit.keyOf(at.ref)) {
 		return
 	}
-	s.refs[at] = true
 	found := s.walker.usersOf(at)
 	for _, u := range s.sweep.unsettled(found) {
 		sites, key := u.sites, u.holder.key()

@@ -34,7 +34,7 @@ func (w *Walker) serializationHooks(t Type, hooks []hook) (methods []Method) {
 		return nil
 	}
 	for _, h := range hooks {
-		for class := range t.Home().Superclasses(t) {
+		for _, class := range t.homeAncestry().classes {
 			m, ok := class.Declared(h.name, h.descriptor)
 			if !ok || m.Is(segment.Static|segment.Abstract) || !w.walks(class.Origin()) {
 				continue
@@ -86,7 +86,7 @@ func (r reflectiveCall) serialization(t Type, kind Kind) {
 // nearest superclass that is not serializable.
 func deserializingConstructors(t Type) []Method {
 	descriptor := "("
-	for class := range t.Home().Superclasses(t) {
+	for _, class := range t.homeAncestry().classes {
 		if t.Is(segment.Record) {
 			for i := range t.Class().NumFields() {
 				if field := t.Class().Field(i); !field.Flags().Has(segment.Static) {
@@ -115,10 +115,14 @@ func (w *Walker) withFields(types []Type) (all []Type) {
 	for _, t := range types {
 		add(t)
 	}
+	var read smallSet[Type]
 	const transient = segment.Varargs
 	for i := 0; i < len(all); i++ {
-		for class := range all[i].Home().Superclasses(all[i]) {
+		for _, class := range all[i].homeAncestry().classes {
 			if class.Origin() != Project || !class.Extends(serializable) {
+				break
+			}
+			if !read.add(class) {
 				break
 			}
 			for n := range class.Class().NumFields() {

@@ -4,7 +4,7 @@ package graph
 // it can be searched backwards. It holds numbers and no edges: those that an answer
 // shows are read again from the code.
 type subgraph struct {
-	ids   map[Node]int32
+	ids   nodeMap[int32]
 	nodes []Node
 	in    [][]arc    // by node
 	hubs  [][]member // by node, those that it is in
@@ -23,14 +23,15 @@ type member struct {
 	since int32
 }
 
-func newSubgraph() *subgraph { return &subgraph{ids: map[Node]int32{}} }
-
 // id returns n's number. Nodes are numbered in the order in which they are met.
 func (g *subgraph) id(n Node) int32 {
-	return remember(g.ids, n, func() int32 {
+	id, known := g.ids.lookUp(n)
+	if !known {
+		id = int32(len(g.nodes))
+		g.ids.set(n, id)
 		g.nodes, g.in, g.hubs = append(g.nodes, n), append(g.in, nil), append(g.hubs, nil)
-		return int32(len(g.nodes) - 1)
-	})
+	}
+	return id
 }
 
 // addArc records an edge, unless the last one to that node is from the same one.

@@ -14,18 +14,44 @@ type resolution struct {
 	method Method
 }
 
-func (w *Walker) resolve(u *unit, ref segment.Ref) resolution {
-	return remember(w.resolved, unitRef{u, ref}, func() (r resolution) {
-		name := ref.Owner()
-		if strings.HasPrefix(name, "[") {
-			name = objectName
+// A reference is what a walker has worked out about one ref of one unit.
+type reference struct {
+	unitRef
+	resolution
+	isResolved, reflective bool
+
+	// These are nil until a walk to callers needs them.
+	called *siteTargets
+	users  *refUsers
+}
+
+func (w *Walker) reference(u *unit, ref segment.Ref) *reference {
+	key := u.keyOf(ref)
+	r := w.refs[key]
+	if r == nil {
+		r = &reference{unitRef: unitRef{u, ref}}
+		w.refs[key] = r
+	}
+	return r
+}
+
+// keyOf identifies one of the unit's refs in its snapshot.
+func (u *unit) keyOf(ref segment.Ref) uint64 { return uint64(u.place)<<32 | uint64(ref.Index()) }
+
+func (w *Walker) resolve(u *unit, ref segment.Ref) resolution { return w.reference(u, ref).resolved() }
+
+func (r *reference) resolved() resolution {
+	if !r.isResolved {
+		owner, name, cp := r.ref.Owner(), r.ref.Name(), r.unit.root.home
+		r.isResolved, r.reflective = true, segment.IsReflective(owner, name)
+		if strings.HasPrefix(owner, "[") {
+			owner = objectName
 		}
-		cp := u.root.home
-		if r.owner, _ = cp.Type(name); r.owner.Valid() {
-			r.method, _ = cp.Resolve(r.owner, ref.Name(), ref.Descriptor())
+		if r.owner, _ = cp.Type(owner); r.owner.Valid() {
+			r.method, _ = cp.Resolve(r.owner, name, r.ref.Descriptor())
 		}
-		return r
-	})
+	}
+	return r.resolution
 }
 
 // A call is an invocation, by an instruction or through a handle.
@@ -141,7 +167,7 @@ func (w *Walker) dispatch(key dispatchKey, declared Node, busy map[dispatchKey]b
 		case !t.concrete():
 		case inScope || w.askedReceivers[t]:
 			m, ok := key.runsOn(t)
-			if ok && (inScope && (!jdk || m.Type.Origin() != JDK) || w.asked[m.Node()]) {
+			if ok && (inScope && (!jdk || m.Type.Origin() != JDK) || w.asked.has(m.Node())) {
 				nodes = append(nodes, m.Node())
 			} else if !inScope {
 				othersMayRun = true

@@ -139,8 +139,8 @@ func (t *Tracer) locate(holder Method, site segment.Site) origin {
 
 // A traceCache holds the traces of the classes that were read last.
 type traceCache struct {
-	mu      sync.Mutex
-	classes map[Type]*tracedClass
+	mu             sync.Mutex
+	classes, older map[Type]*tracedClass
 }
 
 type tracedClass struct {
@@ -159,9 +159,12 @@ func (m Method) Trace() *segment.Trace {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.classes == nil || len(c.classes) > maxTracedClasses {
-		c.classes = map[Type]*tracedClass{}
+		c.classes, c.older = map[Type]*tracedClass{}, c.classes
 	}
 	class := remember(c.classes, m.Type, func() *tracedClass {
+		if known := c.older[m.Type]; known != nil {
+			return known
+		}
 		if tracer, ok := m.Type.Class().Tracer(); ok {
 			return &tracedClass{tracer, map[int]*segment.Trace{}}
 		}
@@ -179,8 +182,11 @@ func (m Method) Trace() *segment.Trace {
 type collector struct {
 	*Tracer
 	values Values
-	has    map[Value]bool
-	seen   map[visit]bool
+	many   map[Value]bool // nil while values are few
+	seen   smallSet[visit]
+	// enough, if not nil, tells a value after which done is set, and no more are wanted.
+	enough func(Value) bool
+	done   bool
 	// constant is the static final field that is being read.
 	constant string
 }
@@ -195,7 +201,7 @@ func (t *Tracer) answer(collect func(*collector)) Values {
 		t.left = t.bound
 	}
 	t.nesting++
-	c := &collector{Tracer: t, has: map[Value]bool{}, seen: map[visit]bool{}}
+	c := &collector{Tracer: t}
 	collect(c)
 	t.nesting--
 	return c.values
@@ -215,8 +221,18 @@ func (c *collector) add(v Value) {
 	if v.Constant == "" {
 		v.Constant = c.constant
 	}
-	if !c.has[v] {
-		c.has[v], c.values = true, append(c.values, v)
+	if c.many == nil && slices.Contains(c.values, v) || c.many[v] {
+		return
+	}
+	c.values, c.done = append(c.values, v), c.done || c.enough != nil && c.enough(v)
+	const few = 48
+	if c.many != nil {
+		c.many[v] = true
+	} else if len(c.values) > few {
+		c.many = make(map[Value]bool, 2*few)
+		for _, known := range c.values {
+			c.many[known] = true
+		}
 	}
 }
 
@@ -224,9 +240,7 @@ func (c *collector) unknown(bound string) { c.add(Value{Text: bound}) }
 
 func (c *collector) first(v visit) bool {
 	v.constant = c.constant
-	seen := c.seen[v]
-	c.seen[v] = true
-	return !seen
+	return !c.done && c.seen.add(v)
 }
 
 // narrower returns the more specific of two types that one object has.
@@ -346,6 +360,9 @@ func (c *collector) result(call origin, bound string) {
 		c.add(Value{Kind: ValueResult, Text: bound, Call: Call{c.Tracer, call}})
 	}
 	for _, m := range targets {
+		if c.done {
+			return
+		}
 		c.returns(c.enter(call, m), bound)
 	}
 }

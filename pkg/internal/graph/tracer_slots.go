@@ -16,6 +16,14 @@ type siteIn struct {
 	site   segment.Site
 }
 
+// A siteKey identifies a site in its snapshot.
+type siteKey struct {
+	method uint64
+	index  int
+}
+
+func (at siteIn) key() siteKey { return siteKey{at.holder.key(), at.site.Index()} }
+
 // A callerSet is what may call a method.
 type callerSet struct {
 	sites   []siteIn // in the project: calls, lambdas and method references
@@ -46,6 +54,9 @@ func (c *collector) parameter(at origin, bound string) {
 		return
 	}
 	for _, caller := range callers.sites {
+		if c.done {
+			return
+		}
 		// A lambda has operands only for what it captures, so the rest are unknown.
 		if from := c.locate(caller.holder, caller.site); from.step != nil && from.step.Op != segment.OpNew {
 			c.operand(from.operand(index), bound)
@@ -196,6 +207,9 @@ func (c *collector) field(class Type, field segment.Field, object operand, bound
 	}
 	var objects Values // nil until asked
 	for _, writer := range writers {
+		if c.done {
+			return
+		}
 		put := c.locate(writer.holder, writer.site)
 		if put.step == nil || put.step.Kind != segment.StepPut {
 			c.unknown(bound)

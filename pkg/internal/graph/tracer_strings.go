@@ -28,7 +28,7 @@ func joined(heads, tails []string) (texts []string) {
 	if len(heads)*len(tails) > maxStrings && len(heads) > 1 {
 		tails = []string{Hole}
 	}
-	seen := map[string]bool{}
+	var seen smallSet[string]
 	for _, head := range heads {
 		for _, tail := range tails {
 			if len(head)+len(tail) > maxStringSize {
@@ -37,8 +37,8 @@ func joined(heads, tails []string) (texts []string) {
 			if strings.HasSuffix(head, Hole) {
 				tail = strings.TrimPrefix(tail, Hole)
 			}
-			if text := head + tail; !seen[text] {
-				seen[text], texts = true, append(texts, text)
+			if text := head + tail; seen.add(text) {
+				texts = append(texts, text)
 			}
 		}
 	}
@@ -102,8 +102,12 @@ func (t *Tracer) concatenation(at origin) []string {
 // jdkResult collects the result of one of the JDK's methods on strings and classes,
 // and reports whether the call is one.
 func (c *collector) jdkResult(at origin, bound string) bool {
-	step, types := at.step, symbol.Params(at.step.Descriptor)
-	onObject := len(types) == 0 && step.Op != segment.OpStatic
+	step := at.step
+	var types []string
+	if step.Text == className || step.Owner == stringName {
+		types = symbol.Params(step.Descriptor)
+	}
+	onObject := strings.HasPrefix(step.Descriptor, "()") && step.Op != segment.OpStatic
 	switch {
 	case step.Owner == "java.util.Objects" && step.Name == "requireNonNull", step.Owner == className && step.Name == "asSubclass":
 		c.operand(at.operand(0), bound)

@@ -142,6 +142,14 @@ func (c Call) Receiver() Values {
 	return c.tracer.ask(c.operand(0), c.step.Owner)
 }
 
+// receiverUntil is Receiver, but gives up on the rest once it has a value that enough accepts.
+func (c Call) receiverUntil(enough func(Value) bool) Values {
+	return c.tracer.answer(func(all *collector) {
+		all.enough = enough
+		all.operand(c.operand(0), c.step.Owner)
+	})
+}
+
 // Argument returns what the i-th argument may be, from 0 and not counting the receiver.
 func (c Call) Argument(i int) Values {
 	types := symbol.Params(c.Symbol().Descriptor)

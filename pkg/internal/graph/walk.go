@@ -27,7 +27,7 @@ func (d Direction) Far(edge Edge) Node {
 // Contains edges are visited too, and add no depth. The order is the same for
 // the same code.
 func (w *Walker) Walk(ctx context.Context, starts []Node, direction Direction, depth int, visit func(edge Edge, depth int) bool) error {
-	return w.walk(ctx, starts, direction, depth, &progress{nodes: map[Node]status{}}, func(bundle Edge, depth int) bool {
+	return w.walk(ctx, starts, direction, depth, new(progress), func(bundle Edge, depth int) bool {
 		return visitEach(bundle, depth, visit)
 	})
 }
@@ -70,7 +70,7 @@ const (
 
 // progress is the state of one walk.
 type progress struct {
-	nodes map[Node]status
+	nodes nodeMap[status]
 	// users holds, in a sweep, those of each reference that are not settled. In any
 	// other walk it is nil.
 	users map[*refUsers][]*user
@@ -80,7 +80,7 @@ type progress struct {
 
 // newProgress starts that of a sweep.
 func newProgress() *progress {
-	return &progress{nodes: map[Node]status{}, users: map[*refUsers][]*user{}}
+	return &progress{users: map[*refUsers][]*user{}}
 }
 
 // unsettled returns the users of a reference whose edges can tell the sweep something.
@@ -102,7 +102,7 @@ func (p *progress) unsettled(all *refUsers) []*user {
 			needed |= referred
 		}
 		// A synthetic method is read on behalf of other nodes too.
-		return !u.synthetic && !slices.ContainsFunc(u.candidates, func(c *candidate) bool { return p.nodes[c.Node]&needed != needed })
+		return !u.synthetic && !slices.ContainsFunc(u.candidates, func(c *candidate) bool { return p.nodes.at(c.Node)&needed != needed })
 	})
 	p.users[all] = users
 	return users
@@ -116,35 +116,38 @@ func (w *Walker) walk(ctx context.Context, starts []Node, direction Direction, d
 	}
 	level, next := slices.Clone(starts), []Node(nil)
 	arrive := func(n Node, kind Kind) {
-		was := p.nodes[n]
+		was := p.nodes.at(n)
 		now := was | arrived
 		if kind == Reference {
 			now |= referred
 		}
 		if now != was {
-			p.nodes[n] = now
+			p.nodes.set(n, now)
 		}
 		if was&(arrived|expanded) == 0 {
 			next = append(next, n)
 		}
 	}
 	fans := map[*fan]bool{}
-	var last []func() bool // the visits of possible calls that are only listed
+	type listedCall struct {
+		Edge
+		depth int
+	}
+	var last []listedCall // the possible calls that are only listed
 	for d := 1; len(level) > 0 && (depth == 0 || d <= depth); d++ {
 		for i := 0; i < len(level); i++ {
 			n := level[i]
-			if p.nodes[n]&expanded != 0 || p.earlier != nil && p.earlier.nodes[n]&expanded != 0 {
+			if p.nodes.at(n)&expanded != 0 || p.earlier != nil && p.earlier.nodes.at(n)&expanded != 0 {
 				continue
 			}
 			if err := w.guard.step(ctx); err != nil {
 				return err
 			}
-			p.nodes[n] |= expanded
+			p.nodes.set(n, p.nodes.at(n)|expanded)
 			for _, edge := range w.steps(n, direction, d == 1, sweep) {
 				switch {
 				case edge.Kind == Possible && !w.walksPossible():
-					listed := edge
-					last = append(last, func() bool { return visit(listed, d) })
+					last = append(last, listedCall{edge, d})
 				case !visit(edge, d):
 					return nil
 				case edge.Kind == Contains:
@@ -161,8 +164,8 @@ func (w *Walker) walk(ctx context.Context, starts []Node, direction Direction, d
 		}
 		level, next = next, level[:0]
 	}
-	for _, visit := range last {
-		if !visit() {
+	for _, call := range last {
+		if !visit(call.Edge, call.depth) {
 			break
 		}
 	}
@@ -222,7 +225,7 @@ func (w *Walker) list(f *fan) {
 // takes reports whether walks take an edge to n. If that is left out as the JDK's, it is counted.
 func (w *Walker) takes(n Node, jdkCalls *int) bool {
 	inJDK := n.origin() == JDK && w.options.Scope != All
-	if !inJDK && (w.options.Skip == nil || !w.options.Skip(n)) || w.asked[n] {
+	if !inJDK && (w.options.Skip == nil || !w.options.Skip(n)) || w.asked.has(n) {
 		return true
 	}
 	if inJDK {

@@ -51,23 +51,22 @@ type Walker struct {
 	options        Options
 	dispatcher     *Dispatcher
 	units          []*unit // those in scope
-	asked          map[Node]bool
+	asked          smallSet[Node]
 	askedReceivers map[Type]bool // out of scope, but able to run an asked node
 
-	resolved     map[unitRef]resolution
-	dispatched   map[dispatchKey][]Node
-	callbacks    map[Type][]callback
-	inits        map[Type][]Method
-	lambdas      map[Type]map[int][]Node
-	implemented  map[Type][]siteIn
-	taken        map[step][]Edge
-	fans         map[fanKey]*fan
-	virtualCalls map[unitRef]*siteTargets
-	sitesLookups map[siteKey]*lookup
-	lookups      map[lookupKey]*lookup
-	guessings    map[lookupKey]*guessing
-	references   *references
-	inner        struct { // the lambdas of the last node that had any
+	refs        map[uint64]*reference // by unit.keyOf
+	dispatched  map[dispatchKey][]Node
+	callbacks   map[Type][]callback
+	inits       map[Type][]Method
+	lambdas     map[Type]map[int][]Node
+	implemented map[Type][]siteIn
+	taken       map[step][]Edge
+	fans        map[fanKey]*fan
+	siteLookups map[siteLookupKey]*lookup
+	lookups     map[lookupKey]*lookup
+	guessings   map[lookupKey]*guessing
+	references  *references
+	inner       struct { // the lambdas of the last node that had any
 		of     Node
 		byBody map[int]Node
 	}
@@ -104,9 +103,8 @@ func (s *Snapshot) Walker(options Options) *Walker {
 		snapshot:       s,
 		options:        options,
 		units:          s.units[Project],
-		asked:          map[Node]bool{},
 		askedReceivers: map[Type]bool{},
-		resolved:       map[unitRef]resolution{},
+		refs:           map[uint64]*reference{},
 		dispatched:     map[dispatchKey][]Node{},
 		dispatcher:     NewDispatcher(),
 		callbacks:      map[Type][]callback{},
@@ -115,8 +113,7 @@ func (s *Snapshot) Walker(options Options) *Walker {
 		implemented:    map[Type][]siteIn{},
 		taken:          map[step][]Edge{},
 		fans:           map[fanKey]*fan{},
-		virtualCalls:   map[unitRef]*siteTargets{},
-		sitesLookups:   map[siteKey]*lookup{},
+		siteLookups:    map[siteLookupKey]*lookup{},
 		lookups:        map[lookupKey]*lookup{},
 		guessings:      map[lookupKey]*guessing{},
 		references:     newReferences(),
@@ -126,7 +123,7 @@ func (s *Snapshot) Walker(options Options) *Walker {
 	}
 	askedTypes := map[Type]bool{}
 	for _, n := range options.Asked {
-		w.asked[n] = true
+		w.asked.add(n)
 		if t := n.Type(); !w.walks(n.origin()) && !askedTypes[t] && t.Name() != objectName {
 			askedTypes[t] = true
 			for _, sub := range w.dispatcher.descendantsOf(t) {

@@ -23,13 +23,14 @@ func (r *Root) OpenClasses() (read func(name string) ([]byte, error), done func(
 		inPlace[file.Name] = i
 	}
 	return func(name string) ([]byte, error) {
-		if i, ok := inPlace[classFileName(name)]; ok {
-			return jar.Read(contents.Files[i])
+		i, ok := inPlace[classFileName(name)]
+		if !ok {
+			i = findClass(name, len(contents.Files), func(i int) string { return contents.Files[i].Name })
 		}
-		if i := findClass(name, len(contents.Files), func(i int) string { return contents.Files[i].Name }); i >= 0 {
-			return jar.Read(contents.Files[i])
+		if i < 0 {
+			return r.ReadClass(name)
 		}
-		return r.ReadClass(name)
+		return jar.Read(contents.Files[i])
 	}, func() { _ = jar.Close() }
 }
 

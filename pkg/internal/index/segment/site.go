@@ -38,6 +38,9 @@ type Site struct {
 	ordinal int    // its place among the method's sites, from 1
 }
 
+// Index returns the site's place among those of its method.
+func (s Site) Index() int { return s.ordinal - 1 }
+
 // A site is stored as one byte, with the op in its low half and the step from the
 // previous site's line in its high half, and then the ref's row. A step that does
 // not fit is replaced by lineFollows. Op 0 marks a prefix, which flips Guarded
@@ -146,6 +149,9 @@ type Ref struct {
 	s   *Segment
 	row uint32
 }
+
+// Index returns the ref's place in its segment.
+func (r Ref) Index() int { return int(r.row) }
 
 // Owner returns the type, or the type that the member is named through.
 func (r Ref) Owner() string { return r.s.memberString(refOwner, r.row) }

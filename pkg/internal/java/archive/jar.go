@@ -187,7 +187,15 @@ func (j *Jar) Find(name string) (Entry, bool) {
 
 // Read returns an entry's bytes in a new slice.
 func (j *Jar) Read(e Entry) ([]byte, error) {
-	return new(Reader).Read(j, e)
+	r := readers.Get().(*Reader)
+	defer readers.Put(r)
+	data, err := r.Read(j, e)
+	if cap(r.plain) > maxPooledBytes || cap(r.packed) > maxPooledBytes {
+		r.packed, r.plain = nil, nil
+		r.source.Reset(nil)
+		return data, err
+	}
+	return bytes.Clone(data), err
 }
 
 // ReadEntry returns the bytes of one named entry of the jar at path. The error

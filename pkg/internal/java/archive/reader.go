@@ -7,6 +7,7 @@ import (
 	"hash/crc32"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zip"
@@ -19,6 +20,12 @@ type Reader struct {
 	source        bytes.Reader
 	inflater      io.ReadCloser
 }
+
+// readers serve [Jar.Read], since a new inflater costs more than most entries do.
+var readers = sync.Pool{New: func() any { return new(Reader) }}
+
+// maxPooledBytes is the largest buffer that such a reader keeps.
+const maxPooledBytes = 1 << 20
 
 // Read returns the bytes of an entry of j, verified against its checksum.
 func (r *Reader) Read(j *Jar, e Entry) ([]byte, error) {
