@@ -18,7 +18,7 @@ const (
 // 4.10). The verifier refuses a wrong class. It lets a wrong interface pass, and the
 // first call through that interface fails.
 func (w *walk) verify(n *node) {
-	trace := n.method.Trace()
+	trace := w.trace(n.method)
 	if trace == nil {
 		return
 	}
@@ -38,6 +38,25 @@ func (w *walk) verify(n *node) {
 			}
 		}
 	}
+}
+
+// trace is [graph.Method.Trace]. The project's methods come class by class and only once,
+// so they are kept out of the snapshot's cache.
+func (w *walk) trace(m graph.Method) *segment.Trace {
+	if m.Type.Origin() != graph.Project {
+		return m.Trace()
+	}
+	if m.Is(segment.Abstract | segment.Native) {
+		return nil
+	}
+	if w.traced != m.Type {
+		tracer, ok := m.Type.Class().Tracer()
+		if !ok {
+			return nil
+		}
+		w.traced, w.tracer = m.Type, tracer
+	}
+	return w.tracer.Trace(m.Code())
 }
 
 // operandTypes returns the types that a step needs its operands to have.

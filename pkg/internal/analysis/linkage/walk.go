@@ -26,6 +26,8 @@ type walk struct {
 	initializes       map[graph.Type][]*node
 	injected          map[graph.Type]bool
 	packages          map[string][]*graph.Root // the libraries that have each; nil until needed
+	traced            graph.Type
+	tracer            *segment.ClassTracer // of traced
 }
 
 // A node is a method that the walk has reached.
@@ -323,8 +325,10 @@ func (w *walk) addTarget(call *virtualCall, receiver graph.Type) {
 	m, f := w.selectMethod(receiver, call.resolved)
 	if f != nil {
 		call.faults = append(call.faults, receiverFault{f, receiver})
-	} else if m.Type.Origin() != graph.JDK && !slices.Contains(call.targets, w.reach(m)) {
-		call.targets = append(call.targets, w.reach(m))
+	} else if m.Type.Origin() != graph.JDK {
+		if n := w.reach(m); !slices.Contains(call.targets, n) {
+			call.targets = append(call.targets, n)
+		}
 	}
 }
 

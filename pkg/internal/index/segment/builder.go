@@ -31,6 +31,7 @@ type Builder struct {
 	constants []constantState
 	work      int // what may still be spent on it
 	body      body
+	flow      flow
 	scratch   []byte
 }
 

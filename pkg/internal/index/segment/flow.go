@@ -14,7 +14,8 @@ type flow struct {
 	recording *recording
 	code      []classfile.Instruction
 	handlers  []classfile.Handler
-	blocks    map[int]*block // by PC
+	blocks    []block
+	blockAt   []int32 // by PC, one more than the place of the block that starts there
 	pending   []*block
 	arguments map[int][]*fact // by PC
 	steps     int             // left to spend; negative once the analysis has failed
@@ -39,12 +40,21 @@ const (
 )
 
 // analyze runs the analysis of the Builder's current method. With a recording, it
-// fills that in place of finding arguments.
+// fills that in place of finding arguments. The result is good until the next analysis.
 func analyze(b *Builder, r *recording) *flow {
 	m := &b.body
 	// It may take half of the class's allowance, and so never gets a class refused.
 	steps := min(maxFlowSteps, b.work/2*stepsPerWork)
-	f := &flow{b: b, recording: r, code: slices.Collect(m.code.Instructions()), handlers: slices.Collect(m.code.Handlers()), arguments: map[int][]*fact{}, steps: steps}
+	f := &b.flow
+	*f = flow{
+		b: b, recording: r, steps: steps, blocks: f.blocks[:0], blockAt: f.blockAt[:0], frame: frame{f.locals[:0], f.stack[:0]},
+		code: slices.AppendSeq(f.code[:0], m.code.Instructions()), handlers: slices.AppendSeq(f.handlers[:0], m.code.Handlers()),
+	}
+	if r != nil {
+		r.start(f)
+	} else {
+		f.arguments = map[int][]*fact{}
+	}
 	if f.spend(m.code.MaxLocals) {
 		f.findBlocks()
 		f.setParameters()
@@ -97,21 +107,40 @@ func (f *flow) spend(steps int) bool {
 func (f *flow) fail() { f.steps = -1 }
 
 func (f *flow) findBlocks() {
-	starts := map[int]bool{0: true}
+	size := f.b.body.code.Length + 1
+	f.blockAt = slices.Grow(f.blockAt, size)[:size]
+	clear(f.blockAt)
+	const wanted = -1
+	want := func(pc int) {
+		if uint(pc) < uint(size) {
+			f.blockAt[pc] = wanted
+		}
+	}
+	want(0)
 	for _, in := range f.code {
 		for pc := range in.Targets() {
-			starts[pc] = true
+			want(pc)
 		}
 	}
 	for _, h := range f.handlers {
-		starts[h.Start], starts[h.End], starts[h.PC] = true, true, true
+		want(h.Start)
+		want(h.End)
+		want(h.PC)
 	}
-	f.blocks = make(map[int]*block, len(starts))
 	for i, in := range f.code {
-		if starts[in.PC] {
-			f.blocks[in.PC] = &block{first: i}
+		if f.blockAt[in.PC] == wanted {
+			f.blocks = append(f.blocks, block{first: i})
+			f.blockAt[in.PC] = int32(len(f.blocks))
 		}
 	}
+}
+
+// block returns the one that starts at pc, or nil.
+func (f *flow) block(pc int) *block {
+	if uint(pc) >= uint(len(f.blockAt)) || f.blockAt[pc] <= 0 {
+		return nil
+	}
+	return &f.blocks[f.blockAt[pc]-1]
 }
 
 func (f *flow) setParameters() {
@@ -123,28 +152,30 @@ func (f *flow) setParameters() {
 	for _, descriptor := range parameters {
 		f.pushParameter(descriptor)
 	}
-	f.locals = make([]*fact, m.code.MaxLocals)
+	f.locals = slices.Grow(f.locals, m.code.MaxLocals)[:m.code.MaxLocals]
+	clear(f.locals)
 	copy(f.locals, f.stack)
 }
 
 func (f *flow) pushParameter(descriptor string) {
-	v := typed(descriptor)
 	if f.recording != nil {
-		v = f.recording.parameter(sourceName(descriptor))
+		f.push(f.recording.parameter(descriptor), slots(descriptor))
+	} else {
+		f.push(typed(descriptor), slots(descriptor))
 	}
-	f.push(v, slots(descriptor))
 }
 
 // flowTo joins the current locals and the given stack into the block at pc.
 func (f *flow) flowTo(pc int, stack []*fact) {
-	to := f.blocks[pc]
+	to := f.block(pc)
 	if to == nil || to.reached && len(to.entry.stack) != len(stack) || !f.spend(1+len(f.locals)+len(stack)) {
 		f.fail()
 		return
 	}
 	grew := !to.reached
 	if grew {
-		to.entry, to.reached = frame{slices.Clone(f.locals), slices.Clone(stack)}, true
+		all := slices.Concat(f.locals, stack)
+		to.entry, to.reached = frame{all[:len(f.locals)], all[len(f.locals):]}, true
 	}
 	for _, pair := range [...][2][]*fact{{to.entry.locals, f.locals}, {to.entry.stack, stack}} {
 		for i, old := range pair[0] {
@@ -175,7 +206,7 @@ func (f *flow) run(from *block) {
 	f.locals, f.stack = append(f.locals[:0], from.entry.locals...), append(f.stack[:0], from.entry.stack...)
 	f.changed = true
 	for i, in := range f.code[from.first:] {
-		if i > 0 && f.blocks[in.PC] != nil {
+		if i > 0 && f.block(in.PC) != nil {
 			f.flowTo(in.PC, f.stack)
 			return
 		}

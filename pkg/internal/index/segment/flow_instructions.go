@@ -55,9 +55,9 @@ func (f *flow) step(in classfile.Instruction) bool {
 	case f.recording != nil && f.recording.record(f, in):
 		return op != areturn && op != athrow
 	case op == aconstNull:
-		f.push(&fact{kind: valueNull}, 1)
+		f.push(nullFact, 1)
 	case iconst0 <= op && op <= iconst5:
-		f.push(&fact{kind: valueInt, n: int(op - iconst0)}, 1)
+		f.push(&smallInts[op-iconst0], 1)
 	case op == bipush:
 		f.push(&fact{kind: valueInt, n: int(int8(in.Operands()[0]))}, 1)
 	case iload <= op && op <= aload3:

@@ -6,10 +6,10 @@ import "jatlas/pkg/internal/java/symbol"
 // file does not have it. It reads the class file again.
 func (m Method) ParameterName(i int) string {
 	tracer, ok := m.Class().Tracer()
-	if !ok || m.Index() >= len(tracer.b.file.Methods) {
+	if !ok || m.Index() >= len(tracer.file.Methods) {
 		return ""
 	}
-	file, slot := &tracer.b.file, 1
+	file, slot := &tracer.file, 1
 	if m.Flags().Has(Static) {
 		slot = 0
 	}

@@ -69,6 +69,12 @@ type fact struct {
 	items []*fact
 }
 
+// These facts are met often enough to be shared.
+var (
+	nullFact  = &fact{kind: valueNull}
+	smallInts = [...]fact{{kind: valueInt}, {kind: valueInt, n: 1}, {kind: valueInt, n: 2}, {kind: valueInt, n: 3}, {kind: valueInt, n: 4}, {kind: valueInt, n: 5}}
+)
+
 func typed(descriptor string) *fact {
 	if len(descriptor) < 2 {
 		return nil
