@@ -54,7 +54,7 @@ func (b *bench) indexRows() {
 		}
 	}
 	const work = "`scan --classes` of the corpus, "
-	b.report(work+"CPU", "s", two.cpu, "the floor", floor.cpu, atMost(3, 1))
+	b.report(work+"CPU", "s", two.cpu, "the floor", floor.cpu, atMost(2, 1))
 	b.report(work+"peak memory", "MB", two.peak, "the limit", series{150}, noMore)
 	b.report(work+"disk for a call site", "B", perSite, "the limit", series{50}, noMore)
 	b.report(work+"CPU", "s", two.cpu, "ASM", asm.cpu, less)

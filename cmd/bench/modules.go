@@ -69,7 +69,7 @@ func (b *bench) moduleRows() {
 	}
 	input, against := fmt.Sprint(manyModules, " modules: "), fmt.Sprint(fewModules, " modules")
 	b.report(input+"first `callers`, wall time for a class", "ms", many.first, against, few.first, atMost(1.3, 1))
-	b.reportQueries(input, many.queries, against, few.queries)
+	b.reportQueries(input, many.queries, against, few.queries, target{})
 	b.report(input+"from an edit to a fresh `callers`", "ms", many.edit, against, few.edit, target{})
 	b.report(input+"peak memory of the daemon and its JVM", "MB", many.peak, "the limit", series{memoryLimitMB}, less)
 }

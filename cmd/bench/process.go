@@ -37,7 +37,10 @@ func (b *bench) command(args ...string) *exec.Cmd {
 }
 
 // timed runs a command, which must succeed.
-func timed(cmd *exec.Cmd) cost {
+func timed(cmd *exec.Cmd) cost { return timedToExit(cmd, 0) }
+
+// timedToExit runs a command, which must end with that exit code.
+func timedToExit(cmd *exec.Cmd, code int) cost {
 	// A child's peak starts at ours, so ours is first brought down to our present size.
 	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 	var stdout, stderr bytes.Buffer
@@ -45,8 +48,8 @@ func timed(cmd *exec.Cmd) cost {
 	began := time.Now()
 	err := cmd.Run()
 	wall := time.Since(began)
-	if err != nil {
-		failf("%.300s: %w\n%.2000s\n%.2000s", cmd, err, &stdout, &stderr)
+	if cmd.ProcessState.ExitCode() != code || code == 0 && err != nil {
+		failf("%.300s: want exit code %d: %v\n%.2000s\n%.2000s", cmd, code, err, &stdout, &stderr)
 	}
 	state := cmd.ProcessState
 	return cost{wall.Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), peakMB(state), stdout.Bytes()}

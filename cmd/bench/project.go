@@ -32,6 +32,7 @@ type answer struct {
 	Units, ReusedUnits int
 	Types              []struct{ Name string }
 	Calls              []struct{ Caller string }
+	Findings           []struct{ Rule string }
 	EntryPoints        []route
 	Methods            json.RawMessage // a count from scan, a list from methods
 	OwnerPID           int
@@ -55,9 +56,11 @@ func (p *project) prepare(cmd *exec.Cmd) *exec.Cmd {
 }
 
 // ask runs one command in a new process.
-func (p *project) ask(args ...string) answer {
+func (p *project) ask(args ...string) answer { return p.askToExit(0, args...) }
+
+func (p *project) askToExit(code int, args ...string) answer {
 	line := slices.Concat(p.prefix, []string{p.binary, "--project", p.dir, "--json"}, p.flags, args)
-	a := answer{cost: timed(p.prepare(p.b.command(line...)))}
+	a := answer{cost: timedToExit(p.prepare(p.b.command(line...)), code)}
 	check(json.Unmarshal(a.output, &a))
 	return a
 }

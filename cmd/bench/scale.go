@@ -11,7 +11,7 @@ const (
 	corpusCallee = "org.eclipse.jdt.ls.core.internal.handlers.InitHandler#triggerInitialization"
 	corpusCaller = "org.eclipse.jdt.ls.core.internal.handlers."
 
-	memoryLimitMB = 2048
+	memoryLimitMB = 1024
 )
 
 // queryTimes are in milliseconds. An unchanged scan is the freshness check alone.
@@ -34,12 +34,12 @@ func (q *queryTimes) add(p *project, callee, caller string) (peak float64) {
 	return peak
 }
 
-func (b *bench) reportQueries(input string, big queryTimes, against string, small queryTimes) {
+func (b *bench) reportQueries(input string, big queryTimes, against string, small queryTimes, noDaemon target) {
 	// What the freshness check has grown by is taken off.
 	growth := max(0, big.freshness.median()-small.freshness.median())
 	b.report(input+"small `callers` through the daemon, freshness check aside", "ms", series{big.callers.median() - growth}, against, small.callers, atMost(2, 1))
 	b.report(input+"the same with its freshness check", "ms", big.callers, against, small.callers, target{})
-	b.report(input+"the same from a new process, no daemon", "ms", big.noDaemon, against, small.noDaemon, target{})
+	b.report(input+"the same from a new process, no daemon", "ms", big.noDaemon, against, small.noDaemon, noDaemon)
 }
 
 func (b *bench) scaleRows(times int) {
@@ -70,6 +70,6 @@ func (b *bench) scaleRows(times int) {
 	input := fmt.Sprintf("%d times the corpus: ", times)
 	b.report(input+"`scan`, wall time for a class", "µs", big.wall, "the corpus", small.wall, atMost(1.3, 1))
 	b.report(input+"`scan`, CPU for a class", "µs", big.cpu, "the corpus", small.cpu, atMost(1.3, 1))
-	b.reportQueries(input, big.queries, "the corpus", small.queries)
+	b.reportQueries(input, big.queries, "the corpus", small.queries, atMost(5, 1))
 	b.report(input+"peak memory of the scan or the daemon", "MB", big.peak, "the limit", series{memoryLimitMB}, less)
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"strings"
 )
 
 const (
@@ -13,6 +12,8 @@ const (
 	// Most of the corpus can be reached from the first of these, and so can the second.
 	corpusStart = "org.eclipse.jdt.ls.core.internal.handlers.JDTLanguageServer#initialize"
 	corpusEnd   = "org.eclipse.jdt.internal.compiler.parser.Scanner#getNextToken"
+	// Nothing there calls this, so a search for a path to it walks all that it can.
+	neverCalled = "javax.sound.midi.MidiSystem#getSequencer"
 
 	walkLimitMB = 600
 )
@@ -42,14 +43,12 @@ func (p *project) askRows(args ...string) answer {
 	return a
 }
 
-// breakRule checks a rule that must have findings. They go into a baseline, so that
-// the command succeeds.
+// breakRule checks a rule that must have findings.
 func (p *project) breakRule(rule string) cost {
-	settings, baseline := writeFile(p.dir, "jatlas.toml", rule), writeFile(p.b.folder("baseline"), "baseline.json", "")
-	defer os.Remove(settings)
-	check(os.Remove(baseline))
-	a := p.ask("check", "--no-daemon", "--baseline", baseline, "--update-baseline")
-	if !strings.Contains(string(must(os.ReadFile(baseline))), "far") {
+	defer os.Remove(writeFile(p.dir, "jatlas.toml", rule))
+	const hasFindings = 1
+	a := p.askToExit(hasFindings, "check", "--no-daemon", "--limit", "20")
+	if len(a.Findings) == 0 || a.Findings[0].Rule != "far" {
 		failf("the rule has no findings: %.2000s", a.output)
 	}
 	return a.cost
@@ -59,17 +58,19 @@ func (p *project) breakRule(rule string) cost {
 func (b *bench) walkRows() {
 	frameworks, corpus := b.scanner(b.frameworkJars()), b.scanner(b.corpus())
 	corpus.scanAfresh(2)
-	var scan, callers, impact, path, rule costs
+	var scan, callers, impact, path, noPath, rule costs
 	for range b.runs {
 		scanned, _ := frameworks.scanAfresh(2)
 		scan.add(scanned.cost)
 		callers.add(frameworks.askRows("callers", widelyCalled, "--depth", "0").cost)
 		impact.add(frameworks.askRows("impact", widelyCalled).cost)
 		path.add(corpus.askRows("path", corpusStart, corpusEnd, "--wide").cost)
+		noPath.add(corpus.ask("path", corpusStart, neverCalled, "--wide", "--no-daemon").cost)
 		rule.add(corpus.breakRule(transitiveRule("org.eclipse.jdt.ls.core.internal.handlers..", "java.net.Socket")))
 	}
 	b.report("`callers StringHelper#isEmpty --depth 0 --limit 20` on Hibernate and Spring, CPU", "s", callers.cpu, "their scan", scan.cpu, atMost(2, 1))
 	b.report("`impact` of that method, CPU", "s", impact.cpu, "their scan", scan.cpu, atMost(3, 1))
 	b.report("`path --wide` on the corpus, peak memory", "MB", path.peak, "the limit", series{walkLimitMB}, noMore)
+	b.report("The same where there is no path", "MB", noPath.peak, "the limit", series{walkLimitMB}, noMore)
 	b.report("A transitive rule on the corpus, peak memory", "MB", rule.peak, "the limit", series{walkLimitMB}, noMore)
 }

@@ -103,7 +103,7 @@ func (r *Runs) Along(run Run, edge *graph.Edge, direction graph.Direction) iter.
 		run.application = nil
 	}
 	far := direction.Far(*edge)
-	if run.edge = nil; far.Lambda == "" && len(r.optionalVariables(far.Method)) > 0 {
+	if run.edge = nil; far.Lambda() == "" && len(r.optionalVariables(far.Method)) > 0 {
 		run.edge = edge
 	}
 	return r.narrow(run, far.Type())

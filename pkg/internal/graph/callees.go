@@ -51,7 +51,7 @@ func (x *expansion) run() []Edge {
 		return x.edges
 	}
 	body := x.from.Body()
-	if x.from.Lambda == "" && x.walker.initializesOwnClass(body) {
+	if x.from.Lambda() == "" && x.walker.initializesOwnClass(body) {
 		first, _ := body.Code().Lines()
 		for _, m := range x.walker.initializers(body.Type) {
 			x.initializer(m, cause{line: first})
@@ -92,7 +92,7 @@ func (x *expansion) read(holder Method, outer *cause) {
 	}
 	linked := holder.Node()
 	if holder.Is(segment.Abstract) {
-		linked.via = x.from.via
+		linked = holder.InheritedBy(x.from.via())
 	}
 	x.links(linked, outer)
 }
@@ -188,7 +188,7 @@ func (x *expansion) call(declared Node, nodes []Node, at cause) {
 	named := append(make([]Node, 0, 2), declared)
 	// Each proxied interface binds an inherited abstract method in its own way,
 	// so a walk that passes the declaration does not go on to all their callers.
-	if base := declared.Method.Node(); declared.via.Valid() && (x.walker.asked.has(base) || x.walker.options.Safe || !base.Method.Is(segment.Abstract)) {
+	if base := declared.Method.Node(); declared.via().Valid() && (x.walker.asked.has(base) || x.walker.options.Safe || !base.Method.Is(segment.Abstract)) {
 		named = append(named, base)
 	}
 	for _, n := range named {

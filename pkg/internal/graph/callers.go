@@ -21,11 +21,11 @@ func (w *Walker) callers(n Node, sweep *progress) []Edge {
 	s := w.newSearch()
 	s.sweep = sweep
 	s.node(n)
-	if n.Method.Valid() && n.Lambda == "" {
+	if n.Method.Valid() && n.Lambda() == "" {
 		w.noteMissing(n.Method, n.Method.Type.Name())
 	}
 	edges := s.edgesTo(n)
-	if w.options.MoreCallers != nil && n.Lambda == "" {
+	if w.options.MoreCallers != nil && n.Lambda() == "" {
 		edges = append(edges, w.options.MoreCallers(n)...)
 	}
 	return edges

@@ -189,7 +189,7 @@ func checkBothDirections(t *testing.T, snapshot *graph.Snapshot, classes []graph
 				}
 				if !callers[edge.To][edge] {
 					t.Errorf("%+v: the callers of %s %s lack the %s edge from %s %s at line %d",
-						options, edge.To.ID(), edge.To.Lambda, edge.Kind, edge.From.ID(), edge.From.Lambda, edge.Line)
+						options, edge.To.ID(), edge.To.Lambda(), edge.Kind, edge.From.ID(), edge.From.Lambda(), edge.Line)
 				}
 				return true
 			}))

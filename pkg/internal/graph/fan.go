@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"iter"
 	"slices"
-	"sort"
 )
 
 // minFan is the fewest targets that are worth sharing among sites.
@@ -63,20 +62,20 @@ func (w *Walker) indexAmong(n Node, nodes []Node) int {
 
 func (f *fan) has(n Node) bool { return f.order.has(f.nodes, n) }
 
-// A keyOrder finds nodes in a list that does not change. It holds their positions,
-// sorted by key, and is nil until needed.
-type keyOrder []keyedPosition
+// A keyOrder finds nodes in a list that does not change. It holds, sorted, a hash of each
+// in the upper half and its position in the lower. It is nil until needed.
+type keyOrder []uint64
 
-type keyedPosition struct {
-	key uint64
-	at  int
+func (n Node) hash() uint64 {
+	const spread = 0x9e3779b97f4a7c15
+	return n.Body().key() * spread >> 32
 }
 
 // positions yields, in order, those at which the list has n.
 func (o *keyOrder) positions(nodes []Node, n Node) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for _, p := range o.withKey(nodes, n.Body().key()) {
-			if nodes[p.at] == n && !yield(p.at) {
+		for _, entry := range o.withHash(nodes, n.hash()) {
+			if at := int(uint32(entry)); nodes[at] == n && !yield(at) {
 				return
 			}
 		}
@@ -84,21 +83,21 @@ func (o *keyOrder) positions(nodes []Node, n Node) iter.Seq[int] {
 }
 
 func (o *keyOrder) has(nodes []Node, n Node) bool {
-	return slices.ContainsFunc(o.withKey(nodes, n.Body().key()), func(p keyedPosition) bool { return nodes[p.at] == n })
+	return slices.ContainsFunc(o.withHash(nodes, n.hash()), func(entry uint64) bool { return nodes[uint32(entry)] == n })
 }
 
-func (o *keyOrder) withKey(nodes []Node, key uint64) []keyedPosition {
+func (o *keyOrder) withHash(nodes []Node, hash uint64) []uint64 {
 	if *o == nil {
 		*o = make(keyOrder, len(nodes))
-		for i := range nodes {
-			(*o)[i] = keyedPosition{nodes[i].Body().key(), i}
+		for i, n := range nodes {
+			(*o)[i] = n.hash()<<32 | uint64(i)
 		}
-		slices.SortFunc(*o, func(a, b keyedPosition) int { return cmp.Or(cmp.Compare(a.key, b.key), a.at-b.at) })
+		slices.Sort(*o)
 	}
 	all := *o
-	first := sort.Search(len(all), func(i int) bool { return all[i].key >= key })
+	first, _ := slices.BinarySearch(all, hash<<32)
 	end := first
-	for end < len(all) && all[end].key == key {
+	for end < len(all) && all[end]>>32 == hash {
 		end++
 	}
 	return all[first:end]

@@ -33,11 +33,11 @@ func innerLambdas(n Node) []Node {
 		}
 		seen[body.index] = true
 		key := strconv.Itoa(len(nodes) + 1)
-		if n.Lambda != "" {
-			key = n.Lambda + "." + key
+		if n.Lambda() != "" {
+			key = n.Lambda() + "." + key
 		}
 		if len(key) < 128 { // a body that makes itself would nest for ever
-			nodes = append(nodes, Node{Method: n.Method, Lambda: key, body: body.index})
+			nodes = append(nodes, nodeWith(n.Method, nodeDetail{lambda: key, body: body.index}))
 		}
 	}
 	return nodes
@@ -55,7 +55,7 @@ func (w *Walker) lambdaNodes(body Method) []Node {
 		}
 		byBody := map[int][]Node{}
 		for i := 0; i < min(len(queue), maxLambdaNodes); i++ {
-			byBody[queue[i].body] = append(byBody[queue[i].body], queue[i])
+			byBody[queue[i].Body().index] = append(byBody[queue[i].Body().index], queue[i])
 			queue = append(queue, innerLambdas(queue[i])...)
 		}
 		return byBody
@@ -65,12 +65,12 @@ func (w *Walker) lambdaNodes(body Method) []Node {
 // enclosing returns the method or lambda in which the lambda n is written.
 func (w *Walker) enclosing(n Node) Node {
 	at := n.Method.Node()
-	for dot, c := range n.Lambda {
+	for dot, c := range n.Lambda() {
 		if c != '.' {
 			continue
 		}
 		for _, inner := range w.lambdasIn(at) {
-			if inner.Lambda == n.Lambda[:dot] {
+			if inner.Lambda() == n.Lambda()[:dot] {
 				at = inner
 			}
 		}
@@ -83,7 +83,7 @@ func (w *Walker) lambdasIn(n Node) map[int]Node {
 	if w.inner.of != n {
 		w.inner.of, w.inner.byBody = n, map[int]Node{}
 		for _, inner := range innerLambdas(n) {
-			w.inner.byBody[inner.body] = inner
+			w.inner.byBody[inner.Body().index] = inner
 		}
 	}
 	return w.inner.byBody
@@ -91,9 +91,9 @@ func (w *Walker) lambdasIn(n Node) map[int]Node {
 
 // Encloses reports whether inner is n or a lambda written in it.
 func (n Node) Encloses(inner Node) bool {
-	size := len(n.Lambda)
-	return n.Method == inner.Method && (size == 0 || inner.Lambda == n.Lambda ||
-		len(inner.Lambda) > size && inner.Lambda[:size] == n.Lambda && inner.Lambda[size] == '.')
+	size := len(n.Lambda())
+	return n.Method == inner.Method && (size == 0 || inner.Lambda() == n.Lambda() ||
+		len(inner.Lambda()) > size && inner.Lambda()[:size] == n.Lambda() && inner.Lambda()[size] == '.')
 }
 
 // functionalName returns the name of the one method that a lambda must supply

@@ -55,7 +55,7 @@ class App {
 		t.Helper()
 		var steps []string
 		for _, edge := range chain {
-			step := fmt.Sprintf("%s %s%s %d", edge.Kind, edge.To.ID(), edge.To.Lambda, edge.Line)
+			step := fmt.Sprintf("%s %s%s %d", edge.Kind, edge.To.ID(), edge.To.Lambda(), edge.Line)
 			if edge.Place != nil {
 				step += "@" + edge.Place.Resource
 			}

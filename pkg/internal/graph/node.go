@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"strings"
+	"unique"
 
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
@@ -126,56 +127,81 @@ func (m Method) Node() Node { return Node{Method: m} }
 
 // InheritedBy returns the node for m as a member of a proxied interface that
 // inherits it. Each such interface can bind m in its own way.
-func (m Method) InheritedBy(t Type) Node { return Node{Method: m, via: t} }
+func (m Method) InheritedBy(t Type) Node { return nodeWith(m, nodeDetail{via: t}) }
 
 // A Node is one end of an edge. Nodes of one snapshot can be compared.
 type Node struct {
 	// Method is the method; for a lambda, the one it is written in. It is not
 	// valid for a node that has only a name.
 	Method Method
-	// Lambda is "" unless the node is a lambda's body. It is the lambda's
-	// position in Method: "2.1" is the first one inside the second.
-	Lambda string
 
-	body int    // the lambda's synthetic method, in Method's type
-	via  Type   // the proxied interface through which Method is inherited
-	name string // the whole of a node that is not a method here
+	// Walks hold millions of nodes, so what only a few have is kept apart.
+	more unique.Handle[nodeDetail]
 }
+
+type nodeDetail struct {
+	lambda string
+	body   int    // the lambda's synthetic method, in Method's type
+	via    Type   // the proxied interface through which Method is inherited
+	name   string // the whole of a node that is not a method here
+}
+
+func nodeWith(m Method, detail nodeDetail) Node {
+	if detail == (nodeDetail{}) {
+		return Node{Method: m}
+	}
+	return Node{m, unique.Make(detail)}
+}
+
+// isPlain reports whether the node is its Method and no more.
+func (n Node) isPlain() bool { return n.more == unique.Handle[nodeDetail]{} }
+
+func (n Node) detail() nodeDetail {
+	if n.isPlain() {
+		return nodeDetail{}
+	}
+	return n.more.Value()
+}
+
+// Lambda returns "" unless the node is a lambda's body. It is the lambda's
+// position in Method: "2.1" is the first one inside the second.
+func (n Node) Lambda() string { return n.detail().lambda }
+
+func (n Node) via() Type { return n.detail().via }
 
 // NameOnly returns the node for something that the snapshot has no method for:
 // "sql:shop.OrderMapper.insert", or a method of a missing class.
-func NameOnly(id string) Node { return Node{name: id} }
+func NameOnly(id string) Node { return nodeWith(Method{}, nodeDetail{name: id}) }
 
 // ID returns the name that answers use.
 func (n Node) ID() string {
 	switch {
 	case !n.Method.Valid():
-		return n.name
-	case n.via.Valid():
-		return symbol.MethodID(n.via.Name(), n.Method.Name(), n.Method.Descriptor())
+		return n.detail().name
+	case n.via().Valid():
+		return symbol.MethodID(n.via().Name(), n.Method.Name(), n.Method.Descriptor())
 	}
 	return n.Method.ID()
 }
 
 // Type returns the type that ID names, if the snapshot has it.
 func (n Node) Type() Type {
-	if n.via.Valid() {
-		return n.via
+	if n.via().Valid() {
+		return n.via()
 	}
 	return n.Method.Type
 }
 
 // Named returns the node that ID names: for a lambda, the method around it.
 func (n Node) Named() Node {
-	n.Lambda, n.body = "", 0
-	return n
+	return nodeWith(n.Method, nodeDetail{via: n.via(), name: n.detail().name})
 }
 
 // Body returns the method whose code the node runs, which for a lambda is
 // synthetic.
 func (n Node) Body() Method {
-	if n.Lambda != "" {
-		return Method{n.Method.Type, n.body}
+	if detail := n.detail(); detail.lambda != "" {
+		return Method{n.Method.Type, detail.body}
 	}
 	return n.Method
 }
@@ -203,7 +229,7 @@ func (n Node) Compare(o Node) int {
 	return cmp.Or(
 		cmp.Compare(n.Method.Descriptor(), o.Method.Descriptor()),
 		cmp.Compare(n.Type().number(), o.Type().number()),
-		cmp.Compare(n.Lambda, o.Lambda))
+		cmp.Compare(n.Lambda(), o.Lambda()))
 }
 
 // Kind says how an edge comes about. Frameworks add words of their own.

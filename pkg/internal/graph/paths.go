@@ -10,6 +10,9 @@ import (
 // cycles can try very many that lead nowhere.
 const maxPathSteps = 200_000
 
+// minNodesToStop is the size up to which a walk for paths goes on to its end.
+const minNodesToStop = 2000
+
 const unreachable = math.MaxInt32
 
 // Paths returns up to most chains of calls from a node of from to one of to,
@@ -17,17 +20,37 @@ const unreachable = math.MaxInt32
 // may be more. A chain passes a node once, and takes the first of several sites
 // that join two nodes. The walker must have been asked for the nodes in to.
 func (w *Walker) Paths(ctx context.Context, from, to []Node, depth, most int) (paths [][]Edge, more bool, err error) {
-	p := &pathSearch{subgraph: new(subgraph), walker: w, depth: depth, ends: map[int32]bool{}, forks: map[int32][]fork{}}
-	if err := p.walk(ctx, from); err != nil {
+	p := &pathSearch{subgraph: new(subgraph), walker: w, from: from, ends: map[int32]bool{}}
+	// Most of a large program can be reached from anywhere. If the first levels hold more
+	// paths than are wanted, nothing beyond them can alter the answer.
+	enough := func(levels int) bool {
+		if slices.ContainsFunc(to, p.has) {
+			paths, more, err = p.list(ctx, to, levels, most)
+		}
+		return more || err != nil
+	}
+	if err := p.walk(ctx, depth, enough); err != nil {
 		return nil, false, err
 	}
+	if more || err != nil {
+		return paths, more, err
+	}
+	return p.list(ctx, to, depth, most)
+}
+
+// list is Paths for what has been walked so far.
+func (p *pathSearch) list(ctx context.Context, to []Node, depth, most int) (paths [][]Edge, more bool, err error) {
+	w := p.walker
+	p.depth, p.forks, p.buckets = depth, map[int32][]fork{}, nil
 	for _, n := range to {
-		p.ends[p.id(n)] = true
+		if id, met := p.ids.lookUp(n); met {
+			p.ends[id] = true
+		}
 	}
 	p.measure()
 	defer func(count int) { w.Gaps.JDKCalls = count }(w.Gaps.JDKCalls) // some nodes are read again
 
-	for _, n := range slices.Backward(from) {
+	for _, n := range slices.Backward(p.from) {
 		if id := p.ids.at(n); p.remaining[id] != unreachable {
 			p.push(branch{nil, []hop{{to: id}}}, int(p.remaining[id]))
 		}
@@ -60,6 +83,7 @@ func (w *Walker) Paths(ctx context.Context, from, to []Node, depth, most int) (p
 type pathSearch struct {
 	*subgraph
 	walker *Walker
+	from   []Node
 	depth  int
 	ends   map[int32]bool
 
@@ -72,16 +96,24 @@ type pathSearch struct {
 	buckets [][]branch
 }
 
-// walk fills the subgraph. An arc's index is its cost here.
-func (p *pathSearch) walk(ctx context.Context, from []Node) error {
+// walk fills the subgraph, until enough accepts the levels so far. An arc's index is its cost here.
+func (p *pathSearch) walk(ctx context.Context, limit int, enough func(levels int) bool) error {
 	p.read, p.shown = map[int32]bool{}, map[[2]int32]Edge{}
-	for _, n := range from {
+	for _, n := range p.from {
 		p.id(n)
 	}
 	hubs := map[*fan]*hub{}
 	var caller Node
 	var id int32
-	return p.walker.walk(ctx, from, ToCallees, p.depth, newProgress(), func(edge Edge, depth int) bool {
+	// Looking costs a pass over the subgraph, so it waits until that has grown.
+	level, looked := 1, 0
+	return p.walker.walk(ctx, p.from, ToCallees, limit, newProgress(), func(edge Edge, depth int) bool {
+		if depth > level && len(p.nodes) > max(minNodesToStop, looked+looked/2) {
+			if looked = len(p.nodes); enough(level) {
+				return false
+			}
+		}
+		level = depth
 		if edge.From != caller {
 			caller, id = edge.From, p.id(edge.From)
 			p.read[id] = depth == 1

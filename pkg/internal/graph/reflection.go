@@ -13,21 +13,14 @@ import (
 // A finder collects what the code of one class finds by reflection.
 type finder struct {
 	*findings
-	walker *Walker
-	holder Type
-	added  map[memberKey]bool
+	walker  *Walker
+	holder  Type
+	added   methodSet
+	proxied smallSet[Node] // the added nodes that are not plain
 }
-
-// A memberKey stands for a node that is a method.
-type memberKey struct {
-	Method
-	via Type
-}
-
-func (n Node) memberKey() memberKey { return memberKey{n.Body(), n.via} }
 
 func (w *Walker) newFinder(holder Type) *finder {
-	return &finder{new(findings), w, holder, map[memberKey]bool{}}
+	return &finder{findings: new(findings), walker: w, holder: holder}
 }
 
 // A reflectiveCall finds the methods for one thing that a reflective site asks for.
@@ -224,8 +217,7 @@ func (r reflectiveCall) act(t Type, kind Kind) {
 
 // edge records a method, unless it has been found. Nothing out of scope is possible.
 func (r reflectiveCall) edge(to, declared Node, kind Kind) {
-	if key := to.memberKey(); (kind != Possible || to.origin() == Project) && !r.added[key] {
-		r.added[key] = true
+	if (kind != Possible || to.origin() == Project) && (to.isPlain() && r.added.add(to.Method) || !to.isPlain() && r.proxied.add(to)) {
 		r.add(to, declared, kind)
 	}
 }
@@ -259,22 +251,30 @@ func fits(m Method, parameters []string) bool {
 }
 
 func (r reflectiveCall) methods(t Type, kind Kind) {
+	anyName := slices.Contains(r.names, Hole)
 	meant := func(m Method) bool {
 		if kind == Possible && !r.declared && !m.Is(segment.Public) || r.static && !m.Is(segment.Static) {
 			return false
 		}
-		return r.matches(m.Name()) && !m.isConstructor() && !m.isInitializer() && fits(m, r.parameters)
+		return (anyName || r.matches(m.Name())) && !m.isConstructor() && !m.isInitializer() && fits(m, r.parameters)
 	}
 	declaredBy := func(super Type) []Method {
 		if kind != Possible || !r.direct {
 			return methodsOf(super, meant)
 		}
+		if super == t { // It is rarely asked again.
+			return methodsOf(t, func(m Method) bool { return !r.added.has(m) && meant(m) })
+		}
 		// Many classes inherit these, and nearly all are found with the first.
 		left, known := r.left[super]
-		if !known && super.Origin() == Project {
-			left = methodsOf(super, meant)
+		if known && len(left) == 0 {
+			return nil
+		} else if !known && super.Origin() == Project {
+			left = methodsOf(super, func(m Method) bool { return !r.added.has(m) && meant(m) })
 		}
-		left = slices.DeleteFunc(left, func(m Method) bool { return r.added[memberKey{Method: m}] })
+		if left = slices.DeleteFunc(left, r.added.has); len(left) == 0 {
+			left = nil
+		}
 		r.left[super] = left
 		return left
 	}
@@ -310,9 +310,9 @@ func methodsOf(t Type, accept func(Method) bool) (methods []Method) {
 }
 
 // membersAmong returns some of the methods that t declares and, if asked, those of its
-// supertypes that it inherits.
+// supertypes that it inherits. It appends to what declaredBy returns for t.
 func membersAmong(t Type, declaredBy func(Type) []Method, inherited bool) []Method {
-	methods := slices.Clone(declaredBy(t))
+	methods := declaredBy(t)
 	if !inherited {
 		return methods
 	}

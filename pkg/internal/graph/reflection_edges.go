@@ -128,6 +128,7 @@ func (g *guessing) find(w *Walker, to *Node) *findings {
 func (g *guessing) everything(w *Walker) *findings {
 	if g.all == nil {
 		g.all, g.forLast = g.find(w, nil), nil
+		g.all.targets = slices.Clone(g.all.targets) // without the spare room
 	}
 	return g.all
 }

@@ -28,10 +28,10 @@ type reflectorIndex struct {
 
 // A reflectorGroup is what some sites reach.
 type reflectorGroup struct {
-	holders  map[memberKey][]Method
+	holders  map[Node][]Method
 	guessing []guessingSite
 	asks     int
-	guessed  map[memberKey][]*[]Method // by what those that are not vague reach; nil until needed
+	guessed  map[Node][]*[]Method // by what those that are not vague reach; nil until needed
 }
 
 // A guessingSite does not know its class.
@@ -72,7 +72,7 @@ func (w *Walker) reflectorsOf(n Node, m Method) (holders []Method) {
 		group := remember(x.groups, aim, func() *reflectorGroup {
 			return x.shared(aim, func() []siteIn { return w.snapshot.openReflection(aim) })
 		})
-		holders = append(holders, group.holders[n.memberKey()]...)
+		holders = append(holders, group.holders[n]...)
 		holders = append(holders, group.guessers(w, n, m, lifecycle)...)
 	}
 	return append(holders, x.byArguments(w, n, m)...)
@@ -98,11 +98,11 @@ func (g *reflectorGroup) guessers(w *Walker, n Node, m Method, lifecycle bool) (
 	if g.guessed == nil {
 		g.indexGuessed(w)
 	}
-	for _, sharing := range g.guessed[n.memberKey()] {
+	for _, sharing := range g.guessed[n] {
 		holders = append(holders, *sharing...)
 	}
 	if m.Node() != n {
-		for _, sharing := range g.guessed[memberKey{Method: m}] {
+		for _, sharing := range g.guessed[m.Node()] {
 			holders = append(holders, *sharing...)
 		}
 	}
@@ -110,13 +110,13 @@ func (g *reflectorGroup) guessers(w *Walker, n Node, m Method, lifecycle bool) (
 }
 
 func (g *reflectorGroup) indexGuessed(w *Walker) {
-	g.guessed = map[memberKey][]*[]Method{}
+	g.guessed = map[Node][]*[]Method{}
 	holders := map[*findings]*[]Method{}
 	add := func(found *findings, holder Method) {
 		sharing := remember(holders, found, func() *[]Method {
 			sharing := new([]Method)
 			for _, to := range found.targets {
-				g.guessed[to.memberKey()] = append(g.guessed[to.memberKey()], sharing)
+				g.guessed[to] = append(g.guessed[to], sharing)
 			}
 			return sharing
 		})
@@ -197,7 +197,7 @@ func (x *reflectorIndex) byArguments(w *Walker, n Node, m Method) (holders []Met
 		group := remember(x.reached, t, func() *reflectorGroup {
 			return x.shared(t, func() []siteIn { return reflectiveSites(t) })
 		})
-		holders = append(holders, group.holders[n.memberKey()]...)
+		holders = append(holders, group.holders[n]...)
 	}
 	return holders
 }
@@ -260,13 +260,12 @@ func (x *reflectorIndex) shared(of any, sites func() []siteIn) *reflectorGroup {
 
 // read works out what some sites reach.
 func (x *reflectorIndex) read(all []siteIn) *reflectorGroup {
-	group := &reflectorGroup{holders: map[memberKey][]Method{}}
+	group := &reflectorGroup{holders: map[Node][]Method{}}
 	for _, at := range all {
 		e := &expansion{walker: x.walker, from: at.holder.Node()}
 		e.reflect(at, 0)
 		for _, edge := range e.edges {
-			key := edge.To.memberKey()
-			group.holders[key] = append(group.holders[key], at.holder)
+			group.holders[edge.To] = append(group.holders[edge.To], at.holder)
 		}
 		for _, asked := range x.walker.reflectionsAt(at) {
 			if _, guesses := x.walker.newFinder(at.holder.Type).call(asked).known(); len(guesses) > 0 {

@@ -54,14 +54,14 @@ func (s *search) sitesIn(holder Method) (found []segment.Site) {
 func (s *search) node(n Node) {
 	linked := n
 	switch {
-	case n.Lambda != "":
+	case n.Lambda() != "":
 		s.lambda(n)
 		linked = n.Body().Node()
 	case n.Method.Valid():
 		s.target = n
 		s.method(n.Method)
 	default:
-		s.missing(n.name)
+		s.missing(n.ID())
 	}
 	s.links(linked)
 }
@@ -70,7 +70,7 @@ func (s *search) node(n Node) {
 func (s *search) links(n Node) {
 	for _, link := range s.walker.snapshot.Model().linksAt(n, ToCallers) {
 		s.linked = true
-		if from := link.From; from.Method.Valid() && !from.via.Valid() {
+		if from := link.From; from.Method.Valid() && !from.via().Valid() {
 			s.addCandidates(from.Method)
 		} else {
 			s.add(from)

@@ -1,13 +1,11 @@
 package graph
 
-// A nodeMap is a map by Node. Nearly all nodes are plain methods, whose keys are far
+// A nodeMap is a map by Node. Nearly all nodes are plain methods, whose keys are
 // smaller and quicker to hash. The zero nodeMap is empty.
 type nodeMap[V any] struct {
 	methods map[uint64]V
 	others  map[Node]V
 }
-
-func (n *Node) isPlain() bool { return n.Method.Valid() && n.Lambda == "" && !n.via.Valid() }
 
 func (m *nodeMap[V]) lookUp(n Node) (value V, ok bool) {
 	if n.isPlain() {
@@ -87,4 +85,33 @@ func (s *smallSet[T]) add(member T) bool {
 	return true
 }
 
-func (s *smallSet[T]) clear() { s.list, s.many = s.list[:0], nil }
+// A methodSet is a set of methods that are added class by class. The zero methodSet is empty.
+type methodSet struct {
+	classes map[Type][]bool
+	last    Type
+	ofLast  []bool
+}
+
+func (s *methodSet) has(m Method) bool {
+	if s.last != m.Type {
+		s.last, s.ofLast = m.Type, s.classes[m.Type]
+	}
+	return m.index < len(s.ofLast) && s.ofLast[m.index]
+}
+
+// add reports whether the method is new.
+func (s *methodSet) add(m Method) bool {
+	if s.has(m) {
+		return false
+	}
+	if m.index >= len(s.ofLast) {
+		if s.classes == nil {
+			s.classes = map[Type][]bool{}
+		}
+		size := max(m.index+1, len(m.Type.methodTable().rows))
+		s.ofLast = append(s.ofLast, make([]bool, size-len(s.ofLast))...)
+		s.classes[m.Type] = s.ofLast
+	}
+	s.ofLast[m.index] = true
+	return true
+}

@@ -95,7 +95,7 @@ func TestSharedWalksAgreeWithPlainEdges(t *testing.T) {
 		}
 		callers := walk(t, w, start, graph.ToCallers, 0)
 		if want := slices.ContainsFunc(callers, func(e graph.Edge) bool { return isOwn(e.From) }); want && !called[start] ||
-			called[start] && !want && !slices.ContainsFunc(callers, func(e graph.Edge) bool { return e.From.Lambda != "" }) {
+			called[start] && !want && !slices.ContainsFunc(callers, func(e graph.Edge) bool { return e.From.Lambda() != "" }) {
 			t.Errorf("CalledFrom says %t of %s", called[start], start.ID())
 		}
 		if len(callers) == 0 {

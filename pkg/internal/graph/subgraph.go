@@ -34,6 +34,11 @@ func (g *subgraph) id(n Node) int32 {
 	return id
 }
 
+func (g *subgraph) has(n Node) bool {
+	_, met := g.ids.lookUp(n)
+	return met
+}
+
 // addArc records an edge, unless the last one to that node is from the same one.
 func (g *subgraph) addArc(a arc, to Node) {
 	id := g.id(to)

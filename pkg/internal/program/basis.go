@@ -197,7 +197,7 @@ func (b *Basis) AddCallers(n graph.Node) {
 	}
 	t, m := n.Type(), n.Method
 	b.read(t, false)
-	if n.Lambda != "" {
+	if n.Lambda() != "" {
 		return // AddCaller sees what it implements.
 	}
 	owner, name, _ := symbol.Split(n.ID())

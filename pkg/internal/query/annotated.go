@@ -16,7 +16,7 @@ func (s *session) doubtAnnotated(o *Outcome, walker *graph.Walker, nodes []graph
 	var uncalled, called []string
 	seen := map[graph.Node]bool{}
 	for _, n := range nodes {
-		if seen[n] || n.Lambda != "" {
+		if seen[n] || n.Lambda() != "" {
 			continue
 		}
 		seen[n] = true

@@ -142,7 +142,7 @@ func (f *flowWalk) chain(edges []*graph.Edge) []Call {
 // linksBehind returns the links that an edge stands for, and all those of its start.
 func (f *flowWalk) linksBehind(edge graph.Edge) (same, all []graph.Link) {
 	from := edge.From
-	if from.Lambda != "" {
+	if from.Lambda() != "" {
 		from = from.Body().Node()
 	}
 	all = slices.Collect(f.state.Graph.Model().Links(from, graph.ToCallees))
@@ -296,7 +296,7 @@ func (f *flowWalk) addEntries(ranks map[int][]Effect, area *flowArea, use *graph
 	entered := map[graph.Node]bool{}
 	for _, step := range r.steps {
 		for _, entry := range f.state.Graph.Model().EntryPointsOf(step.node.Method) {
-			if step.node.Lambda == "" && !entered[step.node] && area.runs.Has(step.run, entry.Class) {
+			if step.node.Lambda() == "" && !entered[step.node] && area.runs.Has(step.run, entry.Class) {
 				add(slices.Index(kinds, entry.Kind), step)
 				entered[step.node] = true
 			}

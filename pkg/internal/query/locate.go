@@ -15,7 +15,7 @@ func (s *session) fileOf(t graph.Type) *source.File {
 func (s *session) call(edge graph.Edge, depth int) Call {
 	return Call{
 		Caller: edge.From.ID(), Callee: edge.To.ID(), Declared: edge.Declared.ID(), Kind: string(edge.Kind),
-		Location: s.state.LocateSite(edge), Depth: depth, CallerLambda: edge.From.Lambda, CalleeLambda: edge.To.Lambda,
+		Location: s.state.LocateSite(edge), Depth: depth, CallerLambda: edge.From.Lambda(), CalleeLambda: edge.To.Lambda(),
 		Test: inTests(edge),
 	}
 }

@@ -38,7 +38,7 @@ func (q *quoter) line(at Location) string {
 func (q *quoter) quotedCall(edge graph.Edge, depth int) Call {
 	call := q.call(edge, depth)
 	call.Text = q.line(call.Location)
-	if to := edge.To; to.Lambda == "" && to.Method.Valid() && to.Method.Type.Origin() == graph.Project {
+	if to := edge.To; to.Lambda() == "" && to.Method.Valid() && to.Method.Type.Origin() == graph.Project {
 		_, _, call.Accessor = to.Method.Accesses()
 	}
 	return call

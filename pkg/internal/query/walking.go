@@ -167,7 +167,7 @@ func (s *session) report(o *Outcome, gaps graph.Gaps) {
 func (s *session) entryPointsOf(nodes []graph.Node) (entries []EntryPoint) {
 	seen := map[graph.Method]bool{}
 	for _, n := range nodes {
-		if n.Lambda != "" || seen[n.Method] {
+		if n.Lambda() != "" || seen[n.Method] {
 			continue
 		}
 		seen[n.Method] = true

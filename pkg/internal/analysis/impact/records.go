@@ -67,7 +67,7 @@ func (a *Analysis) touched(seeds []graph.Node) *Touched {
 		if hasCode {
 			t.Methods[n.Body()] = t.Methods[n.Body()] || a.seeds[n]
 		}
-		if hasCode && (!a.fresh[m] || n.Lambda != "") {
+		if hasCode && (!a.fresh[m] || n.Lambda() != "") {
 			continue
 		}
 		for _, edge := range a.walker.Callers(n) {

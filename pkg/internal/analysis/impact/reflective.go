@@ -79,7 +79,7 @@ func (s *selection) reflections(ctx context.Context) (found []reflection, err er
 // affectedMethods returns, sorted, the project's methods that a walk reached, but for tests.
 func (a *Analysis) affectedMethods(reach graph.Reach) (methods []graph.Method) {
 	for _, n := range slices.SortedFunc(maps.Keys(reach.Nodes), graph.Node.Compare) {
-		if m := n.Method; m.Valid() && n.Lambda == "" && m.Type.Origin() == graph.Project && !a.isTest([]graph.Method{m}) {
+		if m := n.Method; m.Valid() && n.Lambda() == "" && m.Type.Origin() == graph.Project && !a.isTest([]graph.Method{m}) {
 			methods = append(methods, m)
 		}
 	}

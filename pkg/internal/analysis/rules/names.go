@@ -88,7 +88,7 @@ func (c *checker) forbiddenNames(ctx context.Context, p *prohibition, starts []g
 						found[pair] = true
 						c.Findings = append(c.Findings, nameFinding(p.Name, from, onward))
 					}
-					if p.Transitive || !from.Method.Valid() || from.Lambda != "" || from.Method.Is(segment.Abstract) {
+					if p.Transitive || !from.Method.Valid() || from.Lambda() != "" || from.Method.Is(segment.Abstract) {
 						queue = append(queue, from)
 					}
 				}
