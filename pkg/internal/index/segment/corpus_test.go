@@ -221,7 +221,7 @@ func TestFlowFindsTheCompilersStackDepth(t *testing.T) {
 			f, deepest := analyze(b, nil), 0
 			for _, start := range f.blocks {
 				f.frame = frame{slices.Clone(start.entry.locals), slices.Clone(start.entry.stack)}
-				for i, more := start.first, start.reached; more && (i == start.first || f.blocks[f.code[i].PC] == nil); i++ {
+				for i, more := start.first, start.reached; more && (i == start.first || f.block(f.code[i].PC) == nil); i++ {
 					deepest = max(deepest, len(f.stack))
 					more = f.step(f.code[i])
 					deepest = max(deepest, len(f.stack))
