@@ -47,8 +47,9 @@ const (
 	asLambdaHolder
 )
 
-// anyWord stands for a use that the source need not spell.
-const anyWord = ""
+// anyWord stands for a use that the source need not spell. It is no name, as the empty
+// one of an anonymous class is.
+const anyWord = "*"
 
 // impliedCalls are made by loops, try, and the joining of strings.
 var impliedCalls = []string{"iterator", "hasNext", "next", "close", "toString"}

@@ -79,7 +79,7 @@ package core;
 public class Pool { public void open() {} public void size() { open(); } }
 -- core/src/test/java/core/NeedyTest.java --
 package core;
-public class NeedyTest { @org.junit.Test public void queries() { gone.Rig.start(); Db.query(); int size; new Pool().open(); } }
+public class NeedyTest { Object lock = new Object() {}; @org.junit.Test public void queries() { gone.Rig.start(); Db.query(); int size; new Pool().open(); } }
 -- core/src/test/java/core/DropTest.java --
 package core;
 public class DropTest { @org.junit.Test public void drops() { Db.drop(); } }
