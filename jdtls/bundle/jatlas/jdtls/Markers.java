@@ -13,6 +13,7 @@ import org.eclipse.core.resources.IResource;
 import org.eclipse.core.resources.IWorkspaceRoot;
 import org.eclipse.core.resources.ResourcesPlugin;
 import org.eclipse.core.runtime.CoreException;
+import org.eclipse.core.runtime.IPath;
 import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.jdt.core.JavaCore;
 import org.eclipse.jdt.core.JavaModelException;
@@ -61,22 +62,22 @@ final class Markers {
       if (!project.isAccessible() || project.equals(ProjectsManager.getDefaultProject())) {
         continue;
       }
+      Map<IResource, List<IMarker>> byResource = new LinkedHashMap<>();
       for (IMarker marker : project.findMarkers(null, true, IResource.DEPTH_INFINITE)) {
-        IResource resource = marker.getResource();
-        if (marker.getType().equals("org.eclipse.m2e.core.maven2Problem.configuration") && resource == project) {
-          resource = project.getFile("pom.xml");
-        }
-        if (isReported(marker) && resource.getLocation() != null) {
-          found.computeIfAbsent(resource.getLocation().toOSString(), path -> new ArrayList<>()).add(marker);
-        }
+        byResource.computeIfAbsent(marker.getResource(), resource -> new ArrayList<>()).add(marker);
       }
+      byResource.forEach((resource, markers) -> {
+        IPath location = isReported(resource) ? resource.getLocation() : null;
+        if (location != null) {
+          found.computeIfAbsent(location.toOSString(), path -> new ArrayList<>()).addAll(markers);
+        }
+      });
     }
     found.values().forEach(markers -> markers.sort(Comparator.comparingLong(IMarker::getId)));
     return found;
   }
 
-  private static boolean isReported(IMarker marker) {
-    IResource resource = marker.getResource();
+  private static boolean isReported(IResource resource) {
     return resource instanceof IProject || isSource(resource) || JavaLanguageServerPlugin.getProjectsManager().isBuildFile(resource);
   }
 
