@@ -63,18 +63,35 @@ func (r *registry) bindAtHand(m graph.Method) {
 	}
 }
 
-// bindArguments takes, for a method that calls a binder, its parameters and
-// the objects and class literals that turn up in its code.
+// bindArguments takes, for a method that calls a binder, its parameters and the classes
+// that its code names. If the binder is handed objects, it takes those that turn up too.
 func (r *registry) bindArguments(m graph.Method) {
+	callsBinder, handsObjects := false, false
 	for site := range m.Code().Sites() {
 		if site.Ref.Name() != "" && isBinder(site.Ref.Owner()) {
-			for _, param := range signatureOf(m).types {
-				r.bind(Bound, ownAmong(m.Type, param.classes(nil))...)
-			}
-			r.bindAtHand(m)
-			return
+			callsBinder = true
+			handsObjects = handsObjects || slices.ContainsFunc(symbol.Params(site.Ref.Descriptor()), mayHoldData)
+		}
+		handsObjects = handsObjects || site.Ref.Name() == "getClass"
+	}
+	if !callsBinder {
+		return
+	}
+	for _, param := range signatureOf(m).types {
+		r.bind(Bound, ownAmong(m.Type, param.classes(nil))...)
+	}
+	for site := range m.Code().Sites() {
+		if handsObjects || site.Op == segment.OpClass || site.Op == segment.OpType {
+			r.bindValue(m.Type, site)
 		}
 	}
+}
+
+// mayHoldData reports whether a binder's parameter can be given the project's objects.
+func mayHoldData(param string) bool {
+	param = strings.TrimRight(param, "[]")
+	return strings.Contains(param, ".") && !slices.Contains([]string{"java.lang.String", "java.lang.Class", "java.lang.reflect.Type"}, param) &&
+		(!strings.HasPrefix(param, "java.io.") || param == "java.io.Serializable")
 }
 
 // bindValue takes the type of what a site yields, unless that is a component.

@@ -43,6 +43,7 @@ func (c *Change) Delete(ctx context.Context, symbols []mention.Symbol) error {
 	for file := range d.decls {
 		d.cut(file)
 	}
+	d.dropOverrideMarks()
 	d.checkMentions()
 	if err := c.resolve(ctx, files, words, nil); err != nil {
 		return err
@@ -124,6 +125,27 @@ func (d *deletion) cut(file string) {
 			span.End = comma.End
 		}
 		d.draft.edit(file, removal(parsed.Text, span))
+	}
+}
+
+// dropOverrideMarks takes @Override from the methods that will override nothing.
+func (d *deletion) dropOverrideMarks() {
+	stays := func(m graph.Method) bool { return !slices.Contains(d.symbols, mention.OfMethod(m.Unbridged())) }
+	for _, s := range d.symbols {
+		if !s.Method.Valid() {
+			continue
+		}
+		for _, lower := range family(s.Method)[1:] {
+			file, parsed, decl := mention.Declaration(d.before, mention.OfMethod(lower))
+			if decl == nil || !stays(lower) || slices.ContainsFunc(lower.Overridden(), stays) || !slices.Contains(lower.Overridden(), s.Method) {
+				continue
+			}
+			for _, a := range decl.Annotations {
+				if lastPart(a.Name) == "Override" {
+					d.draft.edit(file, removal(parsed.Text, a.Span))
+				}
+			}
+		}
 	}
 }
 
