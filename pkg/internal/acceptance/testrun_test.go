@@ -70,6 +70,9 @@ func (p *project) expectRecords() {
 	p.expectSelected("Units#count", "counts countsAgain spells spellsAgain")
 	p.expectSelected("Units#spell", "spells spellsAgain")
 	p.expectSelected("Units#shorten", "counts countsAgain")
+	p.replace(calc, "return divide(a, b);", "return +divide(a, b);")
+	p.expectSelected("", "divides later")
+	p.replace(calc, "return +divide(a, b);", "return divide(a, b);")
 	// A new constant runs no code.
 	p.replace(calc, "public class Calc {", "public class Calc { static final int TEN = 10;")
 	p.expectSelected("", "")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"jatlas/pkg/internal/analysis/impact"
@@ -23,14 +24,32 @@ type record struct {
 
 // keyOf names a method alike whichever compiler made it. Compilers number lambdas and
 // anonymous classes as they like, so those of one file are not told apart.
-func keyOf(class, name, descriptor string) string {
+func (h *typesOf) keyOf(class, name, descriptor string) string {
 	switch {
 	case strings.HasPrefix(name, "lambda$"):
 		return topOf(class) + "#lambda$"
-	case isNumbered(class):
+	case isNumbered(class) && !slices.ContainsFunc(h.graph.Named(class), isNumberedAlike):
 		return topOf(class) + "#$" + name
 	}
 	return class + "#" + name + descriptor
+}
+
+// isNumberedAlike reports whether t is the body of an enum's constant, and no other
+// anonymous class is made among the constants. All compilers then number them in order.
+func isNumberedAlike(t graph.Type) bool {
+	enum, ok := t.Home().Type(t.Class().Super())
+	if !ok || !t.Is(segment.Enum) || !enum.Is(segment.Enum) || isNumbered(enum.Name()) {
+		return false
+	}
+	for n := 1; ; n++ {
+		other, ok := t.Home().Type(enum.Name() + "$" + strconv.Itoa(n))
+		if !ok {
+			return true
+		}
+		if method, _ := other.Class().EnclosingMethod(); !other.Is(segment.Enum|segment.Synthetic) && (method == "" || method == symbol.ClassInitializer || strings.HasPrefix(method, "lambda$")) {
+			return false
+		}
+	}
 }
 
 // keyOfUse stands for any use of a class, which has it initialized.
@@ -51,6 +70,7 @@ func isNumbered(class string) bool {
 // A judge is an archive as [impact.Records], for one analysis.
 type judge struct {
 	*archive
+	types *typesOf
 	// outdated holds the tests that what has changed since the archive was made can affect.
 	outdated map[Name]bool
 	// forDrift says that the analysis is the one that finds those.
@@ -74,7 +94,7 @@ func (r *Runner) Records(ctx context.Context, state *program.Program) (impact.Re
 		return nil, nil
 	}
 	outdated, err := a.outdated(ctx, state)
-	return &judge{archive: a, outdated: outdated}, err
+	return &judge{archive: a, types: newTypesOf(state), outdated: outdated}, err
 }
 
 // outdated returns the tests whose records no longer hold: those that would be selected
@@ -84,7 +104,7 @@ func (a *archive) outdated(ctx context.Context, state *program.Program) (map[Nam
 	all := a.Setting != settingOf(state)
 	if change := a.changeUntil(state.Tree); !all && len(a.Records) > 0 && len(change.Files) > 0 {
 		drift := impact.New(state)
-		drift.UseRecords(&judge{archive: a, forDrift: true})
+		drift.UseRecords(&judge{archive: a, types: newTypesOf(state), forDrift: true})
 		if err := drift.AddChange(ctx, change); err != nil {
 			return nil, err
 		}
@@ -167,7 +187,7 @@ func (j *judge) keyOf(m graph.Method) string {
 	case m.Name() == symbol.ClassInitializer, m.Is(segment.Synthetic) && !strings.HasPrefix(m.Name(), "lambda$"):
 		return keyOfUse(m.Type.Name())
 	}
-	return keyOf(m.Type.Name(), m.Name(), m.Descriptor())
+	return j.types.keyOf(m.Type.Name(), m.Name(), m.Descriptor())
 }
 
 func (j *judge) placesOf(methods []graph.Method) (places set) {

@@ -52,7 +52,7 @@ func (r *Runner) remember(ctx context.Context, t *tally, traces []*trace) error 
 		if len(a.Records) == 0 {
 			a.Keys = nil
 		}
-		for _, cause := range a.add(traces, passing, &typesOf{state.Graph, map[string][]string{}}) {
+		for _, cause := range a.add(traces, passing, newTypesOf(state)) {
 			t.Notes = append(t.Notes, notice.Notef(notRecorded, "Some tests have no record, so the call graph alone selects them: %s.", t.clean(cause)))
 		}
 		if len(a.Records)*len(a.Keys)/4 > maxRecordBytes {
@@ -82,7 +82,7 @@ func isSelfContained(state *program.Program) bool {
 
 // add makes the records of the passing tests, and returns why some traces are of no use.
 // A test that ran in several JVMs has what it did in all.
-func (a *archive) add(traces []*trace, passing map[Name]bool, h hierarchy) (causes []string) {
+func (a *archive) add(traces []*trace, passing map[Name]bool, h *typesOf) (causes []string) {
 	places := map[string]int{}
 	for i, key := range a.Keys {
 		places[key] = i
@@ -117,7 +117,7 @@ func (a *archive) add(traces []*trace, passing map[Name]bool, h hierarchy) (caus
 						keys[n] = append(keys[n], place(keyOfUse(class)))
 					}
 					if name, descriptor, ok := strings.Cut(p.member, "("); ok && p.kind == entered {
-						keys[n] = append(keys[n], place(keyOf(p.class, name, "("+descriptor)))
+						keys[n] = append(keys[n], place(h.keyOf(p.class, name, "("+descriptor)))
 					}
 				}
 				for _, key := range keys[n] {
@@ -156,6 +156,8 @@ type typesOf struct {
 	graph *graph.Snapshot
 	known map[string][]string
 }
+
+func newTypesOf(state *program.Program) *typesOf { return &typesOf{state.Graph, map[string][]string{}} }
 
 func (h *typesOf) ancestors(class string) []string {
 	if h.known[class] == nil {

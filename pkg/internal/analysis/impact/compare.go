@@ -136,7 +136,7 @@ func (a *Analysis) compare(was, is declaration) {
 	if old.Body != now.Body && (!is.IsType() || !slices.Equal(initializationOrder(was.Decl, is.Decl), initializationOrder(is.Decl, was.Decl))) {
 		changed |= body
 	}
-	if changed == 0 {
+	if changed == 0 || changed == body && a.compareConstant(was, is) {
 		return
 	}
 	if !is.IsType() || changed != body { // a type's body is only the order of its members

@@ -260,24 +260,31 @@ func (a *Analysis) markMentions(file *compiledFile, matches func(name string) bo
 		return
 	}
 	for decl := range file.outline.All() {
-		if decl.IsLocal() {
-			continue
+		if !decl.IsLocal() {
+			a.markMentionsIn(file, decl, matches)
 		}
-		var changed aspects
-		for mention := range file.outline.Mentions(decl) {
-			holds := func(s outline.Span) bool { return s.Start <= mention.Offset && mention.Offset < s.End }
-			switch {
-			case !matches(mention.Name):
-			case slices.ContainsFunc(decl.Annotations, func(use outline.AnnotationUse) bool { return holds(use.Span) }):
-				changed |= annotations
-			case holds(decl.Body) && !decl.IsType():
-				changed |= body
-			default:
-				changed |= signature
-			}
-		}
-		a.mark(file, decl, changed)
 	}
+}
+
+func (a *Analysis) markMentionsIn(file *compiledFile, decl *outline.Decl, matches func(name string) bool) {
+	parts := file.methodsOfConstant(decl)
+	for _, part := range parts {
+		a.markMentionsIn(file, part, matches)
+	}
+	var changed aspects
+	for mention := range file.outline.Mentions(decl) {
+		holds := func(s outline.Span) bool { return s.Start <= mention.Offset && mention.Offset < s.End }
+		switch {
+		case !matches(mention.Name), slices.ContainsFunc(parts, func(part *outline.Decl) bool { return holds(part.Span) }):
+		case slices.ContainsFunc(decl.Annotations, func(use outline.AnnotationUse) bool { return holds(use.Span) }):
+			changed |= annotations
+		case holds(decl.Body) && !decl.IsType():
+			changed |= body
+		default:
+			changed |= signature
+		}
+	}
+	a.mark(file, decl, changed)
 }
 
 // deleted seeds what may behave differently for lack of a declaration. What used
@@ -320,7 +327,7 @@ func (a *Analysis) deleted(was declaration) {
 // that never named it: by dispatch, reflection, or initialization.
 func (a *Analysis) mayHaveRunUnnamed(t graph.Type, was declaration) bool {
 	if was.Kind != outline.Method {
-		return true
+		return !isPlainConstant(was)
 	}
 	onlyTest := len(was.Annotations) == 1 && framework.MarksOnlyATest(was.Annotations[0].Name)
 	if len(was.Annotations) > 0 && !onlyTest || isAccessorName(was.Name) || !was.Modifiers.Has(outline.Private) && a.isManaged(t) {
@@ -335,6 +342,17 @@ func (a *Analysis) mayHaveRunUnnamed(t graph.Type, was declaration) bool {
 		}
 	}
 	return len(missing) > 0 || t.Extends("java.io.Serializable") && (strings.HasPrefix(was.Name, "read") || strings.HasPrefix(was.Name, "write"))
+}
+
+// isPlainConstant reports whether a static field is set from literals alone, so that only
+// its name shows it.
+func isPlainConstant(d declaration) bool {
+	for mention := range d.outline.Mentions(d.Decl) {
+		if mention.Offset >= d.Body.Start {
+			return false
+		}
+	}
+	return mayBeConstant(d.Decl) && d.IsStatic() && len(d.Annotations) == 0 && d.Name != "serialVersionUID"
 }
 
 func (a *Analysis) isManaged(t graph.Type) bool {

@@ -33,13 +33,16 @@ final class Heap {
         + "|java\\.(lang\\.(reflect|invoke)|math|time|util\\.logging)\\..*|java\\.util\\.(regex\\.Pattern|Locale)|java\\.io\\.File|sun\\.nio\\.(cs|fs)\\..*"
         + "|(org\\.slf4j|ch\\.qos\\.logback|org\\.apache\\.(logging|log4j|commons\\.logging)|org\\.jboss\\.logging)\\..*");
 
+    /** Sockets. What lies behind one is as little seen as a database. */
+    private static final Pattern SOCKETS = Pattern.compile("java\\.net\\.(Server|Datagram)?Socket|sun\\.nio\\.ch\\.\\w*Channel\\w*|io\\.netty\\.channel\\..*Socket\\w*Channel");
+
     static Instrumentation instrumentation;
 
     /** The instance fields of a class, or null for a leaf. */
     private static final ClassValue<Field[]> FIELDS = new ClassValue<Field[]>() {
         @Override
         protected Field[] computeValue(Class<?> type) {
-            if (LEAVES.matcher(type.getName()).matches() || ClassLoader.class.isAssignableFrom(type)) {
+            if (LEAVES.matcher(type.getName()).matches() || SOCKETS.matcher(type.getName()).matches() || ClassLoader.class.isAssignableFrom(type)) {
                 return null;
             }
             List<Field> fields = new ArrayList<>();
