@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -143,8 +144,13 @@ func (c *Compiler) build(ctx context.Context, in Input, u *unit, again bool) err
 		return err
 	}
 	k := newKey()
-	k.add(u.declarations(false), u.declarations(true))
+	k.add(u.declarations(false), u.declarations(true), u.Processing.Classes)
 	u.Declared, changed = k.sum(), append(changed, generated...)
+	// Eclipse does not know which sources it compiled against a class that a processor wrote.
+	for name := range u.Placed {
+		_, kept := slices.BinarySearch(u.Processing.Classes, strings.TrimPrefix(name, classesFolder+"/"))
+		full = full || !kept
+	}
 	if full || untold {
 		changed = eclipseFolders
 	}
@@ -161,8 +167,12 @@ func (c *Compiler) build(ctx context.Context, in Input, u *unit, again bool) err
 	}
 	u.Settings = u.settings
 
+	placed, err := u.placeClasses()
+	if err != nil {
+		return err
+	}
 	replaced, failure, err := c.judge(ctx, u, crash)
-	if err == nil && len(replaced) > 0 {
+	if replaced = append(replaced, placed...); err == nil && len(replaced) > 0 {
 		err = c.withServer(ctx, in, []*unit{u}, func(server *jdtls.Server) error { return u.refresh(ctx, server, replaced...) })
 	}
 	if err != nil {

@@ -139,13 +139,21 @@ func TestProcessors(t *testing.T) {
 	s := newSample(t, root,
 		&project.Compilation{ID: "gen", Release: 17},
 		&project.Compilation{ID: "app", Release: 17, Classpath: lombok, ProcessorPath: append(on("gen"), lombok...), ProcessorDir: "out/made", Flags: []string{"-Aword=hi"}},
-		&project.Compilation{ID: "quiet", Release: 17, ProcessorPath: on("gen")})
+		&project.Compilation{ID: "quiet", Release: 17, ProcessorPath: on("gen")},
+		&project.Compilation{ID: "beans", Release: 17, ProcessorPath: on("gen")})
 	result := s.compile()
 	s.run(result, "a.Main", "hi there [name] Ada")
 	roots := result.Modules[1].Compilations[0].Roots
 	if made := roots[len(roots)-1]; !made.Generated || len(made.Files) != 1 || made.Files[0].Path != "out/made/a/Made.java" || !checkout.StampOf(made.Abs(made.Files[0].Path)).Regular {
 		t.Errorf("the generated root is %+v", made)
 	}
+
+	t.Log("a class that they write as bytecode is the compilation's, until they no longer do")
+	s.run(result, "b.Clock", "b.ClockDefinition")
+	s.replace("beans/b/Bean.java", "@Bean class", "class")
+	s.compile("beans/b/Bean.java:2")
+	s.replace("beans/b/Bean.java", "class Clock", "@Bean class Clock")
+	s.run(s.compile(), "b.Clock", "b.ClockDefinition")
 
 	t.Log("what they write follows declarations, and their own code")
 	s.replace("app/a/Person.java", "String name", "int age; String name")

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/internal/owned"
 	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/project"
 	"jatlas/pkg/internal/project/checkout"
@@ -20,6 +21,8 @@ const processorService = "META-INF/services/javax.annotation.processing.Processo
 type processing struct {
 	// Own covers the unit's settings and declarations, and Seen those of other units.
 	Own, Seen checkout.Hash
+	// Classes are the class files that they wrote, relative to processedFolder and sorted.
+	Classes []string
 	// Asked has the base names of the resources that they opened, and Read covers those.
 	Asked []string
 	Read  checkout.Hash
@@ -29,7 +32,7 @@ type processing struct {
 	Errors map[string][]project.Diagnostic
 	// Failure says what else went wrong, or is "".
 	Failure string
-	// Idle says that they wrote no source and found no error, and so are taken to
+	// Idle says that they wrote no code and found no error, and so are taken to
 	// have no interest in the unit, whatever other units declare.
 	Idle bool
 }
@@ -159,7 +162,9 @@ func (c *Compiler) process(ctx context.Context, u *unit) (changed []string, err 
 		}
 	}
 	files := slices.DeleteFunc(filesBelow(written), func(file string) bool { return !strings.HasSuffix(file, ".java") })
-	next.Idle = len(files) == 0 && len(run.errors) == 0 && next.Failure == ""
+	next.Classes = slices.DeleteFunc(filesBelow(u.abs(processedFolder)), func(file string) bool { return !archive.IsClass(file) })
+	slices.Sort(next.Classes)
+	next.Idle = len(files)+len(next.Classes) == 0 && len(run.errors) == 0 && next.Failure == ""
 	next.Asked = run.asked
 	next.Read = c.plan.resourcesRead(u, next)
 	// While the processors cannot run, what they last wrote is the best that there is.
@@ -195,6 +200,33 @@ func (u *unit) takeGenerated(dir string, files []string) (changed []string, err 
 	}
 	removed, err := u.removeSources(func(name string) bool { return isGenerated(name) && !wanted[name] })
 	return append(changed, removed...), err
+}
+
+// placeClasses puts the class files that processors wrote among the unit's own, from which
+// a full build of Eclipse's removes them. It returns those that it wrote or removed.
+func (u *unit) placeClasses() (changed []string, err error) {
+	placed := map[string]int64{}
+	for _, file := range u.Processing.Classes {
+		from, name := u.abs(path.Join(processedFolder, file)), path.Join(classesFolder, file)
+		if placed[name] = checkout.StampOf(from).Mtime; checkout.StampOf(u.abs(name)).Mtime == placed[name] {
+			continue
+		}
+		if err := cmp.Or(os.RemoveAll(u.abs(name)), owned.Copy(from, u.abs(name))); err != nil {
+			return nil, err
+		}
+		changed = append(changed, name)
+	}
+	// One that is not intact has become a source's.
+	for _, name := range u.intactClasses(u.Placed) {
+		if _, kept := placed[name]; !kept {
+			if err := os.RemoveAll(u.abs(name)); err != nil {
+				return nil, err
+			}
+			changed = append(changed, name)
+		}
+	}
+	u.Placed = placed
+	return changed, nil
 }
 
 // copyResources puts resources where Maven has them when processors run. It leaves

@@ -36,6 +36,8 @@ type record struct {
 
 	Sources    map[string]source
 	Processing processing
+	// Placed holds the time of each class file that a processor wrote, by its name in the unit.
+	Placed map[string]int64
 	// Processor says that the unit offers an annotation processor.
 	Processor bool
 	// Problems are those that Eclipse's compiler found. Those of the whole project are under "".

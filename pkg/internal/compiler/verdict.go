@@ -97,7 +97,7 @@ func (c *Compiler) judge(ctx context.Context, u *unit, crash string) (replaced [
 		return k.sum()
 	}
 	for name, v := range u.Verdicts {
-		intact := u.intactClasses(v)
+		intact := u.intactClasses(v.Classes)
 		_, suspect := slices.BinarySearch(suspects, name)
 		if suspect && len(intact) == len(v.Classes) {
 			continue
@@ -171,8 +171,8 @@ func (c *Compiler) compileSuspects(ctx context.Context, u *unit, names []string)
 }
 
 // intactClasses returns those of javac's class files that Eclipse has not touched.
-func (u *unit) intactClasses(v verdict) (intact []string) {
-	for class, time := range v.Classes {
+func (u *unit) intactClasses(times map[string]int64) (intact []string) {
+	for class, time := range times {
 		if stamp := checkout.StampOf(u.abs(class)); stamp.Regular && stamp.Mtime == time {
 			intact = append(intact, class)
 		}
