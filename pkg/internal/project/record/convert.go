@@ -21,7 +21,7 @@ type converter struct {
 	modules     map[string]*project.Module // by selector
 	writers     map[string][]string        // the IDs of compilations by output, in the build's order
 	order       map[string]int             // the position of each ID in the build
-	artifacts   map[string][]string
+	artifacts   map[string]*Artifact
 	coordinates map[string]string
 }
 
@@ -32,7 +32,7 @@ func Convert(kind project.Kind, run project.Run, events []Event) *project.Record
 		run: run, mirror: run.Mirror,
 		recording: &project.Recording{Build: project.Build{Kind: kind, Dir: run.Dir}, Diagnostics: map[string][]project.Diagnostic{}},
 		modules:   map[string]*project.Module{}, writers: map[string][]string{}, order: map[string]int{},
-		artifacts: map[string][]string{}, coordinates: map[string]string{},
+		artifacts: map[string]*Artifact{}, coordinates: map[string]string{},
 	}
 	r := c.recording
 	var compilations []*Compilation
@@ -49,7 +49,7 @@ func Convert(kind project.Kind, run project.Run, events []Event) *project.Record
 		case event.Library != nil:
 			c.coordinates[filepath.Clean(event.Library.Path)] = event.Library.Coordinates
 		case event.Artifact != nil:
-			c.artifacts[filepath.Clean(event.Artifact.Path)] = event.Artifact.Contents
+			c.artifacts[filepath.Clean(event.Artifact.Path)] = event.Artifact
 		case event.LeftOut != "":
 			r.LeftOut = append(r.LeftOut, event.LeftOut)
 		}
@@ -135,7 +135,7 @@ func (c *converter) compilation(e *Compilation) *project.Compilation {
 	id := c.id(e.Module, e.Name)
 	result := &project.Compilation{
 		ID: id, Name: e.Name, Language: cmp.Or(e.Language, project.Java), Test: e.Test, Guessed: e.Guessed,
-		Classpath: c.entries(id, args.classpath), ModulePath: c.entries(id, args.modulePath),
+		Classpath: c.entries(id, args.classpath), ModulePath: c.entriesOf(id, args.modulePath, true),
 		ProcessorPath: c.entries(id, args.processorPath), RuntimePath: c.entries("", e.Runtime),
 		JDK: cmp.Or(e.JDK, c.run.JDK), Release: args.release, Encoding: args.encoding, Flags: args.flags,
 	}
@@ -193,7 +193,12 @@ func (c *converter) sourceRoots(e *Compilation, processorDir string) (roots []pr
 
 // entries turns the elements of a path into entries. An output that several
 // compilations share stands, for one of them, for those that ran before it.
-func (c *converter) entries(reader string, paths []string) (entries []project.Entry) {
+func (c *converter) entries(reader string, paths []string) []project.Entry {
+	return c.entriesOf(reader, paths, false)
+}
+
+// entriesOf is entries, for a module path too.
+func (c *converter) entriesOf(reader string, paths []string, modules bool) (entries []project.Entry) {
 	seen := map[project.Entry]bool{}
 	add := func(entry project.Entry) {
 		if !seen[entry] {
@@ -201,9 +206,11 @@ func (c *converter) entries(reader string, paths []string) (entries []project.En
 		}
 	}
 	for _, element := range paths {
-		contents, stands := c.artifacts[filepath.Clean(element)]
-		if !stands {
-			contents = []string{element}
+		contents := []string{element}
+		if artifact := c.artifacts[filepath.Clean(element)]; artifact != nil {
+			if contents = artifact.Contents; modules && len(artifact.AsModule) > 0 {
+				contents = artifact.AsModule
+			}
 		}
 		for _, path := range contents {
 			path = filepath.Clean(path)

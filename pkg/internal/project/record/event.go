@@ -92,6 +92,8 @@ type Library struct {
 type Artifact struct {
 	Path     string   `json:"path"`
 	Contents []string `json:"contents"`
+	// AsModule, unless it is empty, replaces Contents on a module path.
+	AsModule []string `json:"asModule"`
 }
 
 // Tests is a test task.

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
@@ -19,10 +20,10 @@ final class Archives {
     private Archives() {}
 
     /**
-     * Returns what a module's jar stands for: the outputs that went into it, and a jar of what packaging added,
+     * Returns the event that says what a module's jar stands for: the outputs that went into it, and a jar of what packaging added,
      * such as relocated classes. If those are the project's own, their sources become inputs of the reader.
      */
-    static List<Path> contents(Module writer, String classifier, Path jar, Module reader) {
+    static Map<String, Object> describe(Module writer, String classifier, Path jar, Module reader) {
         List<Path> contents = new ArrayList<>(Collections.singleton(writer.output(classifier.equals("tests"))));
         List<Path> outputs = new ArrayList<>(contents);
         writer.dependencies.files().stream().map(Reactor::writerOf).filter(m -> m != null).forEach(m -> outputs.add(m.output(false)));
@@ -36,7 +37,8 @@ final class Archives {
                     String name = entry.getName();
                     Path origin = outputs.stream().filter(output -> Files.exists(output.resolve(name))).findFirst().orElse(null);
                     if (name.endsWith("module-info.class")) {
-                        isModule |= !Files.exists(outputs.get(0).resolve(name));
+                        isModule |= !Files.exists(outputs.get(0).resolve(name)) || writer.compilations.stream()
+                                .noneMatch(c -> !c.test && c.sources.stream().anyMatch(source -> source.endsWith("module-info.java")));
                     } else if (name.endsWith(".class") && origin == null) {
                         adds = true;
                         try (InputStream content = in.getInputStream(entry)) {
@@ -58,10 +60,17 @@ final class Archives {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        if (isModule || adds) {
-            contents.add(isModule ? jar : added);
+        Map<String, Object> event = Events.object("path", jar, "contents", contents);
+        // Only the jar has a descriptor that no compiler wrote.
+        if (isModule) {
+            List<Path> asModule = new ArrayList<>(contents);
+            asModule.add(jar);
+            event.put("asModule", asModule);
         }
-        return contents;
+        if (adds) {
+            contents.add(added);
+        }
+        return event;
     }
 
     /** Returns a jar of a module's really compiled output, for a compiler to load processors from. */

@@ -150,7 +150,7 @@ final class Dependencies {
             } else if (writer == null) {
                 Events.emit("library", Events.object("path", file, "coordinates", coordinates(artifact)));
             } else if (Files.isRegularFile(file) && artifact.getExtension().equals("jar")) {
-                Events.emit("artifact", Events.object("path", file, "contents", Archives.contents(writer, artifact.getClassifier(), file, module)));
+                Events.emit("artifact", Archives.describe(writer, artifact.getClassifier(), file, module));
             }
         }
     }

@@ -21,6 +21,7 @@ final class Module {
     final Path target;
     final List<Compilation> compilations = new ArrayList<>();
     final Dependencies dependencies = new Dependencies(this);
+    final OtherTools otherTools = new OtherTools(this);
     /** The steps that copy resources, until something needs them. */
     final List<Step> copies = new ArrayList<>();
     /** The steps that wrote files which nothing has been seen to read. */

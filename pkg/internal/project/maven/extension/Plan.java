@@ -7,7 +7,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.maven.artifact.versioning.ComparableVersion;
 import org.apache.maven.model.Dependency;
@@ -20,8 +19,6 @@ import org.codehaus.plexus.util.xml.Xpp3Dom;
 
 /** Decides which modules are packaged, and takes out of each the goals that cannot alter a compilation. */
 final class Plan {
-    private static final Pattern OTHER_TOOL = Pattern.compile("executable(=\"|>)(cmake|ninja|cargo|gcc|clang|msbuild|npm|yarn|pnpm|ng|docker)\\b");
-
     private final BuildPluginManager plugins;
     private final Map<String, Exception> unloadable = new HashMap<>();
 
@@ -160,8 +157,9 @@ final class Plan {
             List<PluginExecution> kept = new ArrayList<>();
             for (PluginExecution execution : plugin.getExecutions()) {
                 List<String> goals = new ArrayList<>();
+                boolean buildsNoJava = module.otherTools.take(Plugins.shortName(plugin.getArtifactId()), execution);
                 for (String goal : execution.getGoals()) {
-                    if (!buildsNoJava(plugin, execution) && keeps(module, plugin, execution.getPhase(), goal, last)) {
+                    if (!buildsNoJava && keeps(module, plugin, execution.getPhase(), goal, last)) {
                         goals.add(goal);
                     } else if (!execution.getId().startsWith("default-")) {
                         Events.emit("leftOut", plugin.getArtifactId() + ":" + goal);
@@ -175,13 +173,6 @@ final class Plan {
             }
             plugin.setExecutions(kept);
         }
-    }
-
-    /** Reports whether a script builds native code or a front end, as its tools or its name show. */
-    private static boolean buildsNoJava(Plugin plugin, PluginExecution execution) {
-        String script = String.valueOf(execution.getConfiguration());
-        return Plugins.shortName(plugin.getArtifactId()).matches("antrun|exec") && !script.matches("(?s).*(generated-(test-)?sources|\\.java\\b).*")
-                && (OTHER_TOOL.matcher(script).find() || execution.getId().matches("(.*-)?native(-.*)?") && script.contains("executable"));
     }
 
     private boolean keeps(Module module, Plugin plugin, String phase, String goal, int last) {

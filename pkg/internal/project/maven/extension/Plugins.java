@@ -16,17 +16,19 @@ final class Plugins {
             "duplicate-finder dependency-check ossindex apache-rat rat license ianal artifact jacoco cobertura clover pitest",
             "coveralls sonar cyclonedx spdx versions tidy pom-enforcer arch-unit xml:validate xml:check-format site pdf jxr javadoc",
             "dokka asciidoctor project-info-reports remote-resources dependency:analyze dependency:analyze-only dependency:tree",
-            "dependency:analyze-duplicate dependency:analyze-dep-mgt dependency:list dependency:go-offline dependency:sources",
+            "dependency:analyze-duplicate dependency:analyze-dep-mgt dependency:list dependency:go-offline dependency:sources karaf:verify",
             // Formatters, and what reads or alters the git repository.
             "spotless spring-javaformat formatter fmt googleformatter impsort sortpom prettier rewrite whitespace editorconfig",
             "ktlint detekt scalafmt mvn-scalafmt scalastyle git-code-format git-build-hook githook git-commit-id buildnumber",
-            // Front ends, and native code.
-            "frontend libsass sass lesscss wro4j yuicompressor minify gwt:compile vaadin hawtjni native native-image cmake nar",
             // Tests, and the servers that they need.
-            "surefire failsafe invoker scalatest gatling jmeter jetty tomcat7 cargo autobahntestsuite h2spec netty-incubator-h3spec",
+            "surefire failsafe invoker scalatest gatling jmeter jetty tomcat7 cargo autobahntestsuite h2spec netty-incubator-h3spec alta",
             // Images and publishing.
             "spring-boot docker dockerfile jib kubernetes openshift helm jlink jpackage quarkus:build install deploy gpg release",
             "nexus-staging central-publishing scm scm-publish source flatten bom-helper clean");
+
+    /** Front ends, and native code. */
+    private static final Set<String> OTHER_TOOLS = names(
+            "frontend libsass sass lesscss wro4j yuicompressor minify gwt:compile vaadin hawtjni native native-image cmake nar");
 
     private static final Set<String> PACKAGING = names(
             "jar war ear ejb shade assembly moditect bnd bundle plugin:descriptor plugin:addPluginArtifactMetadata sisu",
@@ -58,7 +60,11 @@ final class Plugins {
     }
 
     static boolean isLeftOut(String name, String goal) {
-        return in(LEFT_OUT, name, goal);
+        return in(LEFT_OUT, name, goal) || in(OTHER_TOOLS, name, goal);
+    }
+
+    static boolean runsOtherTool(String name) {
+        return OTHER_TOOLS.contains(name);
     }
 
     /** Reports whether a goal only turns classes into an artifact. */

@@ -78,9 +78,14 @@ final class Step {
         watch.end(run());
     }
 
-    /** Runs it, and reports whether it succeeded. A failure is a gap. */
+    /** Runs it, and reports whether it succeeded. A failure is a gap, unless it follows from what was left out. */
     boolean run() {
         Throwable failure = attempt();
+        if (failure != null && module.otherTools.isServedBy(this)) {
+            System.out.println("[INFO] " + execution + " needs a step that was left out: " + failure);
+            Events.emit("leftOut", execution.getArtifactId() + ":" + goal);
+            return true;
+        }
         if (failure != null) {
             System.out.println("[ERROR] " + execution + " failed in " + module.selector);
             failure.printStackTrace(System.out);
