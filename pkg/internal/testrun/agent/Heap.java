@@ -33,8 +33,9 @@ final class Heap {
         + "|java\\.(lang\\.(reflect|invoke)|math|time|util\\.logging)\\..*|java\\.util\\.(regex\\.Pattern|Locale)|java\\.io\\.File|sun\\.nio\\.(cs|fs)\\..*"
         + "|(org\\.slf4j|ch\\.qos\\.logback|org\\.apache\\.(logging|log4j|commons\\.logging)|org\\.jboss\\.logging)\\..*");
 
-    /** Sockets. What lies behind one is as little seen as a database. */
-    private static final Pattern SOCKETS = Pattern.compile("java\\.net\\.(Server|Datagram)?Socket|sun\\.nio\\.ch\\.\\w*Channel\\w*|io\\.netty\\.channel\\..*Socket\\w*Channel");
+    /** Pools of threads, which keep no results, and sockets. What lies behind one is as little seen as a database. */
+    private static final Pattern CONDUITS = Pattern.compile("java\\.util\\.concurrent\\.(\\w*ThreadPoolExecutor|ForkJoinPool)|java\\.net\\.(Server|Datagram)?Socket"
+        + "|sun\\.nio\\.ch\\.\\w*Channel\\w*|io\\.netty\\.channel\\..*(Socket\\w*Channel|EventLoopGroup)");
 
     static Instrumentation instrumentation;
 
@@ -42,7 +43,7 @@ final class Heap {
     private static final ClassValue<Field[]> FIELDS = new ClassValue<Field[]>() {
         @Override
         protected Field[] computeValue(Class<?> type) {
-            if (LEAVES.matcher(type.getName()).matches() || SOCKETS.matcher(type.getName()).matches() || ClassLoader.class.isAssignableFrom(type)) {
+            if (LEAVES.matcher(type.getName()).matches() || CONDUITS.matcher(type.getName()).matches() || ClassLoader.class.isAssignableFrom(type)) {
                 return null;
             }
             List<Field> fields = new ArrayList<>();
