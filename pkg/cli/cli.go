@@ -26,6 +26,7 @@ import (
 
 // Main runs the command that os.Args names, and returns its exit code.
 func Main() int {
+	paceCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// The first signal winds the work down; a second one kills.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/zeebo/xxh3"
+
 	"jatlas/pkg/internal/index/segment"
 )
 
@@ -54,8 +56,9 @@ type methodTable struct {
 }
 
 type methodRow struct {
-	hash  uint32 // of the name
-	flags segment.Flags
+	hash      uint32 // of the name
+	flags     segment.Flags
+	signature uint64 // see signatureOf
 }
 
 // maxScannedMethods is the most that a class has before they are sorted.
@@ -63,7 +66,7 @@ const maxScannedMethods = 48
 
 func nameHash(name string) uint32 { return uint32(segment.Hash(name)) }
 
-var constructorHash, initializerHash = nameHash(constructor), nameHash(initializer)
+var constructorHash, initializerHash, mainHash = nameHash(constructor), nameHash(initializer), nameHash("main")
 
 func (t Type) methodTable() *methodTable {
 	if known := t.methods.Load(); known != nil {
@@ -77,7 +80,8 @@ func (t Type) readMethods() (table methodTable) {
 	table.rows = make([]methodRow, stored.NumMethods())
 	for i := range table.rows {
 		m := stored.Method(i)
-		table.rows[i] = methodRow{nameHash(m.Name()), m.Flags()}
+		s := signatureOf(m.Name(), m.Descriptor())
+		table.rows[i] = methodRow{s.hash, m.Flags(), s.whole}
 	}
 	if len(table.rows) > maxScannedMethods {
 		table.byHash = make([]int32, len(table.rows))
@@ -123,24 +127,27 @@ func (m Method) row() methodRow {
 	return methodRow{}
 }
 
-// A signature is a method's name and descriptor, ready to be looked for in many classes.
+// A signature stands for a method's name and descriptor. Its 64 bits are taken to tell them
+// from all others in a class, so that dispatch compares no text.
 type signature struct {
-	name, descriptor string
-	hash             uint32
+	hash  uint32 // of the name
+	whole uint64
 }
 
 func signatureOf(name, descriptor string) signature {
-	return signature{name, descriptor, nameHash(name)}
+	hash := segment.Hash(name)
+	return signature{uint32(hash), xxh3.HashStringSeed(descriptor, hash)}
 }
 
 func (m Method) signature() signature {
-	code := m.Code()
-	return signature{code.Name(), code.Descriptor(), m.row().hash}
+	row := m.row()
+	return signature{row.hash, row.signature}
 }
 
 func (t Type) declared(s signature) (Method, bool) {
+	rows := t.methodTable().rows
 	for m := range t.methodsHashed(s.hash) {
-		if code := m.Code(); code.Descriptor() == s.descriptor && code.Name() == s.name {
+		if rows[m.index].signature == s.whole {
 			return m, true
 		}
 	}

@@ -32,8 +32,8 @@ func (w *Walker) initializers(t Type) []Method {
 // initializesOwnClass reports whether m counts as running its own class's initializers.
 // The launcher runs them before main, with no code that touches the class.
 func (w *Walker) initializesOwnClass(m Method) bool {
-	launched := m.Name() == "main" && !m.Is(segment.Private) && (m.Descriptor() == "([Ljava/lang/String;)V" || m.Descriptor() == "()V")
-	return launched || w.options.Safe && (m.Is(segment.Static) || m.Name() == constructor)
+	launched := m.row().hash == mainHash && m.Name() == "main" && !m.Is(segment.Private) && (m.Descriptor() == "([Ljava/lang/String;)V" || m.Descriptor() == "()V")
+	return launched || w.options.Safe && (m.Is(segment.Static) || m.isConstructor())
 }
 
 func hasDefault(t Type) bool {
@@ -60,21 +60,21 @@ func (w *Walker) callbacksOf(t Type) []callback {
 		return nil
 	}
 	return remember(w.callbacks, t, func() (found []callback) {
-		added := map[Method]bool{}
+		var added smallSet[Method]
 		add := func(m, declared Method) {
-			if !added[m] {
-				added[m], found = true, append(found, callback{m, declared})
+			if added.add(m) {
+				found = append(found, callback{m, declared})
 			}
 		}
 		ancestors, missing := t.homeAncestry().types, t.homeAncestry().missing
-		names := map[uint32]bool{}
+		var names [1024]bool // by hash, so it may have too many
 		for _, super := range ancestors {
 			for m := range super.Methods() {
 				if !w.walks(super.Origin()) {
 					break
 				}
 				if overridable(m) {
-					names[m.row().hash] = true
+					names[m.row().hash%uint32(len(names))] = true
 				}
 			}
 		}
@@ -85,7 +85,7 @@ func (w *Walker) callbacksOf(t Type) []callback {
 				continue
 			}
 			for declared := range super.Methods() {
-				if !names[declared.row().hash] || !overridable(declared) {
+				if !names[declared.row().hash%uint32(len(names))] || !overridable(declared) {
 					continue
 				}
 				m, ok := t.Runs(declared)

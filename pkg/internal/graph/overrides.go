@@ -23,8 +23,9 @@ func Family(types []Type) []Type {
 
 // Overridden returns the methods of supertypes that m overrides, nearest first.
 func (m Method) Overridden() (methods []Method) {
+	hash := m.row().hash
 	for _, super := range m.Type.homeAncestry().types[1:] {
-		for above := range super.MethodsNamed(m.Name()) {
+		for above := range super.methodsHashed(hash) {
 			if overrides(m, above) {
 				methods = append(methods, above)
 			}
@@ -63,9 +64,9 @@ func overrides(m, above Method) bool {
 		!above.Is(segment.Public|segment.Protected) && m.Type.Package() != above.Type.Package() {
 		return false
 	}
-	own, theirs := symbol.Params(m.Descriptor()), symbol.Params(above.Descriptor())
-	if len(own) != len(theirs) || slices.Equal(own, theirs) {
-		return len(own) == len(theirs)
+	list, _, _ := strings.Cut(m.Descriptor(), ")")
+	if other, _, _ := strings.Cut(above.Descriptor(), ")"); list == other || symbol.Arity(list) != symbol.Arity(other) {
+		return list == other
 	}
 	bridge, bridged := m.Type.Declared(above.Name(), above.Descriptor())
 	switch {
@@ -76,7 +77,7 @@ func overrides(m, above Method) bool {
 	}
 	// The JDK's bridges are indexed without code, and ECJ writes none in an
 	// interface. Parameters may then differ where above has a type variable.
-	variables := above.TypeVariableParams()
+	own, theirs, variables := symbol.Params(m.Descriptor()), symbol.Params(above.Descriptor()), above.TypeVariableParams()
 	for i := range own {
 		if own[i] != theirs[i] && (i >= len(variables) || !variables[i] || !isSubtype(m.Type.Home(), own[i], theirs[i])) {
 			return false

@@ -12,6 +12,7 @@ import (
 // makes a search for each node, and they meet the same names again and again.
 type references struct {
 	members    map[string]*memberRefs
+	makers     map[Type][]*reference
 	lineages   map[lineageKey]*lineage
 	calledBack map[Type]map[Method][]Type
 	candidates nodeMap[*candidate]
@@ -20,7 +21,7 @@ type references struct {
 
 func newReferences() *references {
 	return &references{
-		members: map[string]*memberRefs{}, lineages: map[lineageKey]*lineage{},
+		members: map[string]*memberRefs{}, makers: map[Type][]*reference{}, lineages: map[lineageKey]*lineage{},
 		calledBack: map[Type]map[Method][]Type{}, reflective: map[uint64][]segment.Ref{},
 	}
 }
@@ -152,6 +153,29 @@ func (w *Walker) refsNamed(member string, owners *lineage) []*reference {
 		refs[i] = known.all[at]
 	}
 	return refs
+}
+
+// refsOwnedBy returns the references in scope to t and its members that accept takes.
+func (w *Walker) refsOwnedBy(t Type, accept func(segment.Ref) bool) (refs []*reference) {
+	hash := segment.Hash(t.name)
+	for _, u := range w.units {
+		if !u.MayName(hash) {
+			continue
+		}
+		for ref := range u.RefsOwnedBy(t.name) {
+			if accept(ref) {
+				refs = append(refs, w.reference(u, ref))
+			}
+		}
+	}
+	return refs
+}
+
+// makersOf returns the references to t itself and to its constructors.
+func (w *Walker) makersOf(t Type) []*reference {
+	return remember(w.references.makers, t, func() []*reference {
+		return w.refsOwnedBy(t, func(ref segment.Ref) bool { return ref.Name() == "" || ref.Name() == constructor })
+	})
 }
 
 // refUsers is the code that holds one reference.

@@ -111,7 +111,7 @@ func (cp *Classpath) canOverride(m, above Method, depth int) bool {
 		if class == above.Type {
 			break
 		}
-		between, ok := class.Declared(m.Name(), m.Descriptor())
+		between, ok := class.declared(m.signature())
 		if ok && class != m.Type && between.Is(segment.Public|segment.Protected) && cp.canOverride(between, above, depth+1) {
 			return true
 		}

@@ -119,7 +119,7 @@ func (s *search) method(m Method) {
 		made = family
 	}
 	for _, t := range made {
-		s.owned(t, func(ref segment.Ref) bool { return ref.Name() == "" || ref.Name() == constructor })
+		s.mark(w.makersOf(t)...)
 	}
 }
 
@@ -164,7 +164,7 @@ func (s *search) invocations(m Method, family []Type, inherited bool) {
 // initializer looks for the code that touches a type of the family.
 func (s *search) initializer(family []Type) {
 	for _, t := range family {
-		s.owned(t, func(segment.Ref) bool { return true })
+		s.mark(s.walker.refsOwnedBy(t, func(segment.Ref) bool { return true })...)
 		if !s.walker.walks(t.Origin()) {
 			continue
 		}
@@ -209,22 +209,6 @@ func (s *search) reflectors(m Method) {
 			s.refs.add(holder.Type.unit.keyOf(ref))
 		}
 		s.addCandidates(holder)
-	}
-}
-
-// owned marks the references to t and its members that accept takes.
-func (s *search) owned(t Type, accept func(segment.Ref) bool) {
-	name := t.Name()
-	hash := segment.Hash(name)
-	for _, u := range s.walker.units {
-		if !u.MayName(hash) {
-			continue
-		}
-		for ref := range u.RefsOwnedBy(name) {
-			if accept(ref) {
-				s.markOne(s.walker.reference(u, ref), false)
-			}
-		}
 	}
 }
 

@@ -30,6 +30,7 @@ type Tracer struct {
 	writers  map[segment.Field][]siteIn
 	runs     map[resolution][]Method
 	narrowed map[[2]string]string
+	numbers  map[string]int32
 
 	left, nesting int // of the question being answered
 }
@@ -47,7 +48,7 @@ func (s *Snapshot) Tracer() *Tracer {
 	return &Tracer{
 		snapshot: s, walker: s.Walker(Options{}), bound: maxTraceSteps,
 		frames: map[frameKey]*frame{}, callers: map[Method]*callerSet{}, writers: map[segment.Field][]siteIn{},
-		runs: map[resolution][]Method{}, narrowed: map[[2]string]string{},
+		runs: map[resolution][]Method{}, narrowed: map[[2]string]string{}, numbers: map[string]int32{},
 	}
 }
 
@@ -191,9 +192,17 @@ type collector struct {
 	constant string
 }
 
+// A visit is a step with the numbers of its bound and its constant; see [Tracer.number].
 type visit struct {
 	origin
-	bound, constant string
+	bound, constant int32
+}
+
+func (t *Tracer) number(text string) int32 {
+	if text == "" {
+		return 0
+	}
+	return remember(t.numbers, text, func() int32 { return int32(len(t.numbers) + 1) })
 }
 
 func (t *Tracer) answer(collect func(*collector)) Values {
@@ -238,11 +247,6 @@ func (c *collector) add(v Value) {
 
 func (c *collector) unknown(bound string) { c.add(Value{Text: bound}) }
 
-func (c *collector) first(v visit) bool {
-	v.constant = c.constant
-	return !c.done && c.seen.add(v)
-}
-
 // narrower returns the more specific of two types that one object has.
 func (t *Tracer) narrower(bound, other string) string {
 	if bound == other || other == objectName || other == "" {
@@ -263,9 +267,10 @@ func (c *collector) operand(of operand, bound string) {
 	if of.steps == nil {
 		c.unknown(bound)
 	}
+	as := visit{bound: c.number(bound), constant: c.number(c.constant)}
 	for _, step := range of.steps {
-		if at := (origin{of.frame, step}); c.first(visit{origin: at, bound: bound}) {
-			c.step(at, bound)
+		if as.origin = (origin{of.frame, step}); !c.done && c.seen.add(as) {
+			c.step(as.origin, bound)
 		}
 	}
 }

@@ -134,6 +134,15 @@ func (s *Snapshot) Walker(options Options) *Walker {
 	return w
 }
 
+// Upward returns a walker for walks to callers, with another Skip and MoreCallers. It shares
+// with w its Gaps' sets and all that either works out, so the two are not safe for concurrent use.
+func (w *Walker) Upward(skip func(Node) bool, moreCallers func(Node) []Edge) *Walker {
+	w.reflectors()
+	other := *w
+	other.options.Skip, other.options.MoreCallers, other.taken = skip, moreCallers, map[step][]Edge{}
+	return &other
+}
+
 // walks reports whether code of that origin is in scope.
 func (w *Walker) walks(origin Origin) bool {
 	return origin == Project || origin == Library && w.options.Scope != ProjectOnly

@@ -39,7 +39,6 @@ type contract struct {
 // untested returns the changed methods of main code that no test reaches: by calls, by
 // a fixture, by a container that it starts, or by reflection. The tests must have been judged.
 func (a *Analysis) untested(ctx context.Context) (ids []string, err error) {
-	walker := a.state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkConfined, MoreCallers: a.unmodelledCallers})
 	isRun := func(m graph.Method) bool { return a.runByTests[m] || a.reflectedByTests[m.Type] }
 	var written []graph.Node
 	for m := range a.written {
@@ -49,9 +48,12 @@ func (a *Analysis) untested(ctx context.Context) (ids []string, err error) {
 		}
 		written = append(written, m.Node())
 	}
-	reached, err := walker.CalledFrom(ctx, written, func(n graph.Node) bool { return isRun(n.Method) })
-	if err != nil {
-		return nil, err
+	var reached map[graph.Node]bool
+	if len(a.runByTests)+len(a.reflectedByTests) > 0 {
+		reached, err = a.walker.Upward(nil, a.unmodelledCallers).CalledFrom(ctx, written, func(n graph.Node) bool { return isRun(n.Method) })
+		if err != nil {
+			return nil, err
+		}
 	}
 	for _, n := range written {
 		if !reached[n] {

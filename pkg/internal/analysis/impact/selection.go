@@ -143,7 +143,7 @@ func (a *Analysis) newSelection(ctx context.Context, cp *graph.Classpath, seeds 
 	if len(seeds)+len(a.changedWiring)+len(a.rewired)+len(a.lost)+len(a.editedRoots) == 0 {
 		return s, nil
 	}
-	s.onClasspath = a.state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkConfined, Skip: absent, MoreCallers: a.unmodelledCallers})
+	s.onClasspath = a.walker.Upward(absent, a.unmodelledCallers)
 	var err error
 	if s.reach, err = s.onClasspath.Reach(ctx, seeds, graph.ToCallers); err != nil {
 		return nil, err

@@ -54,8 +54,12 @@ type detail struct {
 }
 
 func (c Class) detail(declaration int, kind detailKind) *detail {
+	return new(c.findDetail(declaration, kind)) // This much is inlined, and so stays off the heap.
+}
+
+func (c Class) findDetail(declaration int, kind detailKind) detail {
 	v := c.s.part(detailsPart)
-	return &detail{v.findDetail(c.row, detailKey(declaration, kind)), v}
+	return detail{v.findDetail(c.row, detailKey(declaration, kind)), v}
 }
 
 func (v *partReader) findDetail(class, key uint32) []byte {

@@ -177,7 +177,11 @@ func (m Method) Lines() (first, last int) {
 }
 
 func (m Method) detail(kind detailKind) *detail {
-	return m.Class().detail(1+m.Class().NumFields()+m.Index(), kind)
+	return new(m.findDetail(kind))
+}
+
+func (m Method) findDetail(kind detailKind) detail {
+	return m.Class().findDetail(1+m.Class().NumFields()+m.Index(), kind)
 }
 
 // Signature returns the generic signature, or "".

@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program/source"
 	"jatlas/pkg/internal/project/checkout"
@@ -84,6 +85,10 @@ func Find(ctx context.Context, in Input, before Memory) (Report, Memory, error) 
 	j := &judge{
 		Input: in, before: before, after: make(Memory, len(before)),
 		history: newHistory(ctx, in.Tree.Root()), readers: map[*graph.Root]func(string) ([]byte, error){},
+	}
+	// Pairing reads every unit, which jars with no sources at hand do not repay.
+	if len(in.Sources.Files()) == 0 && len(before) == 0 && !slices.ContainsFunc(j.history.committed(), symbol.IsSourceFile) {
+		return Report{}, j.after, ctx.Err()
 	}
 	defer func() {
 		for _, done := range j.closers {
