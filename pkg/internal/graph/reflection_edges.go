@@ -1,10 +1,8 @@
 package graph
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 )
 
 // This file turns what reflection finds into a site's edges. Many sites ask for the same,
@@ -82,26 +80,17 @@ type siteLookupKey struct {
 	vague bool
 }
 
-func spell(all []reflection) string {
-	var text strings.Builder
-	for _, r := range all {
-		fmt.Fprintf(&text, "%d %q %q %q %q %q %t %t %t %t %t;", r.action, r.classes.exact, r.classes.open, r.classes.guesses,
-			r.names, r.parameters, r.parameters == nil, r.declared, r.inherited, r.static, r.direct)
-	}
-	return text.String()
-}
-
 func (w *Walker) lookupAt(at siteIn) *lookup {
 	vague, holder := w.givesPossible(true), at.holder.Type
 	return remember(w.siteLookups, siteLookupKey{at.key(), vague}, func() *lookup {
-		all := w.reflectionsAt(at)
-		return remember(w.lookups, lookupKey{spell(all), holder.Home(), holder.Origin(), vague}, func() *lookup {
+		all := w.requestAt(at)
+		return remember(w.lookups, lookupKey{all.spelled, holder.Home(), holder.Origin(), vague}, func() *lookup {
 			f := w.newFinder(holder)
-			for _, asked := range all {
+			for _, asked := range all.asked {
 				f.call(asked).findKnown()
 			}
 			var guessed []reflection
-			for _, asked := range all {
+			for _, asked := range all.asked {
 				if rest, ok := f.call(asked).findPossible(); ok {
 					guessed = append(guessed, rest)
 				}

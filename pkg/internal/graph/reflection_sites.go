@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,7 +9,8 @@ import (
 	"jatlas/pkg/internal/java/symbol"
 )
 
-// This file says what a reflective site asks for; reflection.go finds the methods.
+// This file says what a reflective site asks for; reflection.go finds the methods, and
+// reflection_edges.go makes edges of them.
 
 const (
 	className  = "java.lang.Class"
@@ -69,21 +71,36 @@ type guess struct{ pattern, bound string }
 
 var anyClass = guess{Hole, objectName}
 
-// reflectionsAt returns what a reflective site asks for. In a library, that is only
+// A request is all that one site asks for.
+type request struct {
+	asked   []reflection
+	spelled string // the same for the same reflections
+}
+
+func spell(all []reflection) string {
+	var text strings.Builder
+	for _, r := range all {
+		fmt.Fprintf(&text, "%d %q %q %q %q %q %t %t %t %t %t;", r.action, r.classes.exact, r.classes.open, r.classes.guesses,
+			r.names, r.parameters, r.parameters == nil, r.declared, r.inherited, r.static, r.direct)
+	}
+	return text.String()
+}
+
+// requestAt returns what a reflective site asks for. In a library, that is only
 // what its own method shows.
-func (w *Walker) reflectionsAt(at siteIn) []reflection {
-	if found, ok := w.snapshot.reflections.Load(at); ok {
-		return found.([]reflection)
+func (w *Walker) requestAt(at siteIn) request {
+	if found, ok := w.snapshot.requests.Load(at.key()); ok {
+		return found.(request)
 	}
 	s := &reflectiveSite{siteIn: at, recorded: at.site.Arguments()}
-	found := s.read()
-	if at.holder.Type.Origin() != Project {
-		return found
+	asked, inProject := s.read(), at.holder.Type.Origin() == Project
+	if inProject && s.inexact > 0 {
+		asked = s.traced(w.reflectors().tracer, asked)
 	}
-	if s.inexact > 0 {
-		found = s.traced(w.reflectors().tracer, found)
+	found := request{asked, spell(asked)}
+	if inProject {
+		w.snapshot.requests.Store(at.key(), found)
 	}
-	w.snapshot.reflections.Store(at, found)
 	return found
 }
 

@@ -170,7 +170,7 @@ func (x *reflectorIndex) writtenClasses() []Type {
 		if !strings.HasPrefix(at.site.Ref.Name(), "write") {
 			continue
 		}
-		for _, asked := range x.walker.reflectionsAt(at) {
+		for _, asked := range x.walker.requestAt(at).asked {
 			types, _ := x.walker.newFinder(at.holder.Type).call(asked).known()
 			for _, t := range types {
 				if !seen[t] {
@@ -267,7 +267,7 @@ func (x *reflectorIndex) read(all []siteIn) *reflectorGroup {
 		for _, edge := range e.edges {
 			group.holders[edge.To] = append(group.holders[edge.To], at.holder)
 		}
-		for _, asked := range x.walker.reflectionsAt(at) {
+		for _, asked := range x.walker.requestAt(at).asked {
 			if _, guesses := x.walker.newFinder(at.holder.Type).call(asked).known(); len(guesses) > 0 {
 				group.guessing = append(group.guessing, guessingSite{at, asked, guesses})
 			}

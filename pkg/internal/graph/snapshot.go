@@ -75,7 +75,7 @@ type Snapshot struct {
 	services        func() map[string][]string
 	tags            func() *tagIndex
 	traces          traceCache
-	reflections     sync.Map // by siteIn, a []reflection
+	requests        sync.Map // by siteKey, those of the project's reflective sites
 	reflectorGroups sync.Map // see reflectorIndex.shared
 }
 

@@ -43,16 +43,16 @@ func (w Watch) WantsResource(name string, own bool) bool {
 		return file != ""
 	}
 	return slices.ContainsFunc(w.Resources, func(r WatchedResource) bool {
-		if !own && !r.InLibraries {
+		if !own && !r.InLibraries || name == "" || r.Pattern == "" {
+			return false
+		}
+		// Every refresh asks this of every source, which the last letter rules out.
+		if last := r.Pattern[len(r.Pattern)-1]; last != name[len(name)-1] && last != '*' && last != '?' && last != ']' {
 			return false
 		}
 		subject := file
 		if strings.Contains(r.Pattern, "/") {
 			subject = name
-		}
-		// Every refresh asks this of each file in a folder of resources, and few end alike.
-		if !strings.HasSuffix(subject, r.Pattern[strings.LastIndexAny(r.Pattern, `*?]\`)+1:]) {
-			return false
 		}
 		matches, _ := path.Match(r.Pattern, subject) // a malformed pattern matches nothing
 		return matches

@@ -22,6 +22,7 @@ func (j *Jar) manifest() (manifest, error) {
 
 func parseManifest(text string) manifest {
 	// Not decoded first: a line may be folded in the middle of a character.
+	text, _, _ = strings.Cut(text, "\r\n\r\n") // a signed jar's has a section for every file
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, byteOrderMark))
 	main, _, _ := strings.Cut(text, "\n\n")
 	attributes := manifest{}

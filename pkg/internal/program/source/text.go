@@ -43,11 +43,7 @@ func (x *Index) Outline(f *File) (*outline.File, error) {
 	if parsed := x.texts.get(f.contentKey(f.Hash)); parsed != nil {
 		return parsed, nil
 	}
-	data, err := f.read()
-	if err != nil {
-		return nil, notice.Failed("unreadable-source", fmt.Sprintf("cannot read %s: %v", f.Path, err), "Make the file readable, and ask again.")
-	}
-	text, err := charset.Decode(f.Path, data, f.encoding)
+	data, text, err := f.decode()
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +53,23 @@ func (x *Index) Outline(f *File) (*outline.File, error) {
 	}
 	x.texts.put(f.contentKey(checkout.Sum(data)), parsed)
 	return parsed, nil
+}
+
+// Text returns what [Index.Outline] has as the text, and parses nothing.
+func (x *Index) Text(f *File) (string, error) {
+	if parsed := x.texts.get(f.contentKey(f.Hash)); parsed != nil {
+		return parsed.Text, nil
+	}
+	_, text, err := f.decode()
+	return text, err
+}
+
+func (f *File) decode() (data []byte, text string, err error) {
+	if data, err = f.read(); err != nil {
+		return nil, "", notice.Failed("unreadable-source", fmt.Sprintf("cannot read %s: %v", f.Path, err), "Make the file readable, and ask again.")
+	}
+	text, err = charset.Decode(f.Path, data, f.encoding)
+	return data, text, err
 }
 
 // generationBytes bounds the text in each half of an outlineCache. An outline
