@@ -127,11 +127,8 @@ func (w *Walker) lambdasOf(t Type) []siteIn {
 		if name == "" {
 			return nil
 		}
-		hash, contested := segment.Hash(name), t.hasNamesake()
-		for _, u := range w.units {
-			if !u.MayName(hash) {
-				continue
-			}
+		contested := t.hasNamesake()
+		for _, u := range w.snapshot.unitsNaming(name, w.origins...) {
 			for code, site := range u.Lambdas(name) {
 				holder := u.method(code)
 				if slices.Contains(site.Functional().Interfaces, t.Name()) && !holder.Type.hidden() && (!contested || u.root.canSee(t)) {

@@ -112,13 +112,7 @@ const maxFilteredSearches = 64
 // any type when owners is nil.
 func (w *Walker) refsNamed(member string, owners *lineage) []*reference {
 	known := remember(w.references.members, member, func() *memberRefs {
-		known, hash := &memberRefs{byOwner: map[string][]int32{}}, segment.Hash(member)
-		for _, u := range w.units {
-			if u.MayName(hash) {
-				known.unread = append(known.unread, u)
-			}
-		}
-		return known
+		return &memberRefs{unread: w.snapshot.unitsNaming(member, w.origins...), byOwner: map[string][]int32{}}
 	})
 	known.searches++
 	known.unread = slices.DeleteFunc(known.unread, func(u *unit) bool {
@@ -157,11 +151,7 @@ func (w *Walker) refsNamed(member string, owners *lineage) []*reference {
 
 // refsOwnedBy returns the references in scope to t and its members that accept takes.
 func (w *Walker) refsOwnedBy(t Type, accept func(segment.Ref) bool) (refs []*reference) {
-	hash := segment.Hash(t.name)
-	for _, u := range w.units {
-		if !u.MayName(hash) {
-			continue
-		}
+	for _, u := range w.snapshot.unitsNaming(t.name, w.origins...) {
 		for ref := range u.RefsOwnedBy(t.name) {
 			if accept(ref) {
 				refs = append(refs, w.reference(u, ref))

@@ -124,7 +124,7 @@ func (s *reflectiveSite) traced(tracer *Tracer, untraced []reflection) (found []
 	}
 	s.call = call
 	together := s.read()
-	if !slices.ContainsFunc(together, reflection.mixesCallers) || len(tracer.callersOf(s.holder).sites) > maxContexts {
+	if !slices.ContainsFunc(together, reflection.mixesCallers) || tracer.callersOf(s.holder).sites.count() > maxContexts {
 		return together
 	}
 	for _, s.call = range call.Contexts() {

@@ -240,7 +240,7 @@ func (w *Walker) relatives(t Type) []string {
 func (x *reflectorIndex) deserializers() []Type {
 	if x.readers == nil {
 		x.readers = []Type{}
-		for holder := range sites(x.walker.snapshot.units[Library], "readObject", (*segment.Segment).RefsNamed) {
+		for holder := range x.walker.snapshot.sites(Library, "readObject", (*segment.Segment).RefsNamed) {
 			x.readers = append(x.readers, holder.Type)
 		}
 		x.readers = slices.Compact(x.readers)

@@ -2,6 +2,7 @@ package graph_test
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -154,4 +155,72 @@ func TestAWalkEndsAtItsMemoryLimit(t *testing.T) {
 	}
 	_, err = snapshot.Walker(graph.Options{}).Reach(t.Context(), all, graph.ToCallees)
 	fixture.Check(t, err)
+}
+
+// crowd returns a program with so many methods that a guess has several bundles, and a
+// search for paths can end early.
+func crowd(t *testing.T) *graph.Snapshot {
+	const classes, methods = 90, 30
+	random := rand.New(rand.NewPCG(5, 6))
+	var source strings.Builder
+	source.WriteString("-- p/All.java --\npackage p;\n")
+	for i := range classes {
+		fmt.Fprintf(&source, "class C%d { static Object made = new Object();\n", i)
+		for m := range methods {
+			fmt.Fprintf(&source, " public static void m%d() {", m)
+			for range 4 {
+				fmt.Fprintf(&source, " C%d.m%d();", random.IntN(classes), random.IntN(methods))
+			}
+			source.WriteString(" }\n")
+		}
+		if i < 2 {
+			fmt.Fprintf(&source, ` static void find(String name, boolean known) throws Exception {
+				C%d.m0(); (known ? C7.class : Class.forName(name)).getMethod("m" + name); }`, i+40)
+		}
+		source.WriteString("}\n")
+	}
+	return snapshotOf(t, fixture.Javac(t, fixture.Unpack(t, source.String())))
+}
+
+func TestLargeWalksAgreeWithPlainEdges(t *testing.T) {
+	t.Parallel()
+	snapshot := crowd(t)
+	for _, id := range []string{"p.C0", "p.C1"} {
+		w, site := snapshot.Walker(graph.Options{Wide: true, Scope: graph.All}), node(t, snapshot, id+"#find(java.lang.String,boolean)")
+		walked, plain := map[graph.Edge]int{}, map[graph.Edge]int{}
+		named := map[graph.Node]bool{}
+		for _, edge := range walk(t, w, site, graph.ToCallees, 1) {
+			walked[edge]++
+		}
+		for _, edge := range w.Callees(site) {
+			if plain[edge]++; edge.Kind != graph.Possible {
+				continue
+			}
+			if !slices.Contains(w.Callers(edge.To), edge) {
+				t.Errorf("the callers of %s lack %s", edge.To.ID(), site.ID())
+			}
+			if strings.HasPrefix(edge.To.Method.Name(), "m") {
+				named[edge.To] = true
+			}
+		}
+		if !maps.Equal(walked, plain) || len(named) != 90*30 {
+			t.Errorf("%s has %d edges in a walk and %d alone, with %d methods by name", id, len(walked), len(plain), len(named))
+		}
+	}
+
+	from := []graph.Node{node(t, snapshot, "p.C5#m0()")}
+	near := slices.DeleteFunc(walk(t, snapshot.Walker(graph.Options{}), from[0], graph.ToCallees, 2), func(e graph.Edge) bool { return e.Kind != graph.Direct })
+	to := []graph.Node{near[len(near)-1].To}
+	w := snapshot.Walker(graph.Options{Asked: to})
+	const most = 3
+	few, more, err := w.Paths(t.Context(), from, to, 0, most)
+	fixture.Check(t, err)
+	if len(few) != most || !more {
+		t.Fatalf("%d paths, and more is %t", len(few), more)
+	}
+	longest := len(few[most-1])
+	shorter := slices.IndexFunc(few, func(path []graph.Edge) bool { return len(path) == longest })
+	if want := countPaths(w, from, to[0], longest-1); shorter != want || countPaths(w, from, to[0], longest) < most {
+		t.Errorf("%d paths have fewer than %d calls, want %d", shorter, longest, want)
+	}
 }

@@ -62,6 +62,7 @@ type unit struct {
 type Snapshot struct {
 	roots      []*placedRoot
 	units      [JDK + 1][]*unit
+	filters    [JDK]func() []segment.Filter // beside units
 	classpaths []*Classpath
 	frameworks []Framework
 
@@ -102,6 +103,14 @@ func New(roots []*Root, orders []Order, frameworks ...Framework) *Snapshot {
 				s.owners = append(s.owners, u)
 			}
 		}
+	}
+	for origin := range s.filters {
+		s.filters[origin] = sync.OnceValue(func() (filters []segment.Filter) {
+			for _, u := range s.units[origin] {
+				filters = append(filters, u.Filter())
+			}
+			return filters
+		})
 	}
 	s.arrange(orders)
 	s.subtypes = sync.OnceValue(s.indexSubtypes)
@@ -182,21 +191,30 @@ func (s *Snapshot) Spelled(name string) []Type {
 // Callsites yields the project's sites that name a member of that name, each
 // with the method that holds it, which may be synthetic.
 func (s *Snapshot) Callsites(member string) iter.Seq2[Method, segment.Site] {
-	return sites(s.units[Project], member, (*segment.Segment).RefsNamed)
+	return s.sites(Project, member, (*segment.Segment).RefsNamed)
 }
 
 // Mentions is Callsites for the sites that name a type or one of its members.
 func (s *Snapshot) Mentions(typeName string) iter.Seq2[Method, segment.Site] {
-	return sites(s.units[Project], typeName, (*segment.Segment).RefsOwnedBy)
+	return s.sites(Project, typeName, (*segment.Segment).RefsOwnedBy)
 }
 
-func sites(units []*unit, name string, refs func(*segment.Segment, string) iter.Seq[segment.Ref]) iter.Seq2[Method, segment.Site] {
+// unitsNaming returns the units of some origins whose code may use a name.
+func (s *Snapshot) unitsNaming(name string, origins ...Origin) (units []*unit) {
 	hash := segment.Hash(name)
-	return func(yield func(Method, segment.Site) bool) {
-		for _, u := range units {
-			if !u.MayName(hash) {
-				continue
+	for _, origin := range origins {
+		for i, filter := range s.filters[origin]() {
+			if filter.MayName(hash) {
+				units = append(units, s.units[origin][i])
 			}
+		}
+	}
+	return units
+}
+
+func (s *Snapshot) sites(origin Origin, name string, refs func(*segment.Segment, string) iter.Seq[segment.Ref]) iter.Seq2[Method, segment.Site] {
+	return func(yield func(Method, segment.Site) bool) {
+		for _, u := range s.unitsNaming(name, origin) {
 			for ref := range refs(u.Segment, name) {
 				for holder, site := range ref.Uses() {
 					if m := u.method(holder); !m.Type.hidden() && !yield(m, site) {

@@ -27,6 +27,7 @@ type Tracer struct {
 	bound    int
 	frames   map[frameKey]*frame
 	callers  map[Method]*callerSet
+	uses     map[uint64][]siteIn // by unit.keyOf
 	writers  map[segment.Field][]siteIn
 	runs     map[resolution][]Method
 	narrowed map[[2]string]string
@@ -48,7 +49,7 @@ func (s *Snapshot) Tracer() *Tracer {
 	return &Tracer{
 		snapshot: s, walker: s.Walker(Options{}), bound: maxTraceSteps,
 		frames: map[frameKey]*frame{}, callers: map[Method]*callerSet{}, writers: map[segment.Field][]siteIn{},
-		runs: map[resolution][]Method{}, narrowed: map[[2]string]string{}, numbers: map[string]int32{},
+		uses: map[uint64][]siteIn{}, runs: map[resolution][]Method{}, narrowed: map[[2]string]string{}, numbers: map[string]int32{},
 	}
 }
 

@@ -24,10 +24,30 @@ type siteKey struct {
 
 func (at siteIn) key() siteKey { return siteKey{at.holder.key(), at.site.Index()} }
 
+// siteLists are the sites of several references. Many overrides share those of one.
+type siteLists [][]siteIn
+
+func (lists siteLists) count() (sites int) {
+	for _, list := range lists {
+		sites += len(list)
+	}
+	return sites
+}
+
+func (lists siteLists) all(yield func(siteIn) bool) {
+	for _, list := range lists {
+		for _, at := range list {
+			if !yield(at) {
+				return
+			}
+		}
+	}
+}
+
 // A callerSet is what may call a method.
 type callerSet struct {
-	sites   []siteIn // in the project: calls, lambdas and method references
-	outside bool     // code out of sight may call it too
+	sites   siteLists // in the project: calls, lambdas and method references
+	outside bool      // code out of sight may call it too
 }
 
 func (c *collector) parameter(at origin, bound string) {
@@ -49,11 +69,11 @@ func (c *collector) parameter(at origin, bound string) {
 	} else if callers.outside {
 		c.unknown(bound)
 	}
-	if !c.spend(costOfMethod * len(callers.sites)) {
+	if !c.spend(costOfMethod * callers.sites.count()) {
 		c.unknown(bound)
 		return
 	}
-	for _, caller := range callers.sites {
+	for caller := range callers.sites.all {
 		if c.done {
 			return
 		}
@@ -104,7 +124,7 @@ func (t *Tracer) callersOf(m Method) *callerSet {
 			}
 		}
 		set.sites = t.sitesNaming(m.Type, name, descriptor, owners)
-		inMainCode := func(s siteIn) bool { return m.Type.Root().Test || !s.holder.Type.Root().Test }
+		inMainCode := func(list []siteIn) bool { return m.Type.Root().Test || !list[0].holder.Type.Root().Test }
 		set.outside = set.outside || !slices.ContainsFunc(set.sites, inMainCode) || name == "main" || t.isLookedUp(m.Type, name) ||
 			name == constructor && !m.Type.Is(segment.Enum) && fills(m.Type.Class().Annotations())
 		return set
@@ -139,24 +159,30 @@ func (t *Tracer) isLookedUp(class Type, member string) bool {
 }
 
 // sitesNaming returns the project's sites that name a member of class through one of the owners.
-func (t *Tracer) sitesNaming(class Type, name, descriptor string, owners map[string]bool) (found []siteIn) {
+func (t *Tracer) sitesNaming(class Type, name, descriptor string, owners map[string]bool) (found siteLists) {
 	key, refs := name, (*segment.Segment).RefsNamed
 	if len(owners) == 1 {
 		key, refs = class.Name(), (*segment.Segment).RefsOwnedBy
 	}
-	keyHash, nameHash := segment.Hash(key), segment.Hash(name)
-	for _, u := range t.snapshot.units[Project] {
-		if !u.MayName(keyHash) || !u.MayName(nameHash) {
+	member, through := segment.Hash(name), newLineage(owners)
+	for _, u := range t.snapshot.unitsNaming(key, Project) {
+		if !u.MayName(member) || !through.mayBeIn(u, name) {
 			continue
 		}
 		for ref := range refs(u.Segment, key) {
 			if ref.Name() != name || ref.Descriptor() != descriptor || !owners[ref.Owner()] {
 				continue
 			}
-			for code, site := range ref.Uses() {
-				if holder := u.method(code); !holder.Type.hidden() {
-					found = append(found, siteIn{holder, site})
+			sites := remember(t.uses, u.keyOf(ref), func() (sites []siteIn) {
+				for code, site := range ref.Uses() {
+					if holder := u.method(code); !holder.Type.hidden() {
+						sites = append(sites, siteIn{holder, site})
+					}
 				}
+				return sites
+			})
+			if len(sites) > 0 {
+				found = append(found, sites)
 			}
 		}
 	}
@@ -273,7 +299,7 @@ func (t *Tracer) writersOf(class Type, field segment.Field) []siteIn {
 				owners[sub.Name()] = true
 			}
 		}
-		return slices.DeleteFunc(t.sitesNaming(class, field.Name(), field.Descriptor(), owners), func(s siteIn) bool {
+		return slices.DeleteFunc(slices.Concat(t.sitesNaming(class, field.Name(), field.Descriptor(), owners)...), func(s siteIn) bool {
 			return !isPut(s.site.Op) && !isPut(s.site.Handle)
 		})
 	})

@@ -191,12 +191,12 @@ func (c Call) Contexts() (calls []Call) {
 		return []Call{c}
 	}
 	callers := c.tracer.callersOf(c.frame.method)
-	for _, use := range callers.sites {
+	for use := range callers.sites.all {
 		if from := c.tracer.At(use.holder, use.site); from.Valid() {
 			calls = append(calls, Call{c.tracer, origin{c.tracer.enter(from.origin, c.frame.method), c.step}})
 		}
 	}
-	if callers.outside || len(calls) < len(callers.sites) {
+	if callers.outside || len(calls) < callers.sites.count() {
 		calls = append(calls, c)
 	}
 	return calls

@@ -1,8 +1,6 @@
 package graph
 
 import (
-	"slices"
-
 	"jatlas/pkg/internal/index/segment"
 )
 
@@ -50,7 +48,7 @@ type Walker struct {
 	snapshot       *Snapshot
 	options        Options
 	dispatcher     *Dispatcher
-	units          []*unit // those in scope
+	origins        []Origin // of the code in scope
 	asked          smallSet[Node]
 	askedReceivers map[Type]bool // out of scope, but able to run an asked node
 
@@ -102,7 +100,7 @@ func (s *Snapshot) Walker(options Options) *Walker {
 		Gaps:           Gaps{Reflection: map[Node]int{}, Missing: map[string]bool{}, Broken: map[Node]bool{}},
 		snapshot:       s,
 		options:        options,
-		units:          s.units[Project],
+		origins:        []Origin{Project},
 		askedReceivers: map[Type]bool{},
 		refs:           map[uint64]*reference{},
 		dispatched:     map[dispatchKey][]Node{},
@@ -119,7 +117,7 @@ func (s *Snapshot) Walker(options Options) *Walker {
 		references:     newReferences(),
 	}
 	if options.Scope != ProjectOnly {
-		w.units = slices.Concat(w.units, s.units[Library])
+		w.origins = append(w.origins, Library)
 	}
 	askedTypes := map[Type]bool{}
 	for _, n := range options.Asked {

@@ -13,13 +13,21 @@ func Hash(name string) uint64 { return xxh3.HashString(name) }
 // MayName reports whether the segment may use the name with this hash: as the
 // member or owner of a Ref, or the functional method of a lambda. False is
 // certain; true is wrong about once in 200 times.
-func (s *Segment) MayName(hash uint64) bool {
-	words := s.part(filterPart).columns[filterWords].data
-	if len(words) < 8 {
+func (s *Segment) MayName(hash uint64) bool { return s.Filter().MayName(hash) }
+
+// A Filter is all that MayName reads, for those who ask many segments many times.
+type Filter struct{ words []byte }
+
+// Filter returns the segment's filter.
+func (s *Segment) Filter() Filter { return Filter{s.part(filterPart).columns[filterWords].data} }
+
+// MayName is [Segment.MayName].
+func (f Filter) MayName(hash uint64) bool {
+	if len(f.words) < 8 {
 		return false
 	}
-	offset, mask := filterBits(hash, len(words))
-	return binary.LittleEndian.Uint64(words[offset:])&mask == mask
+	offset, mask := filterBits(hash, len(f.words))
+	return binary.LittleEndian.Uint64(f.words[offset:])&mask == mask
 }
 
 const namesPerFilterWord = 4
