@@ -12,7 +12,7 @@ import (
 const (
 	smallHeap   = 64 << 20  // up to which the default stands
 	heapRoom    = 128 << 20 // what a larger heap may grow by
-	leastGrowth = 50        // percent
+	leastGrowth = 33        // percent
 )
 
 func growthPercent(live uint64) int {

@@ -36,17 +36,24 @@ func lazily[T any](slot *atomic.Pointer[T], compute func() T) *T {
 	return slot.Load()
 }
 
-// typeAt returns the unit's i-th type.
+// A classPage is some neighbours in a unit. A question about a large program touches a few
+// classes of most units.
+type classPage [16]class
+
+// typeAt returns the unit's i-th type. One past the last stands for what a damaged part names.
 func (u *unit) typeAt(i int) Type {
-	classes := *lazily(&u.classes, func() []class {
-		classes := make([]class, u.NumClasses()+1) // the last stands for what a damaged part names
-		for i := range classes {
-			c, stored := &classes[i], u.Class(i)
-			c.unit, c.name, c.index, c.flags = u, stored.Name(), int32(i), stored.Flags()
+	const size = len(classPage{})
+	i = min(i, len(u.pages)*size-1)
+	slot := &u.pages[i/size]
+	if slot.Load() == nil {
+		page := new(classPage)
+		for n := range page {
+			c, stored := &page[n], u.Class(i/size*size+n)
+			c.unit, c.name, c.index, c.flags = u, stored.Name(), int32(stored.Index()), stored.Flags()
 		}
-		return classes
-	})
-	return Type{&classes[min(i, len(classes)-1)]}
+		slot.CompareAndSwap(nil, page)
+	}
+	return Type{&slot.Load()[i%size]}
 }
 
 // A methodTable finds a class's methods without reading their names.

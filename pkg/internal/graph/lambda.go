@@ -3,6 +3,7 @@ package graph
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"jatlas/pkg/internal/index/segment"
 )
@@ -128,11 +129,29 @@ func (w *Walker) lambdasOf(t Type) []siteIn {
 			return nil
 		}
 		contested := t.hasNamesake()
+		for _, made := range w.lambdasSupplying(name)[t.name] {
+			if !contested || made.holder.Type.unit.root.canSee(t) {
+				sites = append(sites, made)
+			}
+		}
+		return sites
+	})
+}
+
+// lambdasSupplying returns, by interface, the sites in scope that make an object whose
+// functional method has a name. Many interfaces share one, such as apply.
+func (w *Walker) lambdasSupplying(name string) map[string][]siteIn {
+	return remember(w.supplied, name, func() map[string][]siteIn {
+		sites := map[string][]siteIn{}
 		for _, u := range w.snapshot.unitsNaming(name, w.origins...) {
 			for code, site := range u.Lambdas(name) {
 				holder := u.method(code)
-				if slices.Contains(site.Functional().Interfaces, t.Name()) && !holder.Type.hidden() && (!contested || u.root.canSee(t)) {
-					sites = append(sites, siteIn{holder, site})
+				if holder.Type.hidden() {
+					continue
+				}
+				for _, implemented := range site.Functional().Interfaces {
+					// The name would keep the unit's members in memory.
+					sites[strings.Clone(implemented)] = append(sites[implemented], siteIn{holder, site})
 				}
 			}
 		}

@@ -278,12 +278,19 @@ func (r reflectiveCall) methods(t Type, kind Kind) {
 		r.left[super] = left
 		return left
 	}
-	for _, m := range membersAmong(t, declaredBy, !r.declared || r.inherited) {
+	// Where every class is guessed, a supertype's methods are found with the supertype.
+	everyClass := len(r.classes.exact)+len(r.classes.open) == 0 && slices.Contains(r.classes.guesses, anyClass)
+	inherited := (!r.declared || r.inherited) && (!everyClass || r.walker.snapshot.Model().proxied[t])
+	for _, m := range membersAmong(t, declaredBy, inherited) {
 		if m.Is(segment.Static) {
 			r.touch(m.Type, kind)
 		}
 		if member := r.walker.snapshot.Model().Member(t, m); member != m.Node() {
 			r.edge(member, member, kind)
+		}
+		if r.direct {
+			r.edge(m.Node(), m.Node(), kind)
+			continue
 		}
 		for _, target := range r.overrides(t, m) {
 			r.edge(target.Node(), m.Node(), kind)
@@ -329,7 +336,7 @@ func membersAmong(t Type, declaredBy func(Type) []Method, inherited bool) []Meth
 // overrides returns m and, if a call of it dispatches, what it runs on t's
 // subtypes in scope.
 func (r reflectiveCall) overrides(t Type, m Method) (methods []Method) {
-	if !r.direct && overridable(m) && t.Origin() != JDK {
+	if overridable(m) && t.Origin() != JDK {
 		for _, sub := range r.walker.dispatcher.descendantsOf(t) {
 			if !sub.concrete() || !r.walker.walks(sub.Origin()) {
 				continue

@@ -55,7 +55,7 @@ type unit struct {
 	place uint32 // its own number in the snapshot
 	first uint32 // the snapshot-wide number of its first class
 
-	classes atomic.Pointer[[]class]
+	pages []atomic.Pointer[classPage]
 }
 
 // A Snapshot is a project's code at one moment.
@@ -87,7 +87,8 @@ func New(roots []*Root, orders []Order, frameworks ...Framework) *Snapshot {
 	for i, spec := range roots {
 		r := &placedRoot{Root: spec, index: i}
 		for _, seg := range spec.Units {
-			r.units = append(r.units, &unit{Segment: seg, root: r, place: units, first: uint32(count)})
+			pages := make([]atomic.Pointer[classPage], seg.NumClasses()/len(classPage{})+1)
+			r.units = append(r.units, &unit{Segment: seg, root: r, place: units, first: uint32(count), pages: pages})
 			units++
 			count += seg.NumClasses()
 		}

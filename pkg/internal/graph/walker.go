@@ -57,6 +57,7 @@ type Walker struct {
 	callbacks   map[Type][]callback
 	inits       map[Type][]Method
 	lambdas     map[Type]map[int][]Node
+	supplied    map[string]map[string][]siteIn
 	implemented map[Type][]siteIn
 	taken       map[step][]Edge
 	fans        map[fanKey]*fan
@@ -108,6 +109,7 @@ func (s *Snapshot) Walker(options Options) *Walker {
 		callbacks:      map[Type][]callback{},
 		inits:          map[Type][]Method{},
 		lambdas:        map[Type]map[int][]Node{},
+		supplied:       map[string]map[string][]siteIn{},
 		implemented:    map[Type][]siteIn{},
 		taken:          map[step][]Edge{},
 		fans:           map[fanKey]*fan{},

@@ -168,8 +168,10 @@ func seal(part []byte) { binary.LittleEndian.PutUint64(part, xxh3.Hash(part[chec
 // A partReader reads one part in place. Rows that do not exist read as zero and runs are
 // cut to their column, so no content can send a reader out of bounds.
 type partReader struct {
-	columns [numColumns]column
+	columns []column // by columnID, up to the part's last
 }
+
+func emptyPart(p Part) *partReader { return &partReader{make([]column, firstColumn[p+1])} }
 
 type column struct {
 	data  []byte // its capacity has room for the overhang
@@ -185,7 +187,7 @@ func decode(p Part, data []byte) (*partReader, error) {
 	if version, part := binary.LittleEndian.Uint16(data[checksumSize:]), Part(data[headerSize-1]); version != Version || part != p {
 		return nil, fmt.Errorf("it is part %d of format %d, not of format %d", part, version, Version)
 	}
-	v, rest := new(partReader), data[headerSize:]
+	v, rest := emptyPart(p), data[headerSize:]
 	for c := firstColumn[p]; c < firstColumn[p+1]; c++ {
 		if len(rest) < columnHeaderSize {
 			return nil, fmt.Errorf("column %d is missing", c)

@@ -80,7 +80,7 @@ func (s *Segment) fetch(p Part) *partReader {
 		v, err = decode(p, data)
 	}
 	if err != nil {
-		v, err = new(partReader), fmt.Errorf("cannot read part %d of a segment: %w", p, err)
+		v, err = emptyPart(p), fmt.Errorf("cannot read part %d of a segment: %w", p, err)
 		s.err.CompareAndSwap(nil, &err)
 	}
 	slot.reader.Store(v)
