@@ -21,6 +21,7 @@ func (m *Model) AddFiller(fill func(Slot) (Values, bool)) { m.fillers = append(m
 // filledTracer returns a tracer that knows what the frameworks fill.
 func (s *Snapshot) filledTracer(bound int) *Tracer {
 	t := s.Tracer()
+	t.mostCallers = max(bound/costOfMethod, maxContexts)
 	t.bound, t.Fill = bound, func(slot Slot) (Values, bool) {
 		for _, fill := range s.Model().fillers {
 			if values, ok := fill(slot); ok {

@@ -25,13 +25,16 @@ type Tracer struct {
 	snapshot *Snapshot
 	walker   *Walker // for the hierarchy and lambdas, never for edges
 	bound    int
-	frames   map[frameKey]*frame
-	callers  map[Method]*callerSet
-	uses     map[uint64][]siteIn // by unit.keyOf
-	writers  map[segment.Field][]siteIn
-	runs     map[resolution][]Method
-	narrowed map[[2]string]string
-	numbers  map[string]int32
+	// mostCallers, unless it is 0, is as many as the bound lets it follow. Past that, a method's callers are
+	// not all listed.
+	mostCallers int
+	frames      map[frameKey]*frame
+	callers     map[Method]*callerSet
+	uses        map[uint64][]siteIn // by unit.keyOf
+	writers     map[segment.Field][]siteIn
+	runs        map[resolution][]Method
+	narrowed    map[[2]string]string
+	numbers     map[string]int32
 
 	left, nesting int // of the question being answered
 }

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -123,9 +124,15 @@ func (t *Tracer) callersOf(m Method) *callerSet {
 				owners[sub.Name()] = true
 			}
 		}
-		set.sites = t.sitesNaming(m.Type, name, descriptor, owners)
-		inMainCode := func(list []siteIn) bool { return m.Type.Root().Test || !list[0].holder.Type.Root().Test }
-		set.outside = set.outside || !slices.ContainsFunc(set.sites, inMainCode) || name == "main" || t.isLookedUp(m.Type, name) ||
+		inMainCode, count := false, 0
+		for sites := range t.sitesNaming(m.Type, name, descriptor, owners) {
+			set.sites, count = append(set.sites, sites), count+len(sites)
+			inMainCode = inMainCode || m.Type.Root().Test || !sites[0].holder.Type.Root().Test
+			if inMainCode && t.mostCallers > 0 && count > t.mostCallers {
+				break
+			}
+		}
+		set.outside = set.outside || !inMainCode || name == "main" || t.isLookedUp(m.Type, name) ||
 			name == constructor && !m.Type.Is(segment.Enum) && fills(m.Type.Class().Annotations())
 		return set
 	})
@@ -158,35 +165,39 @@ func (t *Tracer) isLookedUp(class Type, member string) bool {
 	})
 }
 
-// sitesNaming returns the project's sites that name a member of class through one of the owners.
-func (t *Tracer) sitesNaming(class Type, name, descriptor string, owners map[string]bool) (found siteLists) {
+// sitesNaming yields, reference by reference, the project's sites that name a member of class through one of the owners.
+func (t *Tracer) sitesNaming(class Type, name, descriptor string, owners map[string]bool) iter.Seq[[]siteIn] {
 	key, refs := name, (*segment.Segment).RefsNamed
 	if len(owners) == 1 {
 		key, refs = class.Name(), (*segment.Segment).RefsOwnedBy
 	}
 	member, through := segment.Hash(name), newLineage(owners)
-	for _, u := range t.snapshot.unitsNaming(key, Project) {
-		if !u.MayName(member) || !through.mayBeIn(u, name) {
-			continue
-		}
-		for ref := range refs(u.Segment, key) {
-			if ref.Name() != name || ref.Descriptor() != descriptor || !owners[ref.Owner()] {
+	return func(yield func([]siteIn) bool) {
+		for _, u := range t.snapshot.unitsNaming(key, Project) {
+			if !u.MayName(member) || !through.mayBeIn(u, name) {
 				continue
 			}
-			sites := remember(t.uses, u.keyOf(ref), func() (sites []siteIn) {
-				for code, site := range ref.Uses() {
-					if holder := u.method(code); !holder.Type.hidden() {
-						sites = append(sites, siteIn{holder, site})
-					}
+			for ref := range refs(u.Segment, key) {
+				if ref.Name() != name || ref.Descriptor() != descriptor || !owners[ref.Owner()] {
+					continue
 				}
-				return sites
-			})
-			if len(sites) > 0 {
-				found = append(found, sites)
+				if sites := t.usesOf(u, ref); len(sites) > 0 && !yield(sites) {
+					return
+				}
 			}
 		}
 	}
-	return found
+}
+
+func (t *Tracer) usesOf(u *unit, ref segment.Ref) []siteIn {
+	return remember(t.uses, u.keyOf(ref), func() (sites []siteIn) {
+		for code, site := range ref.Uses() {
+			if holder := u.method(code); !holder.Type.hidden() {
+				sites = append(sites, siteIn{holder, site})
+			}
+		}
+		return sites
+	})
 }
 
 func (c *collector) get(at origin, bound string) {
@@ -299,7 +310,8 @@ func (t *Tracer) writersOf(class Type, field segment.Field) []siteIn {
 				owners[sub.Name()] = true
 			}
 		}
-		return slices.DeleteFunc(slices.Concat(t.sitesNaming(class, field.Name(), field.Descriptor(), owners)...), func(s siteIn) bool {
+		uses := slices.Collect(t.sitesNaming(class, field.Name(), field.Descriptor(), owners))
+		return slices.DeleteFunc(slices.Concat(uses...), func(s siteIn) bool {
 			return !isPut(s.site.Op) && !isPut(s.site.Handle)
 		})
 	})
