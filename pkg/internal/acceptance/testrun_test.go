@@ -67,7 +67,7 @@ func (p *project) expectRecords() {
 	p.expectSelected("Calc#divide --static", "adds divides later")
 	p.expectSelected("Calc#divide", "divides later") // A disabled test has no record.
 	// One test of each pair did the work, and the other found it done.
-	p.expectSelected("Units#count", "counts countsAgain spells spellsAgain")
+	p.expectSelected("Units#count", "counts countsAgain reflects reflectsAgain spells spellsAgain")
 	p.expectSelected("Units#spell", "spells spellsAgain")
 	p.expectSelected("Units#shorten", "counts countsAgain")
 	p.replace(calc, "return divide(a, b);", "return +divide(a, b);")
@@ -81,7 +81,7 @@ func (p *project) expectRecords() {
 	for file, want := range map[string]string{
 		"w1.dat": "later readsAStream", "w2.dat": "later readsAPath",
 		// The JDK keeps a bundle, so the second test shows no read.
-		"w3.properties": "adds counts countsAgain divides keepsItsOptions later readsABundle readsAPath readsAStream readsItAgain spells spellsAgain",
+		"w3.properties": "adds counts countsAgain divides keepsItsOptions later readsABundle readsAPath readsAStream readsItAgain reflects reflectsAgain spells spellsAgain",
 	} {
 		p.replace("src/test/resources/p/"+file, "\n", "0\n")
 		p.expectSelected("", want)
@@ -101,9 +101,9 @@ func TestRunningTests(t *testing.T) {
 		}
 		t.Run(tool, func(t *testing.T) {
 			p := openCalc(t, tool)
-			p.expectRun("--all --reports "+p.scratch, "exit 0; ran 11; skipped 1; failed []; not run []")
+			p.expectRun("--all --reports "+p.scratch, "exit 0; ran 13; skipped 1; failed []; not run []")
 			report, err := os.ReadFile(filepath.Join(p.scratch, "TEST-p.UnitsTest.xml"))
-			if fixture.Check(t, err); strings.Count(string(report), "<testcase ") != 4 || strings.Contains(string(report), "<property") {
+			if fixture.Check(t, err); strings.Count(string(report), "<testcase ") != 6 || strings.Contains(string(report), "<property") {
 				t.Errorf("the report is %s", report)
 			}
 			p.expectRun("", "exit 0; ran 0")
@@ -159,6 +159,6 @@ func TestABuildOnJava8(t *testing.T) {
 	}
 	p.env = append(p.env, "JAVA_HOME="+fixture.JDK(t, "8"))
 	p.follow("clean")
-	p.expectRun("--all", "exit 0; ran 11; skipped 1; failed []; not run []")
+	p.expectRun("--all", "exit 0; ran 13; skipped 1; failed []; not run []")
 	p.expectRecords()
 }

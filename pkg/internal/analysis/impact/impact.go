@@ -192,7 +192,7 @@ func (a *Analysis) Result(ctx context.Context) (*Result, error) {
 		a.RunAll("the project has test sources, and no test was found in the compiled code. With --classes, name the tests' classes too")
 	}
 	a.runAllForDoubts(r.Known)
-	if r.Tests, err = a.selectTests(ctx, r.Known, seeds); err != nil {
+	if r.Tests, err = a.selectTests(ctx, r.Known, seeds, reach); err != nil {
 		return nil, err
 	}
 	if r.Untested, err = a.untested(ctx); err != nil {

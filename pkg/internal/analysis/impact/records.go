@@ -38,7 +38,7 @@ type Touched struct {
 	// Files are the changed resources that existed before and still do, by their
 	// paths in the project.
 	Files []string
-	// Reflected are the classes whose members have changed in ways that reflection shows.
+	// Reflected are the classes whose members or static values have changed, as reflection shows.
 	Reflected []Reflected
 }
 
@@ -47,7 +47,7 @@ type Touched struct {
 type Reflected struct{ Holders, Reflectors []graph.Method }
 
 // touched works out what to look for in records, which know only the old code.
-func (a *Analysis) touched(seeds []graph.Node) *Touched {
+func (a *Analysis) touched(seeds []graph.Node, reach graph.Reach) *Touched {
 	t := &Touched{Methods: map[graph.Method]bool{}, Files: a.resources}
 	add := func(methods ...graph.Method) {
 		for _, m := range methods {
@@ -83,6 +83,13 @@ func (a *Analysis) touched(seeds []graph.Node) *Touched {
 	}
 	if len(a.reshaped) > 0 {
 		t.Reflected = append(t.Reflected, Reflected{a.holders(slices.Collect(maps.Keys(a.reshaped))), a.libraryUse().Listers})
+	}
+	if classes := a.initializedAnew(reach); len(classes) > 0 {
+		r := Reflected{Reflectors: a.fieldReaders()}
+		for _, class := range classes {
+			r.Holders = append(r.Holders, a.namers(class)...)
+		}
+		t.Reflected = append(t.Reflected, r)
 	}
 	if len(a.lost) > 0 {
 		t.Reflected = append(t.Reflected, Reflected{a.holders(slices.Collect(maps.Keys(a.lost))), a.reflective()})

@@ -47,6 +47,7 @@ func (s *selection) reflections(ctx context.Context) (found []reflection, err er
 	classes, guessers := s.guessedAt(affected)
 	add(classes, func() []graph.Method { return guessers })
 	add(slices.Collect(maps.Keys(s.lost)), s.reflective)
+	add(s.initializedAnew(s.reach), s.fieldReaders)
 	add(slices.Collect(maps.Keys(s.reshaped)), func() []graph.Method { return use.Listers })
 	add(slices.Collect(maps.Keys(s.affectedProperties(s.reach))), func() []graph.Method { return use.Reflectors })
 
@@ -81,6 +82,31 @@ func (a *Analysis) affectedMethods(reach graph.Reach) (methods []graph.Method) {
 	for _, n := range slices.SortedFunc(maps.Keys(reach.Nodes), graph.Node.Compare) {
 		if m := n.Method; m.Valid() && n.Lambda() == "" && m.Type.Origin() == graph.Project && !a.isTest([]graph.Method{m}) {
 			methods = append(methods, m)
+		}
+	}
+	return methods
+}
+
+// initializedAnew returns the classes whose initializers a walk reached, and those that
+// they are members of. Reflection can read their fields with no call of any code.
+func (a *Analysis) initializedAnew(reach graph.Reach) (classes []graph.Type) {
+	for _, t := range typesOf(a.affectedMethods(reach), func(m graph.Method) bool { return m.Name() == symbol.ClassInitializer }) {
+		classes = append(classes, t)
+		if outer, ok := t.Home().Type(t.Class().Outer()); ok {
+			classes = append(classes, outer)
+		}
+	}
+	return classes
+}
+
+// fieldReaders returns the code that looks a field up by reflection, or may have a library do so.
+func (a *Analysis) fieldReaders() []graph.Method {
+	methods := slices.Clone(a.libraryUse().Reflectors)
+	for _, name := range []string{"getField", "getFields", "getDeclaredField", "getDeclaredFields", "findStaticGetter", "findStaticVarHandle"} {
+		for holder := range a.state.Graph.Callsites(name) {
+			if holder.Type.Origin() == graph.Project {
+				methods = append(methods, holder)
+			}
 		}
 	}
 	return methods
@@ -128,11 +154,17 @@ func (a *Analysis) holders(classes []graph.Type) (methods []graph.Method) {
 					methods = append(methods, m)
 				}
 			}
-			for holder, site := range a.state.Graph.Mentions(t.Name()) {
-				if site.Op == segment.OpClass || site.Op == segment.OpName {
-					methods = append(methods, holder)
-				}
-			}
+			methods = append(methods, a.namers(t)...)
+		}
+	}
+	return methods
+}
+
+// namers returns the code in which t's class or its name is written.
+func (a *Analysis) namers(t graph.Type) (methods []graph.Method) {
+	for holder, site := range a.state.Graph.Mentions(t.Name()) {
+		if site.Op == segment.OpClass || site.Op == segment.OpName {
+			methods = append(methods, holder)
 		}
 	}
 	return methods

@@ -174,11 +174,7 @@ func (a *Analysis) markChangedObjects(t graph.Type) {
 				a.seed(m)
 			}
 		}
-		for holder, site := range a.state.Graph.Mentions(sub.Name()) {
-			if site.Op == segment.OpClass || site.Op == segment.OpName {
-				a.seed(holder)
-			}
-		}
+		a.seed(a.namers(sub)...)
 	}
 }
 

@@ -34,10 +34,10 @@ type containerCall struct {
 }
 
 // selectTests returns the tests to run, those nearest to the change first.
-func (a *Analysis) selectTests(ctx context.Context, tests []framework.Test, seeds []graph.Node) (selected []Test, err error) {
+func (a *Analysis) selectTests(ctx context.Context, tests []framework.Test, seeds []graph.Node, reach graph.Reach) (selected []Test, err error) {
 	var touched *Touched
 	if a.records != nil {
-		touched = a.touched(seeds)
+		touched = a.touched(seeds, reach)
 	}
 	selections, judged := map[*graph.Classpath]*selection{}, make([]Test, len(tests))
 	for i, test := range tests {

@@ -166,7 +166,7 @@ func (f *finder) hasNamesake(t graph.Type, file string) bool {
 func (f *finder) simple(in passage, s Symbol, role func() framework.Role) {
 	words := []string{s.Name(), propertyOf(s)}
 	if s.IsType() && s.Name() != "" {
-		words[1] = framework.BeanNameOf(s.Type.Name())
+		words = []string{s.Name(), framework.BeanNameOf(s.Type.Name()), framework.BeanNameOf(s.Type.Name()) + "List"}
 	}
 	for _, word := range slices.Compact(words) {
 		for _, i := range framework.Words(in.text, word) {
@@ -193,8 +193,10 @@ func (f *finder) mayMean(in passage, at int, word string, s Symbol, role func() 
 	field, _ := FieldOf(s)
 
 	switch {
+	case s.IsType() && word != s.Name() && role() != framework.Component: // A view knows an object that is given no name by its class's.
+		return isTemplate && inExpression && !dotted && !f.isSetting(in) && isData()
 	case s.IsType() && word != s.Name(): // a bean
-		return (alone || inExpression || strings.HasSuffix(before, "@")) && role() == framework.Component
+		return word == framework.BeanNameOf(s.Type.Name()) && (alone || inExpression || strings.HasSuffix(before, "@"))
 	case s.IsType():
 		// A query names an entity, and a message may name any class. A page holds no query.
 		inQuery := path.Ext(in.path) != ".html" && beforeEntity().MatchString(before)
