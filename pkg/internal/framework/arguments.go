@@ -32,53 +32,88 @@ var argumentMakers = []argumentMaker{
 	{name: "org.springframework.web.reactive.result.method.HandlerMethodArgumentResolver", method: "resolveArgument", chooser: "supportsParameter", resolves: true},
 }
 
-// A maker is a class of the project that implements an argumentMaker.
+// printer is the other half of a formatter.
+var printer = argumentMaker{name: "org.springframework.format.Printer", method: "print"}
+
+// A maker is a class of the project that implements an argumentMaker, or a lambda in that class.
 type maker struct {
 	argumentMaker
 	class   graph.Type
-	methods []graph.Method
+	lambda  *lambda
+	callees []callee
 }
 
-// arguments links each of Spring's handlers to the converters, formatters and resolvers that
-// make its arguments. It must come after the routes are entered.
+func (p *project) makersOf(kind argumentMaker) (makers []maker) {
+	for _, t := range keep(p.subtypes(kind.name), concrete) {
+		makers = append(makers, maker{kind, t, nil, calleesOf(named(overrides(t), kind.method)...)})
+	}
+	for _, l := range p.lambdasOf(kind.method, kind.name) {
+		makers = append(makers, maker{kind, l.holder.Type, &l, l.callees()})
+	}
+	return keep(makers, func(k maker) bool { return !k.class.Root().Test })
+}
+
+// arguments links each of Spring's handlers to the converters, formatters and resolvers that make its
+// arguments, and to those that its template may print with. It must come after the routes are entered.
 func (d *description) arguments() {
 	app, s, model := d.app, d.Snapshot, d.model
-	var makers []maker
-	ends := map[graph.Method]bool{}
+	makers, ends := d.makersOf(printer), map[graph.Method]bool{}
 	for _, kind := range argumentMakers {
-		for _, t := range keep(d.subtypes(kind.name), func(t graph.Type) bool { return concrete(t) && !t.Root().Test }) {
-			makers = append(makers, maker{kind, t, named(overrides(t), kind.method)})
-			for _, m := range makers[len(makers)-1].methods {
-				ends[m] = true
-			}
-		}
+		makers = append(makers, d.makersOf(kind)...)
 	}
 	if len(makers) == 0 {
 		return
 	}
+	for _, k := range makers {
+		for _, c := range k.callees {
+			ends[c.method] = true
+		}
+	}
 	for key := range d.entered {
 		ends[key.method] = ends[key.method] || key.kind == KindHTTP || key.kind == KindHandler
 	}
-	model.DeferLinks(func(n graph.Node) bool { return ends[n.Method] }, func() (links []graph.Link) {
-		p := newProject(s)
-		makers := keep(makers, func(k maker) bool { return len(app.container().ofClass[k.class]) > 0 || isMadeInCode(s, k.class) })
-		made := make([][]string, len(makers))
+	model.DeferLinks(func(n graph.Node) bool { return ends[n.Method] }, func() []graph.Link {
+		p, links := newProject(s), newLinkSet()
+		makers := keep(makers, func(k maker) bool {
+			return k.lambda != nil || len(app.container().ofClass[k.class]) > 0 || isMadeInCode(s, k.class)
+		})
+		made, prints := make([][]string, len(makers)), make([]bool, len(makers))
 		for i, k := range makers {
-			made[i] = k.makes()
+			made[i], prints[i] = k.makes(), k.prints()
 		}
 		for _, h := range p.springHandlers(model) {
-			wanted := map[bool][]string{false: p.convertedFor(h), true: p.resolvedFor(h.method)}
-			var methods []graph.Method
+			wanted, renders := map[bool][]string{false: p.convertedFor(h), true: p.resolvedFor(h.method)}, p.rendersView(h)
 			for i, k := range makers {
-				if onOneClasspath(s, h.method.Type.Root(), k.class.Root()) && mayMake(k.class, made[i], wanted[k.resolves]) {
-					methods = appendNew(methods, k.methods...)
+				link := func(kind graph.Kind) {
+					for _, c := range k.callees {
+						links.add(graph.Link{From: h.method.Node(), To: c.node(model), Kind: kind, Place: graph.Place{Method: h.method}})
+					}
+				}
+				switch {
+				case !onOneClasspath(s, h.method.Type.Root(), k.class.Root()):
+				case mayMake(k.class, made[i], wanted[k.resolves]):
+					link(Filter)
+				case renders && prints[i]:
+					link(graph.Callback)
 				}
 			}
-			for _, m := range methods {
-				links = append(links, graph.Link{From: h.method.Node(), To: m.Node(), Kind: Filter, Place: graph.Place{Method: h.method}})
-			}
 		}
-		return links
+		return links.links
+	})
+}
+
+// rendersView reports whether a template may follow a handler. Templates are not typed,
+// so it may print an object of any class.
+func (p *project) rendersView(h handler) bool {
+	const body = springWeb + "ResponseBody"
+	result := symbol.Return(h.method.Descriptor())
+	writesBody := isA(h.method.Type, result, "org.springframework.http.HttpEntity") ||
+		slices.ContainsFunc(append(h.method.Overridden(), h.method), func(m graph.Method) bool {
+			return slices.ContainsFunc(p.annotationsOn(m.Type, m), func(a annotation) bool { return a.name == body })
+		})
+	return !writesBody && slices.ContainsFunc(h.entries, func(e graph.EntryPoint) bool {
+		_, isRest := p.onType(springOrder(e.Class), body, springWeb+"RestController", springWeb+"RestControllerAdvice")
+		return !isRest && (e.Kind == KindHTTP || e.Label == "@ExceptionHandler")
 	})
 }
 
@@ -92,15 +127,42 @@ func isMadeInCode(s *graph.Snapshot, t graph.Type) bool {
 	return false
 }
 
-// makes returns the types that k may make, and for a resolver the annotations that it may serve.
-// Object stands for all.
+// converts returns the types that a maker with no chooser takes and gives. Object stands for all.
+func (k maker) converts() (from, to string) {
+	from, to = javaString, object
+	if k.lambda != nil {
+		if k.method == "convert" {
+			from = k.lambda.takes()
+		}
+		if k.method != "getConverter" {
+			to = k.lambda.gives()
+		}
+		return from, to
+	}
+	arguments := orElse(typeArguments(k.class, k.name), generic{name: object})
+	if len(arguments) == 2 {
+		from = arguments[0].name
+	}
+	return from, arguments[len(arguments)-1].name
+}
+
+// prints reports whether k may turn an object into text.
+func (k maker) prints() bool {
+	if k.argumentMaker == printer || k.chooser != "" {
+		return !k.resolves
+	}
+	from, to := k.converts()
+	return from != javaString && (to == javaString || to == object)
+}
+
+// makes returns the types that k may make out of a request, and for a resolver the annotations
+// that it may serve. Object stands for all.
 func (k maker) makes() (names []string) {
 	if k.chooser == "" {
-		arguments := orElse(typeArguments(k.class, k.name), generic{name: object})
-		if len(arguments) == 2 && !isA(k.class, "java.lang.String", arguments[0].name) {
-			return nil // a request has only text
+		if from, to := k.converts(); k.argumentMaker != printer && isA(k.class, javaString, from) { // a request has only text
+			return []string{to}
 		}
-		return []string{arguments[len(arguments)-1].name}
+		return nil
 	}
 	for _, chooser := range named(overrides(k.class), k.chooser) {
 		for _, m := range codeBehind(chooser) {
@@ -202,4 +264,29 @@ func (p *project) convertedFor(h handler) (names []string) {
 		}
 	}
 	return names
+}
+
+// readArguments links a handler to the entities that Spring Data loads by the ids in its request.
+func (m *mapping) readArguments() {
+	stored := map[*entity]bool{}
+	for _, entities := range m.stored {
+		for _, e := range entities {
+			stored[e] = true
+		}
+	}
+	for _, h := range m.springHandlers(m.model) {
+		var loaded []*entity
+		for _, t := range ownAmong(h.method.Type, m.convertedFor(h)) {
+			if e := m.byClass[t]; stored[e] {
+				loaded = append(loaded, e)
+			}
+		}
+		if len(loaded) > 0 {
+			m.operate(origin{h.method.Node(), graph.Place{Method: h.method}}, func(o *operation) {
+				for _, e := range loaded {
+					o.load(e)
+				}
+			})
+		}
+	}
 }

@@ -121,7 +121,7 @@ func (d *description) interfaceCallbacks() {
 		{KindLifecycle, "onStartup configure", "org.springframework.web.WebApplicationInitializer jakarta.servlet.ServletContainerInitializer"},
 		{KindRunner, "run", commandLineRunner + " " + applicationRunner},
 		{KindScheduled, "execute executeInternal", "org.quartz.Job org.springframework.scheduling.quartz.QuartzJobBean"},
-		{KindFilter, "filter", "org.springframework.web.server.WebFilter"},
+		{KindFilter, "filter", reactiveFilter},
 		{KindFilter, "preHandle postHandle afterCompletion", handlerInterceptor},
 		{KindJMS, "onMessage", "jakarta.jms.MessageListener org.springframework.jms.listener.SessionAwareMessageListener"},
 		{KindKafka, "onMessage", kafka + "GenericMessageListener " + kafka + "MessageListener"},

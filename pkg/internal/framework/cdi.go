@@ -30,8 +30,8 @@ func (d *description) cdiEvents() {
 	for _, o := range observers {
 		ends[o.method] = true
 	}
-	s := d.Snapshot
-	d.model.DeferLinks(func(n graph.Node) bool { return ends[n.Method] }, func() []graph.Link {
+	s, model := d.Snapshot, d.model
+	model.DeferLinks(func(n graph.Node) bool { return ends[n.Method] }, func() []graph.Link {
 		tracer, set := s.Tracer(), newLinkSet()
 		for _, site := range sites {
 			c := tracer.At(site.holder, site.Site)
@@ -43,7 +43,7 @@ func (d *description) cdiEvents() {
 			}
 			for _, event := range publicationsOf(c.Argument(0)) {
 				for _, m := range hearing(s, listeners, event) {
-					set.add(graph.Link{From: site.holder.Node(), To: m.Node(), Kind: Event, Place: graph.Place{Line: site.Line}})
+					set.add(graph.Link{From: site.holder.Node(), To: m.node(model), Kind: Event, Place: graph.Place{Line: site.Line}})
 				}
 			}
 		}
@@ -63,7 +63,7 @@ func (d *description) observers() (all []observer) {
 				}
 				event := symbol.Params(m.Descriptor())[i]
 				implementations(m, func(class graph.Type, running graph.Method) {
-					all = append(all, observer{listener{running, event}, has("ObservesAsync"), cdiQualifiers(t, written)})
+					all = append(all, observer{listener{callee: callee{running.Type, running}, event: event}, has("ObservesAsync"), cdiQualifiers(t, written)})
 					d.enter(KindListener, symbol.ClassPart(event), class, running)
 				})
 			}

@@ -37,8 +37,10 @@ func publishingCalls() (calls []segment.WatchedCall) {
 
 // A listener is a method and one type of event that it takes.
 type listener struct {
-	method graph.Method
-	event  string
+	callee
+	event string
+	// isLambda says that it has no entry point, and that its result is dropped.
+	isLambda bool
 }
 
 // A publication is an event of a type, or with exact unset of any subtype too.
@@ -69,8 +71,8 @@ func (d *description) events() {
 		}
 		return listens[n.Method]
 	}
-	s := d.Snapshot
-	d.model.DeferLinks(mayBeEnd, func() []graph.Link { return eventLinks(s, listeners, sources) })
+	s, model := d.Snapshot, d.model
+	model.DeferLinks(mayBeEnd, func() []graph.Link { return eventLinks(s, model, listeners, sources) })
 }
 
 // domainEvents returns the methods from which Spring Data takes an aggregate's events, and
@@ -99,10 +101,10 @@ func (d *description) domainEvents() (sources []graph.Method) {
 
 // eventLinks joins each publication to the listeners that may get it. What a
 // listener or one of the sources returns is published too.
-func eventLinks(s *graph.Snapshot, listeners []listener, sources []graph.Method) (links []graph.Link) {
-	heard := map[publication][]graph.Method{}
+func eventLinks(s *graph.Snapshot, model *graph.Model, listeners []listener, sources []graph.Method) (links []graph.Link) {
+	heard := map[publication][]callee{}
 	publish := func(from graph.Method, line int, events []publication) {
-		var targets []graph.Method
+		var targets []callee
 		for _, event := range events {
 			if _, ok := heard[event]; !ok {
 				heard[event] = hearing(s, listeners, event)
@@ -110,7 +112,7 @@ func eventLinks(s *graph.Snapshot, listeners []listener, sources []graph.Method)
 			targets = appendNew(targets, heard[event]...)
 		}
 		for _, to := range targets {
-			links = append(links, graph.Link{From: from.Node(), To: to.Node(), Kind: Event, Place: graph.Place{Line: line}})
+			links = append(links, graph.Link{From: from.Node(), To: to.node(model), Kind: Event, Place: graph.Place{Line: line}})
 		}
 	}
 	for _, api := range publishers {
@@ -121,7 +123,9 @@ func eventLinks(s *graph.Snapshot, listeners []listener, sources []graph.Method)
 		}
 	}
 	for _, l := range listeners {
-		sources = appendNew(sources, l.method)
+		if !l.isLambda {
+			sources = appendNew(sources, l.method)
+		}
 	}
 	for _, m := range sources {
 		_, last := m.Code().Lines()
@@ -130,14 +134,14 @@ func eventLinks(s *graph.Snapshot, listeners []listener, sources []graph.Method)
 	return links
 }
 
-// listeners returns the project's listeners, and adds them as entry points.
+// listeners returns the project's listeners, and adds those that are no lambdas as entry points.
 func (d *description) listeners() []listener {
 	var listeners []listener
 	add := func(t graph.Type, m graph.Method, event generic) {
 		if event.name == payloadEvent && len(event.args) == 1 {
 			event = event.args[0].substitute(nil)
 		}
-		listeners = append(listeners, listener{m, event.name})
+		listeners = append(listeners, listener{callee{m.Type, m}, event.name, false})
 		d.enter(KindListener, symbol.ClassPart(event.name), t, m)
 	}
 	for u := range d.onMethods(eventListener) {
@@ -156,6 +160,15 @@ func (d *description) listeners() []listener {
 			for _, m := range named(overrides(t), "onApplicationEvent") {
 				add(t, m, append(typeArguments(t, applicationListener), generic{name: applicationEvent})[0])
 			}
+		}
+	}
+	for _, l := range d.lambdasOf("onApplicationEvent", applicationListener) {
+		event := l.takes()
+		if !isA(l.holder.Type, event, applicationEvent) { // a reference to a method that ignores it, or takes any object
+			event = applicationEvent
+		}
+		for _, c := range l.callees() {
+			listeners = append(listeners, listener{c, event, true})
 		}
 	}
 	return listeners
@@ -200,19 +213,19 @@ func returned(result generic) []publication {
 
 // hearing returns the listeners that may get the event. One that is no
 // ApplicationEvent also arrives wrapped in one.
-func hearing(s *graph.Snapshot, listeners []listener, event publication) []graph.Method {
+func hearing(s *graph.Snapshot, listeners []listener, event publication) []callee {
 	classes := s.Named(event.event)
 	anything := !event.exact && (event.event == object || event.event == payloadEvent)
 	if !event.exact && !anything {
 		classes = append(classes, s.Descendants(event.event)...)
 	}
-	var methods []graph.Method
+	var callees []callee
 	for _, l := range listeners {
 		everything := slices.Contains([]string{object, applicationEvent, payloadEvent, "java.util.EventObject"}, l.event)
 		if anything || everything || l.event == event.event ||
 			slices.ContainsFunc(classes, func(t graph.Type) bool { return t.Extends(l.event) }) {
-			methods = appendNew(methods, l.method)
+			callees = appendNew(callees, l.callee)
 		}
 	}
-	return methods
+	return callees
 }

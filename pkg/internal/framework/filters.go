@@ -12,6 +12,7 @@ import (
 const (
 	filterRegistration = "org.springframework.boot.web.servlet.FilterRegistrationBean"
 	handlerInterceptor = "org.springframework.web.servlet.HandlerInterceptor"
+	reactiveFilter     = "org.springframework.web.server.WebFilter"
 )
 
 var servletFilters = []string{"jakarta.servlet.Filter", "org.springframework.web.filter.OncePerRequestFilter", "org.springframework.web.filter.GenericFilterBean"}
@@ -101,7 +102,8 @@ func (p *project) springFilters() (parts []webPart) {
 
 // A guard is a method that runs around the handlers of some paths.
 type guard struct {
-	method           graph.Method
+	callee
+	isServlet        bool
 	root             *graph.Root // of the code that registers it
 	include, exclude []string    // in Spring's patterns; none is all
 }
@@ -148,7 +150,7 @@ func fromServletPattern(pattern string) string {
 func (p *project) guards(filters []graph.EntryPoint) (all []guard) {
 	intercept := func(classes []graph.Type, g guard) {
 		for _, e := range filters {
-			if g.method = e.Method; slices.Contains(classes, e.Class) {
+			if g.callee = (callee{e.Method.Type, e.Method}); slices.Contains(classes, e.Class) {
 				all = append(all, g)
 			}
 		}
@@ -156,9 +158,9 @@ func (p *project) guards(filters []graph.EntryPoint) (all []guard) {
 	for _, e := range filters {
 		switch {
 		case strings.HasPrefix(e.Method.Name(), "doFilter"):
-			all = append(all, guard{method: e.Method, root: e.Class.Root(), include: []string{fromServletPattern(e.Label)}})
+			all = append(all, guard{callee: callee{e.Method.Type, e.Method}, isServlet: true, root: e.Class.Root(), include: []string{fromServletPattern(e.Label)}})
 		case e.Method.Name() == "filter":
-			all = append(all, guard{method: e.Method, root: e.Class.Root()})
+			all = append(all, guard{callee: callee{e.Method.Type, e.Method}, root: e.Class.Root()})
 		}
 	}
 	tracer := p.Tracer()
@@ -208,10 +210,24 @@ func (p *project) guards(filters []graph.EntryPoint) (all []guard) {
 	return keep(all, func(g guard) bool { return !g.root.Test })
 }
 
+// lambdaGuards returns the filters that are lambdas. Each counts for every path.
+func (p *project) lambdaGuards() (all []guard) {
+	for _, l := range slices.Concat(p.lambdasOf("doFilter", servletFilters[0]), p.lambdasOf("filter", reactiveFilter)) {
+		for _, c := range l.callees() {
+			all = append(all, guard{callee: c, root: l.holder.Type.Root()})
+		}
+	}
+	return keep(all, func(g guard) bool { return !g.root.Test })
+}
+
 // filters links each handler to what runs before it. It must come after the routes and filters are entered.
 func (d *description) filters() {
 	app, s, model := d.app, d.Snapshot, d.model
-	ends, before := map[graph.Method]bool{}, false
+	lambdas := d.lambdaGuards()
+	ends, before := map[graph.Method]bool{}, len(lambdas) > 0
+	for _, g := range lambdas {
+		ends[g.method] = true
+	}
 	for key := range d.entered {
 		prepares := key.kind == KindHandler && key.label != "@ExceptionHandler"
 		if runsBefore := key.kind == KindFilter || prepares; runsBefore || key.kind == KindHTTP || key.kind == KindGraphQL {
@@ -223,20 +239,20 @@ func (d *description) filters() {
 	}
 	model.DeferLinks(func(n graph.Node) bool { return ends[n.Method] }, func() (links []graph.Link) {
 		p, entries := newProject(s), model.EntryPoints()
-		guards := p.guards(keep(entries, func(e graph.EntryPoint) bool { return e.Kind == KindFilter }))
+		guards := append(p.guards(keep(entries, func(e graph.EntryPoint) bool { return e.Kind == KindFilter })), lambdas...)
 		seen := map[graph.Link]bool{}
 		for _, route := range keep(entries, func(e graph.EntryPoint) bool { return e.Kind == KindHTTP || isOperation(e) }) {
-			var methods []graph.Method
+			var callees []callee
 			for _, g := range guards {
 				if onOneClasspath(s, route.Class.Root(), g.root) && slices.ContainsFunc(app.pathsSeenBy(g, route), g.covers) {
-					methods = append(methods, g.method)
+					callees = append(callees, g.callee)
 				}
 			}
 			if route.Kind == KindHTTP {
-				methods = append(methods, p.preparers(route.Class, route.Method)...)
+				callees = append(callees, calleesOf(p.preparers(route.Class, route.Method)...)...)
 			}
-			for _, m := range methods {
-				if link := (graph.Link{From: route.Method.Node(), To: m.Node(), Kind: Filter, Place: graph.Place{Method: route.Method}}); !seen[link] {
+			for _, c := range callees {
+				if link := (graph.Link{From: route.Method.Node(), To: c.node(model), Kind: Filter, Place: graph.Place{Method: route.Method}}); !seen[link] {
 					seen[link], links = true, append(links, link)
 				}
 			}
@@ -253,7 +269,7 @@ func (app *application) pathsSeenBy(g guard, route graph.EntryPoint) (paths []st
 		return paths
 	}
 	prefix := "${server.servlet.context-path:}"
-	if !strings.HasPrefix(g.method.Name(), "doFilter") {
+	if !g.isServlet {
 		prefix += "${spring.mvc.servlet.path:}${spring.webflux.base-path:}"
 	}
 	_, path := splitRoute(route.Label)

@@ -2,8 +2,6 @@ package framework
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
@@ -16,7 +14,6 @@ const (
 	batchMapping  = springGraphQL + "BatchMapping"
 	dgs           = "com.netflix.graphql.dgs."
 	dgsData       = dgs + "DgsData"
-	dgsDataLoader = dgs + "DgsDataLoader"
 	graphQLPath   = "${spring.graphql.http.path:${spring.graphql.path:${dgs.graphql.path:/graphql}}}"
 )
 
@@ -38,32 +35,6 @@ func (d *description) graphQLRoutes() {
 			}
 			parent := cmp.Or(u.text("typeName", "parentType"), class.text("typeName"), sourceType(u))
 			d.enter(KindGraphQL, parent+"."+cmp.Or(u.text("field", "value"), m.Name()), t, m)
-		}
-	}
-}
-
-// dataLoaders links the code that asks for one of DGS's data loaders to the method that loads its batches.
-func (d *description) dataLoaders() {
-	loaders := keep(d.usesOf(dgsDataLoader), func(u use) bool { return !u.method.Valid() })
-	if len(loaders) == 0 {
-		return
-	}
-	tracer := d.Tracer()
-	for m, site := range d.Callsites("getDataLoader") {
-		if !hasAnyPrefix(site.Ref.Owner(), dgs, "graphql.", "org.dataloader.") {
-			continue
-		}
-		for _, u := range loaders {
-			means := func(v graph.Value) bool {
-				named := v.Kind == graph.ValueString && !strings.Contains(v.Text, graph.Hole)
-				return v.Text == u.owner.Name() || v.Text == cmp.Or(u.text("name"), symbol.SimpleName(u.owner.Name())) || !named && v.Kind != graph.ValueClass
-			}
-			if !onOneClasspath(d.Snapshot, m.Type.Root(), u.owner.Root()) || !slices.ContainsFunc(orElse(tracer.At(m, site).Argument(0), graph.Value{}), means) {
-				continue
-			}
-			for _, load := range named(members(u.owner), "load") {
-				d.model.AddLink(graph.Link{From: m.Node(), To: load.Node(), Kind: graph.Callback, Place: graph.Place{Line: site.Line}})
-			}
 		}
 	}
 }

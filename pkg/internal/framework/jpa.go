@@ -321,31 +321,6 @@ func (m *mapping) readLazyLoads() {
 	}
 }
 
-// readArguments links a handler to the entities that Spring Data loads by the ids in its request.
-func (m *mapping) readArguments() {
-	stored := map[*entity]bool{}
-	for _, entities := range m.stored {
-		for _, e := range entities {
-			stored[e] = true
-		}
-	}
-	for _, h := range m.springHandlers(m.model) {
-		var loaded []*entity
-		for _, t := range ownAmong(h.method.Type, m.convertedFor(h)) {
-			if e := m.byClass[t]; stored[e] {
-				loaded = append(loaded, e)
-			}
-		}
-		if len(loaded) > 0 {
-			m.operate(origin{h.method.Node(), graph.Place{Method: h.method}}, func(o *operation) {
-				for _, e := range loaded {
-					o.load(e)
-				}
-			})
-		}
-	}
-}
-
 // readResponses links a route that returns entities to the lazy associations that writing
 // them as JSON loads. Spring Boot keeps the session open for that, unless it is told not to.
 func (m *mapping) readResponses() {

@@ -20,7 +20,6 @@ var supported = []support{
 	{describe: (*description).springRoutes},
 	{describe: (*description).functionalRoutes},
 	{describe: (*description).graphQLRoutes},
-	{describe: (*description).dataLoaders},
 	{describe: (*description).jaxrsRoutes},
 	{describe: (*description).servlets, resources: xmlFiles},
 	{describe: (*description).annotatedCallbacks},
@@ -43,6 +42,7 @@ var supported = []support{
 	{describe: (*description).validation},
 	{describe: (*description).filters},
 	{describe: (*description).arguments},
+	{describe: (*description).dataLoaders},
 }
 
 // Watch returns the calls and resources that an index must record for [Known].
