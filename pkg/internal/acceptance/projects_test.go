@@ -11,6 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"jatlas/pkg/internal/fixture"
+	"jatlas/pkg/internal/notice"
 )
 
 // By default, one of the projects that share a prefix runs.
@@ -60,6 +61,14 @@ func (p *project) follow(step string) {
 		listed := slices.ContainsFunc(found.Calls, func(c call) bool { return strings.HasPrefix(c.Caller, caller+"(") })
 		if holds := listed && found.Complete || verb == "flagged" && !found.Complete; !holds {
 			p.t.Errorf("%s: the callers are %v, complete is %t, and the notes are %v", step, found.Calls, found.Complete, found.Notes)
+		}
+	case "stale":
+		if found := p.ask("callers", rest); found.Complete || !slices.ContainsFunc(found.Notes, func(n notice.Note) bool { return n.Code == "stale-bytecode" }) {
+			p.t.Errorf("%s: complete is %t, and the notes are %v", step, found.Complete, found.Notes)
+		}
+	case "uncalled":
+		if found := p.ask("callers", rest); len(found.Calls) > 0 || !found.Complete {
+			p.t.Errorf("%s: the callers are %v, and the notes are %v", step, found.Calls, found.Notes)
 		}
 	case "edit":
 		file, change, _ := strings.Cut(rest, ": ")

@@ -10,12 +10,16 @@ import java.io.Writer;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Enumeration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentSkipListSet;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.JavaCompiler;
@@ -29,7 +33,8 @@ import javax.tools.ToolProvider;
  *
  * <p>A request is a count and that many options, then a count and that many files. The reply is,
  * for each error, "error", file, code, line, column and message; and then "end", why javac
- * crashed or nothing, and the base names of the resources that processors opened, between slashes.
+ * crashed or nothing, and the base names of the resources that processors asked their Filer for
+ * and of those that they asked their class loader for, each list between slashes.
  */
 public final class JavacWorker {
   private final JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
@@ -51,10 +56,11 @@ public final class JavacWorker {
     DiagnosticCollector<JavaFileObject> found = new DiagnosticCollector<>();
     String failure = "";
     Set<String> asked = new TreeSet<>();
+    Set<String> loaded = new ConcurrentSkipListSet<>();
     try (StandardJavaFileManager manager = compiler.getStandardFileManager(found, Locale.ROOT, StandardCharsets.UTF_8)) {
       options.removeIf(option -> option.startsWith("-")
           && compiler.isSupportedOption(option) < 0 && manager.isSupportedOption(option) < 0);
-      StandardJavaFileManager used = options.contains("-proc:only") ? watched(manager, asked) : manager;
+      StandardJavaFileManager used = options.contains("-proc:only") ? watched(manager, asked, loaded) : manager;
       if (!compiler.getTask(null, used, found, options, null, manager.getJavaFileObjectsFromStrings(files)).call()
           && found.getDiagnostics().stream().noneMatch(d -> d.getKind() == Diagnostic.Kind.ERROR)) {
         failure = "javac crashed";
@@ -70,25 +76,45 @@ public final class JavacWorker {
             d.getMessage(Locale.ROOT));
       }
     }
-    write("end", failure, String.join("/", asked));
+    write("end", failure, String.join("/", asked), String.join("/", loaded));
     out.flush();
   }
 
-  /** Returns a manager that notes the base name of each resource that it is asked for. */
-  private static StandardJavaFileManager watched(StandardJavaFileManager manager, Set<String> asked) {
+  /** Returns a manager that notes the base name of each resource that it or its class loader is asked for. */
+  private static StandardJavaFileManager watched(StandardJavaFileManager manager, Set<String> asked, Set<String> loaded) {
     InvocationHandler handler = (proxy, method, args) -> {
       if (method.getName().startsWith("getFileFor")) {
-        String name = String.valueOf(args[2]);
-        asked.add(name.substring(name.lastIndexOf('/') + 1));
+        asked.add(baseName(String.valueOf(args[2])));
       }
       try {
-        return method.invoke(manager, args);
+        Object result = method.invoke(manager, args);
+        return result instanceof URLClassLoader ? watched((URLClassLoader) result, loaded) : result;
       } catch (InvocationTargetException e) {
         throw e.getCause();
       }
     };
     return (StandardJavaFileManager) Proxy.newProxyInstance(
         JavacWorker.class.getClassLoader(), new Class<?>[] {StandardJavaFileManager.class}, handler);
+  }
+
+  private static URLClassLoader watched(URLClassLoader unused, Set<String> loaded) {
+    return new URLClassLoader(unused.getURLs(), unused.getParent()) {
+      @Override
+      public URL findResource(String name) {
+        loaded.add(baseName(name));
+        return super.findResource(name);
+      }
+
+      @Override
+      public Enumeration<URL> findResources(String name) throws IOException {
+        loaded.add(baseName(name));
+        return super.findResources(name);
+      }
+    };
+  }
+
+  private static String baseName(String name) {
+    return name.substring(name.lastIndexOf('/') + 1);
   }
 
   /** Counts a tab as one column, which javac does not. */

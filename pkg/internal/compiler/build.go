@@ -121,6 +121,11 @@ func (p *plan) inputs(u *unit) checkout.Hash {
 			k.addHash(file.Path, file.Hash)
 		}
 	}
+	if b := u.compilation.Bytecode; b != nil {
+		for _, file := range b.Sources {
+			k.addHash(file.Path, file.Hash)
+		}
+	}
 	return k.sum()
 }
 
@@ -146,10 +151,10 @@ func (c *Compiler) build(ctx context.Context, in Input, u *unit, again bool) err
 	k := newKey()
 	k.add(u.declarations(false), u.declarations(true), u.Processing.Classes)
 	u.Declared, changed = k.sum(), append(changed, generated...)
-	// Eclipse does not know which sources it compiled against a class that a processor wrote.
+	// Eclipse does not know which sources it compiled against a class that another wrote.
+	others := u.writtenByOthers()
 	for name := range u.Placed {
-		_, kept := slices.BinarySearch(u.Processing.Classes, strings.TrimPrefix(name, classesFolder+"/"))
-		full = full || !kept
+		full = full || others[name] == ""
 	}
 	if full || untold {
 		changed = eclipseFolders
@@ -167,12 +172,16 @@ func (c *Compiler) build(ctx context.Context, in Input, u *unit, again bool) err
 	}
 	u.Settings = u.settings
 
-	placed, err := u.placeClasses()
+	placed, err := u.placeClasses(others)
 	if err != nil {
 		return err
 	}
 	replaced, failure, err := c.judge(ctx, u, crash)
-	if replaced = append(replaced, placed...); err == nil && len(replaced) > 0 {
+	if err != nil {
+		return err
+	}
+	restored, err := u.placeClasses(others) // where javac has replaced a class that a step rewrote
+	if replaced = slices.Concat(replaced, placed, restored); err == nil && len(replaced) > 0 {
 		err = c.withServer(ctx, in, []*unit{u}, func(server *jdtls.Server) error { return u.refresh(ctx, server, replaced...) })
 	}
 	if err != nil {

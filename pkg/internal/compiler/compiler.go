@@ -62,19 +62,22 @@ type Compiler struct {
 	// turn holds a token while a request uses the units or a JVM. It guards the
 	// fields below.
 	turn    chan struct{}
-	records map[string]*record // by the name of the unit
-	plan    *plan              // nil until a model has been compiled
-	session *session           // nil unless a server was asked to open the units
+	records map[string]*record    // by the name of the unit
+	plan    *plan                 // nil until a model has been compiled
+	session *session              // nil unless a server was asked to open the units
+	staged  map[string]stagedFile // by path: see stageOptions
 }
 
 // New returns the compiler of the project at the absolute path root. It writes
 // and starts nothing. The JVMs write to log, which may be nil.
 func New(root string, home config.Home, log io.Writer) *Compiler {
 	dir := filepath.Join(config.RealPath(home.Project(root).Dir), "compiler")
+	// As in the mirror, what lies beside the project keeps its place.
+	working := filepath.Join(dir, "javac", "named", root[len(filepath.VolumeName(root)):])
 	log = cmp.Or(log, io.Discard)
 	return &Compiler{
 		root: root, home: home, dir: dir, log: log, turn: make(chan struct{}, 1),
-		javac: javacPool{dir: filepath.Join(dir, "javac"), writable: dir, log: log},
+		javac: javacPool{dir: filepath.Join(dir, "javac"), working: working, writable: dir, log: log}, staged: map[string]stagedFile{},
 	}
 }
 

@@ -190,6 +190,29 @@ func TestProcessors(t *testing.T) {
 	s.run(s.compile(), "a.Main", "hi there! [name] Ada")
 }
 
+func TestProcessorsThatReadFilesThemselves(t *testing.T) {
+	root, library := unpack(t, "options"), t.TempDir()
+	fixture.Check(t, os.CopyFS(library, os.DirFS(filepath.Join(root, "library"))))
+	fixture.Run(t, library, filepath.Join(fixture.JDK(t, "17"), "bin", "javac"), "-J-XX:TieredStopAtLevel=1", "-proc:none", "Direct.java")
+	inMirror := filepath.Join(t.TempDir(), "schemas")
+	s := newSample(t, root, &project.Compilation{
+		ID: "app", Release: 17, Classpath: []project.Entry{{Path: library}}, Flags: []string{"-Afile=conf/word.txt", "-Afolders=none," + inMirror},
+		OptionPaths: []project.OptionPath{{Word: "conf/word.txt", File: "conf/word.txt"}, {Word: "none", File: "none"}, {Word: inMirror, File: "schemas"}},
+	})
+	s.run(s.compile(), "a.Main", "one [a] up")
+	s.replace("conf/word.txt", "one", "two")
+	s.run(s.compile(), "a.Main", "two [a] up")
+	fixture.Check(t, os.Rename(filepath.Join(root, "schemas/a"), filepath.Join(root, "schemas/b")))
+	s.run(s.compile(), "a.Main", "two [b] up")
+	s.replace("app-resources/conf/loaded.txt", "up", "down")
+	s.run(s.compile(), "a.Main", "two [b] down")
+
+	fixture.Write(t, root, "app-resources/other.txt", "unread")
+	fixture.Write(t, root, "conf/other.txt", "unread")
+	s.compile()
+	s.wantBuilt()
+}
+
 func TestDeclarationsHash(t *testing.T) {
 	for _, c := range []struct {
 		source string

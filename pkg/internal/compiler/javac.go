@@ -30,6 +30,7 @@ var workerSource []byte
 // one would take longer to start than to do most jobs.
 type javacPool struct {
 	dir      string
+	working  string // the JVMs' working folder
 	writable string
 	log      io.Writer
 
@@ -47,8 +48,9 @@ type javacWorker struct {
 // A javacRun is how one run of javac ended.
 type javacRun struct {
 	errors []javacError
-	// asked has the base names of the resources that processors opened.
-	asked []string
+	// asked and loaded have the base names of the resources that processors asked their
+	// Filer and their class loader for.
+	asked, loaded []string
 	// failure says why javac did not end in good order, or is "".
 	failure string
 	// died says that its JVM ended, which another try may not repeat.
@@ -121,8 +123,8 @@ func (w *javacWorker) compile(args, files []string) (run javacRun, err error) {
 		e.Diagnostic = project.Diagnostic{Line: max(line, 1), Column: max(column, 1), Severity: project.Error, Message: strings.Join(strings.Fields(next()), " ")}
 		run.errors = append(run.errors, e)
 	}
-	run.failure = next()
-	run.asked = strings.FieldsFunc(next(), func(r rune) bool { return r == '/' })
+	names := func() []string { return strings.FieldsFunc(next(), func(r rune) bool { return r == '/' }) }
+	run.failure, run.asked, run.loaded = next(), names(), names()
 	return run, err
 }
 
@@ -141,7 +143,7 @@ func (p *javacPool) worker(ctx context.Context, jdk jdtls.JDK) (*javacWorker, er
 		return nil, err
 	}
 	temp := filepath.Join(p.dir, "tmp")
-	if err := os.MkdirAll(temp, 0o700); err != nil {
+	if err := errors.Join(os.MkdirAll(temp, 0o700), os.MkdirAll(p.working, 0o700)); err != nil {
 		return nil, err
 	}
 	args := []string{
@@ -155,7 +157,7 @@ func (p *javacPool) worker(ctx context.Context, jdk jdtls.JDK) (*javacWorker, er
 		}
 	}
 	cmd := p.command(jdk, "java", append(args, "JavacWorker")...)
-	w = &javacWorker{}
+	cmd.Dir, w = p.working, &javacWorker{}
 	if w.requests, err = cmd.StdinPipe(); err != nil {
 		return nil, err
 	}

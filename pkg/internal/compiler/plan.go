@@ -223,6 +223,9 @@ func (p *plan) keySettings() {
 	for _, u := range p.units {
 		k, c := newKey(), u.compilation
 		k.add(u.jdk, c.Release, c.Encoding, c.Flags, processorDir(u.module, c), slices.Sorted(maps.Keys(c.Patches)), c.ProcessorPath == nil)
+		for _, owner := range append([]*unit{u}, u.upstream...) {
+			addBytecode(k, owner.compilation)
+		}
 		for _, root := range c.Roots {
 			k.add(root.Dir, root.Resources)
 			if root.Resources {

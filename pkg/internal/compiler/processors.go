@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"jatlas/internal/owned"
 	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/project"
 	"jatlas/pkg/internal/project/checkout"
@@ -23,9 +22,10 @@ type processing struct {
 	Own, Seen checkout.Hash
 	// Classes are the class files that they wrote, relative to processedFolder and sorted.
 	Classes []string
-	// Asked has the base names of the resources that they opened, and Read covers those.
-	Asked []string
-	Read  checkout.Hash
+	// Asked and Loaded have the base names of the resources that they asked their Filer and
+	// their class loader for. Read covers those, and the files that their options name.
+	Asked, Loaded []string
+	Read          checkout.Hash
 	// Unparsed holds the hashes of the sources whose errors kept the processors from running.
 	Unparsed map[string]checkout.Hash
 	// Errors are those that the processors found in sources.
@@ -142,7 +142,15 @@ func (c *Compiler) process(ctx context.Context, u *unit) (changed []string, err 
 	if err := cmp.Or(emptyFolder(written), emptyFolder(u.abs(processedFolder)), u.copyResources()); err != nil {
 		return nil, err
 	}
-	args := append(c.plan.javacArgs(u, false), "-proc:only", "-s", written, "-d", u.abs(processedFolder), "-processorpath", c.plan.joinPath(u.processorPath()))
+	args, err := c.stageOptions(u, c.plan.javacArgs(u, false))
+	if err != nil {
+		return nil, err
+	}
+	processors := u.processorPath()
+	if len(u.compilation.ProcessorPath) == 0 { // The class path starts with the unit's own resources.
+		processors = append([]project.Entry{{Path: u.abs(processedFolder)}}, processors...)
+	}
+	args = append(args, "-proc:only", "-s", written, "-d", u.abs(processedFolder), "-processorpath", c.plan.joinPath(processors))
 	if u.flags.processors != nil {
 		args = append(args, "-processor", strings.Join(u.flags.processors, ","))
 	}
@@ -165,7 +173,7 @@ func (c *Compiler) process(ctx context.Context, u *unit) (changed []string, err 
 	next.Classes = slices.DeleteFunc(filesBelow(u.abs(processedFolder)), func(file string) bool { return !archive.IsClass(file) })
 	slices.Sort(next.Classes)
 	next.Idle = len(files)+len(next.Classes) == 0 && len(run.errors) == 0 && next.Failure == ""
-	next.Asked = run.asked
+	next.Asked, next.Loaded = run.asked, run.loaded
 	next.Read = c.plan.resourcesRead(u, next)
 	// While the processors cannot run, what they last wrote is the best that there is.
 	if len(files) > 0 || len(next.Unparsed) == 0 && run.failure == "" {
@@ -200,33 +208,6 @@ func (u *unit) takeGenerated(dir string, files []string) (changed []string, err 
 	}
 	removed, err := u.removeSources(func(name string) bool { return isGenerated(name) && !wanted[name] })
 	return append(changed, removed...), err
-}
-
-// placeClasses puts the class files that processors wrote among the unit's own, from which
-// a full build of Eclipse's removes them. It returns those that it wrote or removed.
-func (u *unit) placeClasses() (changed []string, err error) {
-	placed := map[string]int64{}
-	for _, file := range u.Processing.Classes {
-		from, name := u.abs(path.Join(processedFolder, file)), path.Join(classesFolder, file)
-		if placed[name] = checkout.StampOf(from).Mtime; checkout.StampOf(u.abs(name)).Mtime == placed[name] {
-			continue
-		}
-		if err := cmp.Or(os.RemoveAll(u.abs(name)), owned.Copy(from, u.abs(name))); err != nil {
-			return nil, err
-		}
-		changed = append(changed, name)
-	}
-	// One that is not intact has become a source's.
-	for _, name := range u.intactClasses(u.Placed) {
-		if _, kept := placed[name]; !kept {
-			if err := os.RemoveAll(u.abs(name)); err != nil {
-				return nil, err
-			}
-			changed = append(changed, name)
-		}
-	}
-	u.Placed = placed
-	return changed, nil
 }
 
 // copyResources puts resources where Maven has them when processors run. It leaves

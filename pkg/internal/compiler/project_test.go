@@ -75,6 +75,10 @@ func (s *sample) input() Input {
 			{Dir: c.ID, Path: tree.Abs(c.ID), Files: sources},
 			{Dir: c.ID + "-resources", Path: tree.Abs(c.ID + "-resources"), Resources: true, Contents: tree.Under(c.ID + "-resources")},
 		}
+		c.OptionPaths = slices.Clone(c.OptionPaths)
+		for i, named := range c.OptionPaths {
+			c.OptionPaths[i].Contents = slices.DeleteFunc(slices.Clone(tree.Files()), func(f checkout.File) bool { return !checkout.Holds(named.File, f.Path) })
+		}
 		model.Modules = append(model.Modules, &project.Module{Name: c.ID, Dir: c.ID, Compilations: []*project.Compilation{&c}})
 	}
 	model.Structure, model.Generation = structure.sum(), fmt.Sprint(structure.sum(), tree.Fingerprint())

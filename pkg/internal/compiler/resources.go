@@ -10,16 +10,17 @@ import (
 	"jatlas/pkg/internal/project/checkout"
 )
 
-// resourcesRead covers the resources that the unit's processors may have read in a
-// run. Those are the files of the names that they asked for, found or not. One that
-// generates code may also have gone from such a file's path to any other.
+// resourcesRead covers the files that the unit's processors may have read in a run. Those
+// are what their options name, and the resources of the names that they asked for, found
+// or not. One that generates code may also have gone from the path that its Filer gave to any other.
 func (p *plan) resourcesRead(u *unit, run processing) checkout.Hash {
-	if len(run.Asked) == 0 {
-		return checkout.Hash{}
-	}
 	k := newKey()
-	for _, owner := range append([]*unit{u}, u.upstream...) {
-		p.addResources(k, owner, func(file string) bool { return !run.Idle || slices.Contains(run.Asked, path.Base(file)) })
+	p.addOptionFiles(k, u)
+	if names := slices.Concat(run.Asked, run.Loaded); len(names) > 0 {
+		all := len(run.Asked) > 0 && !run.Idle
+		for _, owner := range append([]*unit{u}, u.upstream...) {
+			p.addResources(k, owner, func(file string) bool { return all || slices.Contains(names, path.Base(file)) })
+		}
 	}
 	return k.sum()
 }

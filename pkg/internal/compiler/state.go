@@ -20,7 +20,7 @@ import (
 )
 
 // format changes whenever stored state must not be read by this code.
-const format = 3
+const format = 4
 
 // A record says what a unit's folder holds. It is stored only while that is so: a
 // unit with no stored record is made anew. Its maps are keyed by the path of a
@@ -36,7 +36,7 @@ type record struct {
 
 	Sources    map[string]source
 	Processing processing
-	// Placed holds the time of each class file that a processor wrote, by its name in the unit.
+	// Placed holds the time of each class file that a processor or a step of the build wrote, by its name in the unit.
 	Placed map[string]int64
 	// Processor says that the unit offers an annotation processor.
 	Processor bool

@@ -53,6 +53,7 @@ func (m *Importer) assemble(v *inventory) *project.Model {
 				return !checkout.HasSegment(file, "resources", "buildSrc") && !strings.Contains(file, "src/it/")
 			})
 		}
+		r.Gaps = slices.Concat(r.Gaps, v.bytecodeGaps(&r))
 		add(&r, b.stored.Salvaged)
 		structure.add(b.buildID, b.stored.Ended.UnixNano())
 	}
@@ -90,6 +91,12 @@ func (m *Importer) assemble(v *inventory) *project.Model {
 		for _, root := range c.Roots {
 			sources.addFiles(root.Files...)
 			sources.addFiles(root.Contents...)
+		}
+		for i, named := range c.OptionPaths {
+			if named.File != "" {
+				c.OptionPaths[i].Contents = at(v.files, named.File)
+				sources.addFiles(c.OptionPaths[i].Contents...)
+			}
 		}
 	}
 	model.Gaps = append(model.Gaps, v.gaps(model)...)

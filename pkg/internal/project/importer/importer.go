@@ -27,7 +27,7 @@ type Input struct {
 	Settings config.Import
 	// Offline forbids every download.
 	Offline bool
-	// Retry runs again the builds that left a gap, though nothing has changed.
+	// Retry runs again the builds that left a gap or stale bytecode, though nothing has changed.
 	Retry    bool
 	Progress notice.Reporter
 }

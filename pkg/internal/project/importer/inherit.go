@@ -83,6 +83,9 @@ func (r relocation) recording(b *stored) bool {
 			return false
 		}
 		for _, c := range module.Compilations {
+			if c.Bytecode != nil {
+				r.path(&c.Bytecode.Path)
+			}
 			if r.path(&c.Output); slices.ContainsFunc(c.Flags, func(flag string) bool { return strings.Contains(flag, r.was.Root()) }) {
 				return false
 			}

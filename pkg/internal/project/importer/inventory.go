@@ -57,7 +57,7 @@ type build struct {
 // due returns the builds that must run before the model holds.
 func (v *inventory) due(in Input) (due []*build) {
 	for _, b := range v.builds {
-		if b.outdated || b.stored.retryDue(in) {
+		if b.outdated || b.stored.retryDue(in) || in.Retry && v.bytecodeGaps(&b.stored.Recording) != nil {
 			due = append(due, b)
 		}
 	}
@@ -154,6 +154,13 @@ func (v *inventory) survey(tools map[project.Kind]project.Tool) {
 		for _, module := range r.Modules {
 			if module.OutputDir != "" && !checkout.Holds(module.OutputDir, module.Dir) {
 				v.outputs[module.OutputDir] = true
+			}
+			for _, c := range module.Compilations {
+				for _, named := range c.OptionPaths {
+					if !checkout.Holds(named.File, module.Dir) { // or all that git ignores there would be read
+						v.wanted = append(v.wanted, named.File)
+					}
+				}
 			}
 		}
 		for root := range rootsOf(r) {

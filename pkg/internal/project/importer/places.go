@@ -60,6 +60,11 @@ func productPaths(r *project.Recording, m *mirror.Mirror) []string {
 	}
 	for _, c := range (&project.Model{Modules: r.Modules}).Compilations() {
 		paths = append(paths, filepath.ToSlash(c.Output))
+		if c.Bytecode != nil {
+			for _, class := range c.Bytecode.Classes {
+				paths = append(paths, filepath.ToSlash(c.Bytecode.Path)+"/"+class.Path)
+			}
+		}
 	}
 	return slices.DeleteFunc(paths, func(path string) bool {
 		_, mirrored := m.Rel(filepath.FromSlash(path))

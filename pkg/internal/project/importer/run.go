@@ -107,6 +107,14 @@ func (m *Importer) settle(ctx context.Context, v *inventory, r *project.Recordin
 		outputs[module.OutputDir] = module.OutputDir != "" && !checkout.Holds(module.OutputDir, module.Dir)
 	}
 	for _, c := range (&project.Model{Modules: r.Modules}).Compilations() {
+		if c.Bytecode != nil {
+			v.settleBytecode(c)
+		}
+		for i, named := range c.OptionPaths {
+			if filepath.IsAbs(named.Word) && (outputs.Holds(named.File) || v.outputs.Holds(named.File)) {
+				c.OptionPaths[i].File = ""
+			}
+		}
 		var roots []project.Root
 		for _, root := range c.Roots {
 			if _, mirrored := m.mirror.Rel(root.Path); !mirrored { // named by an absolute path, and read in place

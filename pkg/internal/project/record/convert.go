@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"io/fs"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -156,13 +157,54 @@ func (c *converter) compilation(e *Compilation) *project.Compilation {
 	if result.Language != project.Java {
 		result.Output = cmp.Or(e.Classes, e.Output)
 	}
-	result.Roots = c.sourceRoots(e, args.generated)
+	if e.Bytecode != nil {
+		result.Bytecode = c.bytecode(e.Bytecode, filepath.Clean(e.Output))
+	}
+	result.OptionPaths, result.Roots = c.optionPaths(args.flags), c.sourceRoots(e, args.generated)
 	for _, resource := range e.Resources {
 		result.Roots = append(result.Roots, project.Root{
 			Dir: c.original(resource.Dir), Path: filepath.Clean(resource.Dir), Resources: true, Target: resource.Target,
 		})
 	}
 	return result
+}
+
+// bytecode returns nil if the steps wrote only descriptors and other releases' classes.
+func (c *converter) bytecode(e *Bytecode, output string) *project.Bytecode {
+	b := &project.Bytecode{Steps: e.Steps, Path: output}
+	for _, class := range e.Classes {
+		name := filepath.ToSlash(strings.TrimPrefix(class, output+string(filepath.Separator)))
+		if !strings.HasPrefix(name, "META-INF/") && name != "module-info.class" {
+			b.Classes = append(b.Classes, project.WrittenClass{File: checkout.File{Path: name}})
+		}
+	}
+	if b.Classes == nil {
+		return nil
+	}
+	for _, place := range e.Reads {
+		b.Reads = append(b.Reads, c.original(place))
+	}
+	c.recording.Declarations = append(c.recording.Declarations, b.Reads...)
+	return b
+}
+
+// optionPaths returns the places that the options of processors may name. A relative one
+// is taken to start at the project. Of the rest of the machine, only a file counts,
+// since many a word that starts with a slash is a part of a URL.
+func (c *converter) optionPaths(flags []string) (paths []project.OptionPath) {
+	add := func(word string) string {
+		file := c.original(filepath.Clean(word))
+		_, mirrored := c.mirror.Rel(filepath.Clean(word))
+		inReach := mirrored && path.Base(file) != ".." || filepath.IsLocal(word)
+		if inReach || filepath.IsAbs(word) && checkout.StampOf(word).Regular {
+			paths = append(paths, project.OptionPath{Word: word, File: file})
+		}
+		return word
+	}
+	for _, flag := range flags {
+		project.MapOptionWords(flag, add)
+	}
+	return paths
 }
 
 // sourceRoots compares the folders with the files that the compiler got, which

@@ -72,6 +72,16 @@ type Compilation struct {
 	Resources []Resource `json:"resources"`
 	// Runtime is the classpath on which its code runs.
 	Runtime []string `json:"runtime"`
+	// Bytecode is nil unless other steps wrote classes to Output.
+	Bytecode *Bytecode `json:"bytecode"`
+}
+
+// Bytecode lists the class files that some steps wrote or rewrote, and the files and
+// folders that they read. Those count among the Declarations.
+type Bytecode struct {
+	Steps   []string `json:"steps"`
+	Classes []string `json:"classes"`
+	Reads   []string `json:"reads"`
 }
 
 // A Resource is a folder whose files are copied to Target on the classpath.

@@ -92,6 +92,11 @@ func describe(model *project.Model) (facts []string) {
 		say("%s classes %v", name, classes)
 		say("%s resources %v", name, resources)
 		say("%s flags %v", name, c.Flags)
+		for _, named := range c.OptionPaths {
+			for _, file := range named.Contents {
+				say("%s option-file %s", name, file.Path)
+			}
+		}
 		for kind, path := range map[string][]project.Entry{"classpath": c.Classpath, "modules": c.ModulePath, "processors": c.ProcessorPath, "runtime": c.RuntimePath} {
 			var entries []string
 			for _, entry := range path {

@@ -78,6 +78,7 @@ final class JavaCompiler {
         module.add(compilation, isFirst ? usual : id, id + "-" + step.goal);
         recorded = compilation;
         Processors.provide(compilation);
+        Watch.followOptions(module, compilation.args);
         if (module.packaged && (!compilation.test || Plan.makesTestJar(module))) {
             compilation.compile();
         }

@@ -38,6 +38,8 @@ final class Module {
     boolean sawTest;
     boolean finished;
 
+    private final Bytecode mainBytecode = new Bytecode();
+    private final Bytecode testBytecode = new Bytecode();
     private final List<Gap> gaps = new ArrayList<>();
 
     /** A gap affects the compilations from a position on, or only those of tests among them. */
@@ -56,6 +58,10 @@ final class Module {
 
     Path output(boolean test) {
         return Mirror.path(project, test ? project.getBuild().getTestOutputDirectory() : project.getBuild().getOutputDirectory());
+    }
+
+    Bytecode bytecode(boolean test) {
+        return test ? testBytecode : mainBytecode;
     }
 
     /** Returns a place for a file of our own. */
@@ -175,6 +181,7 @@ final class Module {
             Map<String, Object> event = compilation.event();
             if (compilation.name.equals(compilation.test ? "test" : "main")) {
                 event.put("resources", resourceEvents(compilation.test));
+                event.put("bytecode", bytecode(compilation.test).event());
             }
             Events.emit("compilation", event);
             dependencies.emitMissing(compilation);
@@ -191,7 +198,7 @@ final class Module {
             return;
         }
         boolean hasSources = !seen && !Mirror.files(declaredRoots(test), ".java").isEmpty();
-        if (hasSources || resourceDirs(test).stream().anyMatch(Files::isDirectory) || !test && !gaps.isEmpty()) {
+        if (hasSources || resourceDirs(test).stream().anyMatch(Files::isDirectory) || !test && !gaps.isEmpty() || !bytecode(test).classes.isEmpty()) {
             Plugin plugin = plugin("compiler");
             Compilation compilation = JavaCompiler.describe(this, new Configuration(this, plugin == null ? null : plugin.getConfiguration()), test);
             if (!hasSources) {
@@ -224,14 +231,19 @@ final class Module {
     }
 
     private static void emitInputs(String kind, Set<Path> places) {
+        if (!inCheckout(places).isEmpty()) {
+            Events.emit(kind, places);
+        }
+    }
+
+    /** Takes out the places that the build writes or that are not the mirror's, and returns the rest. */
+    static Set<Path> inCheckout(Set<Path> places) {
         for (Module module : Reactor.modules()) {
             if (!module.dir.startsWith(module.target)) {
                 places.removeIf(input -> input.startsWith(module.target));
             }
         }
         places.removeIf(input -> !Mirror.holds(input) || Reactor.writerOf(input) != null);
-        if (!places.isEmpty()) {
-            Events.emit(kind, places);
-        }
+        return places;
     }
 }

@@ -72,6 +72,8 @@ final class Step {
         if (name.equals("antrun") || name.equals("exec") && goal.equals("exec")) {
             readsClasses = configuration.texts().stream().anyMatch(text -> text.matches("(?is).*class_?path.*|-cp|-p|--module-path"));
         }
+        // The phase is meant for what works on the classes.
+        readsClasses |= "process-classes".equals(execution.getLifecyclePhase()) && !Plugins.readsNoClasses(name, goal);
         List<Path> path = seesPath ? module.dependencies.classpath(isTest()) : Collections.singletonList(module.output(false));
         Reactor.provide(path, readsClasses);
         Watch watch = new Watch(this, path, readsClasses);

@@ -1,5 +1,6 @@
 package jatlas.maven;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
@@ -153,16 +154,66 @@ final class Watch {
         Set<Path> resources = module.resourceDirs(false);
         resources.addAll(module.resourceDirs(true));
         boolean wroteSources = written.stream().anyMatch(Watch::isSource);
-        boolean wroteResources = written.stream().anyMatch(file -> isIn(file, resources));
+        boolean wroteResources = written.stream().anyMatch(file -> isIn(file, resources) && !isClass(file));
+        boolean wroteClasses = addBytecode(false) | addBytecode(true);
         if (wroteSources || wroteResources || !succeeded) {
             addInputs(wroteSources || !succeeded, !succeeded);
             return;
         }
+        if (wroteClasses) {
+            return;
+        }
         module.unread.add(this);
+        awaitClasses();
         // A generator with nothing to do may get something, and a property may decide a later step.
         boolean isGenerator = String.valueOf(step.execution.getLifecyclePhase()).matches("generate-(test-)?sources");
         if (isGenerator || !properties.equals(module.project.getProperties())) {
             named.stream().filter(path -> !touchesJava(path) && !written.contains(path)).forEach(module.inputs::add);
+        }
+    }
+
+    /** Notes the classes that the step wrote to an output, with what it read, and reports whether there are any. */
+    private boolean addBytecode(boolean test) throws IOException {
+        List<Path> classes = written.stream().filter(file -> isClass(file) && file.startsWith(module.output(test))).collect(Collectors.toList());
+        // A step that reads no class can only have copied them, from a library or another module.
+        if (classes.isEmpty() || Plugins.readsNoClasses(step.name, step.goal)) {
+            return false;
+        }
+        Bytecode bytecode = module.bytecode(test);
+        bytecode.steps.add(step.execution.getArtifactId() + ":" + step.goal);
+        bytecode.classes.addAll(classes);
+        module.declarations.addAll(module.sourceRoots(test));
+        Set<Path> others = new LinkedHashSet<>(module.inputs);
+        module.inputs.clear();
+        addInputs(false, false);
+        bytecode.reads.addAll(module.inputs);
+        module.inputs.clear();
+        module.inputs.addAll(others);
+        return true;
+    }
+
+    private static boolean isClass(Path file) {
+        return file.toString().endsWith(".class");
+    }
+
+    /** A step that was given no classes, for an error in their code, may write some once that is mended. */
+    private void awaitClasses() {
+        for (Compilation compilation : module.compilations) {
+            if (readsClasses && compilation.error != null) {
+                module.declarations.addAll(compilation.roots);
+                compilation.sources.stream().filter(source -> compilation.error.startsWith(source.toString())).forEach(module.inputs::add);
+            }
+        }
+    }
+
+    /** Makes inputs of all that the steps read which wrote to a place in one of the options. */
+    static void followOptions(Module module, List<String> args) throws IOException {
+        for (Watch earlier : new ArrayList<>(module.unread)) {
+            boolean named = args.stream().filter(arg -> arg.startsWith("-A")).flatMap(arg -> Arrays.stream(arg.split("[=,;" + File.pathSeparator + "]")))
+                    .anyMatch(word -> word.startsWith(module.target + File.separator) && earlier.written.stream().anyMatch(file -> file.startsWith(word)));
+            if (named && module.unread.remove(earlier)) {
+                earlier.addInputs(true, false);
+            }
         }
     }
 
