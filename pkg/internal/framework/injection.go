@@ -298,7 +298,7 @@ func (d *description) wiring() {
 			return a.Type == bean || isInjector(a)
 		}))
 	}
-	d.model.DeferLinks(mayBeEnd, func() (links []graph.Link) {
+	d.model.DeferLinksToNames(mayBeEnd, func() (links []graph.Link) {
 		seen := map[graph.Link]bool{}
 		for _, in := range app.injections() {
 			for _, from := range in.holders() {

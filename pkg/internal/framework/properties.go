@@ -58,7 +58,11 @@ func (d *description) properties() {
 		}
 		return own(t) && (bound || len(bearers) > 0 || slices.ContainsFunc(environmentCalls, t.MayName))
 	}
-	d.model.DeferLinks(mayBeEnd, func() []graph.Link { return app.properties().links })
+	deferLinks := d.model.DeferLinksToNames
+	if bound { // a key then leads to its setter
+		deferLinks = d.model.DeferLinks
+	}
+	deferLinks(mayBeEnd, func() []graph.Link { return app.properties().links })
 }
 
 func findPropertyUses(p *project, s *settings) *propertyUses {

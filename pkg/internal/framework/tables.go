@@ -33,7 +33,7 @@ func (d *description) tables() {
 	d.app.database = found
 	inCode := sync.OnceValue(func() bool { return newProject(s).usesTablesInCode() })
 	d.model.DeferNames(func() map[string]graph.Place { return found().places }, TablePrefix, ColumnPrefix)
-	d.model.DeferLinks(func(n graph.Node) bool {
+	d.model.DeferLinksToNames(func(n graph.Node) bool {
 		if t := n.Type(); t.Valid() {
 			return own(t) && inCode()
 		}

@@ -3,7 +3,6 @@ package graph
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"jatlas/pkg/internal/index/segment"
 )
@@ -124,38 +123,40 @@ func functionalName(t Type) string {
 // lambdasOf returns the sites in scope that make an object of the interface t.
 func (w *Walker) lambdasOf(t Type) []siteIn {
 	return remember(w.implemented, t, func() (sites []siteIn) {
-		name := functionalName(t)
-		if name == "" {
+		makers := slices.DeleteFunc(w.snapshot.Tagged(segment.TagLambda, t.name), func(maker Type) bool {
+			return !w.walks(maker.Origin()) || t.hasNamesake() && !maker.unit.root.canSee(t)
+		})
+		if len(makers) == 0 {
 			return nil
 		}
-		contested := t.hasNamesake()
-		for _, made := range w.lambdasSupplying(name)[t.name] {
-			if !contested || made.holder.Type.unit.root.canSee(t) {
-				sites = append(sites, made)
+		name := functionalName(t)
+		for _, maker := range makers {
+			for _, made := range w.lambdasMadeBy(maker) {
+				if made.Name == name && slices.Contains(made.Interfaces, t.name) {
+					sites = append(sites, made.siteIn)
+				}
 			}
 		}
 		return sites
 	})
 }
 
-// lambdasSupplying returns, by interface, the sites in scope that make an object whose
-// functional method has a name. Many interfaces share one, such as apply.
-func (w *Walker) lambdasSupplying(name string) map[string][]siteIn {
-	return remember(w.supplied, name, func() map[string][]siteIn {
-		sites := map[string][]siteIn{}
-		for _, u := range w.snapshot.unitsNaming(name, w.origins...) {
-			for code, site := range u.Lambdas(name) {
-				holder := u.method(code)
-				if holder.Type.hidden() {
-					continue
-				}
-				for _, implemented := range site.Functional().Interfaces {
-					// The name would keep the unit's members in memory.
-					sites[strings.Clone(implemented)] = append(sites[implemented], siteIn{holder, site})
+type madeLambda struct {
+	siteIn
+	segment.Functional
+}
+
+// lambdasMadeBy returns the lambdas and method references in a class's code.
+func (w *Walker) lambdasMadeBy(t Type) []madeLambda {
+	return remember(w.made, t, func() (all []madeLambda) {
+		for holder := range t.Methods() {
+			for site := range holder.Code().Sites() {
+				if site.Op == segment.OpLambda {
+					all = append(all, madeLambda{siteIn{holder, site}, site.Functional()})
 				}
 			}
 		}
-		return sites
+		return all
 	})
 }
 

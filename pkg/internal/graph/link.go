@@ -59,6 +59,7 @@ func (x linkIndex) at(n Node, direction Direction) []*Link {
 type deferredLinks struct {
 	mayBeEnd func(Node) bool
 	index    func() linkIndex
+	toNames  bool
 }
 
 // AddName records a node with only a name, such as "sql:shop.OrderMapper.insert",
@@ -77,7 +78,7 @@ func (m *Model) AddLink(link Link) { m.links.add(link) }
 // goroutine, and not before a walk meets a node that mayBeEnd accepts. That must be
 // quick, safe for concurrent use, and true of both ends of each link.
 func (m *Model) DeferLinks(mayBeEnd func(Node) bool, find func() []Link) {
-	m.deferredLinks = append(m.deferredLinks, deferredLinks{mayBeEnd, sync.OnceValue(func() linkIndex {
+	m.deferredLinks = append(m.deferredLinks, deferredLinks{mayBeEnd: mayBeEnd, index: sync.OnceValue(func() linkIndex {
 		index := newLinkIndex()
 		for _, link := range find() {
 			index.add(link)
@@ -86,11 +87,19 @@ func (m *Model) DeferLinks(mayBeEnd func(Node) bool, find func() []Link) {
 	})})
 }
 
+// DeferLinksToNames is DeferLinks for those that all lead to a node with only a name. The
+// callers of a method are found without them.
+func (m *Model) DeferLinksToNames(mayBeEnd func(Node) bool, find func() []Link) {
+	m.DeferLinks(mayBeEnd, find)
+	m.deferredLinks[len(m.deferredLinks)-1].toNames = true
+}
+
 // linksAt returns the links that lead from n in a direction, the deferred ones first.
 func (m *Model) linksAt(n Node, direction Direction) []*Link {
 	links := m.links.at(n, direction)
+	toMethod := direction == ToCallers && n.Method.Valid()
 	for _, d := range slices.Backward(m.deferredLinks) {
-		if d.mayBeEnd(n) {
+		if !(d.toNames && toMethod) && d.mayBeEnd(n) {
 			links = slices.Concat(d.index().at(n, direction), links)
 		}
 	}

@@ -23,6 +23,17 @@ const (
 type memoryGuard struct {
 	steps       int
 	limit, base uint64 // in bytes; the limit is 0 until the first check
+
+	check   func() error // step, while a walk is under way
+	stopped error        // why the work on a node was left undone, which spoils the walker
+}
+
+// interrupts reports whether long work on one node must end.
+func (g *memoryGuard) interrupts() bool {
+	if g.stopped == nil && g.check != nil {
+		g.stopped = g.check()
+	}
+	return g.stopped != nil
 }
 
 // step is called for each node, and returns why a walk must end.

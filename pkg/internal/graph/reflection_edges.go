@@ -3,6 +3,8 @@ package graph
 import (
 	"maps"
 	"slices"
+
+	"jatlas/pkg/internal/index/segment"
 )
 
 // This file turns what reflection finds into a site's edges. Many sites ask for the same,
@@ -249,7 +251,7 @@ func (f *findings) bundle(first, end int) *fan {
 // could not be followed. They may be synthetic.
 func (s *Snapshot) Reflective() (methods []Method) {
 	w := s.Walker(Options{})
-	for _, at := range s.openReflection("") {
+	for at := range sitesAiming("", s.bearing(segment.TagOpenReflection, "")) {
 		x := expansion{walker: w, from: at.holder.Node()}
 		x.reflect(at, 0)
 	}

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -17,9 +18,10 @@ type reflectorIndex struct {
 	tracer   *Tracer
 	indexing bool // this is that walker's index, and guessed classes are not listed
 
-	groups       map[string]*reflectorGroup // by aim
-	hasLifecycle bool                       // some sites have that aim
-	written      []Type                     // nil until needed
+	groups       map[block]*reflectorGroup
+	aimed        map[string][]Type // see Snapshot.aiming
+	hasLifecycle bool              // some sites have that aim
+	written      []Type            // nil until needed
 
 	near    map[Type][]Type
 	reached map[Type]*reflectorGroup
@@ -52,7 +54,7 @@ func (w *Walker) reflectors() *reflectorIndex {
 		own.reflection = &reflectorIndex{walker: own, tracer: tracer, indexing: true}
 		w.reflection = &reflectorIndex{
 			walker: own, tracer: tracer, hasLifecycle: len(w.snapshot.Tagged(segment.TagOpenReflection, segment.AimLifecycle)) > 0,
-			groups: map[string]*reflectorGroup{}, near: map[Type][]Type{}, reached: map[Type]*reflectorGroup{},
+			groups: map[block]*reflectorGroup{}, aimed: map[string][]Type{}, near: map[Type][]Type{}, reached: map[Type]*reflectorGroup{},
 		}
 	}
 	return w.reflection
@@ -69,11 +71,12 @@ func (w *Walker) reflectorsOf(n Node, m Method) (holders []Method) {
 		aims = append(aims, segment.AimLifecycle)
 	}
 	for _, aim := range aims {
-		group := remember(x.groups, aim, func() *reflectorGroup {
-			return x.shared(aim, func() []siteIn { return w.snapshot.openReflection(aim) })
-		})
-		holders = append(holders, group.holders[n]...)
-		holders = append(holders, group.guessers(w, n, m, lifecycle)...)
+		classes := x.aiming(aim)
+		for b := range w.blocksFor(n.Method.Type, aim, classes) {
+			group := remember(x.groups, b, func() *reflectorGroup { return x.shared(w, b, aim, classes[b.first:b.end]) })
+			holders = append(holders, group.holders[n]...)
+			holders = append(holders, group.guessers(w, n, m, lifecycle)...)
+		}
 	}
 	return append(holders, x.byArguments(w, n, m)...)
 }
@@ -143,20 +146,23 @@ func (w *Walker) isLifecycle(m Method) bool {
 	return !m.Is(segment.Static) && m.Type.Name() != objectName && len(w.callingBack(m)) > 0
 }
 
-// openReflection returns the project's reflective sites with an aim, or with "" any, in
-// the classes where one of them needs tracing.
-func (s *Snapshot) openReflection(aim string) (all []siteIn) {
-	for _, t := range s.Tagged(segment.TagOpenReflection, aim) {
-		if t.Origin() != Project {
-			break
-		}
-		for _, at := range reflectiveSites(t) {
-			if aim == "" || segment.Aim(at.site.Ref.Name(), at.site.Arguments()) == aim {
-				all = append(all, at)
+// aiming returns, in order, the project's classes in which a reflective site with an aim,
+// or with "" any, needs tracing.
+func (x *reflectorIndex) aiming(aim string) []Type {
+	return remember(x.aimed, aim, func() []Type { return x.walker.snapshot.bearing(segment.TagOpenReflection, aim) })
+}
+
+// sitesAiming yields the reflective sites of some classes that have an aim, or with "" any.
+func sitesAiming(aim string, classes []Type) iter.Seq[siteIn] {
+	return func(yield func(siteIn) bool) {
+		for _, t := range classes {
+			for _, at := range reflectiveSites(t) {
+				if (aim == "" || segment.Aim(at.site.Ref.Name(), at.site.Arguments()) == aim) && !yield(at) {
+					return
+				}
 			}
 		}
 	}
-	return all
 }
 
 // writtenClasses returns the classes that the project is known to serialize.
@@ -166,7 +172,7 @@ func (x *reflectorIndex) writtenClasses() []Type {
 	}
 	x.written = []Type{}
 	seen := map[Type]bool{}
-	for _, at := range x.walker.snapshot.openReflection(segment.AimLifecycle) {
+	for at := range sitesAiming(segment.AimLifecycle, x.walker.snapshot.bearing(segment.TagOpenReflection, segment.AimLifecycle)) {
 		if !strings.HasPrefix(at.site.Ref.Name(), "write") {
 			continue
 		}
@@ -194,9 +200,7 @@ func (x *reflectorIndex) byArguments(w *Walker, n Node, m Method) (holders []Met
 		if !w.walks(t.Origin()) {
 			continue
 		}
-		group := remember(x.reached, t, func() *reflectorGroup {
-			return x.shared(t, func() []siteIn { return reflectiveSites(t) })
-		})
+		group := remember(x.reached, t, func() *reflectorGroup { return x.shared(w, t, "", []Type{t}) })
 		holders = append(holders, group.holders[n]...)
 	}
 	return holders
@@ -248,20 +252,28 @@ func (x *reflectorIndex) deserializers() []Type {
 	return x.readers
 }
 
-// shared is read for the sites of an aim or a class, once for all questions of a scope.
-func (x *reflectorIndex) shared(of any, sites func() []siteIn) *reflectorGroup {
+// shared is read for a block or a class, once for all questions of a scope. If w's walk is
+// cancelled meanwhile, the group is empty, and the walk ends before it uses it.
+func (x *reflectorIndex) shared(w *Walker, of any, aim string, classes []Type) *reflectorGroup {
 	groups, key := &x.walker.snapshot.reflectorGroups, [2]any{x.walker.options.Scope, of}
 	group, known := groups.Load(key)
 	if !known {
-		group, _ = groups.LoadOrStore(key, x.read(sites()))
+		read := x.read(w, sitesAiming(aim, classes))
+		if w.guard.stopped != nil {
+			return new(reflectorGroup)
+		}
+		group, _ = groups.LoadOrStore(key, read)
 	}
 	return new(*group.(*reflectorGroup)) // What it learns of the walk is the question's own.
 }
 
 // read works out what some sites reach.
-func (x *reflectorIndex) read(all []siteIn) *reflectorGroup {
+func (x *reflectorIndex) read(w *Walker, sites iter.Seq[siteIn]) *reflectorGroup {
 	group := &reflectorGroup{holders: map[Node][]Method{}}
-	for _, at := range all {
+	for at := range sites {
+		if w.guard.interrupts() {
+			break
+		}
 		e := &expansion{walker: x.walker, from: at.holder.Node()}
 		e.reflect(at, 0)
 		for _, edge := range e.edges {

@@ -3,6 +3,7 @@ package graph
 import (
 	"iter"
 	"math/bits"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -83,6 +84,11 @@ type Snapshot struct {
 // New builds a snapshot. With no orders, all roots form one classpath.
 func New(roots []*Root, orders []Order, frameworks ...Framework) *Snapshot {
 	s := &Snapshot{frameworks: frameworks}
+	var segments []*segment.Segment
+	for _, spec := range roots {
+		segments = append(segments, spec.Units...)
+	}
+	forEach(len(segments), func(i int) { segments[i].NumClasses() }) // which loads their types
 	count, units := 0, uint32(0)
 	for i, spec := range roots {
 		r := &placedRoot{Root: spec, index: i}
@@ -106,10 +112,10 @@ func New(roots []*Root, orders []Order, frameworks ...Framework) *Snapshot {
 		}
 	}
 	for origin := range s.filters {
-		s.filters[origin] = sync.OnceValue(func() (filters []segment.Filter) {
-			for _, u := range s.units[origin] {
-				filters = append(filters, u.Filter())
-			}
+		s.filters[origin] = sync.OnceValue(func() []segment.Filter {
+			units := s.units[origin]
+			filters := make([]segment.Filter, len(units))
+			forEach(len(units), func(i int) { filters[i] = units[i].Filter() })
 			return filters
 		})
 	}
@@ -120,6 +126,26 @@ func New(roots []*Root, orders []Order, frameworks ...Framework) *Snapshot {
 	s.services = sync.OnceValue(s.indexServices)
 	s.tags = sync.OnceValue(s.indexTags)
 	return s
+}
+
+// forEach calls do with each number below n, on every core if they are many.
+func forEach(n int, do func(i int)) {
+	const perTurn = 256
+	var taken atomic.Int64
+	work := func() {
+		for first := 0; first < n; {
+			first = int(taken.Add(perTurn)) - perTurn
+			for i := first; i < min(first+perTurn, n); i++ {
+				do(i)
+			}
+		}
+	}
+	var helpers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0)-1, n/perTurn) {
+		helpers.Go(work)
+	}
+	work()
+	helpers.Wait()
 }
 
 // Err returns the damage that reading any unit has met so far. An answer
@@ -204,10 +230,8 @@ func (s *Snapshot) Mentions(typeName string) iter.Seq2[Method, segment.Site] {
 func (s *Snapshot) unitsNaming(name string, origins ...Origin) (units []*unit) {
 	hash := segment.Hash(name)
 	for _, origin := range origins {
-		for i, filter := range s.filters[origin]() {
-			if filter.MayName(hash) {
-				units = append(units, s.units[origin][i])
-			}
+		for i := range segment.MayNameAmong(s.filters[origin](), hash) {
+			units = append(units, s.units[origin][i])
 		}
 	}
 	return units

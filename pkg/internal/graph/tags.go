@@ -3,6 +3,7 @@ package graph
 import (
 	"iter"
 	"slices"
+	"sync"
 
 	"jatlas/pkg/internal/index/segment"
 )
@@ -11,6 +12,7 @@ import (
 type tagIndex struct {
 	hashIndex
 	bearers []bearer // by number
+	classes sync.Map // by tag; see Snapshot.bearing
 }
 
 // A bearer is a class, or with segment.NoClass a unit as a whole.
@@ -24,7 +26,7 @@ func (s *Snapshot) indexTags() *tagIndex {
 	for _, u := range units {
 		count += u.NumTags()
 	}
-	index := &tagIndex{newHashIndex(count), make([]bearer, 0, count)}
+	index := &tagIndex{hashIndex: newHashIndex(count), bearers: make([]bearer, 0, count)}
 	for _, u := range units {
 		for tag, class := range u.Tags() {
 			index.add(uint32(tag), uint32(len(index.bearers)))
@@ -61,6 +63,25 @@ func (s *Snapshot) Tagged(kind segment.TagKind, names ...string) (types []Type) 
 		}
 	}
 	return types
+}
+
+// bearing returns, in order, the project's classes with a tag, each as often as it has it. The
+// list must not be changed.
+func (s *Snapshot) bearing(kind segment.TagKind, name string) []Type {
+	tag, index := kind.Of(name), s.tags()
+	if known, ok := index.classes.Load(tag); ok {
+		return known.([]Type)
+	}
+	var classes []Type
+	for _, number := range slices.Sorted(index.find(uint32(tag))) {
+		if b := index.bearers[number]; b.class != segment.NoClass && b.unit.root.Origin == Project && !b.unit.typeAt(b.class).hidden() {
+			classes = append(classes, b.unit.typeAt(b.class))
+		}
+	}
+	if classes != nil {
+		index.classes.Store(tag, classes)
+	}
+	return classes
 }
 
 // TaggedUnits is Tagged for the tags that are on a unit as a whole.

@@ -114,6 +114,8 @@ func (w *Walker) walk(ctx context.Context, starts []Node, direction Direction, d
 	if p.users != nil {
 		sweep = p
 	}
+	defer func(outer func() error) { w.guard.check = outer }(w.guard.check)
+	w.guard.check = func() error { return w.guard.step(ctx) }
 	level, next := slices.Clone(starts), []Node(nil)
 	arrive := func(n Node, kind Kind) {
 		was := p.nodes.at(n)
@@ -144,7 +146,11 @@ func (w *Walker) walk(ctx context.Context, starts []Node, direction Direction, d
 				return err
 			}
 			p.nodes.set(n, p.nodes.at(n)|expanded)
-			for _, edge := range w.steps(n, direction, d == 1, sweep) {
+			edges := w.steps(n, direction, d == 1, sweep)
+			if w.guard.stopped != nil {
+				return w.guard.stopped
+			}
+			for _, edge := range edges {
 				switch {
 				case edge.Kind == Possible && !w.walksPossible():
 					last = append(last, listedCall{edge, d})

@@ -24,6 +24,9 @@ type Options struct {
 	// MaxTraced, unless it is 0, bounds the sites whose receivers are followed.
 	// At the others, every subtype counts.
 	MaxTraced int
+	// NearReflection bounds the reflection whose values are followed to see if it calls a
+	// node. The rest is left to [Walker.DistantReflection].
+	NearReflection bool
 	// Safe prefers a spare edge to a missed one. A class that is only named
 	// counts as instantiated, and a static method or a constructor as
 	// initializing its own class.
@@ -57,7 +60,7 @@ type Walker struct {
 	callbacks   map[Type][]callback
 	inits       map[Type][]Method
 	lambdas     map[Type]map[int][]Node
-	supplied    map[string]map[string][]siteIn
+	made        map[Type][]madeLambda
 	implemented map[Type][]siteIn
 	taken       map[step][]Edge
 	fans        map[fanKey]*fan
@@ -109,7 +112,7 @@ func (s *Snapshot) Walker(options Options) *Walker {
 		callbacks:      map[Type][]callback{},
 		inits:          map[Type][]Method{},
 		lambdas:        map[Type]map[int][]Node{},
-		supplied:       map[string]map[string][]siteIn{},
+		made:           map[Type][]madeLambda{},
 		implemented:    map[Type][]siteIn{},
 		taken:          map[step][]Edge{},
 		fans:           map[fanKey]*fan{},

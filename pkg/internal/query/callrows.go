@@ -1,6 +1,8 @@
 package query
 
 import (
+	"context"
+
 	"jatlas/pkg/internal/format"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/java/symbol"
@@ -70,6 +72,33 @@ func (r *callRows) count(edge graph.Edge) {
 	r.answer.leaveOut(Remainder{sortOfCall(Call{Kind: string(edge.Kind), Depth: r.level.depth, Test: inTests(edge)}), 1})
 }
 
+// addDistant ends the rows with the reflection that the walk did not follow. There are
+// thousands of these, the same for every method, so they are only counted unless a limit or
+// an offset asks for them.
+func (r *callRows) addDistant(ctx context.Context, walker *graph.Walker, targets []graph.Node) error {
+	r.level = callLevel{depth: 1, possible: true}
+	asked, counted := r.Limit > 0 || r.Offset > 0, 0
+	for _, n := range targets {
+		for distant := range walker.DistantReflection(n) {
+			if !asked || len(r.answer.Calls) >= r.end {
+				counted += distant.Sites
+				continue
+			}
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			for _, edge := range distant.Edges() {
+				r.list(edge)
+			}
+		}
+	}
+	if counted > 0 {
+		r.answer.beyondPage(counted)
+		r.answer.leaveOut(Remainder{"possible calls by distant reflection", counted})
+	}
+	return nil
+}
+
 func (r *callRows) pastThePage() int { return r.answer.Omitted + max(0, len(r.answer.Calls)-r.end) }
 
 func sortOfCall(c Call) string {
@@ -112,7 +141,9 @@ func (s *session) callersInLibraries(w Walk, asked []graph.Node) []notice.Note {
 		return nil
 	}
 	w.Scope = ScopeLibraries
-	walker := s.state.Graph.Walker(s.options(w, asked))
+	options := s.options(w, asked)
+	options.NearReflection = true
+	walker := s.state.Graph.Walker(options)
 	var callers []string
 	inJDK := false
 	for _, n := range asked {

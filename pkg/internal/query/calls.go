@@ -164,7 +164,7 @@ func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 		a.gap(found.Gaps...)
 	}
 	options := s.options(q.Walk, asked)
-	options.Possible = graph.ListPossible
+	options.Possible, options.NearReflection = graph.ListPossible, !q.Wide
 	walker := s.state.Graph.Walker(options)
 	rows := &callRows{quoter: quoter{session: s}, answer: a, wide: q.Wide, end: s.pageEnd(math.MaxInt)}
 	basis := s.basisOf(q.Walk, found.Nodes, direction)
@@ -179,6 +179,9 @@ func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 		return nil, err
 	}
 	rows.endLevel()
+	if err := rows.addDistant(ctx, walker, asked); err != nil {
+		return nil, err
+	}
 	reached := slices.Concat(asked, rows.callers)
 	if direction == graph.ToCallers && len(a.Calls) == 0 {
 		a.note(s.callersInLibraries(q.Walk, asked)...)
@@ -192,7 +195,8 @@ func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 	if q.Depth == 1 {
 		reached = asked // the callers of the rest are not listed
 	}
-	s.doubtAnnotated(&a.Outcome, s.state.Graph.Walker(s.options(q.Walk, asked)), reached)
+	options.Possible = graph.OmitPossible
+	s.doubtAnnotated(&a.Outcome, s.state.Graph.Walker(options), reached)
 	s.report(&a.Outcome, walker.Gaps)
 	return a, nil
 }

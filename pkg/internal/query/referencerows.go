@@ -141,8 +141,9 @@ func accessOf(accessor graph.Method) string {
 
 // writtenCalls leaves out the calls by a framework, and by the methods that Lombok adds.
 func (r *referenceRows) writtenCalls(m graph.Method) []graph.Edge {
-	walker := r.state.Graph.Walker(r.options(Walk{}, []graph.Node{m.Node()}))
-	return slices.DeleteFunc(walker.Callers(m.Node()), func(edge graph.Edge) bool {
+	options := r.options(Walk{}, []graph.Node{m.Node()})
+	options.NearReflection = true
+	return slices.DeleteFunc(r.state.Graph.Walker(options).Callers(m.Node()), func(edge graph.Edge) bool {
 		if !edge.From.Method.Valid() || !slices.Contains([]graph.Kind{graph.Direct, graph.Dispatch, graph.Reference}, edge.Kind) {
 			return true
 		}

@@ -22,7 +22,7 @@ type Builder struct {
 	types, members, details interner // the strings of those parts
 	refs                    interner // a ref's row is its number less one
 	refStates               []refState
-	uses, lambdas           pairs // a ref's row, or a functional method's name, and a method that has it
+	uses                    pairs // a ref's row and a method that has it
 	tags                    []Tag // of the file being added
 	callSites               int
 
@@ -70,13 +70,13 @@ func (b *Builder) interners() [4]*interner {
 
 // A state is how much a Builder holds, so that it can return there.
 type state struct {
-	columns                  draftMark
-	strings                  [4]uint32
-	uses, lambdas, callSites int
+	columns         draftMark
+	strings         [4]uint32
+	uses, callSites int
 }
 
 func (b *Builder) state() state {
-	s := state{columns: b.mark(), uses: len(b.uses.keys), lambdas: len(b.lambdas.keys), callSites: b.callSites}
+	s := state{columns: b.mark(), uses: len(b.uses.keys), callSites: b.callSites}
 	for i, t := range b.interners() {
 		s.strings[i] = t.size()
 	}
@@ -90,7 +90,6 @@ func (b *Builder) restore(s state) {
 	}
 	b.refStates = b.refStates[:b.size(refOwner)]
 	b.uses.truncate(s.uses)
-	b.lambdas.truncate(s.lambdas)
 	b.callSites = s.callSites
 }
 
@@ -302,7 +301,6 @@ func (b *Builder) Finish() (parts [NumParts][]byte, counts Counts) {
 	}
 	b.writeFilter()
 	b.group(users, b.size(refOwner), b.uses)
-	b.groupByName(lambdaUsers, b.lambdas)
 	rows := make([]uint32, b.size(refOwner))
 	for i := range rows {
 		rows[i] = uint32(i)

@@ -157,7 +157,11 @@ func TestLookupsEqualAScanOfAllSites(t *testing.T) {
 		}
 		return all
 	}
-	uses, lambdas := map[Ref][]use{}, map[string][]use{}
+	uses, lambdas, tags := map[Ref][]use{}, 0, map[[2]int]int{}
+	for tag, class := range s.Tags() {
+		tags[[2]int{int(tag), class}]++
+	}
+	unaimed := map[[2]int]int{}
 	named, owned := map[string][]Ref{}, map[string][]Ref{}
 	for m := range allMethods(s) {
 		if found, ok := m.Class().FindMethod(m.Name(), m.Descriptor()); !ok || found != m || m.Class().Method(m.Index()) != m {
@@ -168,8 +172,13 @@ func TestLookupsEqualAScanOfAllSites(t *testing.T) {
 				named[r.Name()], owned[r.Owner()] = append(named[r.Name()], r), append(owned[r.Owner()], r)
 			}
 			uses[site.Ref] = append(uses[site.Ref], use{m, site})
-			if site.Op == OpLambda {
-				lambdas[site.Functional().Name] = append(lambdas[site.Functional().Name], use{m, site})
+			for _, name := range site.Functional().Interfaces {
+				if lambdas++; tags[[2]int{int(TagLambda.Of(name)), m.Class().Index()}] != 1 {
+					t.Fatalf("%s has no tag for its lambda of %s", m.Class().Name(), name)
+				}
+			}
+			for _, runs := range site.Unaimed() {
+				unaimed[[2]int{int(TagUnaimed.Of(runs)), m.Class().Index()}]++
 			}
 		}
 	}
@@ -179,9 +188,9 @@ func TestLookupsEqualAScanOfAllSites(t *testing.T) {
 			t.Fatalf("wrong uses of %s#%s", ref.Owner(), ref.Name())
 		}
 	}
-	for name, want := range lambdas {
-		if !slices.Equal(collect(s.Lambdas(name)), want) || !s.MayName(Hash(name)) {
-			t.Fatalf("wrong lambdas for %s", name)
+	for key, sites := range unaimed {
+		if tags[key] != sites {
+			t.Fatalf("%s has %d tags for %d unaimed sites", s.Class(key[1]).Name(), tags[key], sites)
 		}
 	}
 	for name, want := range named {
@@ -200,8 +209,8 @@ func TestLookupsEqualAScanOfAllSites(t *testing.T) {
 			passed++
 		}
 	}
-	if t.Logf("%d refs, %d functional methods; the filter passed %d of 100000 absent names", len(uses), len(lambdas), passed); passed > 1000 || len(lambdas) < 5 {
-		t.Error("the filter passes too much, or the sample has too few lambdas")
+	if t.Logf("%d refs, %d lambdas; the filter passed %d of 100000 absent names", len(uses), lambdas, passed); passed > 30 || lambdas < 5 || len(unaimed) == 0 {
+		t.Error("the filter passes too much, or the sample has too few lambdas or no reflection")
 	}
 }
 

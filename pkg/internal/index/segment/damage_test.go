@@ -50,13 +50,9 @@ func readMethod(s *Segment, m Method) {
 	_ = []any{m.Flags(), m.Signature(), m.Exceptions(), m.Annotations(), m.ParameterAnnotations()}
 	for site := range m.Sites() {
 		r := site.Ref
-		_ = []any{site.Arguments(), r.Descriptor(), r.IsInterface(), slices.Collect(s.RefsNamed(r.Name())), slices.Collect(s.RefsOwnedBy(r.Owner()))}
+		_ = []any{site.Arguments(), site.Functional(), site.Unaimed(), r.Descriptor(), r.IsInterface(), slices.Collect(s.RefsNamed(r.Name())), slices.Collect(s.RefsOwnedBy(r.Owner()))}
 		for user := range r.Uses() {
 			user.Class().Name()
-			break
-		}
-		for user := range s.Lambdas(site.Functional().Name) {
-			user.Index()
 			break
 		}
 	}

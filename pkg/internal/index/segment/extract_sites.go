@@ -287,6 +287,7 @@ func (b *Builder) addHandleSite(op Op, handle classfile.Index) {
 		owner, name := asString(b.members.at(b.numbers[refOwner][ref])), asString(b.members.at(b.numbers[refName][ref]))
 		if IsReflective(owner, name) {
 			b.tagOpenReflection(name, nil)
+			b.tagUnaimed(owner, name, nil)
 		}
 	}
 	b.put(siteBytes, handleFollows, uint32(opOf(behavior)))
@@ -310,7 +311,6 @@ func (b *Builder) addDynamic(i classfile.Index, depth int) {
 			c.extra = 1 + b.size(extraBytes)
 			b.putFunctional(name, b.utf8(descriptor), arguments)
 		}
-		b.lambdas.add(b.memberText(name), b.size(methodName))
 		b.putExtra(c.extra - 1)
 		b.addHandleSite(OpLambda, arguments.At(1))
 		return
@@ -361,7 +361,11 @@ func (b *Builder) putFunctional(name classfile.Index, descriptor string, argumen
 			b.put(extraBytes, intern(arguments.At(next)))
 		}
 	}
-	putList(class(descriptor[strings.LastIndexByte(descriptor, ')')+1:]), hasMarkers, b.memberClass)
+	implements := func(name uint32) uint32 {
+		b.tag(TagLambda, asString(b.members.at(name)))
+		return name
+	}
+	putList(implements(class(descriptor[strings.LastIndexByte(descriptor, ')')+1:])), hasMarkers, func(i classfile.Index) uint32 { return implements(b.memberClass(i)) })
 	putList(methodType(arguments.At(erasedType)), hasBridges, methodType)
 }
 
@@ -375,6 +379,7 @@ func (b *Builder) putArguments(call classfile.Instruction) {
 	arguments := b.body.flow.argumentsOf(call)
 	if c := b.readCall(call); IsReflective(c.owner, c.name) && b.work >= 0 && c.isOpen(arguments) {
 		b.tagOpenReflection(c.name, arguments)
+		b.tagUnaimed(c.owner, c.name, arguments)
 	}
 	b.putValues(arguments)
 }

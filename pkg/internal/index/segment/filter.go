@@ -2,6 +2,7 @@ package segment
 
 import (
 	"encoding/binary"
+	"iter"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -10,44 +11,87 @@ import (
 // Hash returns the hash of a type's or a member's name.
 func Hash(name string) uint64 { return xxh3.HashString(name) }
 
-// MayName reports whether the segment may use the name with this hash: as the
-// member or owner of a Ref, or the functional method of a lambda. False is
-// certain; true is wrong about once in 200 times.
+// MayName reports whether the segment may use the name with this hash, as the member or
+// owner of a Ref. False is certain; true is wrong about once in 8,000 times.
 func (s *Segment) MayName(hash uint64) bool { return s.Filter().MayName(hash) }
 
-// A Filter is all that MayName reads, for those who ask many segments many times.
+// A Filter is all that MayName reads, for those who ask many segments many times. It is
+// a hash table of 16-bit fingerprints, four to a word. One that finds its word full goes
+// in the next that has room.
 type Filter struct{ words []byte }
 
 // Filter returns the segment's filter.
 func (s *Segment) Filter() Filter { return Filter{s.part(filterPart).columns[filterWords].data} }
 
-// MayName is [Segment.MayName].
-func (f Filter) MayName(hash uint64) bool {
-	if len(f.words) < 8 {
-		return false
-	}
-	offset, mask := filterBits(hash, len(f.words))
-	return binary.LittleEndian.Uint64(f.words[offset:])&mask == mask
+const (
+	namesPerFilterWord = 3
+	eachLane           = 0x0001_0001_0001_0001
+	lastLane           = 48 // its first bit
+)
+
+func fingerprint(hash uint64) uint64 { return max(1, hash&0xffff) }
+
+func (f Filter) home(hash uint64) int { return 8 * int(bucketOf(hash, uint32(len(f.words)/8))) }
+
+func hasFingerprint(word, hash uint64) bool {
+	differences := word ^ fingerprint(hash)*eachLane
+	return (differences-eachLane)&^differences&(0x8000*eachLane) != 0
 }
 
-const namesPerFilterWord = 4
+// MayName is [Segment.MayName].
+func (f Filter) MayName(hash uint64) bool {
+	for at := f.home(hash); at+8 <= len(f.words); at += 8 {
+		word := binary.LittleEndian.Uint64(f.words[at:])
+		if found := hasFingerprint(word, hash); found || word>>lastLane == 0 {
+			return found
+		}
+	}
+	return false
+}
 
-// filterBits puts a name's five bits in one word, so that a test is one load.
-func filterBits(hash uint64, filterSize int) (offset int, mask uint64) {
-	mask = 1<<(hash&63) | 1<<(hash>>6&63) | 1<<(hash>>12&63) | 1<<(hash>>18&63) | 1<<(hash>>24&63)
-	return 8 * int(bucketOf(hash, uint32(filterSize/8))), mask
+// MayNameAmong yields the positions of the filters that pass a hash.
+func MayNameAmong(filters []Filter, hash uint64) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		// Each word is a miss of the processor's cache. With no branch on them, many wait at once.
+		var words [64]uint64
+		for first := 0; first < len(filters); first += len(words) {
+			batch := filters[first:min(first+len(words), len(filters))]
+			for i, f := range batch {
+				if words[i] = 0; len(f.words) >= 8 {
+					words[i] = binary.LittleEndian.Uint64(f.words[f.home(hash):])
+				}
+			}
+			for i, f := range batch {
+				passes := hasFingerprint(words[i], hash) || words[i]>>lastLane != 0 && f.MayName(hash)
+				if passes && !yield(first+i) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (b *Builder) writeFilter() {
-	hashes := b.members.distinctHashes(b.numbers[refOwner], b.numbers[refName], b.lambdas.keys)
-	size := 8 * (len(hashes)/namesPerFilterWord + 1)
-	words := slices.Grow(b.bytes[filterWords], size)[:size]
-	clear(words)
-	for _, hash := range hashes {
-		offset, mask := filterBits(hash, size)
-		binary.LittleEndian.PutUint64(words[offset:], binary.LittleEndian.Uint64(words[offset:])|mask)
+	hashes := b.members.distinctHashes(b.numbers[refOwner], b.numbers[refName])
+	for size := len(hashes)/namesPerFilterWord + 1; ; size += 1 + size/64 {
+		f := Filter{slices.Grow(b.bytes[filterWords][:0], 8*size)[:8*size]}
+		clear(f.words)
+		b.bytes[filterWords] = f.words
+		if !slices.ContainsFunc(hashes, func(hash uint64) bool { return !f.add(hash) }) {
+			return
+		}
 	}
-	b.bytes[filterWords] = words
+}
+
+// add reports false if the words from the hash's own to the last are full.
+func (f Filter) add(hash uint64) bool {
+	for at := f.home(hash); at < len(f.words); at += 2 {
+		if binary.LittleEndian.Uint16(f.words[at:]) == 0 {
+			binary.LittleEndian.PutUint16(f.words[at:], uint16(fingerprint(hash)))
+			return true
+		}
+	}
+	return false
 }
 
 func (t *interner) distinctHashes(lists ...[]uint32) (hashes []uint64) {

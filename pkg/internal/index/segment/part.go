@@ -13,14 +13,14 @@ import (
 
 // Version changes whenever the format does, or what is extracted from a class.
 // It belongs in every key that a segment is stored under.
-const Version = 5
+const Version = 6
 
 // A Part is one of the values that a segment is stored as.
 type Part uint8
 
 const (
 	typesPart   Part = iota // names, flags and supertypes of classes; tags
-	filterPart              // a Bloom filter of the names in use
+	filterPart              // a filter of the names in use
 	membersPart             // members, refs and sites
 	detailsPart             // signatures, constants, annotations and resources
 )
@@ -79,8 +79,6 @@ const (
 	namedRefsEnd
 	ownedRefs // by bucket of the owner's name
 	ownedRefsEnd
-	lambdaUsers // methods, by bucket of the functional method's name
-	lambdaUsersEnd
 
 	detailText
 	detailTextEnd

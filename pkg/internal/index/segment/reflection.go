@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -67,17 +68,69 @@ func (c *call) isOpen(arguments []Value) bool {
 	if strings.HasPrefix(c.owner, "java.io.") || c.name == "bind" || lookupResult(c.owner, c.name) == valueMembers {
 		return true
 	}
-	inexact := func(v Value) bool { return v.Kind != ValueString && v.Kind != ValueClass && v.Kind != ValueMember }
 	for i, v := range arguments {
 		matters := c.types[i] == "Ljava/lang/String;" || c.types[i] == "Ljava/lang/Class;" || c.types[i] == "" && c.owner != lookupType
-		if matters && (v.Kind != ValueChoice && inexact(v) || slices.ContainsFunc(v.Items, inexact)) {
+		if matters && !isExact(v) {
 			return true
 		}
 	}
 	return false
 }
 
+func isExact(v Value) bool {
+	if v.Kind == ValueChoice {
+		return !slices.ContainsFunc(v.Items, func(choice Value) bool { return !isExact(choice) })
+	}
+	return v.Kind == ValueString || v.Kind == ValueClass || v.Kind == ValueMember
+}
+
 func (b *Builder) tagOpenReflection(name string, arguments []Value) {
 	b.tag(TagOpenReflection, "")
 	b.tag(TagOpenReflection, Aim(name, arguments))
+}
+
+// What a reflective call may run if its method does not show its class.
+const (
+	RunsInitializers  = "initializers"
+	RunsConstructors  = "constructors"
+	RunsCallbacks     = "callbacks" // of providers and serialization
+	RunsPublicMethods = "public methods"
+	RunsMethods       = "methods"
+)
+
+// Unaimed returns what a reflective site may run in any class, until its values are followed.
+// That is nothing if its own method shows the class, and only initializers if it shows a name.
+func (s Site) Unaimed() []string {
+	if op := cmp.Or(s.Handle, s.Op); op > OpInterface {
+		return nil
+	}
+	return unaimed(s.Ref.Owner(), s.Ref.Name(), s.Arguments())
+}
+
+func unaimed(owner, name string, arguments []Value) []string {
+	class := 0
+	if owner == lookupType {
+		class = 1
+	}
+	if !IsReflective(owner, name) || class < len(arguments) && isExact(arguments[class]) && !strings.HasPrefix(owner, "java.io.") && name != "bind" {
+		return nil
+	}
+	runs := []string{RunsInitializers}
+	switch aim := Aim(name, arguments); {
+	case aim == AimAnyMethod && strings.HasPrefix(name, "getMethod"):
+		return append(runs, RunsPublicMethods)
+	case aim == AimAnyMethod:
+		return append(runs, RunsMethods)
+	case name == "newInstance" || strings.Contains(name, "Constructor"):
+		return append(runs, RunsConstructors)
+	case owner != classType && owner != lookupType || name == "getEnumConstants":
+		return append(runs, RunsCallbacks)
+	}
+	return runs
+}
+
+func (b *Builder) tagUnaimed(owner, name string, arguments []Value) {
+	for _, runs := range unaimed(owner, name, arguments) {
+		b.writeTag(TagUnaimed.Of(runs), int(b.size(className)))
+	}
 }

@@ -198,25 +198,3 @@ func (s *Segment) refs(hashed, names columnID, name string) iter.Seq[Ref] {
 		}
 	}
 }
-
-// Lambdas yields the OpLambda sites that implement a method of that name.
-func (s *Segment) Lambdas(functionalMethod string) iter.Seq2[Method, Site] {
-	return func(yield func(Method, Site) bool) {
-		v := s.part(membersPart)
-		lo, hi := v.bucket(lambdaUsers, functionalMethod)
-		for row := lo; row < hi; row++ {
-			if row > lo && v.at(lambdaUsers, row) == v.at(lambdaUsers, row-1) {
-				continue
-			}
-			m := s.method(v, v.at(lambdaUsers, row))
-			for site := range m.Sites() {
-				if site.Op != OpLambda {
-					continue
-				}
-				if _, r := site.extras(); v.text(memberText, r.next()) == functionalMethod && !yield(m, site) {
-					return
-				}
-			}
-		}
-	}
-}

@@ -8,8 +8,8 @@ import (
 )
 
 // A TagKind is a way in which a few classes or resources have a name. Every
-// question looks for many such names, and the filter's errors would add up to
-// loading much of a project. So they are listed in the part that is always in memory.
+// question looks for many such names, and would test each against the filter of every
+// unit. So they are listed in the part that is always in memory.
 type TagKind uint8
 
 // The kinds of tag.
@@ -27,6 +27,11 @@ const (
 	// TagOpenReflection is the [Aim] of a reflective call whose method does not show its
 	// class or its name. A class with any also has "".
 	TagOpenReflection
+	// TagUnaimed is each of the [Site.Unaimed] of a class. It alone is repeated, once for
+	// each site, so that those can be counted without reading them.
+	TagUnaimed
+	// TagLambda is an interface of which a class makes a lambda or a method reference.
+	TagLambda
 )
 
 // A Tag is the hash of a kind and a name. Two names may share one.
@@ -60,8 +65,12 @@ func (b *Builder) tag(kind TagKind, name string) { b.tags = append(b.tags, kind.
 func (b *Builder) writeTags(class int) {
 	slices.Sort(b.tags)
 	for _, tag := range slices.Compact(b.tags) {
-		b.add(tagHash, uint32(tag))
-		b.add(tagClass, uint32(class+1))
+		b.writeTag(tag, class)
 	}
 	b.tags = b.tags[:0]
+}
+
+func (b *Builder) writeTag(tag Tag, class int) {
+	b.add(tagHash, uint32(tag))
+	b.add(tagClass, uint32(class+1))
 }

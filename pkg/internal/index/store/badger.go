@@ -21,6 +21,9 @@ const (
 	idleTime = 3 * time.Second
 	// maxMappedBytes bounds the value-log pages that count as our memory.
 	maxMappedBytes = 128 << 20
+	// mappedAround is what a kernel maps beside the page that is read. Reads may map twice
+	// maxMappedBytes, since they come with none of a writer's buffers.
+	mappedAround = 64 << 10
 )
 
 func badgerOptions(dir string, writable bool) badger.Options {
@@ -66,7 +69,7 @@ func (s *Store) use(write bool, do func(*badger.DB) error) error {
 
 func (s *Store) serves(write bool) bool {
 	return s.db != nil && !s.closed && !s.broken.Load() && (s.writable || !write) &&
-		s.written.Load()+s.read.Load() < maxMappedBytes
+		s.written.Load()+s.read.Load()/2 < maxMappedBytes
 }
 
 func (s *Store) reopen(write bool) error {

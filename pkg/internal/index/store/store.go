@@ -133,7 +133,9 @@ func (s *Store) Get(key string) (value []byte, err error) {
 		if found = err == nil; errors.Is(err, errPanicked) {
 			s.broken.Store(true)
 		}
-		s.read.Add(int64(len(value)))
+		if found {
+			s.read.Add(int64(len(value)) + mappedAround)
+		}
 		return nil
 	})
 	if err != nil {
