@@ -131,32 +131,13 @@ func (w *Walker) lambdasOf(t Type) []siteIn {
 		}
 		name := functionalName(t)
 		for _, maker := range makers {
-			for _, made := range w.lambdasMadeBy(maker) {
+			for _, made := range remember(w.made, maker, func() []madeLambda { return lambdasMadeBy(maker) }) {
 				if made.Name == name && slices.Contains(made.Interfaces, t.name) {
 					sites = append(sites, made.siteIn)
 				}
 			}
 		}
 		return sites
-	})
-}
-
-type madeLambda struct {
-	siteIn
-	segment.Functional
-}
-
-// lambdasMadeBy returns the lambdas and method references in a class's code.
-func (w *Walker) lambdasMadeBy(t Type) []madeLambda {
-	return remember(w.made, t, func() (all []madeLambda) {
-		for holder := range t.Methods() {
-			for site := range holder.Code().Sites() {
-				if site.Op == segment.OpLambda {
-					all = append(all, madeLambda{siteIn{holder, site}, site.Functional()})
-				}
-			}
-		}
-		return all
 	})
 }
 

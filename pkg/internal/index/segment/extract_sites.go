@@ -345,6 +345,7 @@ func (b *Builder) putFunctional(name classfile.Index, descriptor string, argumen
 		receiver = class(cmp.Or(firstParameter(descriptor), firstParameter(b.literal(arguments.At(instantiatedType)))))
 	}
 	b.put(extraBytes, b.memberText(name), receiver)
+	b.tag(TagLambda, b.utf8(name))
 
 	flags, next := 0, altFlags+1
 	if arguments.Len() > altFlags {

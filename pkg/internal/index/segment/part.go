@@ -13,7 +13,7 @@ import (
 
 // Version changes whenever the format does, or what is extracted from a class.
 // It belongs in every key that a segment is stored under.
-const Version = 6
+const Version = 7
 
 // A Part is one of the values that a segment is stored as.
 type Part uint8

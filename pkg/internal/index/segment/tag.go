@@ -30,7 +30,8 @@ const (
 	// TagUnaimed is each of the [Site.Unaimed] of a class. It alone is repeated, once for
 	// each site, so that those can be counted without reading them.
 	TagUnaimed
-	// TagLambda is an interface of which a class makes a lambda or a method reference.
+	// TagLambda is an interface of which a class makes a lambda or a method reference, and
+	// the name of the method that this supplies.
 	TagLambda
 )
 
