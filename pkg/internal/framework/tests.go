@@ -183,6 +183,11 @@ func returnsVoid(m graph.Method) bool { return strings.HasSuffix(m.Descriptor(),
 // method a test and has no effect on any other.
 func MarksOnlyATest(annotation string) bool { return annotation == "Test" }
 
+// OnlyDescribes reports whether an annotation, as source spells it, never makes a method a hook or a mapping.
+func OnlyDescribes(annotation string) bool {
+	return slices.Contains([]string{"Override", "SuppressWarnings", "SafeVarargs", "Deprecated", "Nullable"}, annotation)
+}
+
 // Given returns what runs when the runner or an extension makes objects for a
 // test: of its parameters' types, its annotated fields' types, and the classes
 // that its annotations name.

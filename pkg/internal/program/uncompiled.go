@@ -142,7 +142,7 @@ func MethodsOf(parsed *outline.File, classes []graph.Type) map[*outline.Decl][]g
 			}
 			if class := parsed.FindType(t.Name(), first); class != nil {
 				for _, decl := range class.Children {
-					if initializes(decl) && decl.IsStatic() == (m.Name() == symbol.ClassInitializer) {
+					if decl.Initializes() && decl.IsStatic() == (m.Name() == symbol.ClassInitializer) {
 						methods[decl] = append(methods[decl], m)
 					}
 				}
@@ -150,11 +150,6 @@ func MethodsOf(parsed *outline.File, classes []graph.Type) map[*outline.Decl][]g
 		}
 	}
 	return methods
-}
-
-func initializes(decl *outline.Decl) bool {
-	return decl.Kind == outline.Initializer || decl.Kind == outline.EnumConstant ||
-		decl.Kind == outline.Field && decl.Body != outline.Span{}
 }
 
 func uncompiledIn(file *source.File, parsed *outline.File, classes []graph.Type) (found []Uncompiled) {
@@ -184,9 +179,9 @@ func uncompiledIn(file *source.File, parsed *outline.File, classes []graph.Type)
 func writtenID(decl *outline.Decl) string {
 	name := decl.Name
 	switch {
-	case initializes(decl) && decl.IsStatic():
+	case decl.Initializes() && decl.IsStatic():
 		name = symbol.ClassInitializer
-	case initializes(decl):
+	case decl.Initializes():
 		name = symbol.Constructor
 	}
 	return decl.Binary + "#" + name + "(" + strings.Join(decl.ErasedParams(), ",") + ")"

@@ -21,7 +21,7 @@ import (
 )
 
 // archiveVersion changes with the meaning of an archive.
-const archiveVersion = 2
+const archiveVersion = 3
 
 // An archive holds a checkout's records, all of which held for one state of its files.
 // It names no absolute path and no commit.
@@ -32,8 +32,14 @@ type archive struct {
 	Sources []byte
 	Keys    []string
 	Records map[Name]record
+	// Initializers holds what went into the static fields of each class, in any run so far.
+	Initializers map[string]set
 	// Failed holds the tests that have not passed since they failed, or were cut short.
 	Failed map[Name]bool
+}
+
+func newArchive() *archive {
+	return &archive{Records: map[Name]record{}, Initializers: map[string]set{}, Failed: map[Name]bool{}}
 }
 
 // settingOf covers what tests run on, and no file of the project need show.
@@ -145,7 +151,7 @@ func (s shelf) load(tree *checkout.Tree) *archive {
 		files = s.files()
 	}
 	for _, file := range files {
-		a := &archive{Records: map[Name]record{}, Failed: map[Name]bool{}}
+		a := newArchive()
 		var paths []string
 		if file != s.own && (!mirror.Load(file+".paths", &paths) || !sharesMost(tree, paths)) {
 			continue
@@ -154,7 +160,7 @@ func (s shelf) load(tree *checkout.Tree) *archive {
 			return a
 		}
 	}
-	return &archive{Records: map[Name]record{}, Failed: map[Name]bool{}}
+	return newArchive()
 }
 
 // sampleOf returns some of a tree's sources, by which another checkout knows the project.

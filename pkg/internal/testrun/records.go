@@ -4,7 +4,6 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"jatlas/pkg/internal/analysis/impact"
@@ -15,56 +14,13 @@ import (
 	"jatlas/pkg/internal/program"
 )
 
-// A record says what a test did when it last passed, by places in the archive's Keys.
+// A record says what a test did when it last passed, by the indexes of the archive's Keys.
 type record struct {
 	// Entered is the code that ran for it. RestsOn adds the work of others whose
 	// results it may have used.
 	Entered, RestsOn set
-}
-
-// keyOf names a method alike whichever compiler made it. Compilers number lambdas and
-// anonymous classes as they like, so those of one file are not told apart.
-func (h *typesOf) keyOf(class, name, descriptor string) string {
-	switch {
-	case strings.HasPrefix(name, "lambda$"):
-		return topOf(class) + "#lambda$"
-	case isNumbered(class) && !slices.ContainsFunc(h.graph.Named(class), isNumberedAlike):
-		return topOf(class) + "#$" + name
-	}
-	return class + "#" + name + descriptor
-}
-
-// isNumberedAlike reports whether t is the body of an enum's constant, and no other
-// anonymous class is made among the constants. All compilers then number them in order.
-func isNumberedAlike(t graph.Type) bool {
-	enum, ok := t.Home().Type(t.Class().Super())
-	if !ok || !t.Is(segment.Enum) || !enum.Is(segment.Enum) || isNumbered(enum.Name()) {
-		return false
-	}
-	for n := 1; ; n++ {
-		other, ok := t.Home().Type(enum.Name() + "$" + strconv.Itoa(n))
-		if !ok {
-			return true
-		}
-		if method, _ := other.Class().EnclosingMethod(); !other.Is(segment.Enum|segment.Synthetic) && (method == "" || method == symbol.ClassInitializer || strings.HasPrefix(method, "lambda$")) {
-			return false
-		}
-	}
-}
-
-// keyOfUse stands for any use of a class, which has it initialized.
-func keyOfUse(class string) string {
-	if isNumbered(class) {
-		return topOf(class) + "#$"
-	}
-	return class
-}
-
-// keyOfFile stands for a kind of probe of any resource with that last name.
-func keyOfFile(kind, name string) string { return kind + "/" + name }
-
-func isNumbered(class string) bool {
-	return slices.ContainsFunc(strings.Split(class, "$")[1:], func(part string) bool { return part != "" && part[0] >= '0' && part[0] <= '9' })
+	// Coarse says that it knows no places, only whole methods.
+	Coarse bool
 }
 
 // A judge is an archive as [impact.Records], for one analysis.
@@ -76,9 +32,11 @@ type judge struct {
 	// forDrift says that the analysis is the one that finds those.
 	forDrift bool
 
-	asked bool
+	numbers map[string]int // of the keys; nil until it is asked
 	// changed is the part of touched that selects a test by itself.
 	touched, changed set
+	// inPart has the methods of which only some places are touched.
+	inPart set
 	// reflected has the holders and the reflectors of each [impact.Reflected].
 	reflected [][2]set
 	unseen    bool // something is touched that no record shows
@@ -128,8 +86,7 @@ func (a *archive) outdated(ctx context.Context, state *program.Program) (map[Nam
 // Judge implements [impact.Records]. Where only others' work is touched, the graph
 // may still show that the test cannot use it.
 func (j *judge) Judge(test framework.Test, touched *impact.Touched) impact.Verdict {
-	if !j.asked {
-		j.asked = true
+	if j.numbers == nil {
 		j.translate(touched)
 	}
 	name := nameOf(test)
@@ -141,7 +98,7 @@ func (j *judge) Judge(test framework.Test, touched *impact.Touched) impact.Verdi
 		return impact.Unrecorded
 	case r.Entered.meets(j.changed):
 		return impact.Affected
-	case j.unseen || r.Entered.meets(j.touched) || r.RestsOn.meets(j.touched),
+	case j.unseen || r.Entered.meets(j.touched) || r.RestsOn.meets(j.touched) || r.Coarse && (r.Entered.meets(j.inPart) || r.RestsOn.meets(j.inPart)),
 		slices.ContainsFunc(j.reflected, func(pair [2]set) bool { return r.RestsOn.meets(pair[0]) && r.RestsOn.meets(pair[1]) }):
 		return impact.Unrecorded
 	}
@@ -154,26 +111,43 @@ func isRecordable(test framework.Test) bool {
 }
 
 func (j *judge) translate(touched *impact.Touched) {
-	keys := map[string]bool{}
+	j.numbers = map[string]int{}
+	for i, key := range j.Keys {
+		j.numbers[key] = i
+	}
 	for _, file := range touched.Files {
 		// One that no test has opened may reach them in another shape.
-		key := keyOfFile(opened, path.Base(file))
-		keys[key] = true
-		j.unseen = j.unseen || !slices.Contains(j.Keys, key) || slices.Contains(j.Keys, keyOfFile(kept, path.Base(file)))
+		_, isOpened := j.numbers[keyOfFile(opened, path.Base(file))]
+		_, isKept := j.numbers[keyOfFile(kept, path.Base(file))]
+		j.unseen = j.unseen || !isOpened || isKept
+		j.note(&j.changed, keyOfFile(opened, path.Base(file)))
 	}
 	for m, changed := range touched.Methods {
-		keys[j.keyOf(m)] = keys[j.keyOf(m)] || changed
-	}
-	for i, key := range j.Keys {
-		if _, isTouched := keys[key]; isTouched {
-			j.touched.add(i)
-		}
-		if keys[key] {
-			j.changed.add(i)
+		if changed {
+			j.note(&j.changed, j.keyOf(m))
+		} else {
+			j.note(&j.touched, j.keyOf(m))
 		}
 	}
+	for m, paths := range touched.Places {
+		key := j.keyOf(m)
+		j.note(&j.inPart, key)
+		for _, path := range slices.Concat(paths, []string{anyPlace}) {
+			j.note(&j.changed, keyOfPlace(key, path))
+		}
+	}
+	j.touched.addAll(j.changed)
 	for _, r := range touched.Reflected {
-		j.reflected = append(j.reflected, [2]set{j.placesOf(r.Holders), j.placesOf(r.Reflectors)})
+		if work := j.Initializers[keyOfUse(r.Initialized)]; r.Initialized == "" || work.meets(j.touched) || work.meets(j.inPart) {
+			j.reflected = append(j.reflected, [2]set{j.setOf(r.Holders), j.setOf(r.Reflectors)})
+		}
+	}
+}
+
+// note adds a key to a set, if any record has it.
+func (j *judge) note(into *set, key string) {
+	if n, known := j.numbers[key]; known {
+		into.add(n)
 	}
 }
 
@@ -190,15 +164,9 @@ func (j *judge) keyOf(m graph.Method) string {
 	return j.types.keyOf(m.Type.Name(), m.Name(), m.Descriptor())
 }
 
-func (j *judge) placesOf(methods []graph.Method) (places set) {
-	keys := map[string]bool{}
+func (j *judge) setOf(methods []graph.Method) (keys set) {
 	for _, m := range methods {
-		keys[j.keyOf(m)] = true
+		j.note(&keys, j.keyOf(m))
 	}
-	for i, key := range j.Keys {
-		if keys[key] {
-			places.add(i)
-		}
-	}
-	return places
+	return keys
 }

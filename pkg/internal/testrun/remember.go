@@ -4,9 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
-	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/program"
 	"jatlas/pkg/internal/project/checkout"
@@ -19,7 +17,7 @@ const notRecorded = "not-recorded"
 const maxRecordBytes = 128 << 20
 
 // remember stores what a run has shown.
-func (r *Runner) remember(ctx context.Context, t *tally, traces []*trace) error {
+func (r *Runner) remember(ctx context.Context, t *tally, traces []*trace, ranAsIs func(path string) bool) error {
 	state := t.order.State
 	a := r.shelf().load(state.Tree)
 	passing, owed := map[Name]bool{}, map[Name]bool{}
@@ -50,14 +48,17 @@ func (r *Runner) remember(ctx context.Context, t *tally, traces []*trace) error 
 			return outdated[name] || count[name] != 1 || t.statuses[name] != unheard
 		})
 		if len(a.Records) == 0 {
-			a.Keys = nil
+			a.Keys, a.Initializers = nil, map[string]set{}
 		}
-		for _, cause := range a.add(traces, passing, newTypesOf(state)) {
+		for _, cause := range a.add(traces, passing, newPlaceFinder(state, ranAsIs)) {
 			t.Notes = append(t.Notes, notice.Notef(notRecorded, "Some tests have no record, so the call graph alone selects them: %s.", t.clean(cause)))
 		}
-		if len(a.Records)*len(a.Keys)/4 > maxRecordBytes {
+		if a.size() > maxRecordBytes {
+			a.forgetPlaces()
+		}
+		if a.size() > maxRecordBytes {
 			t.Notes = append(t.Notes, notice.Notef(notRecorded, "The records of so many tests and methods are too large to keep."))
-			a.Records, a.Keys = nil, nil
+			a.Records, a.Keys, a.Initializers = nil, nil, nil
 		}
 		if err := a.moveTo(state); err != nil {
 			return err
@@ -65,6 +66,34 @@ func (r *Runner) remember(ctx context.Context, t *tally, traces []*trace) error 
 	}
 	maps.DeleteFunc(a.Records, func(name Name, _ record) bool { return owed[name] })
 	return r.shelf().save(a, state.Tree)
+}
+
+func (a *archive) size() int { return (2*len(a.Records) + len(a.Initializers)) * len(a.Keys) / 8 }
+
+// forgetPlaces leaves records that know only whole methods, and are some times smaller.
+func (a *archive) forgetPlaces() {
+	var keys []string
+	moves := map[int]int{}
+	for i, key := range a.Keys {
+		if !isKeyOfPlace(key) {
+			moves[i], keys = len(keys), append(keys, key)
+		}
+	}
+	move := func(old set) (moved set) {
+		for n := range old.without(nil) {
+			if to, stays := moves[n]; stays {
+				moved.add(to)
+			}
+		}
+		return moved
+	}
+	for name, r := range a.Records {
+		a.Records[name] = record{move(r.Entered), move(r.RestsOn), true}
+	}
+	for class, work := range a.Initializers {
+		a.Initializers[class] = move(work)
+	}
+	a.Keys = keys
 }
 
 // isSelfContained reports whether the project's tree has all its sources, so that an
@@ -82,65 +111,51 @@ func isSelfContained(state *program.Program) bool {
 
 // add makes the records of the passing tests, and returns why some traces are of no use.
 // A test that ran in several JVMs has what it did in all.
-func (a *archive) add(traces []*trace, passing map[Name]bool, h *typesOf) (causes []string) {
-	places := map[string]int{}
-	for i, key := range a.Keys {
-		places[key] = i
-	}
-	place := func(key string) int {
-		if _, known := places[key]; !known {
-			places[key], a.Keys = len(a.Keys), append(a.Keys, key)
-		}
-		return places[key]
-	}
+func (a *archive) add(traces []*trace, passing map[Name]bool, finder *placeFinder) (causes []string) {
+	numberOf := a.numbering()
 	made, doubted := map[Name]record{}, map[string]bool{}
 	for _, t := range traces {
-		for _, p := range t.probes {
-			if p.kind == kept {
-				place(keyOfFile(kept, p.member))
+		var escapes set
+		for n, p := range t.probes {
+			switch {
+			case p.kind == kept:
+				numberOf(keyOfFile(kept, p.member))
+			case p.kind == escaped:
+				escapes.add(n)
+			case p.kind == entered && t.spoiled != "":
+				doubted[p.class] = true
 			}
 		}
 		if t.spoiled != "" {
 			causes = append(causes, t.spoiled)
-			for _, p := range t.probes {
-				doubted[p.class] = doubted[p.class] || p.kind == entered
-			}
 			continue
 		}
-		keys := make([][]int, len(t.probes))
-		translate := func(probes set, into *set) {
+		keys, paths := make([][]int, len(t.probes)), t.paths(finder.placesOf)
+		translate := func(probes, into set) set {
 			for n := range probes.without(nil) {
-				if p := t.probes[n]; p.kind == opened || p.kind == kept {
-					keys[n] = []int{place(keyOfFile(opened, p.member))}
-				} else if keys[n] == nil {
-					for _, class := range h.ancestors(p.class) {
-						keys[n] = append(keys[n], place(keyOfUse(class)))
-					}
-					if name, descriptor, ok := strings.Cut(p.member, "("); ok && p.kind == entered {
-						keys[n] = append(keys[n], place(h.keyOf(p.class, name, "("+descriptor)))
+				if keys[n] == nil {
+					for _, key := range finder.keysOf(t.probes[n], paths[n]) {
+						keys[n] = append(keys[n], numberOf(key))
 					}
 				}
 				for _, key := range keys[n] {
 					into.add(key)
 				}
 			}
+			return into
 		}
-		var escapes set
-		for n, p := range t.probes {
-			if p.kind == escaped {
-				escapes.add(n)
-			}
+		sharing := t.share(finder)
+		for class, work := range sharing.ofInitializers {
+			a.Initializers[keyOfUse(class)] = translate(work, a.Initializers[keyOfUse(class)])
 		}
-		sharing := t.share(h)
 		for _, span := range t.spans {
 			if !passing[span.name] {
 				continue
 			}
 			r, restsOn := made[span.name], sharing.restsOn(span)
-			translate(span.withContainers(), &r.Entered)
-			translate(restsOn, &r.RestsOn)
+			made[span.name] = record{Entered: translate(span.withContainers(), r.Entered), RestsOn: translate(restsOn, r.RestsOn)}
 			// One that hit nothing ran in code that the agent did not see.
-			made[span.name], passing[span.name] = r, len(span.hit) > 0 && !restsOn.meets(escapes)
+			passing[span.name] = len(span.hit) > 0 && !restsOn.meets(escapes)
 		}
 	}
 	for name, r := range made {
@@ -151,28 +166,16 @@ func (a *archive) add(traces []*trace, passing map[Name]bool, h *typesOf) (cause
 	return slices.Compact(slices.Sorted(slices.Values(causes)))
 }
 
-// typesOf is the hierarchy of a graph.
-type typesOf struct {
-	graph *graph.Snapshot
-	known map[string][]string
-}
-
-func newTypesOf(state *program.Program) *typesOf { return &typesOf{state.Graph, map[string][]string{}} }
-
-func (h *typesOf) ancestors(class string) []string {
-	if h.known[class] == nil {
-		h.known[class] = []string{class}
-		for _, t := range h.graph.Named(class) {
-			for _, ancestor := range t.Ancestors() {
-				if ancestor.Origin() == graph.Project && ancestor != t {
-					h.known[class] = append(h.known[class], ancestor.Name())
-				}
-			}
-		}
+// numbering returns a function that gives the index of a key, which it adds if it is new.
+func (a *archive) numbering() func(key string) int {
+	numbers := map[string]int{}
+	for i, key := range a.Keys {
+		numbers[key] = i
 	}
-	return h.known[class]
-}
-
-func (h *typesOf) isAmbient(class string) bool {
-	return slices.ContainsFunc(h.graph.Named(class), func(t graph.Type) bool { return t.Root().Test || t.Extends("java.lang.Enum") })
+	return func(key string) int {
+		if _, known := numbers[key]; !known {
+			numbers[key], a.Keys = len(a.Keys), append(a.Keys, key)
+		}
+		return numbers[key]
+	}
 }

@@ -123,7 +123,7 @@ func (r *Runner) Run(ctx context.Context, in importer.Input, order Order) (*Resu
 			t.gap("reports-unwritable", "The reports could not be written to %s: %v.", order.Reports, err)
 		}
 	}
-	if err := r.remember(ctx, t, traces); err != nil {
+	if err := r.remember(ctx, t, traces, bed.Mirror.IsCopy); err != nil {
 		t.Notes = append(t.Notes, notice.Notef(notRecorded, "The run's records could not be kept: %v.", err))
 	}
 	return t.result(), ctx.Err()

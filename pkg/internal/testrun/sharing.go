@@ -29,6 +29,8 @@ type sharing struct {
 	basis map[*span]set
 	// ofInstances holds, by top-level class, the basis of all tests that share an instance of it.
 	ofInstances map[string]set
+	// ofInitializers holds the basis of each class's initializer.
+	ofInitializers map[string]set
 }
 
 // A sharedField is a static field, with all that can be reached from it.
@@ -47,7 +49,7 @@ func topOf(class string) string {
 func (t *trace) share(h hierarchy) *sharing {
 	s := &sharing{
 		trace: t, hierarchy: h, fields: map[probe]*sharedField{}, filed: map[string]map[string][]*sharedField{},
-		lastRead: map[probe]int{}, basis: map[*span]set{}, ofInstances: map[string]set{},
+		lastRead: map[probe]int{}, basis: map[*span]set{}, ofInstances: map[string]set{}, ofInitializers: map[string]set{},
 	}
 	for i := range t.stretches {
 		s.follow(i)
@@ -81,6 +83,11 @@ func (s *sharing) follow(place int) {
 		if p := s.probes[n]; p.kind == changed {
 			s.field(p).change(s.withContainers(now.span), now.states[n])
 		}
+	}
+	for _, class := range now.initialized {
+		all := s.ofInitializers[class]
+		all.addAll(s.withFoundWork(s.initializers[class]))
+		s.ofInitializers[class] = all
 	}
 }
 
@@ -144,7 +151,7 @@ func (s *sharing) withFoundWork(hit set) (all set) {
 		seen.addAll(own)
 		for _, n := range fresh {
 			p := s.probes[n]
-			if p.kind == entered && used[p.class] {
+			if p.isCode() && used[p.class] {
 				continue
 			}
 			for _, class := range s.ancestors(p.class) {

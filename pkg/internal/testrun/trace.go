@@ -53,16 +53,27 @@ func (s set) without(other set) iter.Seq[int] {
 
 // The kinds of probe.
 const (
-	entered = "m" // a method
-	read    = "r" // a static field
-	changed = "w" // the field, or anything that can be reached from it
-	altered = "u" // the same, at some time before this
-	escaped = "x" // a process was started
-	opened  = "f" // a resource, which has no class
-	kept    = "k" // the same by a library, which may keep it for other tests
+	entered  = "m" // a method
+	branched = "b" // a stretch of one, which has a number after its member
+	read     = "r" // a static field
+	changed  = "w" // the field, or anything that can be reached from it
+	altered  = "u" // the same, at some time before this
+	escaped  = "x" // a process was started
+	opened   = "f" // a resource, which has no class
+	kept     = "k" // the same by a library, which may keep it for other tests
 )
 
 type probe struct{ kind, class, member string }
+
+func (p probe) isCode() bool { return p.kind == entered || p.kind == branched }
+
+// method returns the probe of the start of the method that p is in.
+func (p probe) method() probe {
+	if p.kind == branched {
+		return probe{entered, p.class, p.member[:max(0, strings.LastIndexByte(p.member, ' '))]}
+	}
+	return p
+}
 
 // A span is the time of a test, or of a container of tests such as a class.
 type span struct {
@@ -79,11 +90,14 @@ type stretch struct {
 	hit set
 	// states holds, by the probe for a change, a fingerprint of what the field then held.
 	states map[int]string
+	// initialized holds the classes whose initializers began in it.
+	initialized []string
 }
 
 // A trace is what the agent wrote of one JVM. Its lines have fields between tabs:
 //
 //	KIND CLASS MEMBER  declares the next probe
+//	@ PROBE LINE       code of that line may run once it is hit
 //	+ PROBE...         these were hit since the line before
 //	= PROBE STATE      a changed field was left in a state with this fingerprint
 //	> CLASS METHOD, <  a test or a container begins, or ends
@@ -91,6 +105,7 @@ type stretch struct {
 //	! CAUSE            the trace cannot be trusted
 type trace struct {
 	probes []probe
+	lines  map[int][]int
 	spans  []*span // the first is the JVM's
 	// stretches are in the order of time.
 	stretches []*stretch
@@ -100,7 +115,7 @@ type trace struct {
 }
 
 func parseTrace(text string) *trace {
-	t := &trace{spans: []*span{{}}, initializers: map[string]set{}}
+	t := &trace{spans: []*span{{}}, initializers: map[string]set{}, lines: map[int][]int{}}
 	var initializing []string
 	var recent set
 	now, depth := t.spans[0], 0 // What begins within a test is part of it, and only counted.
@@ -125,6 +140,12 @@ func parseTrace(text string) *trace {
 				all.addAll(hit)
 				t.initializers[class] = all
 			}
+		case kind == "@" && len(fields) == 3:
+			n, badProbe := strconv.Atoi(fields[1])
+			line, badLine := strconv.Atoi(fields[2])
+			if t.lines[n] = append(t.lines[n], line); badProbe != nil || badLine != nil {
+				t.spoiled = "the trace is damaged"
+			}
 		case kind == "=" && len(fields) == 3:
 			if n, err := strconv.Atoi(fields[1]); err == nil {
 				t.stretchIn(now).states[n] = fields[2]
@@ -140,13 +161,14 @@ func parseTrace(text string) *trace {
 			now, recent = now.parent, nil
 		case kind == "{" && len(fields) == 2:
 			initializing = append(initializing, strings.ReplaceAll(fields[1], "/", "."))
+			t.stretchIn(now).initialized = append(t.stretchIn(now).initialized, initializing[len(initializing)-1])
 		case kind == "}" && len(fields) == 2:
 			if i := slices.Index(initializing, strings.ReplaceAll(fields[1], "/", ".")); i >= 0 {
 				initializing = slices.Delete(initializing, i, i+1)
 			}
 		case kind == "!":
 			t.spoiled = strings.Join(fields[1:], " ")
-		case len(fields) == 3 && slices.Contains([]string{entered, read, changed, altered, escaped, opened, kept}, kind):
+		case len(fields) == 3 && slices.Contains([]string{entered, branched, read, changed, altered, escaped, opened, kept}, kind):
 			t.probes = append(t.probes, probe{kind, fields[1], fields[2]})
 		default:
 			t.spoiled = "the trace is damaged"

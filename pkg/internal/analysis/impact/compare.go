@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/charset"
+	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/java/outline"
 	"jatlas/pkg/internal/java/symbol"
@@ -142,6 +143,12 @@ func (a *Analysis) compare(was, is declaration) {
 	if !is.IsType() || changed != body { // a type's body is only the order of its members
 		a.record(is)
 	}
+	if changed == body && a.seedPlaces(was, is) {
+		return
+	}
+	if is.Kind == outline.Method && changed&annotations != 0 && slices.Equal(tellingAnnotations(was), tellingAnnotations(is)) {
+		changed = changed&^annotations | signature
+	}
 	a.mark(is.file, is.Decl, changed)
 	if was.Body != (outline.Span{}) && is.Body == (outline.Span{}) {
 		a.deleted(was) // its code went, so an inherited method or a default value serves
@@ -151,6 +158,30 @@ func (a *Analysis) compare(was, is declaration) {
 	}
 }
 
+// seedPlaces reports whether a run of a method can pass by all that differs in its code.
+// If so, it has seeded the method for the places where that begins.
+func (a *Analysis) seedPlaces(was, is declaration) bool {
+	nodes := a.walker.NodesFor(is.methods()...)
+	if len(nodes) != 1 || a.seeds[nodes[0]] || a.isTest(is.methods()) {
+		return false
+	}
+	divergence, ok := outline.Diverge(was.outline, was.Decl, is.outline, is.Decl)
+	if ok {
+		a.seeds[nodes[0]], a.diverging[nodes[0]] = true, divergence
+	}
+	return ok
+}
+
+// tellingAnnotations leaves out those that only describe a method, and never have it called.
+func tellingAnnotations(d declaration) (texts []string) {
+	for _, use := range d.Annotations {
+		if !framework.OnlyDescribes(use.Name) {
+			texts = append(texts, d.outline.AnnotationText(use))
+		}
+	}
+	return texts
+}
+
 // initializationOrder lists the members of a type that run code in the order of the source.
 // It leaves out the fields that its other revision lacks, which are changes by themselves.
 func initializationOrder(t, other *outline.Decl) (names []string) {
@@ -158,7 +189,7 @@ func initializationOrder(t, other *outline.Decl) (names []string) {
 		isInBoth := func() bool {
 			return slices.ContainsFunc(other.Children, func(d *outline.Decl) bool { return d.Kind == member.Kind && d.Name == member.Name })
 		}
-		if member.Kind == outline.EnumConstant || member.Kind == outline.Initializer || member.Kind == outline.Field && member.Body != (outline.Span{}) && isInBoth() {
+		if member.Initializes() && (member.Kind != outline.Field || isInBoth()) {
 			names = append(names, member.Name)
 		}
 	}

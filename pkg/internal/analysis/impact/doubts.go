@@ -58,8 +58,9 @@ func (a *Analysis) seedFile(d *program.Doubt) bool {
 	for _, t := range classes {
 		for _, n := range a.walker.NodesFor(slices.Collect(t.Methods())...) {
 			if !a.seeds[n] {
-				a.seeds[n], a.assumed[n] = true, true
+				a.assumed[n] = true
 			}
+			a.seedNode(n)
 		}
 	}
 	return len(classes) > 0

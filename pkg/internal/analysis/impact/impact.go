@@ -90,7 +90,9 @@ type Analysis struct {
 
 	changed map[string]bool
 	seeds   map[graph.Node]bool
-	lost    map[graph.Type]bool // types that have lost a member
+	// diverging holds the seeds that differ only from some places in their code on.
+	diverging map[graph.Node]outline.Divergence
+	lost      map[graph.Type]bool // types that have lost a member
 	// reshaped holds the types whose list of methods differs, and fresh the methods
 	// that are new or have another header.
 	reshaped map[graph.Type]bool
@@ -135,6 +137,7 @@ type Analysis struct {
 	// These are worked out on first use.
 	libraryUse      func() *framework.LibraryUse
 	reflective      func() []graph.Method
+	fieldReaders    func() []graph.Method
 	containerCalls  func() []containerCall
 	annotationNames func() map[string][]annotationName
 	templateNames   func() map[string]bool
@@ -144,7 +147,7 @@ type Analysis struct {
 func New(state *program.Program) *Analysis {
 	a := &Analysis{
 		state: state, walker: state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkConfined}),
-		changed: map[string]bool{}, seeds: map[graph.Node]bool{}, lost: map[graph.Type]bool{},
+		changed: map[string]bool{}, seeds: map[graph.Node]bool{}, lost: map[graph.Type]bool{}, diverging: map[graph.Node]outline.Divergence{},
 		changedWiring: map[*graph.Root]bool{}, widened: map[*graph.Root]bool{},
 		managed: map[graph.Type]framework.Managed{}, files: map[*source.File]*compiledFile{},
 		basis: state.NewBasis(), doubted: map[string]bool{}, assumed: map[graph.Node]bool{}, edited: map[*source.File]bool{},
@@ -156,6 +159,7 @@ func New(state *program.Program) *Analysis {
 	}
 	a.libraryUse = sync.OnceValue(func() *framework.LibraryUse { return framework.UseOfLibraries(state.Graph) })
 	a.reflective, a.containerCalls = sync.OnceValue(state.Graph.Reflective), sync.OnceValue(a.findContainerCalls)
+	a.fieldReaders = sync.OnceValue(a.findFieldReaders)
 	a.annotationNames, a.templateNames = sync.OnceValue(a.findAnnotationNames), sync.OnceValue(a.findTemplateNames)
 	for _, managed := range framework.ManagedTypes(state.Graph) {
 		a.managed[managed.Type] = managed
@@ -166,7 +170,7 @@ func New(state *program.Program) *Analysis {
 // AddNode adds a method, or a statement, whose code is taken to have changed.
 func (a *Analysis) AddNode(n graph.Node) {
 	a.changed[n.ID()] = true
-	a.seeds[n] = true
+	a.seedNode(n)
 	a.basis.AddCode(n)
 	if n.Method.Valid() {
 		a.written[n.Method], a.editedRoots[n.Method.Type.Root()] = true, true
@@ -247,6 +251,11 @@ func isOfTests(entry graph.EntryPoint) bool {
 // seed marks methods, which may be synthetic, as behaving differently.
 func (a *Analysis) seed(methods ...graph.Method) {
 	for _, n := range a.walker.NodesFor(methods...) {
-		a.seeds[n] = true
+		a.seedNode(n)
 	}
+}
+
+func (a *Analysis) seedNode(n graph.Node) {
+	a.seeds[n] = true
+	delete(a.diverging, n)
 }

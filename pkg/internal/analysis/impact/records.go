@@ -7,6 +7,7 @@ import (
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
+	"jatlas/pkg/internal/java/symbol"
 )
 
 // Records say what tests did when they last ran.
@@ -35,6 +36,8 @@ type Touched struct {
 	// Methods may be lambdas' bodies. They are true if they have changed. The others
 	// may now lead to what is new or has no code, which the graph can rule out.
 	Methods map[graph.Method]bool
+	// Places holds, for methods that have changed only in part, the paths of the [outline.Place]s where that begins.
+	Places map[graph.Method][]string
 	// Files are the changed resources that existed before and still do, by their
 	// paths in the project.
 	Files []string
@@ -44,57 +47,85 @@ type Touched struct {
 
 // Reflected matters to a test that entered one method of each list: one that gets hold of
 // the class, and one that reflects.
-type Reflected struct{ Holders, Reflectors []graph.Method }
+type Reflected struct {
+	Holders, Reflectors []graph.Method
+	// Initialized, if set, is a class. Nothing shows unless its initializer met what is touched.
+	Initialized string
+}
 
 // touched works out what to look for in records, which know only the old code.
 func (a *Analysis) touched(seeds []graph.Node, reach graph.Reach) *Touched {
-	t := &Touched{Methods: map[graph.Method]bool{}, Files: a.resources}
-	add := func(methods ...graph.Method) {
-		for _, m := range methods {
-			if !t.Methods[m] {
-				t.Methods[m] = false
-			}
+	t := &Touched{Methods: map[graph.Method]bool{}, Places: map[graph.Method][]string{}, Files: a.resources, Reflected: a.reflectedIn(reach)}
+	var queue []graph.Node
+	for _, n := range seeds {
+		if divergence, ok := a.diverging[n]; ok {
+			t.Places[n.Method] = divergence.Paths
+		} else {
+			queue = append(queue, n)
 		}
 	}
-	seen := map[graph.Node]bool{}
-	for queue := slices.Clone(seeds); len(queue) > 0; queue = queue[1:] {
+	for seen := map[graph.Node]bool{}; len(queue) > 0; queue = queue[1:] {
 		n, m := queue[0], queue[0].Method
 		if seen[n] {
 			continue
 		}
 		seen[n] = true
 		hasCode := m.Valid() && m.Type.Origin() == graph.Project && !m.Is(segment.Abstract)
-		if hasCode {
-			t.Methods[n.Body()] = t.Methods[n.Body()] || a.seeds[n]
+		if _, inPart := a.diverging[n]; hasCode {
+			t.Methods[n.Body()] = t.Methods[n.Body()] || a.seeds[n] && !inPart
 		}
 		if hasCode && (!a.fresh[m] || n.Lambda() != "") {
 			continue
 		}
 		for _, edge := range a.walker.Callers(n) {
-			queue = append(queue, edge.From)
+			if !a.isInChangedCode(edge) {
+				queue = append(queue, edge.From)
+			}
 		}
 		if !m.Valid() || a.isTest([]graph.Method{m}) {
 			continue
 		}
 		// A library may call it, on any object of its class.
 		if !hasCode || framework.MayBeProperty(m) || len(m.Code().Annotations()) > 0 || len(m.Overridden()) > 0 {
-			add(a.holders([]graph.Type{m.Type})...)
+			for _, holder := range a.holders([]graph.Type{m.Type}) {
+				if _, known := t.Methods[holder]; !known {
+					t.Methods[holder] = false
+				}
+			}
 		}
-	}
-	if len(a.reshaped) > 0 {
-		t.Reflected = append(t.Reflected, Reflected{a.holders(slices.Collect(maps.Keys(a.reshaped))), a.libraryUse().Listers})
-	}
-	if classes := a.initializedAnew(reach); len(classes) > 0 {
-		r := Reflected{Reflectors: a.fieldReaders()}
-		for _, class := range classes {
-			r.Holders = append(r.Holders, a.namers(class)...)
-		}
-		t.Reflected = append(t.Reflected, r)
-	}
-	if len(a.lost) > 0 {
-		t.Reflected = append(t.Reflected, Reflected{a.holders(slices.Collect(maps.Keys(a.lost))), a.reflective()})
 	}
 	return t
+}
+
+// isInChangedCode reports whether a call is made only by runs that have met the change.
+func (a *Analysis) isInChangedCode(call graph.Edge) bool {
+	caller := call.From.Method.Node()
+	divergence, inPart := a.diverging[caller]
+	return inPart && slices.ContainsFunc(divergence.Lines, func(lines [2]int) bool { return lines[0] <= call.Line && call.Line <= lines[1] })
+}
+
+// reflectedIn returns the ways in which reflection shows the change.
+func (a *Analysis) reflectedIn(reach graph.Reach) (ways []Reflected) {
+	if len(a.reshaped) > 0 {
+		ways = append(ways, Reflected{Holders: a.holders(slices.Collect(maps.Keys(a.reshaped))), Reflectors: a.libraryUse().Listers})
+	}
+	if len(a.lost) > 0 {
+		ways = append(ways, Reflected{Holders: a.holders(slices.Collect(maps.Keys(a.lost))), Reflectors: a.reflective()})
+	}
+	for _, m := range a.affectedMethods(reach) {
+		if m.Name() != symbol.ClassInitializer {
+			continue
+		}
+		r := Reflected{Reflectors: a.fieldReaders()}
+		for _, class := range withOuters([]graph.Type{m.Type}) {
+			r.Holders = append(r.Holders, a.namers(class)...)
+		}
+		if !a.seeds[m.Node()] { // One that has changed may be new.
+			r.Initialized = m.Type.Name()
+		}
+		ways = append(ways, r)
+	}
+	return ways
 }
 
 // UseRecords has the selection go by records where they are valid.

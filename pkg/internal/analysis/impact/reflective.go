@@ -47,7 +47,7 @@ func (s *selection) reflections(ctx context.Context) (found []reflection, err er
 	classes, guessers := s.guessedAt(affected)
 	add(classes, func() []graph.Method { return guessers })
 	add(slices.Collect(maps.Keys(s.lost)), s.reflective)
-	add(s.initializedAnew(s.reach), s.fieldReaders)
+	add(withOuters(initializedBy(affected)), s.fieldReaders)
 	add(slices.Collect(maps.Keys(s.reshaped)), func() []graph.Method { return use.Listers })
 	add(slices.Collect(maps.Keys(s.affectedProperties(s.reach))), func() []graph.Method { return use.Reflectors })
 
@@ -87,10 +87,15 @@ func (a *Analysis) affectedMethods(reach graph.Reach) (methods []graph.Method) {
 	return methods
 }
 
-// initializedAnew returns the classes whose initializers a walk reached, and those that
-// they are members of. Reflection can read their fields with no call of any code.
-func (a *Analysis) initializedAnew(reach graph.Reach) (classes []graph.Type) {
-	for _, t := range typesOf(a.affectedMethods(reach), func(m graph.Method) bool { return m.Name() == symbol.ClassInitializer }) {
+// initializedBy returns the classes whose initializers are among some methods. Reflection
+// can read their fields with no call of any code.
+func initializedBy(methods []graph.Method) []graph.Type {
+	return typesOf(methods, func(m graph.Method) bool { return m.Name() == symbol.ClassInitializer })
+}
+
+// withOuters adds the classes that some are members of.
+func withOuters(inner []graph.Type) (classes []graph.Type) {
+	for _, t := range inner {
 		classes = append(classes, t)
 		if outer, ok := t.Home().Type(t.Class().Outer()); ok {
 			classes = append(classes, outer)
@@ -99,8 +104,8 @@ func (a *Analysis) initializedAnew(reach graph.Reach) (classes []graph.Type) {
 	return classes
 }
 
-// fieldReaders returns the code that looks a field up by reflection, or may have a library do so.
-func (a *Analysis) fieldReaders() []graph.Method {
+// findFieldReaders returns the code that looks a field up by reflection, or may have a library do so.
+func (a *Analysis) findFieldReaders() []graph.Method {
 	methods := slices.Clone(a.libraryUse().Reflectors)
 	for _, name := range []string{"getField", "getFields", "getDeclaredField", "getDeclaredFields", "findStaticGetter", "findStaticVarHandle"} {
 		for holder := range a.state.Graph.Callsites(name) {

@@ -302,7 +302,7 @@ func (a *Analysis) deleted(was declaration) {
 		if t.Origin() != graph.Project {
 			continue
 		}
-		if was.Kind == outline.Method || was.Kind == outline.Field {
+		if was.Kind == outline.Method && !isInheritedAlike(t, was) || was.Kind == outline.Field {
 			a.seedUsers(t, was.Name)
 		}
 		if mayBeConstant(was.Decl) {
@@ -317,6 +317,25 @@ func (a *Analysis) deleted(was declaration) {
 			a.markChangedWiring(t, was.Decl)
 		}
 	}
+}
+
+// isInheritedAlike reports whether t inherits a method just like a deleted one. Calls then
+// mean what they did, and differ only on t's objects.
+func isInheritedAlike(t graph.Type, was declaration) bool {
+	if was.IsStatic() || was.Modifiers.Has(outline.Private) || strings.Contains(was.outline.Header(was.Decl), "<") || strings.Contains(was.outline.Header(was.Decl), "...") || t.Is(segment.Interface) {
+		return false
+	}
+	for _, super := range t.Ancestors()[1:] {
+		for m := range super.MethodsNamed(was.Name) {
+			isAsVisible := m.Is(segment.Public) || !was.Modifiers.Has(outline.Public) && super.Package() == t.Package() && !m.Is(segment.Private) &&
+				(m.Is(segment.Protected) || !was.Modifiers.Has(outline.Protected))
+			if isAsVisible && !m.Is(segment.Static) && !m.Generated() && m.Code().Signature() == "" && was.CompilesTo(symbol.Params(m.Descriptor())) &&
+				symbol.FitType(was.Type, symbol.Return(m.Descriptor())) != symbol.NoFit {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // mayHaveRunUnnamed reports whether a deleted member can have mattered to code

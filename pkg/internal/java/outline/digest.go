@@ -31,7 +31,7 @@ func (f *File) Digest(d *Decl) Digest {
 		body = f.appendTokens(nil, d.body)
 	}
 	for _, member := range d.Children {
-		if member.Kind == EnumConstant || member.Kind == Initializer || member.Kind == Field && member.Body != (Span{}) {
+		if member.Initializes() {
 			body = append(append(body, member.Name...), 0)
 		}
 	}

@@ -165,6 +165,11 @@ func (d *Decl) IsStatic() bool {
 		d.IsType() && (d.Kind != Class || inInterface) || d.Kind == Field && inInterface
 }
 
+// Initializes reports whether a member has code that runs when its class or its object is initialized.
+func (d *Decl) Initializes() bool {
+	return d.Kind == Initializer || d.Kind == EnumConstant || d.Kind == Field && d.Body != Span{}
+}
+
 // Whole returns the span of d with its Javadoc.
 func (d *Decl) Whole() Span {
 	if d.Doc == (Span{}) {

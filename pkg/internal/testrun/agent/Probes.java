@@ -8,7 +8,7 @@ import java.util.function.ObjIntConsumer;
 
 /** What rewritten code calls. It is the agent's one class that the project can see, and lies on the boot class path. */
 public final class Probes {
-    static final int CAPACITY = 1 << 19;
+    static final int CAPACITY = 1 << 20;
 
     /** The events that are no probe. Any other number is that of a field which is about to be used. */
     public static final int PLATFORM_START = -1, PLATFORM_END = -2, JUNIT4_START = -3, JUNIT4_END = -4, TESTNG_START = -5, TESTNG_END = -6;

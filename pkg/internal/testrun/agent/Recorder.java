@@ -29,6 +29,7 @@ public final class Recorder implements ObjIntConsumer<Object> {
     private final Reads reads;
     private final Map<String, Integer> probes = new HashMap<>();
     private final Map<Integer, StaticField> fields = new ConcurrentHashMap<>();
+    private final Map<String, Boolean> roomy = new HashMap<>();
     private int count;
 
     /** The events that began the open tests and containers, and the one thread that may report on them. */
@@ -65,6 +66,16 @@ public final class Recorder implements ObjIntConsumer<Object> {
             }
         }
         return first;
+    }
+
+    /** Reports whether a class's branches have probes, however often it is loaded. Half of all are kept for methods and fields. */
+    synchronized boolean hasRoomFor(String owner) {
+        roomy.putIfAbsent(owner, count < Probes.CAPACITY / 2);
+        return roomy.get(owner);
+    }
+
+    synchronized void note(CharSequence lines) {
+        out.append(lines);
     }
 
     synchronized StaticField field(String owner, String name) {

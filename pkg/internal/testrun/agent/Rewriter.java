@@ -7,10 +7,12 @@ import java.util.List;
 import java.util.Set;
 import org.objectweb.asm.AnnotationVisitor;
 import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassTooLargeException;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.FieldVisitor;
 import org.objectweb.asm.Label;
+import org.objectweb.asm.MethodTooLargeException;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
@@ -49,25 +51,39 @@ final class Rewriter implements ClassFileTransformer, Opcodes {
                 return null;
             }
             Class.forName(Probes.class.getName(), false, loader); // Some loaders hide the boot class path.
-            ClassReader reader = new ClassReader(bytes);
-            ClassWriter writer = new ClassWriter(reader, 0);
-            reader.accept(new ClassRewriter(writer, known, own), 0);
-            return writer.toByteArray();
+            try {
+                StringBuilder lines = new StringBuilder();
+                byte[] rewritten = rewrite(bytes, known, own, recorder.hasRoomFor(known) ? lines : null);
+                recorder.note(lines);
+                return rewritten;
+            } catch (MethodTooLargeException | ClassTooLargeException e) {
+                return rewrite(bytes, known, own, null);
+            }
         } catch (ClassNotFoundException | RuntimeException | LinkageError | VirtualMachineError e) {
             recorder.spoil(name + " could not be watched: " + e);
             return null;
         }
     }
 
+    /** With nowhere to note their lines, it puts no probes in branches. */
+    private byte[] rewrite(byte[] bytes, String name, boolean own, StringBuilder lines) {
+        ClassReader reader = new ClassReader(bytes);
+        ClassWriter writer = new ClassWriter(reader, 0);
+        reader.accept(new ClassRewriter(writer, name, own, lines), 0);
+        return writer.toByteArray();
+    }
+
     private final class ClassRewriter extends ClassVisitor {
         private final String owner;
         private final boolean own;
+        private final StringBuilder lines;
         private boolean hasFrames;
 
-        ClassRewriter(ClassVisitor next, String owner, boolean own) {
+        ClassRewriter(ClassVisitor next, String owner, boolean own, StringBuilder lines) {
             super(ASM9, next);
             this.owner = owner;
             this.own = own;
+            this.lines = lines;
         }
 
         @Override
@@ -97,8 +113,10 @@ final class Rewriter implements ClassFileTransformer, Opcodes {
         @Override
         public MethodVisitor visitMethod(int access, String name, String descriptor, String signature, String[] exceptions) {
             MethodVisitor next = super.visitMethod(access, name, descriptor, signature, exceptions);
-            if (own) {
-                return name.startsWith("$jacoco") ? next : new OwnMethod(next, owner, name, descriptor);
+            if (own && !name.startsWith("$jacoco")) {
+                next = new OwnMethod(next, owner, name, descriptor);
+                boolean hasPlaces = (access & (ACC_SYNTHETIC | ACC_ABSTRACT | ACC_NATIVE)) == 0 && !name.equals("<clinit>");
+                return hasPlaces && lines != null ? new Blocks(next, recorder, owner, name + descriptor, lines) : next;
             }
             switch (owner + "#" + name) {
                 case PLATFORM + "#executionStarted":
