@@ -39,12 +39,12 @@ func (t *trace) paths(placesOf func(method probe) ([]outline.Place, bool)) map[i
 		}
 		shownBy := make([][]int, len(places))
 		for i, place := range places {
-			shownBy[i] = slices.DeleteFunc(slices.Clone(probes), func(n int) bool {
-				return !slices.ContainsFunc(t.lines[n], func(line int) bool { return place.First <= line && line <= place.Last })
-			})
-			if len(shownBy[i]) == 0 && place.Before >= 0 {
+			switch shownBy[i] = t.withLines(probes, place.First, place.Last); {
+			case len(shownBy[i]) > 0:
+				shownBy[i] = append(shownBy[i], t.withLines(probes, place.Lead, place.Lead)...)
+			case place.Before >= 0:
 				shownBy[i] = shownBy[place.Before]
-			} else if len(shownBy[i]) == 0 {
+			default:
 				shownBy[i] = probes[:1]
 			}
 			for _, n := range shownBy[i] {
@@ -53,6 +53,16 @@ func (t *trace) paths(placesOf func(method probe) ([]outline.Place, bool)) map[i
 		}
 	}
 	return paths
+}
+
+// withLines returns those of some probes that have a line from the first to the last.
+func (t *trace) withLines(probes []int, first, last int) (found []int) {
+	for _, n := range probes {
+		if slices.ContainsFunc(t.lines[n], func(line int) bool { return first <= line && line <= last }) {
+			found = append(found, n)
+		}
+	}
+	return found
 }
 
 func (f *placeFinder) placesOf(method probe) (places []outline.Place, known bool) {

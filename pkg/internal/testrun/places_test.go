@@ -51,6 +51,7 @@ func (w *writer) statement(depth int, allowed []string) string {
 	simple := []string{
 		"log(#);", "log(#);", "x = y;", "y~= #;", "int v#;", ";", "if (NEVER)~log(#);", "final int k# = (1);", "fail();", "log(choose()~? 1~: #);",
 		"class L# {~void f() { log(#); } }", "run(() ->~log(#));", "new StringBuilder(choose() ?~\"a\" : \"b\");", "assert x != #;",
+		"if (x > 1)~log(#);", "y = x > 1 ?~# : 0;",
 	}
 	if depth == 0 || w.IntN(4) == 0 {
 		return strings.ReplaceAll(simple[w.IntN(len(simple))], "#", id)
@@ -84,17 +85,16 @@ func (w *writer) statement(depth int, allowed []string) string {
 	return "l" + id + ":~" + block("break l"+id+";")
 }
 
-const (
-	methodsDrawn = 150
-	runsOfEach   = 12
-)
+const runsOfEach = 12
+
+var methodsDrawn = map[bool]int{false: 200, true: 1500}[fixture.Long()]
 
 // revision returns a class of random methods, with an edit in each or in none.
 func revision(name string, edited bool) string {
 	text := "package p;\npublic class " + name + " extends Base {\n"
 	for i := range uint64(methodsDrawn) {
 		body := func(edit int) (string, int) {
-			w := &writer{Rand: rand.New(rand.NewPCG(14, i)), edit: edit}
+			w := &writer{Rand: rand.New(rand.NewPCG(77, i)), edit: edit}
 			return w.statement(3, nil) + "~" + w.list(3, nil), w.slots
 		}
 		layout := rand.New(rand.NewPCG(15, i))

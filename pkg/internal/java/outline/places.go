@@ -17,6 +17,8 @@ type Place struct {
 	// A run that reaches it runs code of these lines, if they have any. They are 0 where
 	// that is not certain.
 	First, Last int
+	// Lead is an earlier line that a compiler may give to the first of that code, or 0.
+	Lead int
 }
 
 // Places returns those of a method or a constructor other than its start, if its code can be read.
@@ -26,18 +28,19 @@ func (f *File) Places(d *Decl) (places []Place, ok bool) {
 		return nil, false
 	}
 	var visit func(a arm, path string, latest int)
-	add := func(path string, before int, rest []statement) int {
-		first, last := f.linesThatShow(rest)
-		places = append(places, Place{path, before, first, last})
+	add := func(place Place, rest []statement) int {
+		place.First, place.Last = f.linesThatShow(rest)
+		places = append(places, place)
 		return len(places) - 1
 	}
 	visit = func(a arm, path string, latest int) {
 		for i, s := range a.list {
 			if a.startsPlace(i) {
-				latest = add(statementPath(path, i), latest, a.list[i:])
+				end, _, _, _ := f.linesAround(a.list[i:]) // ECJ does so after a switch.
+				latest = add(Place{Path: statementPath(path, i), Before: latest, Lead: end}, a.list[i:])
 			}
 			for k, inner := range s.arms {
-				visit(inner, armPath(path, i, k), add(armPath(path, i, k), latest, inner.list))
+				visit(inner, armPath(path, i, k), add(Place{Path: armPath(path, i, k), Before: latest}, inner.list))
 			}
 		}
 	}
