@@ -60,8 +60,8 @@ func (f *File) linesThatShow(rest []statement) (first, last int) {
 	}
 	s := rest[0]
 	word := f.word(s.from)
-	// A compiler may send a jump straight to where this one leads, or run a finally block first.
-	if word == "break" || word == "continue" || word == "return" && f.kind(s.from+1) == ';' {
+	// These have no code before that of a finally block. An empty try leaves code that nothing runs.
+	if word == "break" || word == "continue" || word == "return" && f.kind(s.from+1) == ';' || word == "try" && len(s.arms[0].list) == 0 {
 		return 0, 0
 	}
 	before, first, last, after := f.linesAround(rest)

@@ -9,7 +9,7 @@ import org.objectweb.asm.Opcodes;
 
 /**
  * Puts a probe in each stretch of a method that has no branch, and notes the lines of each. No instruction
- * runs until a probe with its line is hit. A branch within one line needs none.
+ * but a GOTO runs until a probe with its line is hit. A branch within one line needs none. The class must have frames.
  */
 final class Blocks extends MethodVisitor implements Opcodes {
     private static final int NO_LINE = 0, UNREACHED = -1;
@@ -51,6 +51,8 @@ final class Blocks extends MethodVisitor implements Opcodes {
         boolean takesException = opcode == ASTORE && handlers.containsKey(here);
         if (line == NO_LINE || takesException || quietUntil != null) {
             noted = NO_LINE;
+        } else if (opcode == GOTO) { // Compilers send other jumps straight to its target, so its line shows nothing.
+            noted = Math.max(noted, NO_LINE);
         } else if (line != noted) {
             if (probe < 0) {
                 probe = recorder.probe("b", owner, member + " " + count++);
@@ -85,7 +87,6 @@ final class Blocks extends MethodVisitor implements Opcodes {
         super.visitTryCatchBlock(start, end, handler, type);
     }
 
-    /** A label that only later code jumps to starts a loop, whose lines were noted on the way in. */
     @Override
     public void visitLabel(Label label) {
         super.visitLabel(label);
@@ -106,8 +107,13 @@ final class Blocks extends MethodVisitor implements Opcodes {
         super.visitLineNumber(number, start);
     }
 
+    /** Only its frame shows the target of a jump that is still to come. */
     @Override
     public void visitFrame(int type, int locals, Object[] local, int depth, Object[] stack) {
+        if (!targets.containsKey(here)) {
+            probe = -1;
+            noted = NO_LINE;
+        }
         super.visitFrame(type, locals, withMoves(local, locals), depth, withMoves(stack, depth));
     }
 

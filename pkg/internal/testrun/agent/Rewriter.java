@@ -77,7 +77,7 @@ final class Rewriter implements ClassFileTransformer, Opcodes {
         private final String owner;
         private final boolean own;
         private final StringBuilder lines;
-        private boolean hasFrames;
+        private int version;
 
         ClassRewriter(ClassVisitor next, String owner, boolean own, StringBuilder lines) {
             super(ASM9, next);
@@ -88,7 +88,7 @@ final class Rewriter implements ClassFileTransformer, Opcodes {
 
         @Override
         public void visit(int version, int access, String name, String signature, String parent, String[] interfaces) {
-            hasFrames = (version & 0xffff) >= V1_6;
+            this.version = version & 0xffff;
             super.visit(version, access, name, signature, parent, interfaces);
         }
 
@@ -116,7 +116,7 @@ final class Rewriter implements ClassFileTransformer, Opcodes {
             if (own && !name.startsWith("$jacoco")) {
                 next = new OwnMethod(next, owner, name, descriptor);
                 boolean hasPlaces = (access & (ACC_SYNTHETIC | ACC_ABSTRACT | ACC_NATIVE)) == 0 && !name.equals("<clinit>");
-                return hasPlaces && lines != null ? new Blocks(next, recorder, owner, name + descriptor, lines) : next;
+                return hasPlaces && lines != null && version >= V1_7 ? new Blocks(next, recorder, owner, name + descriptor, lines) : next;
             }
             switch (owner + "#" + name) {
                 case PLATFORM + "#executionStarted":
@@ -128,11 +128,11 @@ final class Rewriter implements ClassFileTransformer, Opcodes {
                 case NOTIFIER + "#fireTestFinished":
                     return new Hook(next, Probes.JUNIT4_END, 1);
                 case RUNNER + "#run":
-                    return new Bracket(next, hasFrames, Probes.JUNIT4_START, Probes.JUNIT4_END);
+                    return new Bracket(next, version >= V1_6, Probes.JUNIT4_START, Probes.JUNIT4_END);
                 case INVOKER + "#invokeMethod":
                 case OLD_INVOKER + "#invokeMethod":
                     boolean isInnermost = descriptor.startsWith("(Ljava/lang/reflect/Method;Ljava/lang/Object;[");
-                    return isInnermost ? new Bracket(next, hasFrames, Probes.TESTNG_START, Probes.TESTNG_END) : next;
+                    return isInnermost ? new Bracket(next, version >= V1_6, Probes.TESTNG_START, Probes.TESTNG_END) : next;
                 default:
                     return next;
             }
