@@ -39,12 +39,10 @@ func (t *trace) paths(placesOf func(method probe) ([]outline.Place, bool)) map[i
 		}
 		shownBy := make([][]int, len(places))
 		for i, place := range places {
-			switch shownBy[i] = t.withLines(probes, place.First, place.Last); {
-			case len(shownBy[i]) > 0:
-				shownBy[i] = append(shownBy[i], t.withLines(probes, place.Lead, place.Lead)...)
-			case place.Before >= 0:
+			shownBy[i] = t.withLines(probes, place.First, place.Last)
+			if len(shownBy[i]) == 0 && place.Before >= 0 {
 				shownBy[i] = shownBy[place.Before]
-			default:
+			} else if len(shownBy[i]) == 0 {
 				shownBy[i] = probes[:1]
 			}
 			for _, n := range shownBy[i] {

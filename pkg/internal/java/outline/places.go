@@ -17,8 +17,6 @@ type Place struct {
 	// A run that reaches it runs code of these lines, if they have any. They are 0 where
 	// that is not certain.
 	First, Last int
-	// Lead is an earlier line that a compiler may give to the first of that code, or 0.
-	Lead int
 }
 
 // Places returns those of a method or a constructor other than its start, if its code can be read.
@@ -36,8 +34,7 @@ func (f *File) Places(d *Decl) (places []Place, ok bool) {
 	visit = func(a arm, path string, latest int) {
 		for i, s := range a.list {
 			if a.startsPlace(i) {
-				end, _, _, _ := f.linesAround(a.list[i:]) // ECJ does so after a switch.
-				latest = add(Place{Path: statementPath(path, i), Before: latest, Lead: end}, a.list[i:])
+				latest = add(Place{Path: statementPath(path, i), Before: latest}, a.list[i:])
 			}
 			for k, inner := range s.arms {
 				visit(inner, armPath(path, i, k), add(Place{Path: armPath(path, i, k), Before: latest}, inner.list))
@@ -64,13 +61,37 @@ func (f *File) linesThatShow(rest []statement) (first, last int) {
 	if word == "break" || word == "continue" || word == "return" && f.kind(s.from+1) == ';' || word == "try" && len(s.arms[0].list) == 0 {
 		return 0, 0
 	}
+	// ECJ may give the start of an assert to the line before, and then skip the rest.
+	for _, leading := range rest {
+		if f.startsWithCode(leading) {
+			break
+		}
+		for i := leading.from; i < leading.to; i++ {
+			if f.word(i) == "assert" {
+				return 0, 0
+			}
+		}
+	}
 	before, first, last, after := f.linesAround(rest)
-	isCode := word == "return" || word == "throw" || len(s.arms) == 0 && f.kind(s.from) == identifier && f.kind(s.to-2) == ')'
 	// If it has no code itself, its lines may hold that of another branch.
-	if !isCode && (before == first || after == last) {
+	if !f.startsWithCode(s) && (before == first || after == last) {
 		return 0, 0
 	}
 	return first, last
+}
+
+// startsWithCode reports whether a statement is sure to: it gives a value, or calls a method before any arm.
+func (f *File) startsWithCode(s statement) bool {
+	word, end := f.word(s.from), s.to
+	if len(s.arms) > 0 {
+		end = s.arms[0].from
+	}
+	for i := s.from; i < end && word != "assert" && f.kind(i) != '{' && f.word(i) != "&&" && f.word(i) != "||"; i++ {
+		if f.kind(i) == identifier && f.kind(i+1) == '(' {
+			return word != "record" && f.kind(s.from) != '@' && word != "for"
+		}
+	}
+	return word == "throw" || word == "return" && f.kind(s.from+1) != ';'
 }
 
 // linesAround returns the lines of some statements, and of the tokens next to them.
