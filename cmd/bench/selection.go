@@ -69,7 +69,7 @@ func (b *bench) selectionRows() {
 		shares       series
 		mean, median target
 	}{
-		{"Tests selected", tests, atMost(0.3, 1), atMost(0.1, 1)},
+		{"Tests selected", tests, atMost(b.share, 1), atMost(0.1, 1)},
 		{"Their time", times, target{}, target{}},
 		{"Tests selected with `--static`", static, target{}, target{}},
 	} {

@@ -24,6 +24,8 @@ type bench struct {
 	// taskProjects are folders, between commas, and taskFolder holds their tasks.
 	taskProjects, taskFolder string
 	verbose                  bool
+	// share is the target for the mean size of selections.
+	share float64
 	// earlier is a binary to compare with, or "".
 	earlier string
 

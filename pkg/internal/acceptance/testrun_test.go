@@ -70,6 +70,15 @@ func (p *project) expectRecords() {
 	p.expectSelected("Units#count", "counts countsAgain reflects reflectsAgain spells spellsAgain")
 	p.expectSelected("Units#spell", "spells spellsAgain")
 	p.expectSelected("Units#shorten", "counts countsAgain")
+	// The initializer could call this, and did not.
+	p.expectSelected("Units#rare --static", "counts countsAgain reflects reflectsAgain spells spellsAgain")
+	p.expectSelected("Units#rare", "")
+	// Only one test took the branch, which now calls a new method.
+	p.replace(calc, `append("plus");`, `append(plus());`)
+	p.replace(calc, "public class Calc {", `public class Calc { private static String plus() { return "+"; }`)
+	p.expectSelected("", "adds later")
+	p.replace(calc, `append(plus());`, `append("plus");`)
+	p.replace(calc, ` private static String plus() { return "+"; }`, "")
 	p.replace(calc, "return divide(a, b);", "return +divide(a, b);")
 	p.expectSelected("", "divides later")
 	p.replace(calc, "return +divide(a, b);", "return divide(a, b);")
@@ -122,6 +131,12 @@ func TestRunningTests(t *testing.T) {
 			}
 			p.expectRun("", "exit 0; ran 1")
 			p.expectSelected("", "")
+			// A record outlives an edit of a branch that its test did not take, which moves the lines of its own.
+			p.replace(calc, `buffer.append("plus");`, "if (op < 0)\nreturn;\nbuffer.append(\"plus\");")
+			p.expectRun("", "exit 0; ran 1")
+			fixture.Commit(t, p.dir)
+			p.replace(calc, `"other"`, `"more"`)
+			p.expectSelected("", "divides later")
 			p.replace(calc, "return a + b;", "return a + c;")
 			p.expectRun("CalcTest#adds", "exit 3; ran 0", "not run [{p.CalcTest adds", "does-not-compile", " "+calc+":4: ")
 			p.replace(calc, "return a + c;", "System.exit(0); return 2;")
@@ -131,6 +146,22 @@ func TestRunningTests(t *testing.T) {
 			p.expectRun("CalcTest#adds --timeout 45", "exit 3; ran 0", "not run [{p.CalcTest adds", "timed-out", "while p.CalcTest")
 		})
 	}
+}
+
+// The lines that ran are then not those of the checkout, so only whole methods count.
+func TestABuildThatRewritesItsSources(t *testing.T) {
+	if !fixture.Long() {
+		t.Skip("set JATLAS_TEST_LONG")
+	}
+	p := openCalc(t, "gradle")
+	p.replace("build.gradle", "test {", `def source = file('`+calc+`')
+def tidy = tasks.register('tidy') { doLast { if (source.text.startsWith('package')) source.text = '\n\n' + source.text } }
+compileJava.dependsOn tidy
+test {`)
+	fixture.Commit(t, p.dir)
+	p.expectRun("--all", "exit 0; ran 13")
+	p.replace(calc, `"other"`, `"more"`)
+	p.expectSelected("", "adds divides later")
 }
 
 func TestRecordsOfEachRunner(t *testing.T) {

@@ -154,7 +154,9 @@ func TestARunThatAnEditAltersReachesItsPlace(t *testing.T) {
 	fixture.Write(t, src, "p/Earlier.java", earlier.Text)
 	fixture.Write(t, src, "p/Later.java", later.Text)
 	fixture.Write(t, src, "p/Base.java", driver)
-	methodIn := func(f *outline.File, name string) *outline.Decl { return f.FindMethod(f.Types[0].Binary, name, "()V", 0) }
+	methodIn := func(f *outline.File, name string) *outline.Decl {
+		return f.FindMethod(f.Types[0].Binary, name, "()V", 0)
+	}
 
 	for compiler, classes := range map[string]string{"javac": fixture.Javac(t, src, "-g"), "ECJ": fixture.ECJ(t, src, "-g")} {
 		folder := t.TempDir()

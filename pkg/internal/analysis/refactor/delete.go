@@ -35,10 +35,7 @@ func (c *Change) Delete(ctx context.Context, symbols []mention.Symbol) error {
 			return err
 		}
 		ids = append(ids, s.ID())
-		files, words = append(files, c.filesThatMayName(s)...), append(words, s.Name())
-		if s.Name() == symbol.Constructor {
-			words = append(words, symbol.SimpleName(s.Type.Name()))
-		}
+		files, words = append(files, c.filesThatMayName(s)...), append(words, s.Name(), wordOf(s))
 	}
 	for file := range d.decls {
 		d.cut(file)
