@@ -7,19 +7,23 @@ import (
 	"runtime/metrics"
 )
 
-// By default the collector lets the heap double. That is too eager for a walk of middling size,
-// whose heap only grows and is marked again and again, and too lavish for a large one.
+// By default the collector lets the heap double. That is too eager for a command's start and for
+// a walk of middling size, whose heap only grows and is marked again and again. It is too lavish
+// for a large one.
 const (
-	smallHeap   = 64 << 20  // up to which the default stands
-	heapRoom    = 128 << 20 // what a larger heap may grow by
-	leastGrowth = 33        // percent
+	firstHeap    = 4 << 20  // the runtime's own, which it scales by the percent
+	smallHeap    = 48 << 20 // what any heap may grow to
+	smallLive    = 48 << 20 // with more alive, it may grow to middlingHeap
+	middlingHeap = 384 << 20
+	leastGrowth  = 33 // percent
 )
 
 func growthPercent(live uint64) int {
-	if live < smallHeap {
-		return 100
+	goal := max(smallHeap, 2*live)
+	if live > smallLive {
+		goal = max(middlingHeap, live)
 	}
-	return max(leastGrowth, int(100*heapRoom/live))
+	return max(leastGrowth, int(100*(goal-live)/max(live, firstHeap)))
 }
 
 // paceCollector sets the heap's growth after each collection, unless the user has set it.
@@ -27,15 +31,15 @@ func paceCollector() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	var afterCollection func(percent int)
-	afterCollection = func(percent int) {
+	var pace func(percent int)
+	pace = func(percent int) {
 		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(sample)
 		wanted := growthPercent(sample[0].Value.Uint64())
 		if wanted != percent {
 			debug.SetGCPercent(wanted)
 		}
-		runtime.AddCleanup(new(*int), afterCollection, wanted)
+		runtime.AddCleanup(new(*int), pace, wanted)
 	}
-	runtime.AddCleanup(new(*int), afterCollection, 100)
+	pace(100)
 }

@@ -8,17 +8,17 @@ import (
 
 // Callees returns the edges that leave n, in code order. Those into the JDK are
 // included, and so is a Contains edge to each lambda written directly in n.
-func (w *Walker) Callees(n Node) []Edge { return w.expand(n, false) }
+func (w *Walker) Callees(n Node) []Edge { return w.expand(nil, n, false) }
 
 // bundles is Callees with one bundle for the edges of a site that has many targets.
-func (w *Walker) bundles(n Node) []Edge { return w.expand(n, true) }
+func (w *Walker) bundles(n Node) []Edge { return w.expand(nil, n, true) }
 
-func (w *Walker) expand(n Node, bundled bool) []Edge {
+func (w *Walker) expand(room []Edge, n Node, bundled bool) []Edge {
 	if n.Method.Valid() && n.Body().Is(segment.Broken) {
 		w.Gaps.Broken[n] = true
-		return nil
+		return room
 	}
-	x := expansion{walker: w, from: n, bundled: bundled}
+	x := expansion{walker: w, from: n, bundled: bundled, edges: room}
 	return x.run()
 }
 
@@ -27,15 +27,16 @@ func (w *Walker) expand(n Node, bundled bool) []Edge {
 type expansion struct {
 	walker *Walker
 	from   Node
-	// only, if not nil, holds the references worth looking at, and to is the
+	// only, if not nil, has found the sites worth looking at, and to is the
 	// one node whose edges are wanted.
 	only    *search
+	sites   []segment.Site // of from's own code
 	to      Node
 	bundled bool
 
 	edges    []Edge
-	followed []Method        // the synthetic methods being read
-	implied  map[Method]bool // initializers that already have an edge
+	followed []Method         // the synthetic methods being read
+	implied  smallSet[Method] // initializers that already have an edge
 }
 
 // A cause is where and how the node's own code leads to an edge. An empty kind
@@ -51,7 +52,7 @@ func (x *expansion) run() []Edge {
 		return x.edges
 	}
 	body := x.from.Body()
-	if x.from.Lambda() == "" && x.walker.initializesOwnClass(body) {
+	if x.mayWantInitializers() && x.from.Lambda() == "" && x.walker.initializesOwnClass(body) {
 		first, _ := body.Code().Lines()
 		for _, m := range x.walker.initializers(body.Type) {
 			x.initializer(m, cause{line: first})
@@ -86,8 +87,15 @@ func (x *expansion) read(holder Method, outer *cause) {
 			read(site)
 		}
 	} else {
-		for _, site := range x.only.sitesIn(holder) {
+		sites := x.sites
+		if outer != nil {
+			sites = x.only.sitesIn(holder)
+		}
+		for _, site := range sites {
 			read(site)
+		}
+		if x.only.linksFrom == nil {
+			return
 		}
 	}
 	linked := holder.Node()
@@ -100,10 +108,13 @@ func (x *expansion) read(holder Method, outer *cause) {
 // links adds the edges of the links that start at from: the node itself, or a
 // synthetic method that outer led to.
 func (x *expansion) links(from Node, outer *cause) {
-	if x.only != nil && !x.only.linked {
-		return
+	var links []*Link
+	if x.only != nil {
+		links = x.only.linksFrom[from]
+	} else {
+		links = x.walker.snapshot.Model().linksAt(from, ToCallees)
 	}
-	for _, link := range x.walker.snapshot.Model().linksAt(from, ToCallees) {
+	for _, link := range links {
 		line, place := link.Place.Line, (*Place)(nil)
 		if link.Place.namesFile() {
 			place = &link.Place
@@ -175,9 +186,9 @@ func (x *expansion) targets(holder Method, site segment.Site, named *reference) 
 	if x.only == nil || !isVirtual(site.Op) && site.Op != segment.OpStatic {
 		return x.walker.targets(callAt(holder, site), nil)
 	}
-	if named.called == nil || named.called.op != site.Op {
+	if named.called.op != site.Op {
 		declared, nodes := x.walker.targets(callAt(holder, site), nil)
-		named.called = &siteTargets{site.Op, declared, nodes}
+		named.called = siteTargets{site.Op, declared, nodes}
 	}
 	return named.called.declared, named.called.nodes
 }
@@ -258,7 +269,7 @@ func isSwitchTable(m Method) bool {
 // node's own class have run before its code can.
 func (x *expansion) initialize(t Type, at cause) {
 	own := x.from.Method.Type
-	if t == own {
+	if t == own || !x.mayWantInitializers() {
 		return
 	}
 	for _, m := range x.walker.initializers(t) {
@@ -268,15 +279,16 @@ func (x *expansion) initialize(t Type, at cause) {
 	}
 }
 
+// mayWantInitializers is false if the one node that is wanted is reached through none.
+func (x *expansion) mayWantInitializers() bool {
+	return x.only == nil || x.to.Method.Valid() && x.to.Method.isInitializer()
+}
+
 func (x *expansion) initializer(m Method, at cause) {
 	n := m.Node()
-	if x.implied[m] || n == x.from || !x.walker.walks(m.Type.Origin()) && !x.walker.asked.has(n) {
+	if n == x.from || !x.walker.walks(m.Type.Origin()) && !x.walker.asked.has(n) || !x.implied.add(m) {
 		return
 	}
-	if x.implied == nil {
-		x.implied = map[Method]bool{}
-	}
-	x.implied[m] = true
 	x.add(n, n, cause{at.line, Init})
 }
 

@@ -14,17 +14,22 @@ import (
 // Contains edge from the method or lambda around it.
 //
 // A search finds the candidates, and each is then read as Callees reads it.
-func (w *Walker) Callers(n Node) []Edge { return w.callers(n, nil) }
+func (w *Walker) Callers(n Node) []Edge { return w.appendCallers(nil, n, nil) }
 
-// callers may leave out the edges from the nodes that a sweep has settled.
-func (w *Walker) callers(n Node, sweep *progress) []Edge {
+// appendCallers may leave out the edges from the nodes that a sweep has settled.
+func (w *Walker) appendCallers(edges []Edge, n Node, sweep *progress) []Edge {
 	s := w.newSearch()
-	s.sweep = sweep
+	s.sweep, s.leads, w.references.spare = sweep, w.references.spare[:0], nil
 	s.node(n)
 	if n.Method.Valid() && n.Lambda() == "" {
 		w.noteMissing(n.Method, n.Method.Type.Name())
 	}
-	edges := s.edgesTo(n)
+	x := expansion{walker: w, only: s, to: n, edges: edges}
+	for x.from, x.sites = range s.candidates {
+		x.implied.clear()
+		edges = x.run()
+	}
+	w.references.spare = s.leads
 	if w.options.MoreCallers != nil && n.Lambda() == "" {
 		edges = append(edges, w.options.MoreCallers(n)...)
 	}
@@ -33,17 +38,18 @@ func (w *Walker) callers(n Node, sweep *progress) []Edge {
 
 // ReflectiveCallers yields those of a method's [Walker.Callers] that reach it by
 // reflection or a link, at far less cost. It reads only the callers that wanted takes.
+// The walker must not be asked anything else meanwhile.
 func (w *Walker) ReflectiveCallers(m Method, wanted func(Node) bool) iter.Seq[Edge] {
 	return func(yield func(Edge) bool) {
 		s := w.newSearch()
 		s.target = m.Node()
 		s.reflectors(m)
 		s.links(s.target)
-		for _, c := range s.sortedCandidates() {
-			if !wanted(c.Node) {
+		for from, sites := range s.candidates {
+			if !wanted(from) {
 				continue
 			}
-			x := expansion{walker: w, from: c.Node, only: s, to: s.target}
+			x := expansion{walker: w, from: from, sites: sites, only: s, to: s.target}
 			for _, edge := range x.run() {
 				if !yield(edge) {
 					return
@@ -53,27 +59,14 @@ func (w *Walker) ReflectiveCallers(m Method, wanted func(Node) bool) iter.Seq[Ed
 	}
 }
 
-func (s *search) edgesTo(n Node) []Edge {
-	candidates := s.sortedCandidates()
-	x := expansion{walker: s.walker, only: s, to: n, edges: make([]Edge, 0, min(len(candidates), maxExpectedEdges))}
-	for _, c := range candidates {
-		x.from, x.implied = c.Node, nil
-		x.run()
-	}
-	return x.edges
-}
-
-// maxExpectedEdges bounds the room that is made for edges before they are found.
-const maxExpectedEdges = 64
-
 // NodesFor returns the nodes that stand for methods, which may be synthetic.
 func (w *Walker) NodesFor(methods ...Method) (nodes []Node) {
 	s := w.newSearch()
 	for _, m := range methods {
-		s.addCandidates(m)
+		s.addCandidates(m, nil)
 	}
-	for _, c := range s.sortedCandidates() {
-		nodes = append(nodes, c.Node)
+	for n := range s.candidates {
+		nodes = append(nodes, n)
 	}
 	return nodes
 }
@@ -82,7 +75,7 @@ func (w *Walker) NodesFor(methods ...Method) (nodes []Node) {
 // class declares, and that accept takes.
 func (s *Snapshot) Undeclared(name string, accept func(owner, descriptor string) bool) []Node {
 	w, found := s.Walker(Options{Scope: Libraries}), map[Node]bool{}
-	for _, at := range w.refsNamed(name, nil) {
+	for at := range w.refsNamed(name, nil) {
 		ref := at.ref
 		if strings.HasPrefix(ref.Descriptor(), "(") && accept(ref.Owner(), ref.Descriptor()) && !at.resolved().method.Valid() {
 			found[NameOnly(symbol.MethodID(ref.Owner(), name, ref.Descriptor()))] = true

@@ -2,8 +2,11 @@ package graph
 
 import (
 	"cmp"
+	"encoding/binary"
 	"iter"
+	"math"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
@@ -18,6 +21,7 @@ type class struct {
 	unit  *unit
 	name  string
 	index int32
+	hash  uint32 // of the name
 	flags segment.Flags
 
 	shadowed atomic.Pointer[bool]
@@ -49,7 +53,7 @@ func (u *unit) typeAt(i int) Type {
 		page := new(classPage)
 		for n := range page {
 			c, stored := &page[n], u.Class(i/size*size+n)
-			c.unit, c.name, c.index, c.flags = u, stored.Name(), int32(stored.Index()), stored.Flags()
+			c.unit, c.name, c.index, c.hash, c.flags = u, stored.Name(), int32(stored.Index()), stored.Hash(), stored.Flags()
 		}
 		slot.CompareAndSwap(nil, page)
 	}
@@ -63,9 +67,47 @@ type methodTable struct {
 }
 
 type methodRow struct {
+	signature uint64 // see signatureOf
+	start     nameStart
 	hash      uint32 // of the name
 	flags     segment.Flags
-	signature uint64 // see signatureOf
+}
+
+// A nameStart is the first bytes of a name, which rule most patterns out.
+type nameStart uint64
+
+const nameStartBytes = 8
+
+func startOf(name string) nameStart {
+	var bytes [nameStartBytes]byte
+	copy(bytes[:], name)
+	return nameStart(binary.LittleEndian.Uint64(bytes[:]))
+}
+
+// A namePattern is a string with holes, ready to be matched with many methods.
+type namePattern struct {
+	text        string
+	start, mask nameStart
+	isPrefix    bool // the start is all that it asks for
+}
+
+func patternOf(text string) namePattern {
+	known, rest, open := strings.Cut(text, Hole)
+	p := namePattern{text, startOf(known), math.MaxUint64, open && rest == "" && len(known) <= nameStartBytes}
+	if open && len(known) < nameStartBytes {
+		p.mask = 1<<(8*len(known)) - 1
+	}
+	return p
+}
+
+// hasNameLike reports whether m, whose row is given, matches one of the patterns.
+func (m Method) hasNameLike(row *methodRow, patterns []namePattern) bool {
+	for i := range patterns {
+		if p := &patterns[i]; row.start&p.mask == p.start && (p.isPrefix || Matches(p.text, m.Name())) {
+			return true
+		}
+	}
+	return false
 }
 
 // maxScannedMethods is the most that a class has before they are sorted.
@@ -73,7 +115,7 @@ const maxScannedMethods = 48
 
 func nameHash(name string) uint32 { return uint32(segment.Hash(name)) }
 
-var constructorHash, initializerHash, mainHash = nameHash(constructor), nameHash(initializer), nameHash("main")
+var constructorStart, initializerStart, mainStart = startOf(constructor), startOf(initializer), startOf("main")
 
 func (t Type) methodTable() *methodTable {
 	if known := t.methods.Load(); known != nil {
@@ -87,8 +129,9 @@ func (t Type) readMethods() (table methodTable) {
 	table.rows = make([]methodRow, stored.NumMethods())
 	for i := range table.rows {
 		m := stored.Method(i)
-		s := signatureOf(m.Name(), m.Descriptor())
-		table.rows[i] = methodRow{s.hash, m.Flags(), s.whole}
+		name := m.Name()
+		s := signatureOf(name, m.Descriptor())
+		table.rows[i] = methodRow{s.whole, startOf(name), s.hash, m.Flags()}
 	}
 	if len(table.rows) > maxScannedMethods {
 		table.byHash = make([]int32, len(table.rows))
@@ -127,11 +170,13 @@ func (table *methodTable) firstWith(hash uint32) int {
 	return at
 }
 
-func (m Method) row() methodRow {
+var noRow methodRow
+
+func (m Method) row() *methodRow {
 	if rows := m.Type.methodTable().rows; uint(m.index) < uint(len(rows)) {
-		return rows[m.index]
+		return &rows[m.index]
 	}
-	return methodRow{}
+	return &noRow
 }
 
 // A signature stands for a method's name and descriptor. Its 64 bits are taken to tell them
@@ -152,18 +197,24 @@ func (m Method) signature() signature {
 }
 
 func (t Type) declared(s signature) (Method, bool) {
-	rows := t.methodTable().rows
+	table := t.methodTable()
+	if table.byHash == nil {
+		for i := range table.rows {
+			if table.rows[i].signature == s.whole {
+				return Method{t, i}, true
+			}
+		}
+		return Method{}, false
+	}
 	for m := range t.methodsHashed(s.hash) {
-		if rows[m.index].signature == s.whole {
+		if table.rows[m.index].signature == s.whole {
 			return m, true
 		}
 	}
 	return Method{}, false
 }
 
-func (m Method) isConstructor() bool {
-	return m.row().hash == constructorHash && m.Name() == constructor
-}
-func (m Method) isInitializer() bool {
-	return m.row().hash == initializerHash && m.Name() == initializer
-}
+func (m Method) isConstructor() bool { return m.row().start == constructorStart }
+
+// isInitializer can go by the start, since no other name of a method has a "<".
+func (m Method) isInitializer() bool { return m.row().start == initializerStart }

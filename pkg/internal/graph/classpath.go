@@ -111,7 +111,7 @@ func (cp *Classpath) Type(name string) (Type, bool) {
 
 // hasNamesake reports whether another class may have t's name.
 func (t Type) hasNamesake() bool {
-	for number := range t.snapshot().names.find(t.Class().Hash()) {
+	for number := range t.snapshot().names.find(t.hash) {
 		if number != t.number() {
 			return true
 		}

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 
@@ -32,7 +31,7 @@ func (w *Walker) nearRun(t Type, aim string, classes []Type) (first, end int) {
 	if !w.options.NearReflection || named || len(classes) <= maxTracedReflectors {
 		return 0, len(classes)
 	}
-	at, _ := slices.BinarySearchFunc(classes, t, func(a, b Type) int { return cmp.Compare(a.number(), b.number()) })
+	at, _ := slices.BinarySearchFunc(classes, t, compareNumbers)
 	first = max(0, at/blockClasses-1) * blockClasses
 	return first, min(first+3*blockClasses, len(classes))
 }

@@ -148,17 +148,14 @@ func (t Type) Descendants() []Type {
 func (s *Snapshot) Descendants(name string) []Type { return descend(slices.Collect(s.naming(name))) }
 
 func descend(types []Type) []Type {
-	seen := make(map[Type]bool, len(types))
+	var all smallSet[Type]
 	for _, t := range types {
-		seen[t] = true
+		all.add(t)
 	}
-	for i := 0; i < len(types); i++ {
-		for sub := range types[i].Subtypes() {
-			if !seen[sub] {
-				seen[sub] = true
-				types = append(types, sub)
-			}
+	for i := 0; i < len(all.list); i++ {
+		for _, sub := range all.list[i].directSubtypes() {
+			all.add(sub)
 		}
 	}
-	return types
+	return all.list
 }

@@ -32,13 +32,13 @@ func (w *Walker) initializers(t Type) []Method {
 // initializesOwnClass reports whether m counts as running its own class's initializers.
 // The launcher runs them before main, with no code that touches the class.
 func (w *Walker) initializesOwnClass(m Method) bool {
-	launched := m.row().hash == mainHash && m.Name() == "main" && !m.Is(segment.Private) && (m.Descriptor() == "([Ljava/lang/String;)V" || m.Descriptor() == "()V")
+	launched := m.row().start == mainStart && !m.Is(segment.Private) && (m.Descriptor() == "([Ljava/lang/String;)V" || m.Descriptor() == "()V")
 	return launched || w.options.Safe && (m.Is(segment.Static) || m.isConstructor())
 }
 
 func hasDefault(t Type) bool {
 	for m := range t.Methods() {
-		if !m.Is(segment.Abstract|segment.Static) && m.Name() != initializer {
+		if !m.Is(segment.Abstract|segment.Static) && !m.isInitializer() {
 			return true
 		}
 	}

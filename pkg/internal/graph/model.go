@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"jatlas/internal/parallel"
 	"jatlas/pkg/internal/notice"
 )
 
@@ -59,6 +60,11 @@ func (s *Snapshot) buildModel() *Model {
 		entries: map[Method][]EntryPoint{},
 		links:   newLinkIndex(),
 		proxied: map[Type]bool{},
+	}
+	if len(s.frameworks) > 0 && len(s.units[Project]) > unitsPerBatch {
+		// They need all three, which take a while in a large project.
+		indexes := [...]func(){func() { s.subtypes() }, func() { s.tags() }, func() { s.filters[Project]() }}
+		parallel.Each(len(indexes), 1, func(i int) { indexes[i]() })
 	}
 	for _, framework := range s.frameworks {
 		framework.Describe(s, m)

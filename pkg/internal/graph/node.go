@@ -80,6 +80,8 @@ func (t Type) concrete() bool      { return !t.Is(segment.Abstract | segment.Int
 func (t Type) snapshot() *Snapshot { return t.Home().snapshot }
 func (t Type) number() uint32      { return t.unit.first + uint32(t.index) }
 
+func compareNumbers(a, b Type) int { return cmp.Compare(a.number(), b.number()) }
+
 // A Method is a method of a snapshot. The zero Method is none.
 type Method struct {
 	Type  Type
@@ -220,16 +222,20 @@ func (n Node) Compare(o Node) int {
 	if !n.Method.Valid() || !o.Method.Valid() {
 		return cmp.Compare(n.ID(), o.ID())
 	}
-	if order := strings.Compare(n.Type().Name(), o.Type().Name()); order != 0 {
-		return order
+	own, other := n.Type(), o.Type()
+	if own != other && own.name != other.name {
+		return strings.Compare(own.name, other.name)
 	}
-	if order := strings.Compare(n.Method.Name(), o.Method.Name()); order != 0 {
-		return order
+	if n.Method != o.Method {
+		code, otherCode := n.Method.Code(), o.Method.Code()
+		if order := strings.Compare(code.Name(), otherCode.Name()); order != 0 {
+			return order
+		}
+		if order := strings.Compare(code.Descriptor(), otherCode.Descriptor()); order != 0 {
+			return order
+		}
 	}
-	return cmp.Or(
-		cmp.Compare(n.Method.Descriptor(), o.Method.Descriptor()),
-		cmp.Compare(n.Type().number(), o.Type().number()),
-		cmp.Compare(n.Lambda(), o.Lambda()))
+	return cmp.Or(cmp.Compare(own.number(), other.number()), cmp.Compare(n.Lambda(), o.Lambda()))
 }
 
 // Kind says how an edge comes about. Frameworks add words of their own.

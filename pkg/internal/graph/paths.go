@@ -204,7 +204,7 @@ func (p *pathSearch) forksOf(id int32) []fork {
 			}
 			forks[i].hops = append(forks[i].hops, hop{to, cost})
 		}
-		for _, bundle := range p.walker.steps(p.nodes[id], ToCallees, first, nil) {
+		for _, bundle := range p.walker.steps(p.nodes[id], ToCallees, first, nil, new([]Edge)) {
 			for edge := range bundle.each() {
 				add(edge.To, edge.cost())
 			}
@@ -280,7 +280,7 @@ func (p *pathSearch) chain(t *trail) []Edge {
 // edge returns the first of those that join two nodes.
 func (p *pathSearch) edge(from, to int32) Edge {
 	return remember(p.shown, [2]int32{from, to}, func() Edge {
-		for _, edge := range p.walker.steps(p.nodes[from], ToCallees, p.read[from], nil) {
+		for _, edge := range p.walker.steps(p.nodes[from], ToCallees, p.read[from], nil, new([]Edge)) {
 			if edge.fan != nil && edge.fan.has(p.nodes[to]) {
 				return edge.towards(p.nodes[to])
 			} else if edge.To == p.nodes[to] {

@@ -203,7 +203,7 @@ func (r *receivers) trace(call Call, key dispatchKey, declared Node, unknown rec
 func (r *receivers) anyOf(v Value, t Type, fits bool, key dispatchKey, declared Node, unknown reception) reception {
 	narrowed := key
 	if fits {
-		if m, ok := t.Home().Resolve(t, key.resolved.Name(), key.resolved.Descriptor()); ok {
+		if m, ok := t.Home().resolveLike(t, key.resolved); ok {
 			narrowed = dispatchKey{receiver: t, resolved: m}
 		}
 	}
@@ -222,14 +222,9 @@ func (r *receivers) anyOf(v Value, t Type, fits bool, key dispatchKey, declared 
 // tidied puts what was found in the order of what the site's static type allows, and keeps
 // each node once. It returns nil if nothing is left.
 func (r *receivers) tidied(found arrivals, allowed reception) *tracedSite {
-	certain := map[Node]bool{}
 	var own, promoted []int
 	for _, list := range append(found.certain, found.single) {
 		for _, n := range list {
-			if certain[n] {
-				continue
-			}
-			certain[n] = true
 			if at := r.indexAmong(n, allowed.nodes); at >= 0 {
 				own = append(own, at)
 			} else if at := r.indexAmong(n, allowed.possible); at >= 0 {
@@ -240,8 +235,13 @@ func (r *receivers) tidied(found arrivals, allowed reception) *tracedSite {
 	if len(own)+len(promoted) == 0 {
 		return nil
 	}
-	site := &tracedSite{nodes: append(pick(allowed.nodes, own), pick(allowed.possible, promoted)...)}
-	isPossible := func(n Node) bool { return !certain[n] && r.isAmong(n, allowed.possible) }
+	site := &tracedSite{nodes: append(pick(allowed.nodes, own), pick(allowed.possible, slices.Clone(promoted))...)}
+	slices.Sort(promoted)
+	isPossible := func(n Node) bool {
+		at := r.indexAmong(n, allowed.possible)
+		_, certain := slices.BinarySearch(promoted, at)
+		return at >= 0 && !certain
+	}
 	site.hasPossible = slices.ContainsFunc(found.possible, func(list []Node) bool { return slices.ContainsFunc(list, isPossible) })
 	site.possible = sync.OnceValue(func() []Node {
 		switch {

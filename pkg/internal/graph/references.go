@@ -1,11 +1,12 @@
 package graph
 
 import (
-	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
 	"jatlas/pkg/internal/index/segment"
+	"jatlas/pkg/internal/java/symbol"
 )
 
 // references is what a walker's searches have found out about who names what. A walk
@@ -15,21 +16,27 @@ type references struct {
 	makers     map[Type][]*reference
 	lineages   map[lineageKey]*lineage
 	calledBack map[Type]map[Method][]Type
-	candidates nodeMap[*candidate]
-	reflective map[uint64][]segment.Ref // by Method.key
+	holders    map[Type][]*holder // by the method's index
+	searches   int
+
+	room       slab[reference]
+	holderRoom slab[holder]
+	userRoom   slab[user]
+	siteRoom   slab[segment.Site]
+	spare      []lead // of the last search
 }
 
 func newReferences() *references {
 	return &references{
 		members: map[string]*memberRefs{}, makers: map[Type][]*reference{}, lineages: map[lineageKey]*lineage{},
-		calledBack: map[Type]map[Method][]Type{}, reflective: map[uint64][]segment.Ref{},
+		calledBack: map[Type]map[Method][]Type{}, holders: map[Type][]*holder{},
 	}
 }
 
-// A lineage is the names of the types through which a site can name a member.
+// A lineage is the types through which a site can name a member. It may admit a few more.
 type lineage struct {
-	names  map[string]bool
-	probes []uint64 // their hashes but Object's, unless they are too many
+	hashes smallSet[uint32] // of their names
+	probes []uint64         // the whole hashes but Object's, unless they are too many
 }
 
 // A lineageKey means a type, with or without its subtypes, and with or without the
@@ -42,50 +49,47 @@ type lineageKey struct {
 // maxOwnerProbes is the most owners worth testing against each unit's filter.
 const maxOwnerProbes = 64
 
-func newLineage(names map[string]bool) *lineage {
-	l := &lineage{names: names}
-	if len(names) <= maxOwnerProbes {
-		for name := range names {
-			if name != objectName {
-				l.probes = append(l.probes, segment.Hash(name))
-			}
-		}
+func lineageNamed(names ...string) *lineage {
+	l := new(lineage)
+	for _, name := range names {
+		l.add(name, nameHash(name))
 	}
 	return l
 }
 
+func (l *lineage) add(name string, hash uint32) {
+	if !l.hashes.add(hash) || name == objectName {
+		return
+	}
+	if len(l.hashes.list) <= maxOwnerProbes {
+		l.probes = append(l.probes, segment.Hash(name))
+	} else {
+		l.probes = nil
+	}
+}
+
 func (w *Walker) lineageOf(key lineageKey) *lineage {
 	return remember(w.references.lineages, key, func() *lineage {
-		queue := []Type{key.Type}
+		l, types := new(lineage), []Type{key.Type}
 		if key.down {
-			queue = slices.Clone(w.dispatcher.descendantsOf(key.Type))
+			types = w.dispatcher.descendantsOf(key.Type)
 		}
-		// Each type's supertypes are those of its own module's classpath.
-		type seenAs struct {
-			name string
-			home *Classpath
-		}
-		names, seen := map[string]bool{}, map[seenAs]bool{}
-		var climb func(t Type, home *Classpath)
-		climb = func(t Type, home *Classpath) {
-			for name := range supertypeNames(t.Class()) {
-				if seen[seenAs{name, home}] {
-					continue
-				}
-				seen[seenAs{name, home}], names[name] = true, true
-				if super, ok := home.Type(name); ok {
-					climb(super, home)
-				}
+		for _, t := range types {
+			if l.add(t.name, t.hash); !key.up {
+				continue
+			}
+			for _, super := range t.homeAncestry().types[1:] {
+				l.add(super.name, super.hash)
+			}
+			for _, name := range t.homeAncestry().missing {
+				l.add(name, nameHash(name))
 			}
 		}
-		for _, t := range queue {
-			if names[t.Name()] = true; key.up {
-				climb(t, t.Home())
-			}
-		}
-		return newLineage(names)
+		return l
 	})
 }
+
+var objectHash = nameHash(objectName)
 
 var objectMethods = []string{"toString", "equals", "hashCode", "clone", "finalize"}
 
@@ -93,26 +97,68 @@ var objectMethods = []string{"toString", "equals", "hashCode", "clone", "finaliz
 func (l *lineage) mayBeIn(u *unit, member string) bool {
 	// Every unit names Object, but only ever for its own few methods.
 	return l == nil || len(l.probes) == 0 || slices.ContainsFunc(l.probes, u.MayName) ||
-		l.names[objectName] && slices.Contains(objectMethods, member)
+		l.hashes.has(objectHash) && slices.Contains(objectMethods, member)
 }
 
 // memberRefs holds the references to the members of one name.
 type memberRefs struct {
 	unread   []*unit // those that may have more
 	all      []*reference
-	byOwner  map[string][]int32 // positions in all
+	owners   []uint32           // beside all, the hashes of their names
+	byOwner  map[uint32][]int32 // positions in all; nil while they are few
 	searches int
+}
+
+// maxScannedRefs is the most references of one name that are not looked up by owner.
+const maxScannedRefs = 64
+
+func (m *memberRefs) add(r *reference) {
+	m.all, m.owners = append(m.all, r), append(m.owners, nameHash(r.ref.Owner()))
+	if len(m.all) <= maxScannedRefs {
+		return
+	}
+	first := len(m.all) - 1
+	if m.byOwner == nil {
+		m.byOwner, first = map[uint32][]int32{}, 0
+	}
+	for i, owner := range m.owners[first:] {
+		m.byOwner[owner] = append(m.byOwner[owner], int32(first+i))
+	}
 }
 
 // maxFilteredSearches is how many searches for one name pick their units. After that,
 // picking costs more than reading them all.
 const maxFilteredSearches = 64
 
-// refsNamed returns the references in scope to a member of one of the owners, or of
+// refsNamed yields the references in scope to a member of one of the owners, or of
 // any type when owners is nil.
-func (w *Walker) refsNamed(member string, owners *lineage) []*reference {
+func (w *Walker) refsNamed(member string, owners *lineage) iter.Seq[*reference] {
+	known := w.readRefsNamed(member, owners)
+	return func(yield func(*reference) bool) {
+		if owners == nil || known.byOwner == nil || len(known.all) < len(owners.hashes.list) {
+			for i, r := range known.all {
+				if (owners == nil || owners.hashes.has(known.owners[i])) && !yield(r) {
+					return
+				}
+			}
+			return
+		}
+		positions := make([]int32, 0, 32)
+		for _, owner := range owners.hashes.list {
+			positions = append(positions, known.byOwner[owner]...)
+		}
+		slices.Sort(positions)
+		for _, at := range positions {
+			if !yield(known.all[at]) {
+				return
+			}
+		}
+	}
+}
+
+func (w *Walker) readRefsNamed(member string, owners *lineage) *memberRefs {
 	known := remember(w.references.members, member, func() *memberRefs {
-		return &memberRefs{unread: w.snapshot.unitsNaming(member, w.origins...), byOwner: map[string][]int32{}}
+		return &memberRefs{unread: w.snapshot.unitsNaming(member, w.origins...)}
 	})
 	known.searches++
 	known.unread = slices.DeleteFunc(known.unread, func(u *unit) bool {
@@ -120,33 +166,15 @@ func (w *Walker) refsNamed(member string, owners *lineage) []*reference {
 			return false
 		}
 		for ref := range u.RefsNamed(member) {
-			owner := ref.Owner()
-			known.byOwner[owner] = append(known.byOwner[owner], int32(len(known.all)))
-			known.all = append(known.all, w.reference(u, ref))
+			r, descriptor := w.reference(u, ref), ref.Descriptor()
+			if r.signature, r.arity = signatureOf(member, descriptor).whole, -1; strings.HasPrefix(descriptor, "(") {
+				r.arity = int32(symbol.Arity(descriptor))
+			}
+			known.add(r)
 		}
 		return true
 	})
-	if owners == nil {
-		return known.all
-	}
-	positions := make([]int32, 0, 32)
-	if len(known.byOwner) < len(owners.names) {
-		for name, owned := range known.byOwner {
-			if owners.names[name] {
-				positions = append(positions, owned...)
-			}
-		}
-	} else {
-		for name := range owners.names {
-			positions = append(positions, known.byOwner[name]...)
-		}
-	}
-	slices.Sort(positions)
-	refs := make([]*reference, len(positions))
-	for i, at := range positions {
-		refs[i] = known.all[at]
-	}
-	return refs
+	return known
 }
 
 // refsOwnedBy returns the references in scope to t and its members that accept takes.
@@ -170,7 +198,7 @@ func (w *Walker) makersOf(t Type) []*reference {
 
 // refUsers is the code that holds one reference.
 type refUsers struct {
-	users     []*user  // in the order of their candidates
+	users     []user
 	synthetic []Method // those of them that are run by other code that names them
 	lambdas   []siteIn // for each interface that it implements, a site that does so
 	// nonVirtual is set if some site is not a virtual call.
@@ -179,11 +207,9 @@ type refUsers struct {
 
 // A user is a method with its sites of one reference.
 type user struct {
-	holder     Method
-	sites      []segment.Site
-	candidates []*candidate
-	synthetic  bool // it is one of refUsers.synthetic
-	byHandle   bool // one of the sites is a method reference or a handle
+	*holder
+	sites    []segment.Site
+	byHandle bool // one of the sites is a method reference or a handle
 }
 
 func (w *Walker) usersOf(r *reference) *refUsers {
@@ -195,82 +221,80 @@ func (w *Walker) usersOf(r *reference) *refUsers {
 
 func (w *Walker) findUsers(r unitRef) *refUsers {
 	found := new(refUsers)
-	var last *user
+	users, sites := make([]user, 0, 16), make([]segment.Site, 0, 16)
+	var last segment.Method
+	endUser := func() {
+		if len(users) > 0 {
+			users[len(users)-1].sites, sites = w.references.siteRoom.clone(sites), sites[:0]
+		}
+	}
 	for code, site := range r.ref.Uses() {
-		holder := r.unit.method(code)
-		if last == nil || last.holder != holder {
-			nodes, named := w.standIns(holder)
-			last = &user{holder: holder, synthetic: named}
-			for _, n := range nodes {
-				last.candidates = append(last.candidates, w.candidate(n))
-			}
-			if found.users = append(found.users, last); named {
-				found.synthetic = append(found.synthetic, holder)
+		if code != last {
+			endUser()
+			h := w.holder(r.unit.method(code))
+			if last, users = code, append(users, user{holder: h}); h.synthetic {
+				found.synthetic = append(found.synthetic, h.Method)
 			}
 		}
-		last.sites = append(last.sites, site)
-		last.byHandle = last.byHandle || site.Op == segment.OpLambda || site.Op == segment.OpHandle
+		u := &users[len(users)-1]
+		sites, u.byHandle = append(sites, site), u.byHandle || site.Op == segment.OpLambda || site.Op == segment.OpHandle
 		found.nonVirtual = found.nonVirtual || !isVirtual(site.Op)
 		if site.Op == segment.OpLambda && !slices.ContainsFunc(found.lambdas, func(at siteIn) bool {
 			return slices.Equal(at.site.Functional().Interfaces, site.Functional().Interfaces)
 		}) {
-			found.lambdas = append(found.lambdas, siteIn{holder, site})
+			found.lambdas = append(found.lambdas, siteIn{u.Method, site})
 		}
 	}
-	slices.SortStableFunc(found.users, func(a, b *user) int {
-		if len(a.candidates) == 0 || len(b.candidates) == 0 {
-			return cmp.Compare(len(a.candidates), len(b.candidates))
-		}
-		return a.candidates[0].compare(b.candidates[0])
-	})
+	endUser()
+	found.users = w.references.userRoom.clone(users)
 	return found
 }
 
-// standIns returns the nodes that stand for the method m: itself, or the lambdas whose
-// body it is. If named is set, so do those that call it, as for a bridge or an accessor.
-func (w *Walker) standIns(m Method) (nodes []Node, named bool) {
+// A holder is a method with the nodes that stand for it: itself, or the lambdas whose body it is.
+type holder struct {
+	Method
+	nodes []Node
+	// synthetic is set if the nodes that call it stand for it too, as for a bridge or an accessor.
+	synthetic  bool
+	marked     []segment.Site // by the search with the serial markedBy, if it is synthetic
+	markedBy   int
+	reflective []segment.Site // nil until needed
+	own        [1]Node
+}
+
+func (w *Walker) holder(m Method) *holder {
+	class := w.references.holders[m.Type]
+	if m.index >= len(class) {
+		class = append(class, make([]*holder, max(m.index+1, len(m.Type.methodTable().rows))-len(class))...)
+		w.references.holders[m.Type] = class
+	}
+	if class[m.index] != nil {
+		return class[m.index]
+	}
+	h := w.references.holderRoom.next()
+	h.Method, class[m.index] = m, h
 	switch {
 	case m.Type.hidden():
-		return nil, false
 	case !m.Generated():
-		return []Node{m.Node()}, false
-	case !m.Is(segment.Bridge):
-		nodes = w.lambdaNodes(m)
+		h.nodes = append(h.own[:0], m.Node())
+	case m.Is(segment.Bridge):
+		h.synthetic = true
+	default:
+		h.nodes = w.lambdaNodes(m)
+		h.synthetic = len(h.nodes) == 0 || !m.Is(segment.Private)
 	}
-	return nodes, len(nodes) == 0 || !m.Is(segment.Private)
+	return h
 }
 
-// A candidate is a node that may hold a call, with the names that it is sorted by.
-type candidate struct {
-	Node
-	class, method string
-}
-
-func (w *Walker) candidate(n Node) *candidate {
-	c := w.references.candidates.at(n)
-	if c == nil {
-		if c = (&candidate{Node: n}); n.Method.Valid() {
-			c.class, c.method = n.Type().Name(), n.Method.Name()
-		}
-		w.references.candidates.set(n, c)
-	}
-	return c
-}
-
-// compare is [Node.Compare].
-func (c *candidate) compare(o *candidate) int {
-	if c == o {
-		return 0
-	}
-	if c.Method.Valid() && o.Method.Valid() {
-		if order := strings.Compare(c.class, o.class); order != 0 {
-			return order
-		}
-		if order := strings.Compare(c.method, o.method); order != 0 {
-			return order
+func (h *holder) reflectiveSites() []segment.Site {
+	if h.reflective == nil {
+		for site := range h.Code().Sites() {
+			if isReflective(site.Ref) {
+				h.reflective = append(h.reflective, site)
+			}
 		}
 	}
-	return c.Compare(o.Node)
+	return h.reflective
 }
 
 // callingBack returns the classes whose objects have m as a callback.
@@ -290,16 +314,4 @@ func (w *Walker) callingBack(m Method) []Type {
 		}
 		return classes
 	})[m]
-}
-
-// reflectiveRefs returns the references of m's reflective sites.
-func (w *Walker) reflectiveRefs(m Method) []segment.Ref {
-	return remember(w.references.reflective, m.key(), func() (refs []segment.Ref) {
-		for site := range m.Code().Sites() {
-			if isReflective(site.Ref) {
-				refs = append(refs, site.Ref)
-			}
-		}
-		return refs
-	})
 }

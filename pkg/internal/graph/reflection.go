@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -27,11 +26,19 @@ func (w *Walker) newFinder(holder Type) *finder {
 type reflectiveCall struct {
 	*finder
 	reflection
-	left map[Type][]Method // by class, its methods that are possible and have not been found
+	patterns []namePattern     // beside names
+	left     map[Type][]Method // by class, its methods that are possible and have not been found
 }
 
 func (f *finder) call(asked reflection) reflectiveCall {
-	return reflectiveCall{f, asked, map[Type][]Method{}}
+	return reflectiveCall{f, asked, patternsOf(asked.names), map[Type][]Method{}}
+}
+
+func patternsOf(names []string) (patterns []namePattern) {
+	for _, name := range names {
+		patterns = append(patterns, patternOf(name))
+	}
+	return patterns
 }
 
 // byName reports whether the action is on members that it names.
@@ -99,6 +106,7 @@ func (r reflectiveCall) findKnown() {
 		if r.names = slices.DeleteFunc(slices.Clone(r.names), hasHole); len(r.names) == 0 {
 			return
 		}
+		r.patterns = patternsOf(r.names)
 	}
 	if r.action == serialize || r.action == deserialize {
 		types = r.walker.withFields(types)
@@ -138,8 +146,9 @@ func (r reflectiveCall) findPossible() (guessed reflection, ok bool) {
 // findGuessed acts on the project's classes that the guesses admit. With a node, it may
 // leave out those that cannot lead there.
 func (r reflectiveCall) findGuessed(to *Node) {
+	onlyInitializes := r.action == readField || r.action == initialize
 	for _, t := range r.candidates(to) {
-		if t.Origin() == Project && admits(r.classes.guesses, t) {
+		if t.Origin() == Project && (!onlyInitializes || len(r.walker.initializers(t)) > 0) && admits(r.classes.guesses, t) {
 			r.act(t, Possible)
 		}
 	}
@@ -169,7 +178,7 @@ func (r reflectiveCall) candidates(to *Node) (types []Type) {
 		switch {
 		case g.bound != objectName:
 			types = append(types, slices.Concat(w.snapshot.Named(g.bound), w.snapshot.Descendants(g.bound))...)
-		case r.action == callMethod && !r.lacksName():
+		case r.action == callMethod && !slices.Contains(r.names, Hole):
 			return r.having()
 		default:
 			return w.snapshot.projectTypes()
@@ -181,16 +190,16 @@ func (r reflectiveCall) candidates(to *Node) (types []Type) {
 // having returns, in order, the types that declare or inherit a method of the project with one of the names.
 func (r reflectiveCall) having() []Type {
 	var declaring []Type
-	hashes := make([]uint32, len(r.names))
-	for i, name := range r.names {
-		hashes[i] = nameHash(name)
-	}
 	for _, t := range r.walker.snapshot.projectTypes() {
-		if slices.ContainsFunc(t.methodTable().rows, func(row methodRow) bool { return slices.Contains(hashes, row.hash) }) {
-			declaring = append(declaring, t)
+		rows := t.methodTable().rows
+		for i := range rows {
+			if (Method{t, i}).hasNameLike(&rows[i], r.patterns) {
+				declaring = append(declaring, t)
+				break
+			}
 		}
 	}
-	return slices.SortedFunc(slices.Values(descend(declaring)), func(a, b Type) int { return cmp.Compare(a.number(), b.number()) })
+	return slices.SortedFunc(slices.Values(descend(declaring)), compareNumbers)
 }
 
 // act adds the edges for one class, of the kind Reflection or Possible.
@@ -251,12 +260,11 @@ func fits(m Method, parameters []string) bool {
 }
 
 func (r reflectiveCall) methods(t Type, kind Kind) {
-	anyName := slices.Contains(r.names, Hole)
 	meant := func(m Method) bool {
 		if kind == Possible && !r.declared && !m.Is(segment.Public) || r.static && !m.Is(segment.Static) {
 			return false
 		}
-		return (anyName || r.matches(m.Name())) && !m.isConstructor() && !m.isInitializer() && fits(m, r.parameters)
+		return m.hasNameLike(m.row(), r.patterns) && !m.isConstructor() && !m.isInitializer() && fits(m, r.parameters)
 	}
 	declaredBy := func(super Type) []Method {
 		if kind != Possible || !r.direct {
@@ -325,7 +333,7 @@ func membersAmong(t Type, declaredBy func(Type) []Method, inherited bool) []Meth
 	}
 	for _, super := range t.homeAncestry().types[1:] {
 		for _, m := range declaredBy(super) {
-			if resolved, ok := t.Home().Resolve(t, m.Name(), m.Descriptor()); ok && resolved.Unbridged() == m {
+			if resolved, ok := t.Home().resolveLike(t, m); ok && resolved.Unbridged() == m {
 				methods = append(methods, m)
 			}
 		}

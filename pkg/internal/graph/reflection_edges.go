@@ -177,7 +177,7 @@ func (x *expansion) reflected(f *findings, at int, earlier *findings, line int) 
 	case to.Method.isInitializer() && slices.Contains(x.walker.initializers(x.from.Method.Type), to.Method):
 	case kind == Init:
 		x.initializer(to.Method, cause{line: line})
-	case kind != Possible || !x.implied[to.Method]:
+	case kind != Possible || !x.implied.has(to.Method):
 		declared, differs := f.declared[at]
 		if !differs {
 			declared = to
@@ -214,7 +214,7 @@ func (x *expansion) reflectGuessed(f, earlier *findings, line int) {
 	for _, n := range earlier.targets {
 		differs(n)
 	}
-	for _, m := range slices.AppendSeq(slices.Clone(x.walker.initializers(x.from.Method.Type)), maps.Keys(x.implied)) {
+	for _, m := range slices.Concat(x.walker.initializers(x.from.Method.Type), x.implied.list) {
 		differs(m.Node())
 	}
 	for _, at := range f.made {

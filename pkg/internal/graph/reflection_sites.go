@@ -127,8 +127,11 @@ func (s *reflectiveSite) traced(tracer *Tracer, untraced []reflection) (found []
 	if !slices.ContainsFunc(together, reflection.mixesCallers) || tracer.callersOf(s.holder).sites.count() > maxContexts {
 		return together
 	}
+	var seen smallSet[string]
 	for _, s.call = range call.Contexts() {
-		found = append(found, s.read()...)
+		if asked := s.read(); seen.add(spell(asked)) {
+			found = append(found, asked...)
+		}
 	}
 	return found
 }

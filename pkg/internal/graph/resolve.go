@@ -12,18 +12,26 @@ func (cp *Classpath) Resolve(owner Type, name, descriptor string) (Method, bool)
 	if name == constructor || name == initializer {
 		return owner.Declared(name, descriptor)
 	}
-	wanted := signatureOf(name, descriptor)
+	return cp.resolve(owner, signatureOf(name, descriptor))
+}
+
+// resolveLike is Resolve for the name and descriptor of a method that is no constructor.
+func (cp *Classpath) resolveLike(owner Type, m Method) (Method, bool) {
+	return cp.resolve(owner, m.signature())
+}
+
+func (cp *Classpath) resolve(owner Type, wanted signature) (Method, bool) {
 	for _, class := range cp.ancestry(owner).classes {
 		m, ok := class.declared(wanted)
 		if !ok {
-			m, ok = signaturePolymorphic(class, name)
+			m, ok = signaturePolymorphic(class, wanted)
 		}
 		// An interface inherits only the public instance methods of Object.
 		if ok && (class == owner || !owner.Is(segment.Interface) || m.Is(segment.Public) && !m.Is(segment.Static)) {
 			return m, true
 		}
 	}
-	specific := cp.maximallySpecific(owner, wanted)
+	specific := cp.maximallySpecific(make([]Method, 0, 8), owner, wanted)
 	if m, ok := onlyDefault(specific); ok {
 		return m, true
 	}
@@ -35,10 +43,10 @@ func (cp *Classpath) Resolve(owner Type, name, descriptor string) (Method, bool)
 
 // signaturePolymorphic finds MethodHandle.invoke and its like (JVMS 2.9.3),
 // which match any descriptor.
-func signaturePolymorphic(class Type, name string) (Method, bool) {
+func signaturePolymorphic(class Type, like signature) (Method, bool) {
 	if owner := class.Name(); owner == "java.lang.invoke.MethodHandle" || owner == "java.lang.invoke.VarHandle" {
-		for m := range class.Methods() {
-			if m.Name() == name && m.Is(segment.Native) && m.Is(segment.Varargs) {
+		for m := range class.methodsHashed(like.hash) {
+			if m.Is(segment.Native) && m.Is(segment.Varargs) {
 				return m, true
 			}
 		}
@@ -47,9 +55,8 @@ func signaturePolymorphic(class Type, name string) (Method, bool) {
 }
 
 // maximallySpecific returns t's superinterface methods of that name and
-// descriptor that no subinterface's method hides.
-func (cp *Classpath) maximallySpecific(t Type, wanted signature) []Method {
-	var found []Method
+// descriptor that no subinterface's method hides. It appends them to an empty list.
+func (cp *Classpath) maximallySpecific(found []Method, t Type, wanted signature) []Method {
 	for _, super := range cp.ancestry(t).types {
 		if !super.Is(segment.Interface) {
 			continue
@@ -61,11 +68,10 @@ func (cp *Classpath) maximallySpecific(t Type, wanted signature) []Method {
 	if len(found) < 2 {
 		return found
 	}
-	var hidden []Type
-	for _, m := range found {
-		hidden = append(hidden, cp.ancestry(m.Type).types[1:]...)
-	}
-	return slices.DeleteFunc(found, func(m Method) bool { return slices.Contains(hidden, m.Type) })
+	all := append(make([]Method, 0, 16), found...)
+	return slices.DeleteFunc(found, func(m Method) bool {
+		return slices.ContainsFunc(all, func(below Method) bool { return slices.Contains(cp.ancestry(below.Type).types[1:], m.Type) })
+	})
 }
 
 func onlyDefault(methods []Method) (Method, bool) {
@@ -96,7 +102,7 @@ func (cp *Classpath) Select(receiver Type, resolved Method) (Method, bool) {
 			return m, true
 		}
 	}
-	return onlyDefault(cp.maximallySpecific(receiver, wanted))
+	return onlyDefault(cp.maximallySpecific(make([]Method, 0, 8), receiver, wanted))
 }
 
 // canOverride is JVMS 5.4.5, for two methods of one name and descriptor.

@@ -10,44 +10,52 @@ import (
 
 // A search finds the references that may lead to one node, and the nodes that
 // hold them or a link to it. It may find too much: an expansion has the last word.
+// It leaves its marks on what the walker remembers, so they last until the walker's next search.
 type search struct {
 	walker *Walker
 	sweep  *progress // if not nil, the callers that it has settled are passed over
 	target Node      // the node, if reflection can reach it
+	serial int
 
-	refs       smallSet[uint64] // by unit.keyOf
-	candidates []*candidate     // with repeats
-	linked     bool             // some link leads to the node
-	reflects   bool             // refs has reflective ones
-	// sites holds, by Method.key, the sites of a method's marked reference. For a
-	// method with several of those it holds nil.
-	sites map[uint64][]segment.Site
+	leads     []lead           // with repeats
+	linksFrom map[Node][]*Link // those that lead to the node
 
 	sought     smallSet[Method]
 	interfaces smallSet[Type]
 }
 
+// A lead is a candidate for a caller, with some of its sites that may lead to the node.
+type lead struct {
+	Node
+	sites []segment.Site
+}
+
 func (w *Walker) newSearch() *search {
-	return &search{walker: w, sites: map[uint64][]segment.Site{}}
+	w.references.searches++
+	return &search{walker: w, serial: w.references.searches}
 }
 
-func (s *search) sortedCandidates() []*candidate {
-	slices.SortFunc(s.candidates, (*candidate).compare)
-	return slices.Compact(s.candidates)
-}
-
-// sitesIn returns the sites of a method that may lead to the node, in code order.
-func (s *search) sitesIn(holder Method) (found []segment.Site) {
-	known, marked := s.sites[holder.key()]
-	if several := marked && known == nil; !several && (!s.reflects || len(s.walker.reflectiveRefs(holder)) == 0) {
-		return known
-	}
-	for site := range holder.Code().Sites() {
-		if s.refs.has(holder.Type.unit.keyOf(site.Ref)) {
-			found = append(found, site)
+// candidates yields each in order, with its sites in code order.
+func (s *search) candidates(yield func(Node, []segment.Site) bool) {
+	slices.SortFunc(s.leads, func(a, b lead) int { return a.Compare(b.Node) })
+	for rest := s.leads; len(rest) > 0; {
+		first := rest[0]
+		sites := slices.Clip(first.sites)
+		for rest = rest[1:]; len(rest) > 0 && rest[0].Node == first.Node; rest = rest[1:] {
+			sites = append(sites, rest[0].sites...)
+		}
+		if len(sites) > len(first.sites) {
+			sites = inCodeOrder(sites)
+		}
+		if !yield(first.Node, sites) {
+			return
 		}
 	}
-	return found
+}
+
+func inCodeOrder(sites []segment.Site) []segment.Site {
+	slices.SortFunc(sites, func(a, b segment.Site) int { return a.Index() - b.Index() })
+	return slices.Compact(sites)
 }
 
 // node looks for all that may lead to n.
@@ -69,9 +77,12 @@ func (s *search) node(n Node) {
 // links takes the nodes from which a link leads to n.
 func (s *search) links(n Node) {
 	for _, link := range s.walker.snapshot.Model().linksAt(n, ToCallers) {
-		s.linked = true
-		if from := link.From; from.Method.Valid() && !from.via().Valid() {
-			s.addCandidates(from.Method)
+		from := link.From
+		if s.linksFrom == nil {
+			s.linksFrom = map[Node][]*Link{}
+		}
+		if s.linksFrom[from] = append(s.linksFrom[from], link); from.Method.Valid() && !from.via().Valid() {
+			s.addCandidates(from.Method, nil)
 		} else {
 			s.add(from)
 		}
@@ -82,11 +93,10 @@ func (s *search) links(n Node) {
 func (s *search) lambda(n Node) {
 	outer, body := s.walker.enclosing(n), n.Body()
 	s.add(outer)
-	s.sites[outer.Body().key()] = nil
 	name, descriptor := body.Name(), body.Descriptor()
 	for site := range outer.Body().Code().Sites() {
 		if site.Op == segment.OpLambda && site.Ref.Name() == name && site.Ref.Descriptor() == descriptor && site.Ref.Owner() == body.Type.Name() {
-			s.refs.add(body.Type.unit.keyOf(site.Ref))
+			s.add(outer, site)
 			s.throughInterface(body.Type, site)
 		}
 	}
@@ -132,14 +142,12 @@ func (s *search) invocations(m Method, family []Type, inherited bool) {
 	if m.Type.Name() != objectName { // any type at all can name Object's methods
 		owners = w.lineageOf(lineageKey{m.Type, inherited, virtual})
 	}
-	descriptor := m.Descriptor()
-	arity := symbol.Arity(descriptor)
-	_, polymorphic := signaturePolymorphic(m.Type, m.Name())
+	wanted, arity := m.signature(), int32(symbol.Arity(m.Descriptor()))
+	_, polymorphic := signaturePolymorphic(m.Type, wanted)
 	runsFor := map[Method]bool{} // by a method of the JDK
 	leadsHere := func(at *reference) bool {
 		// Another descriptor can lead here through a bridge.
-		if named := at.ref.Descriptor(); named != descriptor && !polymorphic &&
-			(!virtual || !strings.HasPrefix(named, "(") || symbol.Arity(named) != arity) {
+		if at.signature != wanted.whole && !polymorphic && (!virtual || at.arity != arity) {
 			return false
 		}
 		r := at.resolved()
@@ -154,7 +162,7 @@ func (s *search) invocations(m Method, family []Type, inherited bool) {
 		// reference with a narrower receiver.
 		return runs && (w.followsReceivers(at.unit) || w.usersOf(at).nonVirtual)
 	}
-	for _, at := range w.refsNamed(m.Name(), owners) {
+	for at := range w.refsNamed(m.Name(), owners) {
 		if leadsHere(at) {
 			s.markOne(at, virtual)
 		}
@@ -180,7 +188,9 @@ func (s *search) initializer(family []Type) {
 func (s *search) missing(id string) {
 	if owner, rest, ok := strings.Cut(id, "#"); ok {
 		name, _, _ := strings.Cut(rest, "(")
-		s.mark(s.walker.refsNamed(name, newLineage(map[string]bool{owner: true}))...)
+		for at := range s.walker.refsNamed(name, lineageNamed(owner)) {
+			s.mark(at)
+		}
 	}
 }
 
@@ -194,7 +204,9 @@ func (s *search) throughInterface(t Type, site segment.Site) {
 			continue
 		}
 		s.interfaces.add(implemented)
-		s.mark(w.refsNamed(functional.Name, w.lineageOf(lineageKey{Type: implemented, up: true}))...)
+		for at := range w.refsNamed(functional.Name, w.lineageOf(lineageKey{Type: implemented, up: true})) {
+			s.mark(at)
+		}
 	}
 }
 
@@ -204,11 +216,7 @@ func (s *search) reflectors(m Method) {
 		if s.sweep != nil && !holder.Generated() && s.sweep.nodes.at(holder.Node())&arrived != 0 {
 			continue
 		}
-		s.reflects = true
-		for _, ref := range s.walker.reflectiveRefs(holder) {
-			s.refs.add(holder.Type.unit.keyOf(ref))
-		}
-		s.addCandidates(holder)
+		s.addCandidates(holder, s.walker.holder(holder).reflectiveSites())
 	}
 }
 
@@ -222,17 +230,13 @@ func (s *search) mark(refs ...*reference) {
 // among them are being marked already. Seeking an ancestor's bridge would take in every
 // method of that name below it.
 func (s *search) markOne(at *reference, anyDescriptor bool) {
-	if !s.refs.add(at.unit.keyOf(at.ref)) {
+	if at.markedBy == s.serial {
 		return
 	}
+	at.markedBy = s.serial
 	found := s.walker.usersOf(at)
 	for _, u := range s.sweep.unsettled(found) {
-		sites, key := u.sites, u.holder.key()
-		if _, marked := s.sites[key]; marked {
-			sites = nil
-		}
-		s.sites[key] = sites
-		s.candidates = append(s.candidates, u.candidates...)
+		s.take(u.holder, u.sites)
 	}
 	for _, made := range found.lambdas {
 		s.throughInterface(made.holder.Type, made.site)
@@ -244,15 +248,36 @@ func (s *search) markOne(at *reference, anyDescriptor bool) {
 	}
 }
 
-func (s *search) add(n Node) { s.candidates = append(s.candidates, s.walker.candidate(n)) }
+func (s *search) add(n Node, sites ...segment.Site) {
+	s.leads = append(s.leads, lead{n, sites})
+}
+
+// take notes some sites of a method, which are in code order.
+func (s *search) take(h *holder, sites []segment.Site) {
+	for _, n := range h.nodes {
+		s.add(n, sites...)
+	}
+	if !h.synthetic {
+		return
+	}
+	if h.markedBy == s.serial && len(h.marked) > 0 {
+		sites = inCodeOrder(slices.Concat(h.marked, sites))
+	}
+	h.marked, h.markedBy = sites, s.serial
+}
+
+// sitesIn returns those that were taken of a synthetic method.
+func (s *search) sitesIn(m Method) []segment.Site {
+	if h := s.walker.holder(m); h.markedBy == s.serial {
+		return h.marked
+	}
+	return nil
+}
 
 // addCandidates takes the nodes that stand for the method m.
-func (s *search) addCandidates(m Method) {
-	nodes, named := s.walker.standIns(m)
-	for _, n := range nodes {
-		s.add(n)
-	}
-	if named {
+func (s *search) addCandidates(m Method, sites []segment.Site) {
+	h := s.walker.holder(m)
+	if s.take(h, sites); h.synthetic {
 		s.method(m)
 	}
 }

@@ -45,16 +45,16 @@ func (m *nodeMap[V]) merge(other *nodeMap[V], join func(a, b V) V) {
 	}
 }
 
-// A smallSet is a set that is a list until it has many members, which few do.
+// A smallSet is a list of distinct members, with a map once they are many, which few get to be.
 type smallSet[T comparable] struct {
 	list []T
 	many map[T]struct{}
 }
 
-const maxListedMembers = 16
+const maxListedMembers = 32
 
 func (s *smallSet[T]) has(member T) bool {
-	if s.many != nil {
+	if len(s.list) > maxListedMembers {
 		_, ok := s.many[member]
 		return ok
 	}
@@ -68,21 +68,34 @@ func (s *smallSet[T]) has(member T) bool {
 
 // add reports whether the member is new.
 func (s *smallSet[T]) add(member T) bool {
-	if s.has(member) {
+	if len(s.list) <= maxListedMembers && s.has(member) {
 		return false
 	}
-	if s.many == nil && len(s.list) == maxListedMembers {
-		s.many = make(map[T]struct{}, 4*maxListedMembers)
+	if len(s.list) == maxListedMembers {
+		if s.many == nil {
+			s.many = map[T]struct{}{}
+		}
 		for _, known := range s.list {
 			s.many[known] = struct{}{}
 		}
 	}
-	if s.many != nil {
-		s.many[member] = struct{}{}
-	} else {
-		s.list = append(s.list, member)
+	if len(s.list) >= maxListedMembers {
+		if s.many[member] = struct{}{}; len(s.many) == len(s.list) {
+			return false
+		}
 	}
+	s.list = append(s.list, member)
 	return true
+}
+
+// clear keeps the room for the next members, unless that is much.
+func (s *smallSet[T]) clear() {
+	if len(s.list) > 16*maxListedMembers {
+		s.many = nil
+	} else if len(s.list) > maxListedMembers {
+		clear(s.many)
+	}
+	s.list = s.list[:0]
 }
 
 // A methodSet is a set of methods that are added class by class. The zero methodSet is empty.
@@ -115,3 +128,25 @@ func (s *methodSet) add(m Method) bool {
 	s.ofLast[m.index] = true
 	return true
 }
+
+// A slab hands out values that live as long as each other, with one allocation for many.
+type slab[T any] struct {
+	free []T
+	size int
+}
+
+const maxSlabSize = 512
+
+func (s *slab[T]) next() *T { return &s.take(1)[0] }
+
+func (s *slab[T]) take(n int) []T {
+	if n > len(s.free) {
+		s.size = min(2*s.size+4, maxSlabSize)
+		s.free = make([]T, max(n, s.size))
+	}
+	taken := s.free[:n:n]
+	s.free = s.free[n:]
+	return taken
+}
+
+func (s *slab[T]) clone(values []T) []T { return append(s.take(len(values))[:0], values...) }

@@ -3,12 +3,12 @@ package graph
 import (
 	"iter"
 	"math/bits"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
+	"jatlas/internal/parallel"
 	"jatlas/pkg/internal/index/segment"
 )
 
@@ -81,6 +81,9 @@ type Snapshot struct {
 	reflectorGroups sync.Map // see reflectorIndex.shared
 }
 
+// unitsPerBatch is how many units are worth another core to load a part of.
+const unitsPerBatch = 256
+
 // New builds a snapshot. With no orders, all roots form one classpath.
 func New(roots []*Root, orders []Order, frameworks ...Framework) *Snapshot {
 	s := &Snapshot{frameworks: frameworks}
@@ -88,7 +91,7 @@ func New(roots []*Root, orders []Order, frameworks ...Framework) *Snapshot {
 	for _, spec := range roots {
 		segments = append(segments, spec.Units...)
 	}
-	forEach(len(segments), func(i int) { segments[i].NumClasses() }) // which loads their types
+	parallel.Each(len(segments), unitsPerBatch, func(i int) { segments[i].NumClasses() }) // which loads their types
 	count, units := 0, uint32(0)
 	for i, spec := range roots {
 		r := &placedRoot{Root: spec, index: i}
@@ -115,7 +118,7 @@ func New(roots []*Root, orders []Order, frameworks ...Framework) *Snapshot {
 		s.filters[origin] = sync.OnceValue(func() []segment.Filter {
 			units := s.units[origin]
 			filters := make([]segment.Filter, len(units))
-			forEach(len(units), func(i int) { filters[i] = units[i].Filter() })
+			parallel.Each(len(units), unitsPerBatch, func(i int) { filters[i] = units[i].Filter() })
 			return filters
 		})
 	}
@@ -126,26 +129,6 @@ func New(roots []*Root, orders []Order, frameworks ...Framework) *Snapshot {
 	s.services = sync.OnceValue(s.indexServices)
 	s.tags = sync.OnceValue(s.indexTags)
 	return s
-}
-
-// forEach calls do with each number below n, on every core if they are many.
-func forEach(n int, do func(i int)) {
-	const perTurn = 256
-	var taken atomic.Int64
-	work := func() {
-		for first := 0; first < n; {
-			first = int(taken.Add(perTurn)) - perTurn
-			for i := first; i < min(first+perTurn, n); i++ {
-				do(i)
-			}
-		}
-	}
-	var helpers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0)-1, n/perTurn) {
-		helpers.Go(work)
-	}
-	work()
-	helpers.Wait()
 }
 
 // Err returns the damage that reading any unit has met so far. An answer

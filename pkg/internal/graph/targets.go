@@ -20,16 +20,20 @@ type reference struct {
 	resolution
 	isResolved, reflective bool
 
-	// These are nil until a walk to callers needs them.
-	called *siteTargets
-	users  *refUsers
+	// These are zero until a walk to callers needs them.
+	arity     int32  // -1 for a field
+	signature uint64 // see signatureOf
+	called    siteTargets
+	users     *refUsers
+	markedBy  int // the serial of the last search that did
 }
 
 func (w *Walker) reference(u *unit, ref segment.Ref) *reference {
 	key := u.keyOf(ref)
 	r := w.refs[key]
 	if r == nil {
-		r = &reference{unitRef: unitRef{u, ref}}
+		r = w.references.room.next()
+		r.unitRef = unitRef{u, ref}
 		w.refs[key] = r
 	}
 	return r

@@ -31,10 +31,12 @@ type Tracer struct {
 	frames      map[frameKey]*frame
 	callers     map[Method]*callerSet
 	uses        map[uint64][]siteIn // by unit.keyOf
+	naming      map[string][]*unit
 	writers     map[segment.Field][]siteIn
 	runs        map[resolution][]Method
 	narrowed    map[[2]string]string
 	numbers     map[string]int32
+	spare       []*collector
 
 	left, nesting int // of the question being answered
 }
@@ -52,7 +54,7 @@ func (s *Snapshot) Tracer() *Tracer {
 	return &Tracer{
 		snapshot: s, walker: s.Walker(Options{}), bound: maxTraceSteps,
 		frames: map[frameKey]*frame{}, callers: map[Method]*callerSet{}, writers: map[segment.Field][]siteIn{},
-		uses: map[uint64][]siteIn{}, runs: map[resolution][]Method{}, narrowed: map[[2]string]string{}, numbers: map[string]int32{},
+		uses: map[uint64][]siteIn{}, naming: map[string][]*unit{}, runs: map[resolution][]Method{}, narrowed: map[[2]string]string{}, numbers: map[string]int32{},
 	}
 }
 
@@ -186,8 +188,7 @@ func (m Method) Trace() *segment.Trace {
 // another has a collector of its own.
 type collector struct {
 	*Tracer
-	values Values
-	many   map[Value]bool // nil while values are few
+	values smallSet[Value]
 	seen   smallSet[visit]
 	// enough, if not nil, tells a value after which done is set, and no more are wanted.
 	enough func(Value) bool
@@ -214,10 +215,18 @@ func (t *Tracer) answer(collect func(*collector)) Values {
 		t.left = t.bound
 	}
 	t.nesting++
-	c := &collector{Tracer: t}
+	if len(t.spare) == 0 {
+		t.spare = append(t.spare, new(collector))
+	}
+	c := t.spare[len(t.spare)-1]
+	t.spare = t.spare[:len(t.spare)-1]
+	c.values.clear()
+	c.seen.clear()
+	c.Tracer, c.enough, c.done = t, nil, false
 	collect(c)
 	t.nesting--
-	return c.values
+	t.spare = append(t.spare, c)
+	return append(Values(nil), c.values.list...)
 }
 
 // ask returns the values of an operand whose static type is bound.
@@ -234,18 +243,8 @@ func (c *collector) add(v Value) {
 	if v.Constant == "" {
 		v.Constant = c.constant
 	}
-	if c.many == nil && slices.Contains(c.values, v) || c.many[v] {
-		return
-	}
-	c.values, c.done = append(c.values, v), c.done || c.enough != nil && c.enough(v)
-	const few = 48
-	if c.many != nil {
-		c.many[v] = true
-	} else if len(c.values) > few {
-		c.many = make(map[Value]bool, 2*few)
-		for _, known := range c.values {
-			c.many[known] = true
-		}
+	if c.values.add(v) && c.enough != nil {
+		c.done = c.done || c.enough(v)
 	}
 }
 
@@ -407,7 +406,7 @@ const maxFamily = 64
 func familyOf(t Type) (family []Type, whole bool) {
 	family = []Type{t}
 	for i := 0; i < len(family); i++ {
-		for sub := range family[i].Subtypes() {
+		for _, sub := range family[i].directSubtypes() {
 			if len(family) > maxFamily {
 				return family, false
 			}

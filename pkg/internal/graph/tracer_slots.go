@@ -2,6 +2,7 @@ package graph
 
 import (
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -125,7 +126,7 @@ func (t *Tracer) callersOf(m Method) *callerSet {
 			}
 		}
 		inMainCode, count := false, 0
-		for sites := range t.sitesNaming(m.Type, name, descriptor, owners) {
+		for sites := range t.sitesNaming(m.Type, m.row().flags, name, descriptor, owners) {
 			set.sites, count = append(set.sites, sites), count+len(sites)
 			inMainCode = inMainCode || m.Type.Root().Test || !sites[0].holder.Type.Root().Test
 			if inMainCode && t.mostCallers > 0 && count > t.mostCallers {
@@ -141,12 +142,12 @@ func (t *Tracer) callersOf(m Method) *callerSet {
 // addOverridden adds the supertypes of t through which m may be called, and reports
 // whether one of them is not the project's.
 func addOverridden(owners map[string]bool, t Type, m Method) (foreign bool) {
-	ancestors, missing := t.Home().Ancestors(t)
+	ancestors, missing := t.homeAncestry().types, t.homeAncestry().missing
 	for _, super := range ancestors {
 		if owners[super.Name()] && super.Origin() == Project && super != m.Type {
 			continue
 		}
-		if above, ok := t.Home().Resolve(super, m.Name(), m.Descriptor()); ok {
+		if above, ok := t.Home().resolveLike(super, m); ok {
 			owners[super.Name()] = true
 			foreign = foreign || above.Type.Origin() != Project || above != m && fills(above.Code().Annotations())
 		}
@@ -166,14 +167,18 @@ func (t *Tracer) isLookedUp(class Type, member string) bool {
 }
 
 // sitesNaming yields, reference by reference, the project's sites that name a member of class through one of the owners.
-func (t *Tracer) sitesNaming(class Type, name, descriptor string, owners map[string]bool) iter.Seq[[]siteIn] {
+func (t *Tracer) sitesNaming(class Type, flags segment.Flags, name, descriptor string, owners map[string]bool) iter.Seq[[]siteIn] {
 	key, refs := name, (*segment.Segment).RefsNamed
 	if len(owners) == 1 {
 		key, refs = class.Name(), (*segment.Segment).RefsOwnedBy
 	}
-	member, through := segment.Hash(name), newLineage(owners)
+	member, through := segment.Hash(name), lineageNamed(slices.Collect(maps.Keys(owners))...)
+	units := class.unit.root.units // which hold its nest
+	if !flags.Has(segment.Private) {
+		units = remember(t.naming, key, func() []*unit { return t.snapshot.unitsNaming(key, Project) })
+	}
 	return func(yield func([]siteIn) bool) {
-		for _, u := range t.snapshot.unitsNaming(key, Project) {
+		for _, u := range units {
 			if !u.MayName(member) || !through.mayBeIn(u, name) {
 				continue
 			}
@@ -310,7 +315,7 @@ func (t *Tracer) writersOf(class Type, field segment.Field) []siteIn {
 				owners[sub.Name()] = true
 			}
 		}
-		uses := slices.Collect(t.sitesNaming(class, field.Name(), field.Descriptor(), owners))
+		uses := slices.Collect(t.sitesNaming(class, field.Flags(), field.Name(), field.Descriptor(), owners))
 		return slices.DeleteFunc(slices.Concat(uses...), func(s siteIn) bool {
 			return !isPut(s.site.Op) && !isPut(s.site.Handle)
 		})

@@ -24,11 +24,14 @@ const (
 )
 
 // joined returns each head followed by each tail.
-func joined(heads, tails []string) (texts []string) {
+func joined(heads, tails []string) []string {
+	if len(heads) == 0 || len(tails) == 0 {
+		return nil
+	}
 	if len(heads)*len(tails) > maxStrings && len(heads) > 1 {
 		tails = []string{Hole}
 	}
-	var seen smallSet[string]
+	texts := smallSet[string]{list: make([]string, 0, min(len(heads)*len(tails), maxStrings))}
 	for _, head := range heads {
 		for _, tail := range tails {
 			if len(head)+len(tail) > maxStringSize {
@@ -37,12 +40,10 @@ func joined(heads, tails []string) (texts []string) {
 			if strings.HasSuffix(head, Hole) {
 				tail = strings.TrimPrefix(tail, Hole)
 			}
-			if text := head + tail; seen.add(text) {
-				texts = append(texts, text)
-			}
+			texts.add(head + tail)
 		}
 	}
-	return texts
+	return slices.Clip(texts.list)
 }
 
 func (c *collector) addStrings(texts []string) {

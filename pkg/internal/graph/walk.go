@@ -73,20 +73,34 @@ type progress struct {
 	nodes nodeMap[status]
 	// users holds, in a sweep, those of each reference that are not settled. In any
 	// other walk it is nil.
-	users map[*refUsers][]*user
+	users map[*refUsers][]user
 	// earlier, if not nil, is a walk whose expanded nodes need not be expanded again.
 	earlier *progress
 }
 
 // newProgress starts that of a sweep.
 func newProgress() *progress {
-	return &progress{users: map[*refUsers][]*user{}}
+	return &progress{users: map[*refUsers][]user{}}
 }
 
 // unsettled returns the users of a reference whose edges can tell the sweep something.
 // Without a sweep, that is all.
-func (p *progress) unsettled(all *refUsers) []*user {
+func (p *progress) unsettled(all *refUsers) []user {
 	if p == nil {
+		return all.users
+	}
+	isSettled := func(u user) bool {
+		needed := arrived
+		if u.byHandle {
+			needed |= referred
+		}
+		// A synthetic method is read on behalf of other nodes too.
+		return !u.synthetic && !slices.ContainsFunc(u.nodes, func(n Node) bool { return p.nodes.at(n)&needed != needed })
+	}
+	if len(all.users) == 1 { // as for most, which are not worth remembering
+		if isSettled(all.users[0]) {
+			return nil
+		}
 		return all.users
 	}
 	users, known := p.users[all]
@@ -96,14 +110,7 @@ func (p *progress) unsettled(all *refUsers) []*user {
 		}
 		users = slices.Clone(users)
 	}
-	users = slices.DeleteFunc(users, func(u *user) bool {
-		needed := arrived
-		if u.byHandle {
-			needed |= referred
-		}
-		// A synthetic method is read on behalf of other nodes too.
-		return !u.synthetic && !slices.ContainsFunc(u.candidates, func(c *candidate) bool { return p.nodes.at(c.Node)&needed != needed })
-	})
+	users = slices.DeleteFunc(users, isSettled)
 	p.users[all] = users
 	return users
 }
@@ -136,6 +143,7 @@ func (w *Walker) walk(ctx context.Context, starts []Node, direction Direction, d
 		depth int
 	}
 	var last []listedCall // the possible calls that are only listed
+	var room []Edge
 	for d := 1; len(level) > 0 && (depth == 0 || d <= depth); d++ {
 		for i := 0; i < len(level); i++ {
 			n := level[i]
@@ -146,7 +154,7 @@ func (w *Walker) walk(ctx context.Context, starts []Node, direction Direction, d
 				return err
 			}
 			p.nodes.set(n, p.nodes.at(n)|expanded)
-			edges := w.steps(n, direction, d == 1, sweep)
+			edges := w.steps(n, direction, d == 1, sweep, &room)
 			if w.guard.stopped != nil {
 				return w.guard.stopped
 			}
@@ -184,25 +192,26 @@ type step struct {
 }
 
 // steps returns the edges and bundles that a walk takes from n. The code of a start is
-// read even when it is out of scope.
-func (w *Walker) steps(n Node, direction Direction, start bool, sweep *progress) []Edge {
+// read even when it is out of scope. The list may be in room, and then lasts until the next call.
+func (w *Walker) steps(n Node, direction Direction, start bool, sweep *progress, room *[]Edge) []Edge {
 	w.deep = !start
 	defer func() { w.deep = false }()
 	switch {
 	case direction == ToCallees && !start && !w.walks(n.origin()):
 		return nil
 	case w.options.Remember && sweep == nil:
-		return remember(w.taken, step{n, direction}, func() []Edge { return w.listed(n, direction, nil) })
+		return remember(w.taken, step{n, direction}, func() []Edge { return w.listed(nil, n, direction, nil) })
 	}
-	return w.listed(n, direction, sweep)
+	*room = w.listed((*room)[:0], n, direction, sweep)
+	return *room
 }
 
-func (w *Walker) listed(n Node, direction Direction, sweep *progress) []Edge {
+func (w *Walker) listed(room []Edge, n Node, direction Direction, sweep *progress) []Edge {
 	var edges []Edge
 	if direction == ToCallers {
-		edges = w.callers(n, sweep)
+		edges = w.appendCallers(room, n, sweep)
 	} else {
-		edges = w.bundles(n)
+		edges = w.expand(room, n, true)
 	}
 	kept := edges[:0]
 	for i := range edges {

@@ -185,6 +185,11 @@ func (l *loader) visitFolder(o origin, generation string, withJars bool) {
 		}
 	}
 	l.found += len(jars)
+	origins := make([]origin, len(jars))
+	for i, path := range jars {
+		origins[i] = l.origin(path, own || l.ownPaths[path])
+	}
+	l.readAhead(origins)
 	for _, path := range jars {
 		l.visit(path, own || l.ownPaths[path], "")
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"jatlas/internal/parallel"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/project/checkout"
 )
@@ -101,6 +102,21 @@ func (ix *Index) lookupRecord(o origin) (*record, string) {
 		return r, "damaged"
 	}
 	return r, "changed"
+}
+
+// readAhead does for many origins at once what lookupRecord would do first.
+func (ix *Index) readAhead(origins []origin) {
+	ix.mu.Lock()
+	defer ix.mu.Unlock()
+	origins = slices.DeleteFunc(origins, func(o origin) bool { return ix.records[o] != nil })
+	found := make([]*record, len(origins))
+	const batch = 128
+	parallel.Each(len(origins), batch, func(i int) { found[i] = ix.readRecord(origins[i].key()) })
+	for _, r := range found {
+		if r != nil && !ix.outdated(r) {
+			ix.adopt(r)
+		}
+	}
 }
 
 // outdated reports whether the same files would give other units today.

@@ -105,8 +105,10 @@ func sortOfCall(c Call) string {
 	switch {
 	case c.Kind == string(graph.Possible):
 		return "possible calls"
+	case c.Depth > 1 && c.Test:
+		return "deeper calls in tests"
 	case c.Depth > 1:
-		return "deeper calls in " + sortOfCode(c.Test)
+		return "deeper calls in main code"
 	}
 	return "direct calls in " + sortOfCode(c.Test)
 }

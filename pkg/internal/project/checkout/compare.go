@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/internal/parallel"
 	"jatlas/pkg/internal/config"
 )
 
@@ -130,7 +131,7 @@ func (c *comparison) addFolder(abs string, was object) {
 // edited returns the files whose content is not what a checkout of the base gives.
 func (c *comparison) edited(top string, files []string, base map[string]object) []string {
 	ids := make([]blobIDs, len(files))
-	inParallel(len(files), func(i int) {
+	parallel.Each(len(files), 1, func(i int) {
 		if c.ctx.Err() == nil {
 			ids[i] = identify(locate(top, files[i]), base[files[i]].id, false)
 		}

@@ -8,15 +8,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/zeebo/xxh3"
 
+	"jatlas/internal/parallel"
 	"jatlas/pkg/internal/notice"
 )
 
@@ -190,7 +189,7 @@ type unverifiedEntry struct {
 func findUnverified(root string, entries []entry) []unverifiedEntry {
 	const batch = 128
 	found := make([][]unverifiedEntry, (len(entries)+batch-1)/batch)
-	inParallel(len(found), func(b int) {
+	parallel.Each(len(found), 1, func(b int) {
 		files := stamper{root: root}
 		defer files.close()
 		for i := b * batch; i < min((b+1)*batch, len(entries)); i++ {
@@ -209,29 +208,12 @@ func reread(ctx context.Context, root string, entries []entry, unverified []unve
 		return entries, false, nil
 	}
 	next := slices.Clone(entries)
-	inParallel(len(unverified), func(i int) {
+	parallel.Each(len(unverified), 1, func(i int) {
 		if s := unverified[i]; ctx.Err() == nil {
 			next[s.at] = read(root, entries[s.at].Path, s.now.SettledBy(began))
 		}
 	})
 	return next, slices.ContainsFunc(unverified, func(s unverifiedEntry) bool { return next[s.at] != entries[s.at] }), ctx.Err()
-}
-
-// inParallel does jobs 0 to n-1 on every core. The caller takes part, since
-// waking a core can take as long as many stats.
-func inParallel(n int, do func(job int)) {
-	var taken atomic.Int64
-	work := func() {
-		for job := int(taken.Add(1)); job <= n; job = int(taken.Add(1)) {
-			do(job - 1)
-		}
-	}
-	var others sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
-		others.Go(work)
-	}
-	work()
-	others.Wait()
 }
 
 func read(root, rel string, now Stamp) entry {
