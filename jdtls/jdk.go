@@ -70,6 +70,22 @@ func versionNumbers(version string) []int {
 	return numbers
 }
 
+// LikeliestJDK returns the home of the first of [FindJDKs], or "". It searches no further than it must.
+func LikeliestJDK(folders ...string) string {
+	for _, home := range []string{os.Getenv("JAVA_HOME"), homeOnPath()} {
+		if home == "" {
+			continue
+		}
+		if jdk, err := ReadJDK(home); err == nil {
+			return jdk.Home
+		}
+	}
+	if found := FindJDKs(folders...); len(found) > 0 {
+		return found[0].Home
+	}
+	return ""
+}
+
 // FindJDKs lists this machine's Javas without running any: that of JAVA_HOME,
 // that on PATH, and then, newest first, those in the usual places and directly
 // under the given folders.

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 
@@ -73,7 +74,11 @@ func (s *session) citedResource(file string) (*source.File, bool) {
 // of the project's, under the same name.
 func (s *session) refuseDisguised(file *source.File) error {
 	root := s.workspace.Root()
-	real, err := filepath.EvalSymlinks(filepath.Join(root, filepath.FromSlash(file.Path)))
+	given := filepath.Join(root, filepath.FromSlash(file.Path))
+	if info, err := os.Lstat(given); err == nil && info.Mode().IsRegular() && symbol.IsSourceFile(file.Path) {
+		return nil // Its name is its real one, whatever links lead to its folder.
+	}
+	real, err := filepath.EvalSymlinks(given)
 	if err != nil {
 		return nil // it is generated in the mirror, or reading it will fail
 	}

@@ -47,10 +47,7 @@ func (w *Workspace) jdkFor(model *project.Model) string {
 	w.files.mu.Lock()
 	defer w.files.mu.Unlock()
 	if _, err := jdtls.ReadJDK(w.files.jdk); w.files.jdk == "" || err != nil {
-		w.files.jdk = ""
-		if found := jdtls.FindJDKs(w.options.Home.Installs()); len(found) > 0 {
-			w.files.jdk = found[0].Home
-		}
+		w.files.jdk = jdtls.LikeliestJDK(w.options.Home.Installs())
 	}
 	return w.files.jdk
 }

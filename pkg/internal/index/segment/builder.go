@@ -17,7 +17,7 @@ type Counts struct{ Classes, Methods, CallSites int }
 // from one unit to the next, and is not safe for concurrent use.
 type Builder struct {
 	withCode bool
-	watch    Watch
+	watched  watchedCalls
 	draft
 	types, members, details interner // the strings of those parts
 	refs                    interner // a ref's row is its number less one
@@ -52,7 +52,7 @@ func (p *pairs) truncate(n int)       { p.keys, p.items = p.keys[:n], p.items[:n
 // NewBuilder returns an empty Builder. Without code it records no sites, lines or
 // annotations of members.
 func NewBuilder(withCode bool, watch Watch) *Builder {
-	b := &Builder{withCode: withCode, watch: watch}
+	b := &Builder{withCode: withCode, watched: watch.indexCalls()}
 	b.reset()
 	return b
 }

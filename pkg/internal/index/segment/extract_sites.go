@@ -196,7 +196,9 @@ func (b *Builder) ref(owner, name, descriptor, isInterface uint32) uint32 {
 		b.add(refName, name)
 		b.add(refDescriptor, descriptor)
 		b.add(refIsInterface, isInterface)
-		b.refStates = append(b.refStates, refState{watched: b.watch.records(asString(b.members.at(owner)), asString(b.members.at(name)))})
+		isMethod := descriptor != 0 && b.members.at(descriptor)[0] == '('
+		watched := isMethod && b.watched.records(b.members.hashes[owner], asString(b.members.at(owner)), asString(b.members.at(name)))
+		b.refStates = append(b.refStates, refState{watched: watched})
 	}
 	return row
 }

@@ -85,9 +85,9 @@ func (b *Builder) writeFilter() {
 
 // add reports false if the words from the hash's own to the last are full.
 func (f Filter) add(hash uint64) bool {
-	for at := f.home(hash); at < len(f.words); at += 2 {
-		if binary.LittleEndian.Uint16(f.words[at:]) == 0 {
-			binary.LittleEndian.PutUint16(f.words[at:], uint16(fingerprint(hash)))
+	for at := f.home(hash); at < len(f.words); at += 8 {
+		if word := binary.LittleEndian.Uint64(f.words[at:]); word>>lastLane == 0 {
+			binary.LittleEndian.PutUint64(f.words[at:], word<<16|fingerprint(hash))
 			return true
 		}
 	}

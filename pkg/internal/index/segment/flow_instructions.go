@@ -210,7 +210,7 @@ func (f *flow) invoke(in classfile.Instruction) {
 	if !f.spend(size / 8) {
 		return
 	}
-	if f.b.watch.records(c.owner, c.name) {
+	if f.b.watched.records(Hash(c.owner), c.owner, c.name) {
 		f.arguments[in.PC] = c.arguments
 	} else if c.owner != "java.lang.invoke.MethodType" {
 		for _, argument := range c.arguments {

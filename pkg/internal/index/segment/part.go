@@ -153,9 +153,11 @@ func (d *draft) encode(p Part) []byte {
 	for c := firstColumn[p]; c < firstColumn[p+1]; c++ {
 		out = binary.LittleEndian.AppendUint32(append(out, byte(widths[c])), d.size(c))
 		out = append(out, d.bytes[c]...)
-		for _, n := range d.numbers[c] {
-			out = binary.LittleEndian.AppendUint32(out, n)[:len(out)+widths[c]]
+		rows, width := out[len(out):cap(out)], widths[c]
+		for i, n := range d.numbers[c] {
+			binary.LittleEndian.PutUint32(rows[i*width:], n)
 		}
+		out = out[:len(out)+width*len(d.numbers[c])]
 	}
 	seal(out)
 	return out

@@ -59,14 +59,32 @@ func (w Watch) WantsResource(name string, own bool) bool {
 	})
 }
 
-// records reports whether calls of a method have their arguments recorded.
-func (w *Watch) records(owner, name string) bool {
+// watchedCalls is a watch's calls, by the hash of their owners.
+type watchedCalls struct {
+	byOwner  map[uint64][]WatchedCall
+	anyOwner []WatchedCall
+}
+
+func (w Watch) indexCalls() watchedCalls {
+	calls := watchedCalls{byOwner: map[uint64][]WatchedCall{}}
 	for _, c := range w.Calls {
-		if c.Owner != "" && c.Owner != owner {
-			continue
+		if c.Owner == "" {
+			calls.anyOwner = append(calls.anyOwner, c)
+		} else {
+			calls.byOwner[Hash(c.Owner)] = append(calls.byOwner[Hash(c.Owner)], c)
 		}
-		if prefix, open := strings.CutSuffix(c.Name, "*"); name == c.Name || open && strings.HasPrefix(name, prefix) {
-			return true
+	}
+	return calls
+}
+
+// records reports whether calls of a method have their arguments recorded.
+func (w *watchedCalls) records(ownerHash uint64, owner, name string) bool {
+	for _, calls := range [...][]WatchedCall{w.anyOwner, w.byOwner[ownerHash]} {
+		for i := range calls {
+			wanted := calls[i].Name
+			if prefix, open := strings.CutSuffix(wanted, "*"); name == wanted || open && strings.HasPrefix(name, prefix) {
+				return true
+			}
 		}
 	}
 	return IsReflective(owner, name) || LoadsClass(owner, name)

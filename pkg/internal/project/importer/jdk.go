@@ -56,9 +56,7 @@ func (m *Importer) chooseJDK(ctx context.Context, tree *checkout.Tree, before jd
 		choice.Home, _ = usable(askHome(ctx, java, tree.Root()))
 	}
 	if choice.Home == "" {
-		if found := jdtls.FindJDKs(m.home.Installs()); len(found) > 0 {
-			choice.Home = found[0].Home
-		}
+		choice.Home = jdtls.LikeliestJDK(m.home.Installs())
 	}
 	return choice
 }
