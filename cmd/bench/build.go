@@ -158,7 +158,11 @@ func (p *project) anyEdit() *edit {
 			continue
 		}
 		name, _, _ := strings.Cut(m.ID[strings.IndexByte(m.ID, '#')+1:], "(")
-		header := strings.TrimSpace(strings.Split(string(text), "\n")[m.Line-1])
+		lines := strings.SplitAfter(string(text), "\n")[m.Line-1:]
+		header := strings.TrimSpace(lines[0])
+		if len(lines) > 1 && strings.TrimSpace(lines[1]) == "{" {
+			header = strings.TrimSpace(lines[0] + lines[1])
+		}
 		if strings.Contains(header, " "+name+"(") && strings.HasSuffix(header, "{") && strings.Count(string(text), header) == 1 {
 			return &edit{file: m.File, after: header, statement: "java.lang.Thread.dumpStack();", callee: probe, caller: m.ID}
 		}

@@ -31,25 +31,28 @@ const (
 // Lomboks, or a newer one if that is too old. With no agent, the sources that use
 // Lombok are left to javac.
 func (c *Compiler) findLombok(ctx context.Context, in Input, p *plan) {
-	used, newest := false, oldestLombok
+	used, newest := "", oldestLombok
 	for _, u := range p.units {
 		for _, entry := range slices.Concat(u.compilation.ProcessorPath, u.visible()) {
 			if !strings.Contains(filepath.Base(entry.Path), "lombok") || !slices.Contains(p.processorsIn(entry.Path), lombokProcessor) {
 				continue
 			}
-			u.lombok, u.lombokConfigs, used = entry.Path, c.lombokConfigs(u), true
+			u.lombok, u.lombokConfigs, used = entry.Path, c.lombokConfigs(u), entry.Path
 			if version := lombokVersion(entry.Path); !olderThan(version, newest) {
 				p.agent, newest = entry.Path, version
 			}
 			break
 		}
 	}
-	if !used || p.agent != "" {
+	if used == "" || p.agent != "" {
 		return
 	}
 	kept := c.keptLombok()
 	if lombokVersion(kept) != oldestLombok && in.Fetch != nil {
-		jar, err := in.Fetch(ctx, "org.projectlombok:lombok:"+oldestLombok)
+		jar, err := lombokBeside(used), error(nil)
+		if jar == "" {
+			jar, err = in.Fetch(ctx, "org.projectlombok:lombok:"+oldestLombok)
+		}
 		if err == nil {
 			err = cmp.Or(os.RemoveAll(kept), owned.Copy(config.RealPath(jar), kept))
 		}
@@ -60,6 +63,19 @@ func (c *Compiler) findLombok(ctx context.Context, in Input, p *plan) {
 	if lombokVersion(kept) == oldestLombok {
 		p.agent = kept
 	}
+}
+
+// lombokBeside returns the jar of oldestLombok from the repository or the cache that holds
+// another release's, or "". That spares a run of the build tool.
+func lombokBeside(other string) string {
+	name := "lombok-" + oldestLombok + ".jar"
+	inGradle, _ := filepath.Glob(filepath.Join(other, "..", "..", "..", oldestLombok, "*", name))
+	for _, jar := range append(inGradle, filepath.Join(other, "..", "..", oldestLombok, name)) {
+		if lombokVersion(jar) == oldestLombok {
+			return jar
+		}
+	}
+	return ""
 }
 
 func (c *Compiler) keptLombok() string { return filepath.Join(c.dir, "lombok-"+oldestLombok+".jar") }

@@ -36,11 +36,10 @@ func (c *Compiler) stageOptions(u *unit, args []string) ([]string, error) {
 		if named.File == "" || filepath.IsAbs(named.File) {
 			continue
 		}
-		staged := filepath.Join(c.javac.working, filepath.FromSlash(named.File))
 		if filepath.IsAbs(named.Word) {
-			copies[named.Word] = staged
+			copies[named.Word] = c.stagedPath(named.File)
 		}
-		if err := c.stage(named, staged); err != nil {
+		if err := c.stage(named); err != nil {
 			return nil, err
 		}
 	}
@@ -51,32 +50,35 @@ func (c *Compiler) stageOptions(u *unit, args []string) ([]string, error) {
 	return args, nil
 }
 
-// stage makes a file or folder hold what the named one does, and nothing else.
-func (c *Compiler) stage(named project.OptionPath, staged string) error {
-	wanted := map[string]bool{}
+// stage makes the copy of a file or folder hold what that does, and nothing else.
+func (c *Compiler) stage(named project.OptionPath) error {
+	intact := map[string]bool{}
 	for _, file := range named.Contents {
-		from, to := filepath.Join(c.root, filepath.FromSlash(file.Path)), filepath.Join(c.javac.working, filepath.FromSlash(file.Path))
-		wanted[to] = true
-		stamp := checkout.StampOf(to)
-		if last, known := c.staged[to]; known && last.hash == file.Hash && last.stamp == stamp {
-			continue
-		}
-		content, err := os.ReadFile(from)
-		if err != nil {
-			wanted[to] = false
-			continue
-		}
-		if err := errors.Join(os.RemoveAll(to), writeFile(to, content)); err != nil {
-			return err
-		}
-		c.staged[to] = stagedFile{checkout.Sum(content), checkout.StampOf(to)}
+		to := c.stagedPath(file.Path)
+		intact[to] = c.staged[to] == stagedFile{file.Hash, checkout.StampOf(to)}
 	}
-	return filepath.WalkDir(staged, func(file string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || wanted[file] {
+	err := filepath.WalkDir(c.stagedPath(named.File), func(file string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || intact[file] {
 			return nil
 		}
 		return os.Remove(file)
 	})
+	for _, file := range named.Contents {
+		to := c.stagedPath(file.Path)
+		if err != nil || intact[to] {
+			continue
+		}
+		// A file that has gone meanwhile makes a new model.
+		if content, gone := os.ReadFile(filepath.Join(c.root, filepath.FromSlash(file.Path))); gone == nil {
+			err = errors.Join(os.RemoveAll(to), writeFile(to, content))
+			c.staged[to] = stagedFile{checkout.Sum(content), checkout.StampOf(to)}
+		}
+	}
+	return err
+}
+
+func (c *Compiler) stagedPath(file string) string {
+	return filepath.Join(c.javac.working, filepath.FromSlash(file))
 }
 
 // A stagedFile describes a copy as it was written.

@@ -80,18 +80,27 @@ func (u *unit) extras() (folders []string) {
 	return append(folders, u.abs(processedFolder))
 }
 
-// hasProcessors reports whether javac would run any for the unit, Lombok aside.
+// needlessProcessors start the names of those that are not worth a run of javac. Lombok runs
+// inside Eclipse's compiler, and Spring's only describe the code in a resource.
+var needlessProcessors = []string{
+	"lombok.", "org.springframework.boot.configurationprocessor.", "org.springframework.boot.autoconfigureprocessor.", "org.springframework.context.index.processor.",
+}
+
+func isNeeded(processor string) bool {
+	return !slices.ContainsFunc(needlessProcessors, func(prefix string) bool { return strings.HasPrefix(processor, prefix) })
+}
+
+// hasProcessors reports whether javac would run any for the unit that is needed.
 func (p *plan) hasProcessors(u *unit) bool {
-	notLombok := func(name string) bool { return !strings.HasPrefix(name, "lombok.") }
 	if u.flags.processors != nil {
-		return u.flags.proc != "none" && slices.ContainsFunc(u.flags.processors, notLombok)
+		return u.flags.proc != "none" && slices.ContainsFunc(u.flags.processors, isNeeded)
 	}
 	return slices.ContainsFunc(u.processorPath(), func(entry project.Entry) bool {
 		if other := p.byID[entry.Compilation]; other != nil {
 			return other.Processor
 		}
 		abs := p.libraryPath(entry)
-		return abs != "" && slices.ContainsFunc(p.processorsIn(abs), notLombok)
+		return abs != "" && slices.ContainsFunc(p.processorsIn(abs), isNeeded)
 	})
 }
 

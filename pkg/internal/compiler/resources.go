@@ -14,6 +14,9 @@ import (
 // are what their options name, and the resources of the names that they asked for, found
 // or not. One that generates code may also have gone from the path that its Filer gave to any other.
 func (p *plan) resourcesRead(u *unit, run processing) checkout.Hash {
+	if run.Own == (checkout.Hash{}) { // None ran.
+		return checkout.Hash{}
+	}
 	k := newKey()
 	p.addOptionFiles(k, u)
 	if names := slices.Concat(run.Asked, run.Loaded); len(names) > 0 {

@@ -24,7 +24,10 @@ func TestRecord(t *testing.T) {
 	for _, c := range []struct {
 		name, version string
 		long          bool
-	}{{"everything", "", false}, {"everything", "7.4.2", true}, {"everything", "8.11.1", true}, {"groovy", "", true}, {"languages", "", true}} {
+	}{
+		{"everything", "", false}, {"everything", "7.4.2", true}, {"everything", "8.11.1", true}, {"groovy", "", true}, {"languages", "", true},
+		{"bytecode", "", true}, {"bytecode", "7.4.2", true},
+	} {
 		if c.long && !fixture.Long() {
 			continue
 		}

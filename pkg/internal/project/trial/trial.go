@@ -92,6 +92,11 @@ func describe(model *project.Model) (facts []string) {
 		say("%s classes %v", name, classes)
 		say("%s resources %v", name, resources)
 		say("%s flags %v", name, c.Flags)
+		if c.Bytecode != nil {
+			for _, class := range c.Bytecode.Classes {
+				say("%s bytecode %s from [%s]", name, class.Path, class.Source)
+			}
+		}
 		for _, named := range c.OptionPaths {
 			for _, file := range named.Contents {
 				say("%s option-file %s", name, file.Path)
