@@ -50,8 +50,7 @@ other.Other
 	for _, name := range []string{"target", "user", "listing", "other"} {
 		parts := partsOf(t, filepath.Join(classes, name))
 		roots = append(roots, &graph.Root{Units: []*segment.Segment{segment.Open(func(p segment.Part) ([]byte, error) {
-			const staysInMemory = 2
-			if p >= staysInMemory {
+			if p >= segment.NumResidentParts {
 				loaded = append(loaded, name)
 			}
 			return parts[p], nil

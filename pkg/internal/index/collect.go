@@ -9,6 +9,7 @@ import (
 	"weak"
 
 	"jatlas/pkg/internal/index/segment"
+	"jatlas/pkg/internal/index/store"
 	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/project/checkout"
 )
@@ -27,18 +28,26 @@ type diskUsage struct {
 	Live    int64 // bytes of units at the last collection
 	Written int64 // bytes since then
 
+	Packed   bool `json:",omitempty"` // there are packs
+	Unpacked int  // units built since that was decided
+
 	saved int64 // Written, as it is in the store
 }
 
 // usage returns the diskUsage. The caller holds ix.mu.
 func (ix *Index) usage() *diskUsage {
 	if ix.diskUsage == nil {
-		ix.diskUsage = new(diskUsage)
-		if data, err := ix.store.Get(usageKey); err == nil && json.Unmarshal(data, ix.diskUsage) == nil {
-			ix.diskUsage.saved = ix.diskUsage.Written
-		}
+		ix.diskUsage = readUsage(ix.store)
 	}
 	return ix.diskUsage
+}
+
+func readUsage(s *store.Store) *diskUsage {
+	usage := new(diskUsage)
+	if data, err := s.Get(usageKey); err == nil && json.Unmarshal(data, usage) == nil {
+		usage.saved = usage.Written
+	}
+	return usage
 }
 
 // collectIfDue deletes what nothing refers to, if enough was written for that to
@@ -106,7 +115,8 @@ func (ix *Index) findGarbage() (garbage []string, liveBytes int64) {
 	})
 	// Keys are sorted, so a summary goes before its parts and never outlives them.
 	return slices.DeleteFunc(keys, func(key string) bool {
-		return live[key] || strings.HasPrefix(key, unitPrefix) && live[key[:strings.LastIndexByte(key, '/')]]
+		return live[key] || ix.usage().Packed && strings.HasPrefix(key, packPrefix) ||
+			strings.HasPrefix(key, unitPrefix) && live[key[:strings.LastIndexByte(key, '/')]]
 	}), liveBytes
 }
 

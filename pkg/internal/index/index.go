@@ -61,6 +61,7 @@ type Index struct {
 	cache     *segment.Cache
 	watch     segment.Watch
 	watchHash uint64
+	packs     packs
 
 	// building is held to write or delete units. A Load that finds nothing
 	// changed does not wait for it.
@@ -84,6 +85,7 @@ func New(s *store.Store, jdkDir string, watch segment.Watch) *Index {
 		store: s, jdkDir: jdkDir, cache: segment.NewCache(cacheBytes), watch: watch, watchHash: watch.Hash(),
 		building: make(contextMutex, 1), jdkLoading: make(contextMutex, 1),
 		records: map[origin]*record{}, leftOut: map[string]*Root{},
+		packs:  packs{exist: sync.OnceValue(func() bool { return readUsage(s).Packed })},
 		opened: map[weak.Pointer[segment.Segment]]unitKey{}, jdks: map[string]*JDK{},
 	}
 }

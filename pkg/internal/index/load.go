@@ -50,6 +50,7 @@ func (ix *Index) Load(ctx context.Context, entries []Entry, options Options) ([]
 		ix.commit(r)
 	}
 	if l.holdsBuilding {
+		ix.packIfDue()
 		ix.collectIfDue()
 		l.report("done", l.found)
 	}

@@ -43,8 +43,7 @@ type unit struct {
 }
 
 func (ix *Index) openUnit(key unitKey) *segment.Segment {
-	values := ix.store
-	return segment.Open(func(p segment.Part) ([]byte, error) { return values.Get(key.part(p)) }, ix.cache)
+	return segment.Open(func(p segment.Part) ([]byte, error) { return ix.readPart(key, p) }, ix.cache)
 }
 
 // A contentHash makes a unitKey from names and numbers.
@@ -129,6 +128,7 @@ func (ix *Index) fill(ctx context.Context, w *worker, u *unit, content contentHa
 	}
 	ix.mu.Lock()
 	ix.usage().Written += u.Bytes
+	ix.usage().Unpacked++
 	ix.mu.Unlock()
 	data, _ := json.Marshal(u.summary) // plain fields cannot fail
 	return true, ix.store.Put(u.Key.summary(), data)

@@ -25,8 +25,11 @@ const (
 	detailsPart             // signatures, constants, annotations and resources
 )
 
-// NumParts is how many parts a segment has.
-const NumParts = 4
+// NumParts is how many parts a segment has. The first NumResidentParts stay in memory.
+const (
+	NumParts         = 4
+	NumResidentParts = 2
+)
 
 // A columnID names an array of numbers or bytes. A table is the columns that share
 // a prefix. Row i of a column called xEnd is where the i-th run of x ends, and the
@@ -198,7 +201,7 @@ func decode(p Part, data []byte) (*partReader, error) {
 			return nil, fmt.Errorf("column %d does not fit", c)
 		}
 		data := rest[:size:len(rest)]
-		if rest = rest[size:]; len(rest) < overhang {
+		if rest = rest[size:]; len(rest) < overhang && c != filterWords { // which is read by whole words
 			data = append(make([]byte, 0, size+overhang), data...)
 		}
 		v.columns[c] = column{data, rows, width, 1<<(8*width) - 1}

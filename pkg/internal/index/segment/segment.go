@@ -84,7 +84,7 @@ func (s *Segment) fetch(p Part) *partReader {
 		s.err.CompareAndSwap(nil, &err)
 	}
 	slot.reader.Store(v)
-	if err == nil && s.cache != nil && p >= membersPart {
+	if err == nil && s.cache != nil && p >= NumResidentParts {
 		s.cache.admit(slot, len(data))
 	}
 	return v
