@@ -183,13 +183,14 @@ func (a *Analysis) markChangedObjects(t graph.Type) {
 func (a *Analysis) markChangedHeader(t graph.Type) {
 	a.markChangedObjects(t)
 	a.seed(slices.Collect(t.Methods())...)
-	a.seedNamers(t.Name())
+	a.seedNamers(t.Name(), t.Class().Outer())
 	if _, ok := a.managed[t]; ok {
 		a.changedWiring[t.Root()] = true
 	}
 }
 
-func (a *Analysis) seedNamers(class string) {
+// seedNamers takes the class that it is a member of, if any.
+func (a *Analysis) seedNamers(class, outer string) {
 	if a.sought[class] {
 		return
 	}
@@ -198,8 +199,26 @@ func (a *Analysis) seedNamers(class string) {
 		a.seed(holder)
 	}
 	simple := symbol.SimpleName(class)
+	mayName := func(*compiledFile) bool { return true }
+	if outer != "" {
+		mayName = a.seesMembersOf(outer)
+	}
 	for _, file := range a.filesWith(simple, symbol.Package(class)) {
-		a.markMentions(file, func(name string) bool { return name == simple })
+		if mayName(file) {
+			a.markMentions(file, func(name string) bool { return name == simple })
+		}
+	}
+}
+
+// seesMembersOf returns a test of whether a file can name a class's constants and types. It reaches
+// them by the name of a class that has them, or of a parent of its own classes, which is then one of those.
+func (a *Analysis) seesMembersOf(owner string) func(*compiledFile) bool {
+	holders := []string{symbol.SimpleName(owner)}
+	for _, sub := range a.state.Graph.Descendants(owner) {
+		holders = append(holders, symbol.SimpleName(sub.Name()))
+	}
+	return func(file *compiledFile) bool {
+		return slices.ContainsFunc(holders, func(holder string) bool { return strings.Contains(file.outline.Text, holder) })
 	}
 }
 
@@ -218,14 +237,9 @@ func (a *Analysis) markConstantUsers(owner, name string) {
 		return
 	}
 	a.sought[id] = true
-	// A file reaches the constant by the name of a class that has it, or of a
-	// parent of its own classes, which is then one of those.
-	holders := []string{symbol.SimpleName(owner)}
-	for _, sub := range a.state.Graph.Descendants(owner) {
-		holders = append(holders, symbol.SimpleName(sub.Name()))
-	}
+	mayName := a.seesMembersOf(owner)
 	for _, file := range a.filesWith(name, "") {
-		if slices.ContainsFunc(holders, func(holder string) bool { return strings.Contains(file.outline.Text, holder) }) {
+		if mayName(file) {
 			a.markMentions(file, func(mentioned string) bool { return mentioned == name })
 		}
 	}
@@ -291,7 +305,11 @@ func (a *Analysis) deleted(was declaration) {
 		a.markChangedWiringNear(was.path)
 	}
 	if was.IsType() {
-		a.seedNamers(was.Binary)
+		outer := ""
+		if was.Parent != nil {
+			outer = was.Parent.Binary
+		}
+		a.seedNamers(was.Binary, outer)
 		a.widenIfNamed(was.Binary)
 		if len(was.Annotations) > 0 {
 			a.markChangedWiringNear(was.path)
