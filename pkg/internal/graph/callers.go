@@ -25,7 +25,11 @@ func (w *Walker) appendCallers(edges []Edge, n Node, sweep *progress) []Edge {
 		w.noteMissing(n.Method, n.Method.Type.Name())
 	}
 	x := expansion{walker: w, only: s, to: n, edges: edges}
+	read := 0
 	for x.from, x.sites = range s.candidates {
+		if read++; read%stepsPerCheck == 0 && w.guard.interrupts() {
+			break
+		}
 		x.implied.clear()
 		edges = x.run()
 	}

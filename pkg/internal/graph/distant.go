@@ -43,6 +43,8 @@ func (w *Walker) blocksFor(t Type, aim string, classes []Type) iter.Seq[block] {
 		size := blockClasses
 		if end-first == len(classes) {
 			size = len(classes)
+		} else if w.deep {
+			w.Gaps.Distant = true
 		}
 		for ; first < end && yield(block{aim, first, min(first+size, end)}); first += size {
 		}
@@ -51,9 +53,9 @@ func (w *Walker) blocksFor(t Type, aim string, classes []Type) iter.Seq[block] {
 
 // Distant is some sites of one class, which were not traced and may call one node.
 type Distant struct {
-	Class Type
 	Sites int
 
+	class  Type
 	walker *Walker
 	to     Node
 	runs   string
@@ -66,7 +68,8 @@ func (w *Walker) DistantReflection(n Node) iter.Seq[Distant] {
 		if !n.Method.Valid() || n.Lambda() != "" {
 			return
 		}
-		for runs, aim := range w.unaimedAt(n.Method) {
+		for _, runs := range w.unaimedAt(n.Method) {
+			aim := aimsOfUnaimed[runs]
 			traced := w.reflectors().aiming(aim)
 			first, end := w.nearRun(n.Method.Type, aim, traced)
 			if end-first == len(traced) {
@@ -78,7 +81,7 @@ func (w *Walker) DistantReflection(n Node) iter.Seq[Distant] {
 				for count = 1; count < len(sites) && sites[count] == t; count++ {
 				}
 				near := traced[first].number() <= t.number() && t.number() <= traced[end-1].number()
-				if !near && w.takes(Method{Type: t}.Node(), new(int)) && !yield(Distant{t, count, w, n, runs}) {
+				if !near && w.takes(Method{Type: t}.Node(), new(int)) && !yield(Distant{count, t, w, n, runs}) {
 					return
 				}
 			}
@@ -86,25 +89,32 @@ func (w *Walker) DistantReflection(n Node) iter.Seq[Distant] {
 	}
 }
 
-// unaimedAt yields the sorts of reflection that can run m, each with the aim of its sites.
-func (w *Walker) unaimedAt(m Method) iter.Seq2[string, string] {
-	return func(yield func(runs, aim string) bool) {
-		switch {
-		case m.isInitializer():
-			yield(segment.RunsInitializers, "")
-		case m.isConstructor():
-			_ = yield(segment.RunsConstructors, segment.AimLifecycle) && yield(segment.RunsCallbacks, segment.AimLifecycle)
-		default:
-			_ = yield(segment.RunsMethods, segment.AimAnyMethod) &&
-				(!m.Is(segment.Public) || yield(segment.RunsPublicMethods, segment.AimAnyMethod)) &&
-				w.isLifecycle(m) && yield(segment.RunsCallbacks, segment.AimLifecycle)
-		}
+var aimsOfUnaimed = map[string]string{
+	segment.RunsInitializers: "", segment.RunsConstructors: segment.AimLifecycle, segment.RunsCallbacks: segment.AimLifecycle,
+	segment.RunsMethods: segment.AimAnyMethod, segment.RunsPublicMethods: segment.AimAnyMethod,
+}
+
+// unaimedAt returns the sorts of reflection that can run m.
+func (w *Walker) unaimedAt(m Method) []string {
+	switch {
+	case m.isInitializer():
+		return []string{segment.RunsInitializers}
+	case m.isConstructor():
+		return []string{segment.RunsConstructors, segment.RunsCallbacks}
 	}
+	sorts := []string{segment.RunsMethods}
+	if m.Is(segment.Public) {
+		sorts = append(sorts, segment.RunsPublicMethods)
+	}
+	if w.reflectors().hasLifecycle && w.isLifecycle(m) {
+		sorts = append(sorts, segment.RunsCallbacks)
+	}
+	return sorts
 }
 
 // Edges returns a possible call for each site.
 func (d Distant) Edges() (edges []Edge) {
-	for _, at := range reflectiveSites(d.Class) {
+	for _, at := range reflectiveSites(d.class) {
 		if !slices.Contains(at.site.Unaimed(), d.runs) {
 			continue
 		}

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -164,13 +163,13 @@ func admits(guesses []guess, t Type) bool {
 func (r reflectiveCall) candidates(to *Node) (types []Type) {
 	w := r.walker
 	switch {
+	case to != nil && !to.Method.Valid():
+		return nil
 	case r.action == provide:
-		for _, service := range slices.Sorted(maps.Keys(w.snapshot.Providers())) {
+		for _, service := range w.servicesFor(to) {
 			types = append(types, w.snapshot.Named(service)...)
 		}
 		return types
-	case to != nil && !to.Method.Valid():
-		return nil
 	case to != nil && to.Method.Type.Name() != objectName:
 		return w.dispatcher.descendantsOf(to.Method.Type)
 	}

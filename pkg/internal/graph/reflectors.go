@@ -19,9 +19,11 @@ type reflectorIndex struct {
 	indexing bool // this is that walker's index, and guessed classes are not listed
 
 	groups       map[block]*reflectorGroup
-	aimed        map[string][]Type // see Snapshot.aiming
+	aimed        map[string][]Type // see aiming
 	hasLifecycle bool              // some sites have that aim
-	written      []Type            // nil until needed
+	// skipsWriters is set where that aim is past the bound. What is deserialized is then only possible.
+	skipsWriters bool
+	written      []Type // nil until needed
 
 	near    map[Type][]Type
 	reached map[Type]*reflectorGroup
@@ -51,9 +53,11 @@ func (w *Walker) reflectors() *reflectorIndex {
 	if w.reflection == nil {
 		own := w.snapshot.Walker(Options{Scope: w.options.Scope, Possible: WalkPossible})
 		tracer := w.snapshot.filledTracer(maxReflectionSteps)
-		own.reflection = &reflectorIndex{walker: own, tracer: tracer, indexing: true}
+		lifecycle := len(w.snapshot.bearing(segment.TagOpenReflection, segment.AimLifecycle))
+		skipsWriters := w.options.NearReflection && lifecycle > maxTracedReflectors
+		own.reflection = &reflectorIndex{walker: own, tracer: tracer, indexing: true, skipsWriters: skipsWriters}
 		w.reflection = &reflectorIndex{
-			walker: own, tracer: tracer, hasLifecycle: len(w.snapshot.Tagged(segment.TagOpenReflection, segment.AimLifecycle)) > 0,
+			walker: own, tracer: tracer, hasLifecycle: lifecycle > 0, skipsWriters: skipsWriters,
 			groups: map[block]*reflectorGroup{}, aimed: map[string][]Type{}, near: map[Type][]Type{}, reached: map[Type]*reflectorGroup{},
 		}
 	}
@@ -167,12 +171,12 @@ func sitesAiming(aim string, classes []Type) iter.Seq[siteIn] {
 
 // writtenClasses returns the classes that the project is known to serialize.
 func (x *reflectorIndex) writtenClasses() []Type {
-	if x.written != nil {
+	if x.written != nil || x.skipsWriters {
 		return x.written
 	}
 	x.written = []Type{}
 	seen := map[Type]bool{}
-	for at := range sitesAiming(segment.AimLifecycle, x.walker.snapshot.bearing(segment.TagOpenReflection, segment.AimLifecycle)) {
+	for at := range sitesAiming(segment.AimLifecycle, slices.Compact(slices.Clone(x.walker.snapshot.bearing(segment.TagUnaimed, segment.RunsCallbacks)))) {
 		if !strings.HasPrefix(at.site.Ref.Name(), "write") {
 			continue
 		}
@@ -255,7 +259,7 @@ func (x *reflectorIndex) deserializers() []Type {
 // shared is read for a block or a class, once for all questions of a scope. If w's walk is
 // cancelled meanwhile, the group is empty, and the walk ends before it uses it.
 func (x *reflectorIndex) shared(w *Walker, of any, aim string, classes []Type) *reflectorGroup {
-	groups, key := &x.walker.snapshot.reflectorGroups, [2]any{x.walker.options.Scope, of}
+	groups, key := &x.walker.snapshot.reflectorGroups, [3]any{x.walker.options.Scope, x.skipsWriters, of}
 	group, known := groups.Load(key)
 	if !known {
 		read := x.read(w, sitesAiming(aim, classes))

@@ -129,7 +129,7 @@ func (s *search) method(m Method) {
 		made = family
 	}
 	for _, t := range made {
-		s.mark(w.makersOf(t)...)
+		s.markTouching(w.makersOf(t))
 	}
 }
 
@@ -164,7 +164,7 @@ func (s *search) invocations(m Method, family []Type, inherited bool) {
 	}
 	for at := range w.refsNamed(m.Name(), owners) {
 		if leadsHere(at) {
-			s.markOne(at, virtual)
+			s.markCalls(at, virtual)
 		}
 	}
 }
@@ -172,7 +172,7 @@ func (s *search) invocations(m Method, family []Type, inherited bool) {
 // initializer looks for the code that touches a type of the family.
 func (s *search) initializer(family []Type) {
 	for _, t := range family {
-		s.mark(s.walker.refsOwnedBy(t, func(segment.Ref) bool { return true })...)
+		s.markTouching(s.walker.refsOwnedBy(t, func(segment.Ref) bool { return true }))
 		if !s.walker.walks(t.Origin()) {
 			continue
 		}
@@ -189,7 +189,7 @@ func (s *search) missing(id string) {
 	if owner, rest, ok := strings.Cut(id, "#"); ok {
 		name, _, _ := strings.Cut(rest, "(")
 		for at := range s.walker.refsNamed(name, lineageNamed(owner)) {
-			s.mark(at)
+			s.markCalls(at, false)
 		}
 	}
 }
@@ -205,7 +205,7 @@ func (s *search) throughInterface(t Type, site segment.Site) {
 		}
 		s.interfaces.add(implemented)
 		for at := range w.refsNamed(functional.Name, w.lineageOf(lineageKey{Type: implemented, up: true})) {
-			s.mark(at)
+			s.markCalls(at, false)
 		}
 	}
 }
@@ -220,16 +220,28 @@ func (s *search) reflectors(m Method) {
 	}
 }
 
-func (s *search) mark(refs ...*reference) {
+// markTouching takes the sites that may initialize a class or make an object. A method reference
+// does so where it is written, and a virtual call never.
+func (s *search) markTouching(refs []*reference) {
 	for _, at := range refs {
-		s.markOne(at, false)
+		if s.walker.usersOf(at).nonVirtual {
+			s.mark(at, false)
+		}
 	}
 }
 
-// markOne takes the users of a reference. With anyDescriptor, the calls of the bridges
+// markCalls is mark with the calls of the interfaces that a method reference implements.
+func (s *search) markCalls(at *reference, anyDescriptor bool) {
+	s.mark(at, anyDescriptor)
+	for _, made := range s.walker.usersOf(at).lambdas {
+		s.throughInterface(made.holder.Type, made.site)
+	}
+}
+
+// mark takes the users of a reference. With anyDescriptor, the calls of the bridges
 // among them are being marked already. Seeking an ancestor's bridge would take in every
 // method of that name below it.
-func (s *search) markOne(at *reference, anyDescriptor bool) {
+func (s *search) mark(at *reference, anyDescriptor bool) {
 	if at.markedBy == s.serial {
 		return
 	}
@@ -237,9 +249,6 @@ func (s *search) markOne(at *reference, anyDescriptor bool) {
 	found := s.walker.usersOf(at)
 	for _, u := range s.sweep.unsettled(found) {
 		s.take(u.holder, u.sites)
-	}
-	for _, made := range found.lambdas {
-		s.throughInterface(made.holder.Type, made.site)
 	}
 	for _, m := range found.synthetic {
 		if !anyDescriptor || !m.Is(segment.Bridge) || m.Name() != at.ref.Name() {

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"iter"
+	"maps"
 	"slices"
 
 	"jatlas/pkg/internal/index/segment"
@@ -31,6 +32,23 @@ func (s *Snapshot) providersOf(name string) (providers []string) {
 		}
 	}
 	return providers
+}
+
+// servicesFor returns, sorted, services among which are all whose providers have a method.
+// With none it returns every service.
+func (w *Walker) servicesFor(method *Node) (services []string) {
+	if method == nil || method.Method.Type.Name() == objectName {
+		return slices.Sorted(maps.Keys(w.snapshot.Providers()))
+	}
+	var names []string
+	for _, t := range w.dispatcher.descendantsOf(method.Method.Type) {
+		names = append(names, t.Name())
+	}
+	for service := range w.snapshot.listedWith(names...) {
+		services = append(services, service)
+	}
+	slices.Sort(services)
+	return slices.Compact(services)
 }
 
 // listedWith yields the services and providers of the units that may list one of the names.

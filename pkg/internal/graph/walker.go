@@ -89,6 +89,8 @@ type Gaps struct {
 	Broken map[Node]bool
 	// Possible is set if a call of that kind was met and not walked.
 	Possible bool
+	// Distant is set if [Options.NearReflection] kept sites from the callers of a node past a walk's starts.
+	Distant bool
 	// JDKCalls counts the calls into the JDK that walks left out.
 	JDKCalls int
 }

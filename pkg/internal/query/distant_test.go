@@ -54,6 +54,9 @@ func TestDistantReflectionIsCountedAndNeverLost(t *testing.T) {
 	if !slices.Equal(rows(first), []string{"R000 reflection"}) || first.Omitted != classes-near || first.Total != 1+first.Omitted {
 		t.Errorf("the callers are %v with %+v", rows(first), first.Outcome)
 	}
+	if deep := read(r, Calls{"A#run", Callers, Walk{}}); !first.Complete || deep.Complete || !noted(deep.Outcome, "distant-reflection") {
+		t.Errorf("one level has %+v, and all have %+v", first.Outcome, deep.Outcome)
+	}
 	if a := read(r, Calls{"A#hidden", Callers, Walk{Depth: 1}}); a.Total != 0 {
 		t.Errorf("getMethod finds a private method: %+v", a.Outcome)
 	}

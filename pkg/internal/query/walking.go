@@ -148,6 +148,10 @@ func (s *session) report(o *Outcome, gaps graph.Gaps) {
 		o.gap(notice.Notef("missing-types", "The code uses types that are not on the classpath, so calls through them are not followed: %s. %s",
 			notice.Some(slices.Sorted(maps.Keys(gaps.Missing))), s.state.Model.AdviceOnMissingTypes()))
 	}
+	if gaps.Distant {
+		o.gap(notice.Notef("distant-reflection", "The project has so much reflection that only the nearest was followed, and the rest may call "+
+			`the methods at deeper levels too. Ask about one of those, or use "wide", which follows it all.`))
+	}
 	if len(gaps.Reflection) > 0 {
 		nodes := slices.SortedFunc(maps.Keys(gaps.Reflection), func(a, b graph.Node) int {
 			return cmp.Or(cmp.Compare(a.Method.Type.Origin(), b.Method.Type.Origin()), a.Compare(b))
