@@ -99,7 +99,7 @@ func (m *Model) linksAt(n Node, direction Direction) []*Link {
 	links := m.links.at(n, direction)
 	toMethod := direction == ToCallers && n.Method.Valid()
 	for _, d := range slices.Backward(m.deferredLinks) {
-		if !(d.toNames && toMethod) && d.mayBeEnd(n) {
+		if (!d.toNames || !toMethod) && d.mayBeEnd(n) {
 			links = slices.Concat(d.index().at(n, direction), links)
 		}
 	}

@@ -47,7 +47,7 @@ type lineageKey struct {
 }
 
 // maxOwnerProbes is the most owners worth testing against each unit's filter.
-const maxOwnerProbes = 64
+const maxOwnerProbes = 1024
 
 func lineageNamed(names ...string) *lineage {
 	l := new(lineage)
