@@ -5,23 +5,27 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 )
 
 // By default the collector lets the heap double. That is too eager for a command's start and for
 // a walk of middling size, whose heap only grows and is marked again and again. It is too lavish
 // for a large one.
 const (
-	firstHeap    = 4 << 20  // the runtime's own, which it scales by the percent
-	smallHeap    = 48 << 20 // what any heap may grow to
-	smallLive    = 48 << 20 // with more alive, it may grow to middlingHeap
-	middlingHeap = 384 << 20
-	leastGrowth  = 33 // percent
+	firstHeap   = 4 << 20   // the runtime's own, which it scales by the percent
+	smallHeap   = 48 << 20  // what any heap may grow to
+	heapRoom    = 128 << 20 // the most that it grows by, but for leastGrowth
+	leastGrowth = 33        // percent
+	// briefHeap is what a heap that is not small may grow to, in a process that ends with its answer.
+	briefHeap = 384 << 20
 )
 
+var endsWithItsAnswer atomic.Bool
+
 func growthPercent(live uint64) int {
-	goal := max(smallHeap, 2*live)
-	if live > smallLive {
-		goal = max(middlingHeap, live)
+	goal := max(smallHeap, live+min(live, heapRoom))
+	if live > smallHeap && endsWithItsAnswer.Load() {
+		goal = max(briefHeap, live)
 	}
 	return max(leastGrowth, int(100*(goal-live)/max(live, firstHeap)))
 }
