@@ -123,10 +123,9 @@ type Analysis struct {
 	notes   []notice.Note
 	gaps    []notice.Note
 
-	managed map[graph.Type]framework.Managed
-	files   map[*source.File]*compiledFile
-	marked  map[*outline.Decl]aspects
-	sought  map[string]bool // names whose mentions are marked
+	files  map[*source.File]*compiledFile
+	marked map[*outline.Decl]aspects
+	sought map[string]bool // names whose mentions are marked
 
 	// What some test runs itself, and the classes that some test may reflect on.
 	runByTests       map[graph.Method]bool
@@ -135,6 +134,7 @@ type Analysis struct {
 	guessing *graph.Walker // it takes every possible call for an edge
 
 	// These are worked out on first use.
+	managed         func() map[graph.Type]framework.Managed
 	libraryUse      func() *framework.LibraryUse
 	reflective      func() []graph.Method
 	fieldReaders    func() []graph.Method
@@ -149,7 +149,7 @@ func New(state *program.Program) *Analysis {
 		state: state, walker: state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkConfined}),
 		changed: map[string]bool{}, seeds: map[graph.Node]bool{}, lost: map[graph.Type]bool{}, diverging: map[graph.Node]outline.Divergence{},
 		changedWiring: map[*graph.Root]bool{}, widened: map[*graph.Root]bool{},
-		managed: map[graph.Type]framework.Managed{}, files: map[*source.File]*compiledFile{},
+		files: map[*source.File]*compiledFile{},
 		basis: state.NewBasis(), doubted: map[string]bool{}, assumed: map[graph.Node]bool{}, edited: map[*source.File]bool{},
 		marked: map[*outline.Decl]aspects{}, sought: map[string]bool{},
 		reshaped: map[graph.Type]bool{}, fresh: map[graph.Method]bool{}, written: map[graph.Method]bool{},
@@ -161,9 +161,13 @@ func New(state *program.Program) *Analysis {
 	a.reflective, a.containerCalls = sync.OnceValue(state.Graph.Reflective), sync.OnceValue(a.findContainerCalls)
 	a.fieldReaders = sync.OnceValue(a.findFieldReaders)
 	a.annotationNames, a.templateNames = sync.OnceValue(a.findAnnotationNames), sync.OnceValue(a.findTemplateNames)
-	for _, managed := range framework.ManagedTypes(state.Graph) {
-		a.managed[managed.Type] = managed
-	}
+	a.managed = sync.OnceValue(func() map[graph.Type]framework.Managed {
+		byType := map[graph.Type]framework.Managed{}
+		for _, managed := range framework.ManagedTypes(state.Graph) {
+			byType[managed.Type] = managed
+		}
+		return byType
+	})
 	return a
 }
 
@@ -210,7 +214,7 @@ func (a *Analysis) Result(ctx context.Context) (*Result, error) {
 // entryPoints returns those that reach a seed, and the routes that take or give
 // an object whose mapping to JSON or the like does.
 func (a *Analysis) entryPoints(reach graph.Reach) (affected []EntryPoint) {
-	mapped := a.affectedProperties(reach)
+	mapped := sync.OnceValue(func() map[graph.Type]graph.Method { return a.affectedProperties(reach) })
 	for _, entry := range a.state.Graph.Model().EntryPoints() {
 		if reach.Has(entry.Method.Node()) && !isOfTests(entry) {
 			affected = append(affected, EntryPoint{entry, reach.Chain(entry.Method.Node())})
@@ -220,8 +224,8 @@ func (a *Analysis) entryPoints(reach graph.Reach) (affected []EntryPoint) {
 			continue
 		}
 		for _, name := range symbol.ClassesIn(cmp.Or(entry.Method.Code().Signature(), entry.Method.Descriptor())) {
-			if t, _ := entry.Class.Home().Type(name); mapped[t].Valid() {
-				affected = append(affected, EntryPoint{entry, chainVia(entry.Method, graph.Reflection, mapped[t], reach)})
+			if t, _ := entry.Class.Home().Type(name); mapped()[t].Valid() {
+				affected = append(affected, EntryPoint{entry, chainVia(entry.Method, graph.Reflection, mapped()[t], reach)})
 				break
 			}
 		}

@@ -184,7 +184,7 @@ func (a *Analysis) markChangedHeader(t graph.Type) {
 	a.markChangedObjects(t)
 	a.seed(slices.Collect(t.Methods())...)
 	a.seedNamers(t.Name(), t.Class().Outer())
-	if _, ok := a.managed[t]; ok {
+	if _, ok := a.managed()[t]; ok {
 		a.changedWiring[t.Root()] = true
 	}
 }
@@ -389,7 +389,7 @@ func isPlainConstant(d declaration) bool {
 }
 
 func (a *Analysis) isManaged(t graph.Type) bool {
-	return slices.ContainsFunc(t.Descendants(), func(sub graph.Type) bool { _, ok := a.managed[sub]; return ok })
+	return slices.ContainsFunc(t.Descendants(), func(sub graph.Type) bool { _, ok := a.managed()[sub]; return ok })
 }
 
 // markChangedWiring records that a container may read t differently when it starts.

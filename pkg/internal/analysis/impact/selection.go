@@ -181,7 +181,7 @@ func (a *Analysis) findContainerCalls() (calls []containerCall) {
 			calls = append(calls, containerCall{entry.Method.Type, entry.Method})
 		}
 	}
-	for _, managed := range a.managed {
+	for _, managed := range a.managed() {
 		for _, m := range managed.Methods {
 			calls = append(calls, containerCall{managed.Type, m})
 		}
