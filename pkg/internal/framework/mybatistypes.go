@@ -55,15 +55,29 @@ func (b *mapperBinder) readHandlers() {
 			handlers = append(handlers, b.ownTypes(v.Text)...)
 		}
 		for _, v := range call.Argument(0) {
-			for _, t := range b.ownTypes(v.Text) {
-				if referred := typeArguments(t, "org.apache.ibatis.type.TypeReference"); v.Kind == graph.ValueNew && len(referred) > 0 {
-					add(referred[0].name, handlers...)
-				} else {
-					add(t.Name(), handlers...)
-				}
+			for _, class := range b.classesMeantBy(v, m) {
+				add(class, handlers...)
 			}
 		}
 	}
+}
+
+// classesMeantBy returns the classes that a method may mean by a value for which it registers a
+// handler. One that is computed may be any that the method names, as a literal or by a TypeReference.
+func (b *mapperBinder) classesMeantBy(v graph.Value, m graph.Method) (classes []string) {
+	references := []string{v.Text}
+	switch {
+	case v.Kind == graph.ValueClass, v.Kind == graph.ValueClassOf && v.Text != object:
+		references, classes = nil, references
+	case v.Kind != graph.ValueNew:
+		references, classes = namedBy(m, segment.OpNew), namedBy(m, segment.OpClass)
+	}
+	for _, t := range ownAmong(m.Type, references) {
+		if referred := typeArguments(t, "org.apache.ibatis.type.TypeReference"); len(referred) > 0 {
+			classes = append(classes, referred[0].name)
+		}
+	}
+	return keep(classes, func(class string) bool { return len(b.ownTypes(class)) > 0 })
 }
 
 func (b *mapperBinder) isHandled(class string) bool {

@@ -129,12 +129,17 @@ import org.apache.ibatis.type.*;
 class ByClass {}
 class ByReference<T> {}
 class ByXml {}
+class ByRawType<T> {}
 class Unhandled {}
 interface Handled {
     @Select("select #{any}") int a(ByClass it);
     @Select("select #{any}") int b(ByReference<String> it);
     @Select("select #{any}") int c(ByXml it);
     @Select("select #{nearMiss}") int d(Unhandled it);
+    @Select("select #{any}") int e(ByRawType<String> it);
+    static void compute(TypeHandlerRegistry registry) {
+        registry.register((Class<?>) new TypeReference<ByRawType<?>>() {}.getRawType(), ObjectTypeHandler.class);
+    }
     static void setUp(TypeHandlerRegistry registry, TypeHandler<ByReference<?>> handler) {
         registry.register(ByClass.class, ObjectTypeHandler.class);
         registry.register(new TypeReference<ByReference<?>>() {}, handler);
