@@ -258,6 +258,10 @@ func (c *Compiler) report(u *unit, failure string) report {
 		file := checkout.File{Path: strings.TrimPrefix(name, generatedFolder+"/"), Hash: u.Sources[name].Hash, Size: u.Sources[name].Size}
 		r.Generated = append(r.Generated, file)
 	}
+	// With no other to compile the module's Java, another language's compiler does.
+	r.Classless = u.flags.proc == "only" && len(r.Generated)+len(u.Placed) == 0 && slices.ContainsFunc(u.module.Compilations, func(other *project.Compilation) bool {
+		return other.Language == project.Java && other.Test == u.compilation.Test && other.ID != u.compilation.ID
+	})
 	if cause := u.Processing.Failure; cause != "" {
 		gap(notice.Notef("processor-failed", "An annotation processor failed in %s, so what it generates may be missing: %s. Run your own build to see the whole error.", u.title(), c.brief(cause)))
 	}

@@ -57,6 +57,8 @@ type report struct {
 	Gaps        []project.Gap
 	// Generated lists what processors wrote, relative to generatedFolder and sorted.
 	Generated []checkout.File
+	// Classless says that the build only runs processors on the unit, and that they wrote no code.
+	Classless bool
 }
 
 // An outcome vouches for the class files of every unit.
@@ -192,6 +194,10 @@ func (c *Compiler) result(o *outcome, model *project.Model) *project.Model {
 			}
 			generation.add(r.Serial)
 			compilation.Output = filepath.Join(c.unitDir(name), classesFolder)
+			if r.Classless {
+				compilation.Output = filepath.Join(c.unitDir(name), probeFolder) // which holds no class
+				compilation.Roots = slices.DeleteFunc(compilation.Roots, func(root project.Root) bool { return !root.Resources })
+			}
 			if len(r.Generated) > 0 {
 				root := project.Root{Dir: processorDir(module, compilation), Path: filepath.Join(c.unitDir(name), generatedFolder), Generated: true}
 				for _, file := range r.Generated {
