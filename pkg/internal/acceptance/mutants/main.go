@@ -21,8 +21,8 @@ import (
 	"strings"
 )
 
-// kinds are taken in turn. "cache" and "later" are made by [trial.plant].
-var kinds = []string{"body", "initializer", "cache", "add-override", "resource", "later", "constant", "delete-override", "fixture", "field", "annotation"}
+// allKinds has "cache" and "later", which [trial.plant] makes.
+const allKinds = "body,initializer,cache,add-override,resource,later,constant,delete-override,fixture,field,annotation,branch"
 
 // A result is what came of one turn.
 type result struct {
@@ -44,6 +44,7 @@ func main() {
 	flag.StringVar(&t.work, "work", "", "a folder for the clones and the results")
 	flag.StringVar(&t.own, "own", "", "the project's command to run all tests, whether or not some fail (default: Maven's or Gradle's)")
 	count := flag.Int("changes", 40, "how many changes must compile and be run")
+	chosen := flag.String("kinds", allKinds, "the kinds of change, which are taken in turn; keep to one list for a work folder")
 	if flag.Parse(); flag.NArg() != 1 || t.work == "" {
 		log.Fatal("usage: mutants -work FOLDER [flags] PROJECT")
 	}
@@ -56,7 +57,7 @@ func main() {
 
 	binary := fmt.Sprintf("%x", sha256.Sum256(must(os.ReadFile(must(exec.LookPath(t.binary))))))
 	pool := t.open(must(filepath.Abs(flag.Arg(0))))
-	random := rand.New(rand.NewPCG(14, 120))
+	random, kinds := rand.New(rand.NewPCG(14, 120)), strings.Split(*chosen, ",")
 	for turn, done, run := 0, 0, 0; run < *count && turn < 20**count; turn++ {
 		m, ok := pool.Draw(random, kinds[turn%len(kinds)])
 		if !ok {

@@ -110,6 +110,9 @@ func mutateTest(decl *outline.Decl, splice splicer) {
 
 var interfaceList = regexp.MustCompile(`, *Serializable\b|\bimplements +\w+ *\{`)
 
+// jump finds a line that starts with one. Of several in a method, a run may pass each by.
+var jump = regexp.MustCompile(`\n[ \t]+(return|throw|break|continue)\b`)
+
 func mutate(parsed *outline.File, decl *outline.Decl, splice splicer) {
 	hasBody := decl.Body.End > 0
 	for _, a := range decl.Annotations {
@@ -123,6 +126,11 @@ func mutate(parsed *outline.File, decl *outline.Decl, splice splicer) {
 	switch {
 	case decl.Kind == outline.Method && hasBody:
 		splice("body", decl.Body.Start+1, decl.Body.Start+1, explode)
+		if jumps := jump.FindAllStringIndex(parsed.Slice(decl.Body), -1); len(jumps) > 1 {
+			for _, at := range jumps {
+				splice("branch", decl.Body.Start+at[0]+1, decl.Body.Start+at[0]+1, explode+"else")
+			}
+		}
 		if at := strings.Index(header, "public "); at >= 0 {
 			splice("signature", decl.Span.Start+at, decl.Span.Start+at+len("public "), "")
 		}
