@@ -100,10 +100,10 @@ func patternOf(text string) namePattern {
 	return p
 }
 
-// hasNameLike reports whether m, whose row is given, matches one of the patterns.
-func (m Method) hasNameLike(row *methodRow, patterns []namePattern) bool {
+// hasNameLike reports whether m, whose name has that start, matches one of the patterns.
+func (m Method) hasNameLike(start nameStart, patterns []namePattern) bool {
 	for i := range patterns {
-		if p := &patterns[i]; row.start&p.mask == p.start && (p.isPrefix || Matches(p.text, m.Name())) {
+		if p := &patterns[i]; start&p.mask == p.start && (p.isPrefix || Matches(p.text, m.Name())) {
 			return true
 		}
 	}

@@ -69,12 +69,12 @@ func (w *Walker) callbacksOf(t Type) []callback {
 		ancestors, missing := t.homeAncestry().types, t.homeAncestry().missing
 		var names [1024]bool // by hash, so it may have too many
 		for _, super := range ancestors {
-			for m := range super.Methods() {
-				if !w.walks(super.Origin()) {
-					break
-				}
-				if overridable(m) {
-					names[m.row().hash%uint32(len(names))] = true
+			if !w.walks(super.Origin()) {
+				continue
+			}
+			for _, row := range super.methodTable().rows {
+				if !row.flags.Has(segment.Static | segment.Private) {
+					names[row.hash%uint32(len(names))] = true
 				}
 			}
 		}
@@ -84,8 +84,9 @@ func (w *Walker) callbacksOf(t Type) []callback {
 			if super.Origin() <= t.Origin() && !unknown {
 				continue
 			}
-			for declared := range super.Methods() {
-				if !names[declared.row().hash%uint32(len(names))] || !overridable(declared) {
+			for i, row := range super.methodTable().rows {
+				declared := Method{super, i}
+				if !names[row.hash%uint32(len(names))] || !overridable(declared) {
 					continue
 				}
 				m, ok := t.Runs(declared)
@@ -94,7 +95,7 @@ func (w *Walker) callbacksOf(t Type) []callback {
 				}
 			}
 		}
-		for _, m := range w.serializationHooks(t, slices.Concat(writeHooks, readHooks)) {
+		for _, m := range w.serializationHooks(t, allHooks) {
 			add(m, m)
 		}
 		for _, super := range ancestors {

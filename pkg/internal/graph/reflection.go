@@ -189,16 +189,34 @@ func (r reflectiveCall) candidates(to *Node) (types []Type) {
 // having returns, in order, the types that declare or inherit a method of the project with one of the names.
 func (r reflectiveCall) having() []Type {
 	var declaring []Type
-	for _, t := range r.walker.snapshot.projectTypes() {
-		rows := t.methodTable().rows
-		for i := range rows {
-			if (Method{t, i}).hasNameLike(&rows[i], r.patterns) {
-				declaring = append(declaring, t)
-				break
-			}
+	for _, named := range r.walker.projectMethods() {
+		if named.hasNameLike(named.start, r.patterns) {
+			declaring = append(declaring, named.Type)
 		}
 	}
 	return slices.SortedFunc(slices.Values(descend(declaring)), compareNumbers)
+}
+
+type startedMethod struct {
+	Method
+	start nameStart
+}
+
+// projectMethods returns them all in one list, which is far quicker to search again than their classes.
+func (w *Walker) projectMethods() []startedMethod {
+	if w.started == nil {
+		count := 0
+		for _, t := range w.snapshot.projectTypes() {
+			count += len(t.methodTable().rows)
+		}
+		w.started = make([]startedMethod, 0, count)
+		for _, t := range w.snapshot.projectTypes() {
+			for i, row := range t.methodTable().rows {
+				w.started = append(w.started, startedMethod{Method{t, i}, row.start})
+			}
+		}
+	}
+	return w.started
 }
 
 // act adds the edges for one class, of the kind Reflection or Possible.
@@ -263,7 +281,7 @@ func (r reflectiveCall) methods(t Type, kind Kind) {
 		if kind == Possible && !r.declared && !m.Is(segment.Public) || r.static && !m.Is(segment.Static) {
 			return false
 		}
-		return m.hasNameLike(m.row(), r.patterns) && !m.isConstructor() && !m.isInitializer() && fits(m, r.parameters)
+		return m.hasNameLike(m.row().start, r.patterns) && !m.isConstructor() && !m.isInitializer() && fits(m, r.parameters)
 	}
 	declaredBy := func(super Type) []Method {
 		if kind != Possible || !r.direct {

@@ -32,10 +32,10 @@ type reflectorIndex struct {
 
 // A reflectorGroup is what some sites reach.
 type reflectorGroup struct {
-	holders  map[Node][]Method
+	holders  nodeMap[[]Method]
 	guessing []guessingSite
 	asks     int
-	guessed  map[Node][]*[]Method // by what those that are not vague reach; nil until needed
+	guessed  *nodeMap[[]*[]Method] // by what those that are not vague reach; nil until needed
 }
 
 // A guessingSite does not know its class.
@@ -78,7 +78,7 @@ func (w *Walker) reflectorsOf(n Node, m Method) (holders []Method) {
 		classes := x.aiming(aim)
 		for b := range w.blocksFor(n.Method.Type, aim, classes) {
 			group := remember(x.groups, b, func() *reflectorGroup { return x.shared(w, b, aim, classes[b.first:b.end]) })
-			holders = append(holders, group.holders[n]...)
+			holders = append(holders, group.holders.at(n)...)
 			holders = append(holders, group.guessers(w, n, m, lifecycle)...)
 		}
 	}
@@ -105,11 +105,11 @@ func (g *reflectorGroup) guessers(w *Walker, n Node, m Method, lifecycle bool) (
 	if g.guessed == nil {
 		g.indexGuessed(w)
 	}
-	for _, sharing := range g.guessed[n] {
+	for _, sharing := range g.guessed.at(n) {
 		holders = append(holders, *sharing...)
 	}
 	if m.Node() != n {
-		for _, sharing := range g.guessed[m.Node()] {
+		for _, sharing := range g.guessed.at(m.Node()) {
 			holders = append(holders, *sharing...)
 		}
 	}
@@ -117,13 +117,18 @@ func (g *reflectorGroup) guessers(w *Walker, n Node, m Method, lifecycle bool) (
 }
 
 func (g *reflectorGroup) indexGuessed(w *Walker) {
-	g.guessed = map[Node][]*[]Method{}
+	g.guessed = new(nodeMap[[]*[]Method])
 	holders := map[*findings]*[]Method{}
 	add := func(found *findings, holder Method) {
 		sharing := remember(holders, found, func() *[]Method {
 			sharing := new([]Method)
+			alone := []*[]Method{sharing} // as most targets are
 			for _, to := range found.targets {
-				g.guessed[to] = append(g.guessed[to], sharing)
+				if others := g.guessed.at(to); others != nil {
+					g.guessed.set(to, append(others, sharing))
+				} else {
+					g.guessed.set(to, alone)
+				}
 			}
 			return sharing
 		})
@@ -205,7 +210,7 @@ func (x *reflectorIndex) byArguments(w *Walker, n Node, m Method) (holders []Met
 			continue
 		}
 		group := remember(x.reached, t, func() *reflectorGroup { return x.shared(w, t, "", []Type{t}) })
-		holders = append(holders, group.holders[n]...)
+		holders = append(holders, group.holders.at(n)...)
 	}
 	return holders
 }
@@ -273,7 +278,7 @@ func (x *reflectorIndex) shared(w *Walker, of any, aim string, classes []Type) *
 
 // read works out what some sites reach.
 func (x *reflectorIndex) read(w *Walker, sites iter.Seq[siteIn]) *reflectorGroup {
-	group := &reflectorGroup{holders: map[Node][]Method{}}
+	group := new(reflectorGroup)
 	for at := range sites {
 		if w.guard.interrupts() {
 			break
@@ -281,7 +286,7 @@ func (x *reflectorIndex) read(w *Walker, sites iter.Seq[siteIn]) *reflectorGroup
 		e := &expansion{walker: x.walker, from: at.holder.Node()}
 		e.reflect(at, 0)
 		for _, edge := range e.edges {
-			group.holders[edge.To] = append(group.holders[edge.To], at.holder)
+			group.holders.set(edge.To, append(group.holders.at(edge.To), at.holder))
 		}
 		for _, asked := range x.walker.requestAt(at).asked {
 			if _, guesses := x.walker.newFinder(at.holder.Type).call(asked).known(); len(guesses) > 0 {

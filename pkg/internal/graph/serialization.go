@@ -27,6 +27,7 @@ var (
 		{"readResolve", "()Ljava/lang/Object;", false},
 		{"readExternal", "(Ljava/io/ObjectInput;)V", false},
 	}
+	allHooks = slices.Concat(writeHooks, readHooks)
 )
 
 func (w *Walker) serializationHooks(t Type, hooks []hook) (methods []Method) {

@@ -75,6 +75,7 @@ type Walker struct {
 	guard      memoryGuard
 	reflection *reflectorIndex // nil until needed
 	receivers  *receivers      // nil until needed
+	started    []startedMethod // nil until needed
 	deep       bool            // a walk is past its starts
 }
 
