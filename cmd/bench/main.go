@@ -65,7 +65,7 @@ func main() {
 	projects := flag.String("projects", "", "the folders of real projects, between commas, for the rows of tasks")
 	tasks := flag.String("tasks", "cmd/bench/testdata/tasks", "the folder of the files that hold those projects' tasks")
 	home := flag.String("home", "", "a JATLAS_HOME to keep between runs, for rows that time nothing (default: a new one)")
-	share := flag.Float64("share", 0.3, "the largest mean share of tests that the replayed commits may select")
+	share := flag.Float64("share", 0.3, "the largest mean share of tests that the replayed commits may select, or 0 for no targets")
 	verbose := flag.Bool("v", false, "print what each way through a task prints")
 	flag.Parse()
 	if *rows != "all" {

@@ -64,12 +64,16 @@ func (b *bench) selectionRows() {
 		log.Printf("%s: %.1f%% of %d tests and %.1f%% of their time, or %.1f%% with --static %v", commit, tests[last], with.KnownTests, times[last], static[last], with.Notes)
 	}
 	about := fmt.Sprintf(" for %d commits of %s", len(commits), filepath.Base(b.folderGiven))
+	var mean, median target
+	if b.share > 0 {
+		mean, median = atMost(b.share, 1), atMost(0.1, 1)
+	}
 	for _, each := range []struct {
 		work         string
 		shares       series
 		mean, median target
 	}{
-		{"Tests selected", tests, atMost(b.share, 1), atMost(0.1, 1)},
+		{"Tests selected", tests, mean, median},
 		{"Their time", times, target{}, target{}},
 		{"Tests selected with `--static`", static, target{}, target{}},
 	} {
