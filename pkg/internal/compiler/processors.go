@@ -80,14 +80,9 @@ func (u *unit) extras() (folders []string) {
 	return append(folders, u.abs(processedFolder))
 }
 
-// needlessProcessors start the names of those that are not worth a run of javac. Lombok runs
-// inside Eclipse's compiler, and Spring's only describe the code in a resource.
-var needlessProcessors = []string{
-	"lombok.", "org.springframework.boot.configurationprocessor.", "org.springframework.boot.autoconfigureprocessor.", "org.springframework.context.index.processor.",
-}
-
+// isNeeded reports whether a processor is worth a run of javac. Lombok runs inside Eclipse's compiler.
 func isNeeded(processor string) bool {
-	return !slices.ContainsFunc(needlessProcessors, func(prefix string) bool { return strings.HasPrefix(processor, prefix) })
+	return !strings.HasPrefix(processor, "lombok.") && !project.OnlyDescribesCode(processor)
 }
 
 // hasProcessors reports whether javac would run any for the unit that is needed.
