@@ -128,6 +128,14 @@ func (c *converter) addTests(e *Tests) {
 			task.Compilations = append(task.Compilations, entry.Compilation)
 		}
 	}
+	added := slices.DeleteFunc(c.entries("", e.Added), func(entry project.Entry) bool { return entry.Compilation == "" })
+	for _, tests := range module.Compilations {
+		for _, entry := range added {
+			if slices.Contains(task.Compilations, tests.ID) && !slices.Contains(tests.RuntimePath, entry) {
+				tests.RuntimePath = append(tests.RuntimePath, entry)
+			}
+		}
+	}
 	module.Tests = put(module.Tests, task, func(old project.TestTask) bool { return old.Name == task.Name && old.Runner == task.Runner })
 }
 

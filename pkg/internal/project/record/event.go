@@ -112,6 +112,8 @@ type Tests struct {
 	Module string `json:"module"`
 	// Classes are the outputs that it searches for tests.
 	Classes []string `json:"classes"`
+	// Added is what the runner puts on the classpath after the compilation's own.
+	Added []string `json:"added"`
 }
 
 // A Gap is something that is missing or failed.

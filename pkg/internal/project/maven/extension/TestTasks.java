@@ -55,6 +55,7 @@ final class TestTasks {
             Events.emit("tests", Events.object("module", module.selector, "name", execution.getId(), "runner", runner, "version", plugin.getVersion(),
                     "phase", phase, "disabled", disabled, "includes", split(configuration.list("includes", runner + ".includes")),
                     "excludes", split(configuration.list("excludes", runner + ".excludes")), "options", options,
+                    "added", module.paths(split(configuration.list("additionalClasspathElements", "maven.test.additionalClasspath"))),
                     "classes", classes.isEmpty() ? Collections.singleton(module.output(true)) : module.paths(classes)));
         }
     }
