@@ -113,7 +113,9 @@ type Compilation struct {
 	// Guessed says that the build did not describe it, so that an error in it may
 	// not be the code's.
 	Guessed bool
-	Roots   []Root
+	// Versioned says that its classes are those of one release in a multi-release jar.
+	Versioned bool
+	Roots     []Root
 	// Output is the folder or archive of its class files. It need not exist. For
 	// Java sources it is "" until the compiler has set it.
 	Output string

@@ -225,6 +225,7 @@ func (a *Analysis) markEdited(name string, file *compiledFile) {
 	for _, t := range file.classes {
 		a.editedRoots[t.Root()] = true
 	}
+	a.widenIfItHides(file)
 }
 
 // methods returns what a method or a constructor of today's source is compiled to.

@@ -137,7 +137,10 @@ func (a *Analysis) noteUnknown(selected []Test) {
 }
 
 func (a *Analysis) newSelection(ctx context.Context, cp *graph.Classpath, seeds []graph.Node) (*selection, error) {
-	absent := func(n graph.Node) bool { return n.Type().Valid() && !cp.Holds(n.Type()) }
+	versioned := a.versionedBeside(cp)
+	absent := func(n graph.Node) bool {
+		return n.Type().Valid() && !cp.Holds(n.Type()) && !slices.Contains(versioned, n.Type().Root())
+	}
 	seeds = slices.DeleteFunc(slices.Clone(seeds), absent)
 	s := &selection{Analysis: a, classpath: cp, started: map[graph.Type]bool{}}
 	if len(seeds)+len(a.changedWiring)+len(a.rewired)+len(a.lost)+len(a.editedRoots) == 0 {

@@ -147,6 +147,7 @@ func (c *converter) compilation(e *Compilation) *project.Compilation {
 		Classpath: c.entries(id, args.classpath), ModulePath: c.entriesOf(id, args.modulePath, true),
 		ProcessorPath: c.entries(id, args.processorPath), RuntimePath: c.entries("", e.Runtime),
 		JDK: cmp.Or(e.JDK, c.run.JDK), Release: args.release, Encoding: args.encoding, Flags: args.flags,
+		Versioned: strings.Contains(filepath.ToSlash(e.Output), "/META-INF/versions/"),
 	}
 	if args.hasProcessorPath && len(result.ProcessorPath) == 0 {
 		result.Flags = append(result.Flags, "-proc:none")
