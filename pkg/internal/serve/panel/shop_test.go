@@ -62,8 +62,11 @@ func TestShopInABrowser(t *testing.T) {
 	ui := serveBinary(t, shop.Flags()...) + root
 	b := openTab(t)
 	b.open(ui + "guide")
+	const focused = `document.activeElement.name == "token"` // autofocus waits for the first frame
+	b.until(focused)
 	b.press("wrong", kb.Enter)
 	b.see("[role=alert]", "That is not the token")
+	b.until(focused)
 	b.press(token, kb.Enter)
 	b.see(".prose h1", "")
 	_, err := chromedp.Call(b.ctx, network.ClearBrowserCookies, cdp.Empty{})
