@@ -171,9 +171,9 @@ func TestRecordsOfEachRunner(t *testing.T) {
 	archive, err := os.ReadFile(filepath.Join("testdata", "runs", "runners.txtar"))
 	fixture.Check(t, err)
 	p := open(t, string(archive))
-	p.expectRun("--all", "exit 0; ran 16; skipped 0", "tests run in parallel")
-	p.expectSelected("Sums#divide", "addsAtOnce afterSetUpNg divides4 divides6 dividesAtOnce dividesNg throwsNg")
-	p.expectSelected("Sums#square", "squares4 squares4Again squares6 squares6Again")
+	p.expectRun("--all", "exit 0; ran 20; skipped 0", "tests run in parallel")
+	p.expectSelected("Sums#divide", "addsAtOnce afterSetUpNg divides4 divides6 dividesAlone dividesAtOnce dividesNg throwsNg")
+	p.expectSelected("Sums#square", "squares4 squares4Again squares6 squares6Again squaresAlone squaresAtOnce")
 }
 
 func TestABuildOnJava8(t *testing.T) {

@@ -79,14 +79,14 @@ func (h *typesOf) keyOf(class, name, descriptor string) string {
 
 func (h *typesOf) isNumberedAlike(class string) bool {
 	if _, known := h.alike[class]; !known {
-		h.alike[class] = slices.ContainsFunc(h.graph.Named(class), isPlainConstant)
+		h.alike[class] = slices.ContainsFunc(h.graph.Named(class), isNumberedInOrder)
 	}
 	return h.alike[class]
 }
 
-// isPlainConstant reports whether t is the body of an enum's constant, and no other
+// isNumberedInOrder reports whether t is the body of an enum's constant, and no other
 // anonymous class is made among the constants. All compilers then number them in order.
-func isPlainConstant(t graph.Type) bool {
+func isNumberedInOrder(t graph.Type) bool {
 	enum, ok := t.Home().Type(t.Class().Super())
 	if !ok || !t.Is(segment.Enum) || !enum.Is(segment.Enum) || isNumbered(enum.Name()) {
 		return false

@@ -111,10 +111,7 @@ func isRecordable(test framework.Test) bool {
 }
 
 func (j *judge) translate(touched *impact.Touched) {
-	j.numbers = map[string]int{}
-	for i, key := range j.Keys {
-		j.numbers[key] = i
-	}
+	j.numbers = j.index()
 	for _, file := range touched.Files {
 		// One that no test has opened may reach them in another shape.
 		_, isOpened := j.numbers[keyOfFile(opened, path.Base(file))]

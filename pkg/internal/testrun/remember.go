@@ -123,12 +123,15 @@ func (a *archive) add(traces []*trace, passing map[Name]bool, finder *placeFinde
 			case p.kind == escaped:
 				escapes.add(n)
 			case p.kind == entered && t.spoiled != "":
-				doubted[p.class] = true
+				doubted[topOf(p.class)] = true
 			}
 		}
 		if t.spoiled != "" {
 			causes = append(causes, t.spoiled)
 			continue
+		}
+		for _, class := range t.overlapping() {
+			doubted[topOf(class)], causes = true, append(causes, "tests run in parallel")
 		}
 		keys, paths := make([][]int, len(t.probes)), t.paths(finder.placesOf)
 		translate := func(probes, into set) set {
@@ -159,19 +162,25 @@ func (a *archive) add(traces []*trace, passing map[Name]bool, finder *placeFinde
 		}
 	}
 	for name, r := range made {
-		if passing[name] && !doubted[name.Class] {
+		if passing[name] && !doubted[topOf(name.Class)] {
 			a.Records[name] = r
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(causes)))
 }
 
-// numbering returns a function that gives the index of a key, which it adds if it is new.
-func (a *archive) numbering() func(key string) int {
+// index returns the place of each key.
+func (a *archive) index() map[string]int {
 	numbers := map[string]int{}
 	for i, key := range a.Keys {
 		numbers[key] = i
 	}
+	return numbers
+}
+
+// numbering returns a function that gives the index of a key, which it adds if it is new.
+func (a *archive) numbering() func(key string) int {
+	numbers := a.index()
 	return func(key string) int {
 		if _, known := numbers[key]; !known {
 			numbers[key], a.Keys = len(a.Keys), append(a.Keys, key)

@@ -82,6 +82,8 @@ type span struct {
 	// hit holds a test's probes, or those of a container outside its children. before
 	// holds those since the event before its start.
 	hit, before set
+	// crowded says that other threads ran tests meanwhile, whose probes are among its own.
+	crowded bool
 }
 
 // A stretch is a time within one span, and outside its children.
@@ -101,6 +103,7 @@ type stretch struct {
 //	+ PROBE...         these were hit since the line before
 //	= PROBE STATE      a changed field was left in a state with this fingerprint
 //	> CLASS METHOD, <  a test or a container begins, or ends
+//	( CLASS METHOD, )  one does on another thread
 //	{ CLASS, } CLASS   a class initializer does
 //	! CAUSE            the trace cannot be trusted
 type trace struct {
@@ -111,13 +114,16 @@ type trace struct {
 	stretches []*stretch
 	// initializers holds the probes that were hit while each class's ran.
 	initializers map[string]set
-	spoiled      string
+	// beside holds the classes of the tests that ran on other threads, and have no span.
+	beside  []string
+	spoiled string
 }
 
 func parseTrace(text string) *trace {
 	t := &trace{spans: []*span{{}}, initializers: map[string]set{}, lines: map[int][]int{}}
 	var initializing []string
-	var recent set
+	var recent, crowd set // The crowd's work is all that was done since tests began to overlap.
+	others := 0
 	now, depth := t.spans[0], 0 // What begins within a test is part of it, and only counted.
 	for line := range strings.Lines(text) {
 		fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
@@ -132,14 +138,25 @@ func parseTrace(text string) *trace {
 				}
 				hit.add(n)
 			}
-			now.hit.addAll(hit)
-			t.stretchIn(now).hit.addAll(hit)
 			recent.addAll(hit)
 			for _, class := range initializing {
 				all := t.initializers[class]
 				all.addAll(hit)
 				t.initializers[class] = all
 			}
+			if others > 0 {
+				crowd.addAll(hit)
+				hit, now.crowded = crowd, true
+			}
+			now.hit.addAll(hit)
+			t.stretchIn(now).hit.addAll(hit)
+		case kind == "(" && len(fields) == 3:
+			if others++; others == 1 {
+				crowd = now.withContainers()
+			}
+			t.beside = append(t.beside, fields[1])
+		case kind == ")" && others > 0:
+			others--
 		case kind == "@" && len(fields) == 3:
 			n, badProbe := strconv.Atoi(fields[1])
 			line, badLine := strconv.Atoi(fields[2])
@@ -174,7 +191,7 @@ func parseTrace(text string) *trace {
 			t.spoiled = "the trace is damaged"
 		}
 	}
-	if now.parent != nil {
+	if now.parent != nil || others > 0 {
 		t.spoiled = cmp.Or(t.spoiled, "a JVM ended during a test")
 	}
 	return t
@@ -185,6 +202,19 @@ func (t *trace) stretchIn(now *span) *stretch {
 		t.stretches = append(t.stretches, &stretch{span: now, states: map[int]string{}})
 	}
 	return t.stretches[len(t.stretches)-1]
+}
+
+// overlapping returns the classes of the tests whose work, or whose containers', cannot be told from others'.
+func (t *trace) overlapping() []string {
+	classes := slices.Clone(t.beside)
+	for _, test := range t.spans {
+		for s := test; s != nil; s = s.parent {
+			if s.crowded {
+				classes = append(classes, test.name.Class)
+			}
+		}
+	}
+	return classes
 }
 
 // withContainers returns a span's probes, with the set-up and tear-down around it.

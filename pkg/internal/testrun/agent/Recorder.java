@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ObjIntConsumer;
 import java.util.regex.Pattern;
@@ -28,13 +29,15 @@ public final class Recorder implements ObjIntConsumer<Object> {
     private final PrintWriter out;
     private final Reads reads;
     private final Map<String, Integer> probes = new HashMap<>();
-    private final Map<Integer, StaticField> fields = new ConcurrentHashMap<>();
+    private final Map<Integer, Shared> fields = new ConcurrentHashMap<>();
     private final Map<String, Boolean> roomy = new HashMap<>();
     private int count;
 
     /** The events that began the open tests and containers, and the one thread that may report on them. */
     private final ArrayDeque<Integer> open = new ArrayDeque<>();
     private Thread runner;
+    /** What the JUnit Platform has open on other threads meanwhile. */
+    private final Set<Object> beside = ConcurrentHashMap.newKeySet();
     private volatile boolean spoiled;
 
     public Recorder(File folder, Instrumentation instrumentation) throws IOException {
@@ -78,7 +81,7 @@ public final class Recorder implements ObjIntConsumer<Object> {
         out.append(lines);
     }
 
-    synchronized StaticField field(String owner, String name) {
+    synchronized Shared field(String owner, String name) {
         int probe = probe("rwu", owner, name);
         fields.putIfAbsent(probe, owner.equals(SystemProperty.OWNER) ? new SystemProperty(name, probe) : new StaticField(owner, probe));
         return fields.get(probe);
@@ -108,19 +111,20 @@ public final class Recorder implements ObjIntConsumer<Object> {
             } else if (event == Probes.INIT_START) {
                 write("{\t" + subject);
             } else if (event == Probes.INIT_END) {
-                for (StaticField field : fields.values()) {
+                for (Shared field : fields.values()) {
                     if (field.owner.equals(subject)) {
                         field.afterInitializer();
                     }
                 }
                 write("}\t" + subject);
+            } else if (event == Probes.PLATFORM_START && isBesideTheRunner() && beside.add(subject)) {
+                write("(\t" + platformName(subject));
+            } else if (event == Probes.PLATFORM_END && beside.contains(subject)) {
+                write(")");
+                beside.remove(subject);
             } else if (follows(event == Probes.TESTNG_START && isForAll(subject) ? FOR_ALL_START : event)) {
-                for (StaticField field : fields.values()) {
-                    field.afterTest();
-                    long state = field.stateLeft();
-                    if (state != 0) {
-                        out.print("=\t" + (field.probe + 1) + "\t" + state + "\n");
-                    }
+                if (beside.isEmpty()) { // Other tests may still be at work on them.
+                    lookAtFields();
                 }
                 write(lineFor(subject, event));
             }
@@ -129,16 +133,31 @@ public final class Recorder implements ObjIntConsumer<Object> {
         }
     }
 
+    private void lookAtFields() {
+        for (Shared field : fields.values()) {
+            field.afterTest();
+            long state = field.stateLeft();
+            if (state != 0) {
+                out.print("=\t" + (field.probe + 1) + "\t" + state + "\n");
+            }
+        }
+    }
+
+    private synchronized boolean isBesideTheRunner() {
+        return runner != Thread.currentThread() && open.contains(Probes.PLATFORM_START);
+    }
+
     /** Keeps track of what is open, and reports whether an event counts. */
     private synchronized boolean follows(int event) {
-        if (!open.isEmpty() && runner != Thread.currentThread()) {
+        if (event <= Probes.JUNIT4_START && open.contains(Probes.PLATFORM_START)) {
+            return false; // The platform reports it too.
+        }
+        boolean endsAnEngine = event == Probes.PLATFORM_END && open.size() == 1; // The launcher tells that on its own thread.
+        if (!open.isEmpty() && runner != Thread.currentThread() && !endsAnEngine) {
             spoil("tests run in parallel");
             return false;
         }
         runner = Thread.currentThread();
-        if (event <= Probes.JUNIT4_START && open.contains(Probes.PLATFORM_START)) {
-            return false; // The platform reports it too.
-        }
         if (event == Probes.PLATFORM_END || event == Probes.JUNIT4_END || event == Probes.TESTNG_END) {
             return open.pop() != FOR_ALL_START;
         }

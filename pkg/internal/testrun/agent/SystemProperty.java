@@ -3,7 +3,7 @@ package jatlas.agent;
 import java.util.Objects;
 
 /** One of the JVM's properties, or all, as a field. A test that puts it back as it found it has not changed it. */
-final class SystemProperty extends StaticField {
+final class SystemProperty extends Shared {
     static final String OWNER = "java/lang/System", ALL = "*";
 
     private final String key;
