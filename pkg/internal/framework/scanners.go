@@ -20,7 +20,7 @@ type LibraryUse struct {
 	Evaluators []graph.Method
 	// Listers list the methods or constructors of a class.
 	Listers []graph.Method
-	// Readers are the tests' methods that open or list files.
+	// Readers open or list files, or call a library that may.
 	Readers []graph.Method
 	// ByVendor holds the callers of libraries that are not known, by [Vendor].
 	ByVendor map[string][]graph.Method
@@ -77,7 +77,7 @@ func (u *LibraryUse) listsFor(from graph.Type, ref segment.Ref, vendors map[stri
 	add(&u.Reflectors, mayReflect(cp, ref))
 	add(&u.Evaluators, mayEvaluate(cp, ref))
 	add(&u.Listers, owner == "java.lang.Class" && (strings.HasSuffix(name, "Methods") || strings.HasSuffix(name, "Constructors")))
-	add(&u.Readers, inTests && (hasAnyPrefix(owner, "java.io.File", "java.nio.file.", "java.util.jar.") || strings.HasPrefix(name, "getResource")))
+	add(&u.Readers, mayOpenFiles(owner, name))
 	if isUnknown(from, owner) || isContainer(owner) {
 		vendor := Vendor(owner)
 		if vendors[vendor] == nil {
@@ -86,6 +86,14 @@ func (u *LibraryUse) listsFor(from graph.Type, ref segment.Ref, vendors map[stri
 		lists = append(lists, vendors[vendor])
 	}
 	return lists
+}
+
+// mayOpenFiles reports whether a member of a library's class may open or list a file. Any may,
+// unless it is known not to.
+func mayOpenFiles(owner, name string) bool {
+	return hasAnyPrefix(owner, "java.io.File", "java.io.RandomAccessFile", "java.nio.file.", "java.util.jar.", "java.util.zip.ZipFile", "java.net.URLClassLoader", "java.lang.Process", "javax.tools.") ||
+		hasAnyPrefix(name, "getResource", "getSystemResource") || owner == "java.net.URL" && hasAnyPrefix(name, "open", "getContent") ||
+		!hasAnyPrefix(standard(owner), "java.", "jakarta.", "org.w3c.", "org.xml.", "[", "org.junit.", "junit.", "org.testng.", "org.assertj.", "org.hamcrest.", "org.mockito.", "org.slf4j.")
 }
 
 // Vendor returns the start of a class's name that the classes of one library share.

@@ -112,6 +112,8 @@ type Analysis struct {
 	// resources those files. A record can tell which tests read them.
 	widenedForFile map[*graph.Root]bool
 	resources      []string
+	// sourceNamers are the tests' methods with a string that may lead to a changed source or its class.
+	sourceNamers []graph.Method
 	// basis holds what the result rests on. Where doubts can alter it, doubted holds
 	// their compilations, and assumed the seeds that stand for them.
 	basis   *program.Basis
@@ -125,7 +127,8 @@ type Analysis struct {
 
 	files  map[*source.File]*compiledFile
 	marked map[*outline.Decl]aspects
-	sought map[string]bool // names whose mentions are marked
+	sought map[string]bool        // names whose mentions are marked
+	hiding map[*compiledFile]bool // files whose classes take others' places
 
 	// What some test runs itself, and the classes that some test may reflect on.
 	runByTests       map[graph.Method]bool
@@ -138,6 +141,7 @@ type Analysis struct {
 	libraryUse      func() *framework.LibraryUse
 	reflective      func() []graph.Method
 	fieldReaders    func() []graph.Method
+	versioned       func() []*graph.Root
 	containerCalls  func() []containerCall
 	annotationNames func() map[string][]annotationName
 	templateNames   func() map[string]bool
@@ -151,7 +155,7 @@ func New(state *program.Program) *Analysis {
 		changedWiring: map[*graph.Root]bool{}, widened: map[*graph.Root]bool{},
 		files: map[*source.File]*compiledFile{},
 		basis: state.NewBasis(), doubted: map[string]bool{}, assumed: map[graph.Node]bool{}, edited: map[*source.File]bool{},
-		marked: map[*outline.Decl]aspects{}, sought: map[string]bool{},
+		marked: map[*outline.Decl]aspects{}, sought: map[string]bool{}, hiding: map[*compiledFile]bool{},
 		reshaped: map[graph.Type]bool{}, fresh: map[graph.Method]bool{}, written: map[graph.Method]bool{},
 		editedRoots: map[*graph.Root]bool{}, rewired: map[graph.Type]bool{}, widenedForFile: map[*graph.Root]bool{},
 		runByTests: map[graph.Method]bool{}, reflectedByTests: map[graph.Type]bool{},
@@ -159,7 +163,7 @@ func New(state *program.Program) *Analysis {
 	}
 	a.libraryUse = sync.OnceValue(func() *framework.LibraryUse { return framework.UseOfLibraries(state.Graph) })
 	a.reflective, a.containerCalls = sync.OnceValue(state.Graph.Reflective), sync.OnceValue(a.findContainerCalls)
-	a.fieldReaders = sync.OnceValue(a.findFieldReaders)
+	a.fieldReaders, a.versioned = sync.OnceValue(a.findFieldReaders), sync.OnceValue(a.findVersioned)
 	a.annotationNames, a.templateNames = sync.OnceValue(a.findAnnotationNames), sync.OnceValue(a.findTemplateNames)
 	a.managed = sync.OnceValue(func() map[graph.Type]framework.Managed {
 		byType := map[graph.Type]framework.Managed{}

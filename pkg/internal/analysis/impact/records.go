@@ -7,7 +7,6 @@ import (
 	"jatlas/pkg/internal/framework"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
-	"jatlas/pkg/internal/java/symbol"
 )
 
 // Records say what tests did when they last ran.
@@ -46,7 +45,7 @@ type Touched struct {
 }
 
 // Reflected matters to a test that entered one method of each list: one that gets hold of
-// the class, and one that reflects.
+// the class, and one that reflects on it or reads its file.
 type Reflected struct {
 	Holders, Reflectors []graph.Method
 	// Initialized, if set, is a class. Nothing shows unless its initializer met what is touched.
@@ -112,8 +111,11 @@ func (a *Analysis) reflectedIn(reach graph.Reach) (ways []Reflected) {
 	if len(a.lost) > 0 {
 		ways = append(ways, Reflected{Holders: a.holders(slices.Collect(maps.Keys(a.lost))), Reflectors: a.reflective()})
 	}
+	if len(a.sourceNamers) > 0 {
+		ways = append(ways, Reflected{Holders: a.sourceNamers, Reflectors: a.libraryUse().Readers})
+	}
 	for _, m := range a.affectedMethods(reach) {
-		if m.Name() != symbol.ClassInitializer {
+		if !isInitializer(m) {
 			continue
 		}
 		r := Reflected{Reflectors: a.fieldReaders()}

@@ -29,16 +29,24 @@ func (r reflection) reflectorAmong(run []graph.Method) graph.Method {
 	return nearest(r.reflects, run)
 }
 
+// reflectionOf finds the code that comes to reflect, and if there is any, the code that comes to hold.
+func (s *selection) reflectionOf(ctx context.Context, reflectors []graph.Method, holders func() []graph.Method) (r reflection, err error) {
+	if r.reflects, err = s.callersOf(ctx, reflectors); err == nil && len(r.reflects.Nodes) > 0 {
+		r.holds = new(graph.Reach)
+		*r.holds, err = s.callersOf(ctx, holders())
+	}
+	return r, err
+}
+
 // reflections returns the ways that can lead to an affected method.
 func (s *selection) reflections(ctx context.Context) (found []reflection, err error) {
 	add := func(classes []graph.Type, reflectors func() []graph.Method) {
 		if len(classes) == 0 || err != nil {
 			return
 		}
-		r := reflection{classes: classes}
-		if r.reflects, err = s.callersOf(ctx, reflectors()); err == nil && len(r.reflects.Nodes) > 0 {
-			r.holds = new(graph.Reach)
-			*r.holds, err = s.callersOf(ctx, s.holders(classes))
+		var r reflection
+		if r, err = s.reflectionOf(ctx, reflectors(), func() []graph.Method { return s.holders(classes) }); r.holds != nil {
+			r.classes = classes
 			found = append(found, r)
 		}
 	}
@@ -89,9 +97,9 @@ func (a *Analysis) affectedMethods(reach graph.Reach) (methods []graph.Method) {
 
 // initializedBy returns the classes whose initializers are among some methods. Reflection
 // can read their fields with no call of any code.
-func initializedBy(methods []graph.Method) []graph.Type {
-	return typesOf(methods, func(m graph.Method) bool { return m.Name() == symbol.ClassInitializer })
-}
+func initializedBy(methods []graph.Method) []graph.Type { return typesOf(methods, isInitializer) }
+
+func isInitializer(m graph.Method) bool { return m.Name() == symbol.ClassInitializer }
 
 // withOuters adds the classes that some are members of.
 func withOuters(inner []graph.Type) (classes []graph.Type) {

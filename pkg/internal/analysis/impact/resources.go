@@ -43,10 +43,7 @@ func (a *Analysis) markLiteral(at literal) {
 	if file == nil || len(file.classes) == 0 {
 		return
 	}
-	decl := file.outline.Around(at.offset)
-	for decl != nil && decl.IsLocal() {
-		decl = decl.Parent
-	}
+	decl := file.memberAround(at.offset)
 	if decl == nil {
 		for _, t := range file.classes {
 			a.seed(slices.Collect(t.Methods())...)
@@ -180,28 +177,4 @@ func (r *readers) isNamedOutsideCode(file, resource string) bool {
 		data, _ := os.ReadFile(r.state.Tree.Abs(other.Path))
 		return strings.Contains(string(data), path.Base(file))
 	})
-}
-
-// markSourceReaders allows for tests that read changed Java files, or their classes,
-// as data.
-func (a *Analysis) markSourceReaders(changed []string) {
-	seen := map[*source.File]bool{}
-	for _, m := range a.libraryUse().Readers {
-		file, ok := a.state.FileOf(m.Type)
-		if !ok || seen[file] || a.compiled(file) == nil {
-			continue
-		}
-		seen[file] = true
-		for offset, text := range literals(a.compiled(file).outline.Text) {
-			at := path.Join(file.Module.Dir, text)
-			leadsThere := func(name string) bool {
-				stem := strings.TrimSuffix(path.Base(name), ".java")
-				return at != file.Module.Dir && !isAbove(at) && checkout.Holds(at, name) || path.Base(text) == stem+".java" || path.Base(text) == stem+".class"
-			}
-			isOutput := strings.Contains(text, "classes") && a.isInClasses(at)
-			if text == ".class" || text == "java.class.path" || isOutput || slices.ContainsFunc(changed, leadsThere) {
-				a.markLiteral(literal{file, offset, text})
-			}
-		}
-	}
 }

@@ -54,6 +54,15 @@ func (f *compiledFile) class(binary string) (graph.Type, bool) {
 	return graph.Type{}, false
 }
 
+// memberAround returns the declaration at an offset that is not local, or nil.
+func (f *compiledFile) memberAround(offset int) *outline.Decl {
+	decl := f.outline.Around(offset)
+	for decl != nil && decl.IsLocal() {
+		decl = decl.Parent
+	}
+	return decl
+}
+
 // AddType adds a type that is taken to have changed in every way.
 func (a *Analysis) AddType(t graph.Type) {
 	a.changed[t.Name()], a.editedRoots[t.Root()] = true, true
@@ -295,97 +304,6 @@ func (a *Analysis) markMentionsIn(file *compiledFile, decl *outline.Decl, matche
 		}
 	}
 	a.mark(file, decl, changed)
-}
-
-// deleted seeds what may behave differently for lack of a declaration. What used
-// it has changed too, unless another of its name now serves.
-func (a *Analysis) deleted(was declaration) {
-	a.record(was)
-	if len(was.Annotations) > 0 && !a.state.Sources.IsForTests(was.path) {
-		a.markChangedWiringNear(was.path)
-	}
-	if was.IsType() {
-		outer := ""
-		if was.Parent != nil {
-			outer = was.Parent.Binary
-		}
-		a.seedNamers(was.Binary, outer)
-		a.widenIfNamed(was.Binary)
-		if len(was.Annotations) > 0 {
-			a.markChangedWiringNear(was.path)
-		}
-		return
-	}
-	for _, t := range a.state.Graph.Named(was.Binary) {
-		if t.Origin() != graph.Project {
-			continue
-		}
-		if was.Kind == outline.Method && !isInheritedAlike(t, was) || was.Kind == outline.Field {
-			a.seedUsers(t, was.Name)
-		}
-		if mayBeConstant(was.Decl) {
-			a.markConstantUsers(was.Binary, was.Name)
-		}
-		if t.Is(segment.AnnotationType) {
-			a.markChangedHeader(t)
-		}
-		a.lost[t], a.reshaped[t] = true, true
-		if a.mayHaveRunUnnamed(t, was) {
-			a.markChangedObjects(t)
-			a.markChangedWiring(t, was.Decl)
-		}
-	}
-}
-
-// isInheritedAlike reports whether t inherits a method just like a deleted one. Calls then
-// mean what they did, and differ only on t's objects.
-func isInheritedAlike(t graph.Type, was declaration) bool {
-	if was.IsStatic() || was.Modifiers.Has(outline.Private) || strings.Contains(was.outline.Header(was.Decl), "<") || strings.Contains(was.outline.Header(was.Decl), "...") || t.Is(segment.Interface) {
-		return false
-	}
-	for _, super := range t.Ancestors()[1:] {
-		for m := range super.MethodsNamed(was.Name) {
-			isAsVisible := m.Is(segment.Public) || !was.Modifiers.Has(outline.Public) && super.Package() == t.Package() && !m.Is(segment.Private) &&
-				(m.Is(segment.Protected) || !was.Modifiers.Has(outline.Protected))
-			if isAsVisible && !m.Is(segment.Static) && !m.Generated() && m.Code().Signature() == "" && was.CompilesTo(symbol.Params(m.Descriptor())) &&
-				symbol.FitType(was.Type, symbol.Return(m.Descriptor())) != symbol.NoFit {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// mayHaveRunUnnamed reports whether a deleted member can have mattered to code
-// that never named it: by dispatch, reflection, or initialization.
-func (a *Analysis) mayHaveRunUnnamed(t graph.Type, was declaration) bool {
-	if was.Kind != outline.Method {
-		return !isPlainConstant(was)
-	}
-	onlyTest := len(was.Annotations) == 1 && framework.MarksOnlyATest(was.Annotations[0].Name)
-	if len(was.Annotations) > 0 && !onlyTest || isAccessorName(was.Name) || !was.Modifiers.Has(outline.Private) && a.isManaged(t) {
-		return true
-	}
-	ancestors, missing := t.Home().Ancestors(t)
-	for _, super := range ancestors[1:] {
-		for m := range super.Methods() {
-			if m.Name() == was.Name {
-				return true
-			}
-		}
-	}
-	return len(missing) > 0 || t.Extends("java.io.Serializable") && (strings.HasPrefix(was.Name, "read") || strings.HasPrefix(was.Name, "write"))
-}
-
-// isPlainConstant reports whether a static field is set from literals alone, so that only
-// its name shows it.
-func isPlainConstant(d declaration) bool {
-	for mention := range d.outline.Mentions(d.Decl) {
-		if mention.Offset >= d.Body.Start {
-			return false
-		}
-	}
-	return mayBeConstant(d.Decl) && d.IsStatic() && len(d.Annotations) == 0 && d.Name != "serialVersionUID"
 }
 
 func (a *Analysis) isManaged(t graph.Type) bool {

@@ -24,6 +24,7 @@ type selection struct {
 	// entered holds the affected methods that a container calls, nearest first.
 	entered   []containerCall
 	reflected []reflection
+	reading   reflection          // of changed sources, as data
 	started   map[graph.Type]bool // the test classes whose containers are noted
 }
 
@@ -143,7 +144,7 @@ func (a *Analysis) newSelection(ctx context.Context, cp *graph.Classpath, seeds 
 	}
 	seeds = slices.DeleteFunc(slices.Clone(seeds), absent)
 	s := &selection{Analysis: a, classpath: cp, started: map[graph.Type]bool{}}
-	if len(seeds)+len(a.changedWiring)+len(a.rewired)+len(a.lost)+len(a.editedRoots) == 0 {
+	if len(seeds)+len(a.changedWiring)+len(a.rewired)+len(a.lost)+len(a.editedRoots)+len(a.sourceNamers) == 0 {
 		return s, nil
 	}
 	s.onClasspath = a.walker.Upward(absent, a.unmodelledCallers)
@@ -168,6 +169,11 @@ func (a *Analysis) newSelection(ctx context.Context, cp *graph.Classpath, seeds 
 	})
 	for _, m := range s.inTemplates(s.reach) {
 		s.entered = append(s.entered, containerCall{m.Type, m})
+	}
+	if len(a.sourceNamers) > 0 {
+		if s.reading, err = s.reflectionOf(ctx, a.libraryUse().Readers, func() []graph.Method { return a.sourceNamers }); err != nil {
+			return nil, err
+		}
 	}
 	s.reflected, err = s.reflections(ctx)
 	return s, err
@@ -225,6 +231,9 @@ func (s *selection) judge(test framework.Test, verdict Verdict) (Reason, []graph
 	if verdict == Unrecorded {
 		if reason, m, reach := s.byWalk(test, run); reason != "" {
 			return reason, chainVia(test.Method, graph.Kind(reason), m, reach)
+		}
+		if s.reading.reflectorAmong(run).Valid() {
+			return Changed, nil
 		}
 	}
 	scanner := nearest(s.scanners, run)
