@@ -171,9 +171,13 @@ func TestRecordsOfEachRunner(t *testing.T) {
 	archive, err := os.ReadFile(filepath.Join("testdata", "runs", "runners.txtar"))
 	fixture.Check(t, err)
 	p := open(t, string(archive))
-	p.expectRun("--all", "exit 0; ran 20; skipped 0", "tests run in parallel")
+	p.expectRun("--all", "exit 0; ran 22; skipped 0", "tests run in parallel")
 	p.expectSelected("Sums#divide", "addsAtOnce afterSetUpNg divides4 divides6 dividesAlone dividesAtOnce dividesNg throwsNg")
 	p.expectSelected("Sums#square", "squares4 squares4Again squares6 squares6Again squaresAlone squaresAtOnce")
+	// A comment matters only to who reads the file.
+	p.replace("four/src/main/java/r/Sums.java", "public class", "/* A comment. */ public class")
+	p.expectSelected("", "readsEverySource")
+	p.expectSelected("--static", "readsAnotherFile")
 }
 
 func TestABuildOnJava8(t *testing.T) {

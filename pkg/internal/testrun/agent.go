@@ -60,15 +60,19 @@ func (r *Runner) prepareAgent(ctx context.Context, state *program.Program, folde
 	return option, nil
 }
 
-// resourceNames returns the last names of the files whose reading is recorded.
+// resourceNames returns the last names of the files whose reading is recorded: resources, and Java sources.
 func resourceNames(state *program.Program) (names []string) {
 	for _, file := range state.Tree.Files() {
 		name := path.Base(file.Path)
-		if places := state.Sources.Around(file.Path); len(places) > 0 && places[0].Resources && utf8.ValidString(name) && !strings.ContainsFunc(name, unicode.IsControl) {
+		if places := state.Sources.Around(file.Path); (len(places) > 0 && places[0].Resources || path.Ext(name) == ".java") && isTraceable(name) {
 			names = append(names, name)
 		}
 	}
 	return names
+}
+
+func isTraceable(name string) bool {
+	return utf8.ValidString(name) && !strings.ContainsFunc(name, unicode.IsControl)
 }
 
 // takeTraces reads the traces in a folder, and deletes them.

@@ -21,7 +21,7 @@ import (
 )
 
 // archiveVersion changes with the meaning of an archive.
-const archiveVersion = 3
+const archiveVersion = 4
 
 // An archive holds a checkout's records, all of which held for one state of its files.
 // It names no absolute path and no commit.

@@ -33,8 +33,8 @@ type judge struct {
 	forDrift bool
 
 	numbers map[string]int // of the keys; nil until it is asked
-	// changed is the part of touched that selects a test by itself.
-	touched, changed set
+	// changed and files are the parts of touched that select a test by themselves.
+	touched, changed, files set
 	// inPart has the methods of which only some places are touched.
 	inPart set
 	// reflected has the holders and the reflectors of each [impact.Reflected].
@@ -92,7 +92,7 @@ func (j *judge) Judge(test framework.Test, touched *impact.Touched) impact.Verdi
 	name := nameOf(test)
 	r, recorded := j.Records[name]
 	switch {
-	case j.Failed[name] && !j.forDrift:
+	case j.Failed[name] && !j.forDrift, r.Entered.meets(j.files): // However old the record: the graph may not know of that read.
 		return impact.Affected
 	case !recorded || !isRecordable(test) || j.outdated[name]:
 		return impact.Unrecorded
@@ -117,7 +117,13 @@ func (j *judge) translate(touched *impact.Touched) {
 		_, isOpened := j.numbers[keyOfFile(opened, path.Base(file))]
 		_, isKept := j.numbers[keyOfFile(kept, path.Base(file))]
 		j.unseen = j.unseen || !isOpened || isKept
-		j.note(&j.changed, keyOfFile(opened, path.Base(file)))
+		j.note(&j.files, keyOfFile(opened, path.Base(file)))
+	}
+	isSourceKept := false
+	for _, file := range touched.Sources {
+		_, isKept := j.numbers[keyOfFile(kept, path.Base(file))]
+		isSourceKept = isSourceKept || isKept || !isTraceable(path.Base(file))
+		j.note(&j.files, keyOfFile(opened, path.Base(file)))
 	}
 	for m, changed := range touched.Methods {
 		if changed {
@@ -134,7 +140,11 @@ func (j *judge) translate(touched *impact.Touched) {
 		}
 	}
 	j.touched.addAll(j.changed)
+	j.touched.addAll(j.files)
 	for _, r := range touched.Reflected {
+		if r.OpensSources && !isSourceKept {
+			continue
+		}
 		if work := j.Initializers[keyOfUse(r.Initialized)]; r.Initialized == "" || work.meets(j.touched) || work.meets(j.inPart) {
 			j.reflected = append(j.reflected, [2]set{j.setOf(r.Holders), j.setOf(r.Reflectors)})
 		}

@@ -92,7 +92,7 @@ func (a *Analysis) addJava(ctx context.Context, files []string, before map[strin
 		}
 	}
 	if len(files) > 0 {
-		a.markSourceReaders(files)
+		a.markSourceReaders(files, before)
 	}
 	return ctx.Err()
 }

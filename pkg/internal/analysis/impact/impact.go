@@ -112,8 +112,7 @@ type Analysis struct {
 	// resources those files. A record can tell which tests read them.
 	widenedForFile map[*graph.Root]bool
 	resources      []string
-	// sourceNamers are the tests' methods with a string that may lead to a changed source or its class.
-	sourceNamers []graph.Method
+	asData         dataReaders
 	// basis holds what the result rests on. Where doubts can alter it, doubted holds
 	// their compilations, and assumed the seeds that stand for them.
 	basis   *program.Basis

@@ -40,6 +40,8 @@ type Touched struct {
 	// Files are the changed resources that existed before and still do, by their
 	// paths in the project.
 	Files []string
+	// Sources are such Java files. They matter as data to a test that opened one.
+	Sources []string
 	// Reflected are the classes whose members or static values have changed, as reflection shows.
 	Reflected []Reflected
 }
@@ -50,11 +52,13 @@ type Reflected struct {
 	Holders, Reflectors []graph.Method
 	// Initialized, if set, is a class. Nothing shows unless its initializer met what is touched.
 	Initialized string
+	// OpensSources says that nothing shows unless one of the Sources is opened.
+	OpensSources bool
 }
 
 // touched works out what to look for in records, which know only the old code.
 func (a *Analysis) touched(seeds []graph.Node, reach graph.Reach) *Touched {
-	t := &Touched{Methods: map[graph.Method]bool{}, Places: map[graph.Method][]string{}, Files: a.resources, Reflected: a.reflectedIn(reach)}
+	t := &Touched{Methods: map[graph.Method]bool{}, Places: map[graph.Method][]string{}, Files: a.resources, Sources: a.asData.edited, Reflected: a.reflectedIn(reach)}
 	var queue []graph.Node
 	for _, n := range seeds {
 		if divergence, ok := a.diverging[n]; ok {
@@ -111,8 +115,9 @@ func (a *Analysis) reflectedIn(reach graph.Reach) (ways []Reflected) {
 	if len(a.lost) > 0 {
 		ways = append(ways, Reflected{Holders: a.holders(slices.Collect(maps.Keys(a.lost))), Reflectors: a.reflective()})
 	}
-	if len(a.sourceNamers) > 0 {
-		ways = append(ways, Reflected{Holders: a.sourceNamers, Reflectors: a.libraryUse().Readers})
+	if len(a.asData.all()) > 0 {
+		ways = append(ways, Reflected{Holders: a.asData.others, Reflectors: a.libraryUse().Readers},
+			Reflected{Holders: a.asData.ofEdited, Reflectors: a.libraryUse().Readers, OpensSources: true})
 	}
 	for _, m := range a.affectedMethods(reach) {
 		if !isInitializer(m) {

@@ -144,7 +144,7 @@ func (a *Analysis) newSelection(ctx context.Context, cp *graph.Classpath, seeds 
 	}
 	seeds = slices.DeleteFunc(slices.Clone(seeds), absent)
 	s := &selection{Analysis: a, classpath: cp, started: map[graph.Type]bool{}}
-	if len(seeds)+len(a.changedWiring)+len(a.rewired)+len(a.lost)+len(a.editedRoots)+len(a.sourceNamers) == 0 {
+	if len(seeds)+len(a.changedWiring)+len(a.rewired)+len(a.lost)+len(a.editedRoots)+len(a.asData.all()) == 0 {
 		return s, nil
 	}
 	s.onClasspath = a.walker.Upward(absent, a.unmodelledCallers)
@@ -170,8 +170,8 @@ func (a *Analysis) newSelection(ctx context.Context, cp *graph.Classpath, seeds 
 	for _, m := range s.inTemplates(s.reach) {
 		s.entered = append(s.entered, containerCall{m.Type, m})
 	}
-	if len(a.sourceNamers) > 0 {
-		if s.reading, err = s.reflectionOf(ctx, a.libraryUse().Readers, func() []graph.Method { return a.sourceNamers }); err != nil {
+	if len(a.asData.all()) > 0 {
+		if s.reading, err = s.reflectionOf(ctx, a.libraryUse().Readers, a.asData.all); err != nil {
 			return nil, err
 		}
 	}

@@ -17,7 +17,7 @@ import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
-/** Sees the project's resources being opened. It knows them by their last names, since a build copies and packs them. */
+/** Sees the project's resources and sources being opened. It knows them by their last names, since a build copies and packs them. */
 final class Reads implements ClassFileTransformer, Opcodes {
     /** By class of the JDK: its methods that open a file, each with the slot of what names the file. */
     private static final Map<String, List<String>> OPENERS = new HashMap<>();
