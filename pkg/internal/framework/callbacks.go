@@ -109,11 +109,20 @@ func queues(_ *project, u use) string {
 	return strings.Join(names, ", ")
 }
 
+// An interfaceCallback has names that are parted by spaces.
+type interfaceCallback struct{ kind, methods, types string }
+
+var brokerCallbacks = []interfaceCallback{
+	{KindJMS, "onMessage", "jakarta.jms.MessageListener org.springframework.jms.listener.SessionAwareMessageListener"},
+	{KindKafka, "onMessage", "org.springframework.kafka.listener.GenericMessageListener org.springframework.kafka.listener.MessageListener"},
+	{KindRabbit, "onMessage onMessageBatch", "org.springframework.amqp.core.MessageListener"},
+}
+
 // interfaceCallbacks adds the methods that a container calls on any object
 // of a certain type that it is given.
 func (d *description) interfaceCallbacks() {
-	const factory, kafka = "org.springframework.beans.factory.", "org.springframework.kafka.listener."
-	for _, callback := range []struct{ kind, methods, types string }{
+	const factory = "org.springframework.beans.factory."
+	for _, callback := range append([]interfaceCallback{
 		{KindLifecycle, "afterPropertiesSet", factory + "InitializingBean"},
 		{KindLifecycle, "destroy", factory + "DisposableBean"},
 		{KindLifecycle, "afterSingletonsInstantiated", factory + "SmartInitializingSingleton"},
@@ -123,10 +132,7 @@ func (d *description) interfaceCallbacks() {
 		{KindScheduled, "execute executeInternal", "org.quartz.Job org.springframework.scheduling.quartz.QuartzJobBean"},
 		{KindFilter, "filter", reactiveFilter},
 		{KindFilter, "preHandle postHandle afterCompletion", handlerInterceptor},
-		{KindJMS, "onMessage", "jakarta.jms.MessageListener org.springframework.jms.listener.SessionAwareMessageListener"},
-		{KindKafka, "onMessage", kafka + "GenericMessageListener " + kafka + "MessageListener"},
-		{KindRabbit, "onMessage onMessageBatch", "org.springframework.amqp.core.MessageListener"},
-	} {
+	}, brokerCallbacks...) {
 		for _, t := range d.subtypes(strings.Fields(callback.types)...) {
 			if !concrete(t) {
 				continue

@@ -223,6 +223,9 @@ func (p *project) lambdaGuards() (all []guard) {
 // filters links each handler to what runs before it. It must come after the routes and filters are entered.
 func (d *description) filters() {
 	app, s, model := d.app, d.Snapshot, d.model
+	for _, f := range appendNew(nil, d.routerFilters...) {
+		model.AddLink(graph.Link{From: f.handler.Node(), To: f.node(model), Kind: Filter, Place: graph.Place{Method: f.handler}})
+	}
 	lambdas := d.lambdaGuards()
 	ends, before := map[graph.Method]bool{}, len(lambdas) > 0
 	for _, g := range lambdas {

@@ -66,6 +66,8 @@ type description struct {
 	model   *graph.Model
 	app     *application
 	entered map[entryKey]bool
+	// routerFilters wait to be linked until the proxies are known.
+	routerFilters []routerFilter
 }
 
 type entryKey struct {

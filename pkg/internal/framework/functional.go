@@ -2,10 +2,8 @@ package framework
 
 import (
 	"slices"
-	"strings"
 
 	"jatlas/pkg/internal/graph"
-	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
 )
 
@@ -29,13 +27,15 @@ type routerReader struct {
 	home  graph.Type
 	bases []string
 	left  int // calls that may still be read, since routers can hold each other
+	// handlers are those of the routes so far.
+	handlers []graph.Method
 }
 
 // functionalRoutes adds the routes of the beans that are router functions.
 func (d *description) functionalRoutes() {
 	for u := range d.onMethods(bean) {
 		if isFunctional(symbol.Return(u.method.Descriptor()), "RouterFunction") {
-			r := &routerReader{newCodeReader(d.Snapshot, d.app), d, u.owner, d.basePaths(u.owner, springBases), 16 * maxChain}
+			r := &routerReader{newCodeReader(d.Snapshot, d.app), d, u.owner, d.basePaths(u.owner, springBases), 16 * maxChain, nil}
 			r.router(r.Returns(u.method), []requestShape{{}})
 		}
 	}
@@ -64,11 +64,44 @@ func (r *routerReader) router(values graph.Values, outer []requestShape) {
 		return isFunctional(symbol.Return(c.Symbol().Descriptor), "RouterFunctions$Builder")
 	})
 	added := keep(callsAfter(builders...), func(c graph.Call) bool { return isFunctional(c.Symbol().Class, "RouterFunctions$Builder") })
+	var filters []callee
+	first := len(r.handlers)
 	for _, c := range appendNew(calls, added...) {
 		if r.left--; r.left >= 0 && hasAnyPrefix(c.Symbol().Class, functionalPackages...) {
 			r.call(c, outer)
+			filters = appendNew(filters, r.filtersOf(c)...)
 		}
 	}
+	for _, handler := range appendNew(nil, r.handlers[first:]...) {
+		for _, filter := range filters {
+			r.d.routerFilters = append(r.d.routerFilters, routerFilter{handler, filter})
+		}
+	}
+}
+
+// A routerFilter is code that a router runs around one of its handlers.
+type routerFilter struct {
+	handler graph.Method
+	callee
+}
+
+// filtersOf returns what a call of the API has run around the router's handlers.
+func (r *routerReader) filtersOf(c graph.Call) (filters []callee) {
+	if !slices.Contains([]string{"filter", "before", "after", "onError", "andThen", "ofRequestProcessor", "ofResponseProcessor", "ofErrorHandler"}, c.Symbol().Member) {
+		return nil
+	}
+	for i := range paramsOf(c) {
+		for _, method := range []string{"filter", "apply", "test"} {
+			filters = appendNew(filters, r.d.calleesIn(keep(c.Argument(i), func(v graph.Value) bool { return !isFunctional(v.Call.Symbol().Class, "HandlerFilterFunction") }), method)...)
+		}
+		for _, part := range callsBehind(c.Argument(i)) {
+			if r.left--; r.left >= 0 && isFunctional(part.Symbol().Class, "HandlerFilterFunction") {
+				filters = appendNew(filters, r.filtersOf(part)...)
+				filters = appendNew(filters, r.d.calleesIn(keep(part.Receiver(), func(v graph.Value) bool { return !v.Open() }), "filter")...)
+			}
+		}
+	}
+	return filters
 }
 
 // call reads one call of the API by its parameters: what narrows the request comes first,
@@ -140,7 +173,7 @@ func (r *routerReader) handler(values graph.Values, shapes []requestShape) {
 	var methods []graph.Method
 	for _, v := range values {
 		if body, ok := v.Body(); ok {
-			methods = append(methods, handlerBehind(body))
+			methods = append(methods, handlerBehind(body, "/ServerRequest;"))
 			continue
 		}
 		for _, t := range classesUnder(ownAmong(r.home, []string{v.Text})) {
@@ -149,6 +182,7 @@ func (r *routerReader) handler(values graph.Values, shapes []requestShape) {
 	}
 	for _, m := range methods {
 		implementations(m, func(t graph.Type, running graph.Method) {
+			r.handlers = append(r.handlers, running)
 			for _, shape := range shapes {
 				verb, path := shape.verb, shape.path
 				if verb == "" {
@@ -161,49 +195,4 @@ func (r *routerReader) handler(values graph.Values, shapes []requestShape) {
 			}
 		})
 	}
-}
-
-// handlerBehind returns the named method that stands for a handler. For a lambda, that is the
-// one method of the project to which it hands the request, or else the method around it.
-func handlerBehind(body graph.Method) graph.Method {
-	if !body.Generated() {
-		return body
-	}
-	var called []graph.Method
-	for site := range body.Code().Sites() {
-		for _, owner := range ownAmong(body.Type, []string{site.Ref.Owner()}) {
-			if m, ok := owner.Home().Resolve(owner, site.Ref.Name(), site.Ref.Descriptor()); ok {
-				called = appendNew(called, m)
-			}
-		}
-	}
-	if len(called) == 1 && !called[0].Generated() && strings.Contains(called[0].Descriptor(), "/ServerRequest;") {
-		return called[0]
-	}
-	return methodAround(body)
-}
-
-// methodAround returns the method in which a lambda's body is written, and any other method itself.
-func methodAround(body graph.Method) graph.Method {
-	for range maxChain {
-		outer, ok := makerOfLambda(body)
-		if !ok {
-			break
-		}
-		body = outer
-	}
-	return body
-}
-
-func makerOfLambda(body graph.Method) (graph.Method, bool) {
-	if body.Generated() {
-		for m := range body.Type.Methods() {
-			for site := range m.Code().Sites() {
-				if site.Op == segment.OpLambda && site.Ref.Name() == body.Name() && site.Ref.Owner() == body.Type.Name() {
-					return m, true
-				}
-			}
-		}
-	}
-	return graph.Method{}, false
 }

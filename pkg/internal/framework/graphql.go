@@ -2,6 +2,7 @@ package framework
 
 import (
 	"cmp"
+	"slices"
 
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
@@ -14,6 +15,8 @@ const (
 	batchMapping  = springGraphQL + "BatchMapping"
 	dgs           = "com.netflix.graphql.dgs."
 	dgsData       = dgs + "DgsData"
+	dataFetcher   = "graphql.schema.DataFetcher"
+	typeWiring    = "graphql.schema.idl.TypeRuntimeWiring"
 	graphQLPath   = "${spring.graphql.http.path:${spring.graphql.path:${dgs.graphql.path:/graphql}}}"
 )
 
@@ -37,6 +40,56 @@ func (d *description) graphQLRoutes() {
 			d.enter(KindGraphQL, parent+"."+cmp.Or(u.text("field", "value"), m.Name()), t, m)
 		}
 	}
+}
+
+// dataFetchers adds those that code gives to a runtime wiring or a code registry.
+func (d *description) dataFetchers() {
+	sites := d.sitesOf("dataFetcher dataFetchers dataFetcherIfAbsent defaultDataFetcher", typeWiring+"$Builder", "graphql.schema.GraphQLCodeRegistry$Builder")
+	if len(sites) == 0 {
+		return
+	}
+	tracer, wired := d.Tracer(), map[graph.Method][]string{}
+	for _, site := range d.sitesOf("type", "graphql.schema.idl.RuntimeWiring$Builder") {
+		call := tracer.At(site.holder, site.Site)
+		for _, v := range call.Argument(len(paramsOf(call)) - 1) {
+			if body, ok := v.Body(); ok {
+				wired[body] = append(wired[body], call.Argument(0).Strings()...)
+			}
+		}
+	}
+	for _, site := range sites {
+		for _, call := range tracer.At(site.holder, site.Site).Contexts() {
+			params := paramsOf(call)
+			fetchers := call.Argument(len(params) - 1)
+			if params[len(params)-1] != dataFetcher { // a map or a factory of them
+				fetchers = graph.Values{{Text: dataFetcher}}
+			}
+			for _, label := range fieldsFetchedBy(call, wired[site.holder]) {
+				for _, c := range d.calleesIn(fetchers, "get") {
+					m := handlerBehind(c.method, "/DataFetchingEnvironment;")
+					d.enter(KindGraphQL, label, m.Type, m)
+				}
+			}
+		}
+	}
+}
+
+// fieldsFetchedBy returns the labels of the fields that a call gives a fetcher, given the
+// types that the code around it wires.
+func fieldsFetchedBy(call graph.Call, types []string) []string {
+	var fields []string
+	if paramsOf(call)[0] == javaString && len(paramsOf(call)) > 1 && call.Symbol().Member == "dataFetcher" {
+		fields = call.Argument(0).Strings()
+	}
+	for _, c := range callsBehind(slices.Concat(call.Receiver(), call.Argument(0))) {
+		switch c.Symbol().Member {
+		case "newTypeWiring", "typeName":
+			types = appendNew(slices.Clip(types), c.Argument(0).Strings()...)
+		case "coordinates":
+			types, fields = c.Argument(0).Strings(), c.Argument(1).Strings()
+		}
+	}
+	return combine(orElse(types, graph.Hole), orElse(fields, graph.Hole), func(parent, field string) string { return withHolesShown(parent + "." + field) })
 }
 
 // sourceType names the type whose field a method fetches after the parameter that gets the

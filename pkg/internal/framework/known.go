@@ -20,6 +20,7 @@ var supported = []support{
 	{describe: (*description).springRoutes},
 	{describe: (*description).functionalRoutes},
 	{describe: (*description).graphQLRoutes},
+	{describe: (*description).dataFetchers},
 	{describe: (*description).jaxrsRoutes},
 	{describe: (*description).servlets, resources: xmlFiles},
 	{describe: (*description).annotatedCallbacks},

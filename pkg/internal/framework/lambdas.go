@@ -3,6 +3,7 @@ package framework
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
@@ -98,4 +99,50 @@ func (p *project) calleesIn(values graph.Values, method string) (callees []calle
 		}
 	}
 	return callees
+}
+
+// handlerBehind returns the named method that stands for a handler. For a lambda, that is the
+// one method of the project to which it hands the request, or else the method around it. The
+// request's type is given by the end of its descriptor.
+func handlerBehind(body graph.Method, request string) graph.Method {
+	if !body.Generated() {
+		return body
+	}
+	var called []graph.Method
+	for site := range body.Code().Sites() {
+		for _, owner := range ownAmong(body.Type, []string{site.Ref.Owner()}) {
+			if m, ok := owner.Home().Resolve(owner, site.Ref.Name(), site.Ref.Descriptor()); ok {
+				called = appendNew(called, m)
+			}
+		}
+	}
+	if len(called) == 1 && !called[0].Generated() && strings.Contains(called[0].Descriptor(), request) {
+		return called[0]
+	}
+	return methodAround(body)
+}
+
+// methodAround returns the method in which a lambda's body is written, and any other method itself.
+func methodAround(body graph.Method) graph.Method {
+	for range maxChain {
+		outer, ok := makerOfLambda(body)
+		if !ok {
+			break
+		}
+		body = outer
+	}
+	return body
+}
+
+func makerOfLambda(body graph.Method) (graph.Method, bool) {
+	if body.Generated() {
+		for m := range body.Type.Methods() {
+			for site := range m.Code().Sites() {
+				if site.Op == segment.OpLambda && site.Ref.Name() == body.Name() && site.Ref.Owner() == body.Type.Name() {
+					return m, true
+				}
+			}
+		}
+	}
+	return graph.Method{}, false
 }

@@ -26,7 +26,7 @@ func TestCallbacksThatAreLambdas(t *testing.T) {
 		return nodes
 	}
 	starts := map[string]graph.Node{}
-	for _, class := range []string{"Api", "Pages", "Till", "Books"} {
+	for _, class := range []string{"Api", "Pages", "Till", "Books", "Routed", "Sender"} {
 		for m := range s.Named("app." + class)[0].Methods() {
 			starts[m.Name()] = m.Node()
 		}

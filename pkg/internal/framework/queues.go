@@ -125,7 +125,23 @@ func (d *description) consumers() (all []consumer) {
 		}
 	}
 	slices.SortFunc(inCode, func(a, b consumer) int { return a.method.Node().Compare(b.method.Node()) })
-	return append(all, inCode...)
+	return slices.Concat(all, inCode, d.lambdaConsumers())
+}
+
+// lambdaConsumers returns the listeners that are lambdas, and enters the methods that stand for them.
+func (d *description) lambdaConsumers() (all []consumer) {
+	for _, callback := range slices.Concat(brokerCallbacks, []interfaceCallback{{KindRabbit, "handle", "com.rabbitmq.client.DeliverCallback"}}) {
+		for _, method := range strings.Fields(callback.methods) {
+			for _, l := range d.lambdasOf(method, strings.Fields(callback.types)...) {
+				for _, c := range l.callees() {
+					all = append(all, consumer{class: c.class, method: c.method})
+					m := methodAround(c.method)
+					d.enter(callback.kind, simpleName(m.Type), m.Type, m)
+				}
+			}
+		}
+	}
+	return all
 }
 
 // takesFromBroker reports whether a method has a broker's annotation. Each of those stands
