@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/project"
 )
 
 // A multi-release jar has classes that no classpath shows. They run wherever a test uses the jar.
@@ -11,8 +12,9 @@ import (
 // findVersioned returns the roots of such classes.
 func (a *Analysis) findVersioned() []*graph.Root {
 	ids := map[string]bool{}
-	for _, c := range a.state.Model.Compilations() {
-		ids[c.ID] = c.Versioned
+	for module, c := range a.state.Model.Compilations() {
+		// Gradle does not say which source sets its jars pack.
+		ids[c.ID] = c.Versioned || module.Kind == project.Gradle && !c.Test && c.Name != "main"
 	}
 	return slices.DeleteFunc(slices.Clone(a.state.Graph.Roots()), func(root *graph.Root) bool {
 		return root.Origin != graph.Project || !ids[a.state.CompilationOf(root)]
