@@ -22,6 +22,8 @@ type LibraryUse struct {
 	Listers []graph.Method
 	// Readers open or list files, or call a library that may.
 	Readers []graph.Method
+	// Strangers call a library of which nothing is known.
+	Strangers []graph.Method
 	// ByVendor holds the callers of libraries that are not known, by [Vendor].
 	ByVendor map[string][]graph.Method
 }
@@ -78,6 +80,7 @@ func (u *LibraryUse) listsFor(from graph.Type, ref segment.Ref, vendors map[stri
 	add(&u.Evaluators, mayEvaluate(cp, ref))
 	add(&u.Listers, owner == "java.lang.Class" && (strings.HasSuffix(name, "Methods") || strings.HasSuffix(name, "Constructors")))
 	add(&u.Readers, mayOpenFiles(owner, name))
+	add(&u.Strangers, isUnknown(from, owner))
 	if isUnknown(from, owner) || isContainer(owner) {
 		vendor := Vendor(owner)
 		if vendors[vendor] == nil {

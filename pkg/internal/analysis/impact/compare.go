@@ -93,6 +93,7 @@ func (a *Analysis) addJava(ctx context.Context, files []string, before map[strin
 	}
 	if len(files) > 0 {
 		a.markSourceReaders(files, before)
+		a.markPackageScanners()
 	}
 	return ctx.Err()
 }
@@ -213,6 +214,7 @@ func (a *Analysis) record(d declaration) {
 	for _, m := range d.methods() {
 		a.written[m] = true
 	}
+	a.editedPackages[d.outline.Package] = true
 	a.markEdited(d.path, d.file)
 }
 

@@ -112,7 +112,11 @@ type Analysis struct {
 	// resources those files. A record can tell which tests read them.
 	widenedForFile map[*graph.Root]bool
 	resources      []string
-	asData         dataReaders
+	// sources are the Java files that have changed, and existed before and still do. readings
+	// are the ways in which a test may read changed code as data.
+	sources        []string
+	readings       []Reflected
+	editedPackages map[string]bool
 	// basis holds what the result rests on. Where doubts can alter it, doubted holds
 	// their compilations, and assumed the seeds that stand for them.
 	basis   *program.Basis
@@ -155,7 +159,7 @@ func New(state *program.Program) *Analysis {
 		files: map[*source.File]*compiledFile{},
 		basis: state.NewBasis(), doubted: map[string]bool{}, assumed: map[graph.Node]bool{}, edited: map[*source.File]bool{},
 		marked: map[*outline.Decl]aspects{}, sought: map[string]bool{}, hiding: map[*compiledFile]bool{},
-		reshaped: map[graph.Type]bool{}, fresh: map[graph.Method]bool{}, written: map[graph.Method]bool{},
+		reshaped: map[graph.Type]bool{}, fresh: map[graph.Method]bool{}, written: map[graph.Method]bool{}, editedPackages: map[string]bool{},
 		editedRoots: map[*graph.Root]bool{}, rewired: map[graph.Type]bool{}, widenedForFile: map[*graph.Root]bool{},
 		runByTests: map[graph.Method]bool{}, reflectedByTests: map[graph.Type]bool{},
 		guessing: state.Graph.Walker(graph.Options{Safe: true, Possible: graph.WalkPossible}),

@@ -58,7 +58,7 @@ type Reflected struct {
 
 // touched works out what to look for in records, which know only the old code.
 func (a *Analysis) touched(seeds []graph.Node, reach graph.Reach) *Touched {
-	t := &Touched{Methods: map[graph.Method]bool{}, Places: map[graph.Method][]string{}, Files: a.resources, Sources: a.asData.edited, Reflected: a.reflectedIn(reach)}
+	t := &Touched{Methods: map[graph.Method]bool{}, Places: map[graph.Method][]string{}, Files: a.resources, Sources: a.sources, Reflected: append(a.reflectedIn(reach), a.readings...)}
 	var queue []graph.Node
 	for _, n := range seeds {
 		if divergence, ok := a.diverging[n]; ok {
@@ -114,10 +114,6 @@ func (a *Analysis) reflectedIn(reach graph.Reach) (ways []Reflected) {
 	}
 	if len(a.lost) > 0 {
 		ways = append(ways, Reflected{Holders: a.holders(slices.Collect(maps.Keys(a.lost))), Reflectors: a.reflective()})
-	}
-	if len(a.asData.all()) > 0 {
-		ways = append(ways, Reflected{Holders: a.asData.others, Reflectors: a.libraryUse().Readers},
-			Reflected{Holders: a.asData.ofEdited, Reflectors: a.libraryUse().Readers, OpensSources: true})
 	}
 	for _, m := range a.affectedMethods(reach) {
 		if !isInitializer(m) {

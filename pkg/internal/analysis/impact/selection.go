@@ -24,7 +24,7 @@ type selection struct {
 	// entered holds the affected methods that a container calls, nearest first.
 	entered   []containerCall
 	reflected []reflection
-	reading   reflection          // of changed sources, as data
+	reading   []reflection        // of changed code, as data
 	started   map[graph.Type]bool // the test classes whose containers are noted
 }
 
@@ -144,7 +144,7 @@ func (a *Analysis) newSelection(ctx context.Context, cp *graph.Classpath, seeds 
 	}
 	seeds = slices.DeleteFunc(slices.Clone(seeds), absent)
 	s := &selection{Analysis: a, classpath: cp, started: map[graph.Type]bool{}}
-	if len(seeds)+len(a.changedWiring)+len(a.rewired)+len(a.lost)+len(a.editedRoots)+len(a.asData.all()) == 0 {
+	if len(seeds)+len(a.changedWiring)+len(a.rewired)+len(a.lost)+len(a.editedRoots)+len(a.readings) == 0 {
 		return s, nil
 	}
 	s.onClasspath = a.walker.Upward(absent, a.unmodelledCallers)
@@ -170,10 +170,12 @@ func (a *Analysis) newSelection(ctx context.Context, cp *graph.Classpath, seeds 
 	for _, m := range s.inTemplates(s.reach) {
 		s.entered = append(s.entered, containerCall{m.Type, m})
 	}
-	if len(a.asData.all()) > 0 {
-		if s.reading, err = s.reflectionOf(ctx, a.libraryUse().Readers, a.asData.all); err != nil {
+	for _, way := range a.readings {
+		r, err := s.reflectionOf(ctx, way.Reflectors, func() []graph.Method { return way.Holders })
+		if err != nil {
 			return nil, err
 		}
+		s.reading = append(s.reading, r)
 	}
 	s.reflected, err = s.reflections(ctx)
 	return s, err
@@ -232,9 +234,6 @@ func (s *selection) judge(test framework.Test, verdict Verdict) (Reason, []graph
 		if reason, m, reach := s.byWalk(test, run); reason != "" {
 			return reason, chainVia(test.Method, graph.Kind(reason), m, reach)
 		}
-		if s.reading.reflectorAmong(run).Valid() {
-			return Changed, nil
-		}
 	}
 	scanner := nearest(s.scanners, run)
 	switch {
@@ -244,6 +243,8 @@ func (s *selection) judge(test framework.Test, verdict Verdict) (Reason, []graph
 		return Unmodelled, chainVia(test.Method, graph.Kind(Fixture), scanner, s.scanners)
 	case test.Unknown != "" && s.sees(s.editedRoots, test):
 		return Unmodelled, nil
+	case verdict == Unrecorded && slices.ContainsFunc(s.reading, func(r reflection) bool { return r.reflectorAmong(run).Valid() }):
+		return Changed, nil
 	case s.runAll, s.sees(s.widened, test), verdict == Unrecorded && s.sees(s.widenedForFile, test), s.seesDoubt(s.state.CompilationOf(test.Class.Root())):
 		return Widened, nil
 	}
