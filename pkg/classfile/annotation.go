@@ -60,6 +60,11 @@ func (c *Class) ParameterAnnotations(m *Member) [][]Annotation {
 	return lists
 }
 
+// HasAnnotations reports whether the member or a parameter may have any, or it has a default value.
+func (m *Member) HasAnnotations() bool {
+	return m.annotations[0].end|m.annotations[1].end|m.parameterAnnotations[0].end|m.parameterAnnotations[1].end|m.annotationDefault.end != 0
+}
+
 // Default returns the default value of a method of an annotation type.
 func (c *Class) Default(m *Member) (Element, bool) {
 	if !m.annotationDefault.present() {

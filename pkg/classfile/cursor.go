@@ -74,10 +74,12 @@ func (r *cursor) u1() int {
 }
 
 func (r *cursor) u2() int {
-	if s := r.take(2); s.pos < s.end {
-		return r.class.u2(s.pos)
+	if r.end-r.pos < 2 {
+		r.overrun()
+		return 0
 	}
-	return 0
+	r.pos += 2
+	return r.class.u2(r.pos - 2)
 }
 
 func (r *cursor) u4() int {

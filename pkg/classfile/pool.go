@@ -130,30 +130,30 @@ func (c *Class) modifiedUTF8(pos int) []byte {
 // be changed: it points into the input, unless it has a NUL or a supplementary
 // character. Unpaired surrogates and malformed bytes are left as they are.
 func (c *Class) UTF8(i Index) []byte {
-	pos := c.constant(i, 1<<TagUTF8, "text")
-	if pos == 0 {
+	if c.Tag(i) != TagUTF8 {
+		c.mismatch(i, "text")
 		return nil
 	}
-	text := c.modifiedUTF8(pos)
+	pos := int(c.pool[i]) + 3
+	text := c.data[pos:][:c.u2(pos-2)]
 	if isASCII(text) || utf8.Valid(text) {
-		return text
+		return slices.Clip(text)
 	}
 	return standardUTF8(text)
 }
 
+// isASCII reads whole words. It gives up on a text that has no capacity for its last.
 func isASCII(text []byte) bool {
-	var bits uint64
-	if len(text) < 8 {
-		for _, b := range text {
-			bits |= uint64(b)
-		}
-		return bits < utf8.RuneSelf
+	const topBits = 0x8080808080808080
+	if cap(text)-len(text) < 8 {
+		return false
 	}
-	bits = binary.LittleEndian.Uint64(text[len(text)-8:])
+	var bits uint64
 	for ; len(text) > 8; text = text[8:] {
 		bits |= binary.LittleEndian.Uint64(text)
 	}
-	return bits&0x8080808080808080 == 0
+	bits |= binary.LittleEndian.Uint64(text[:8]) << (64 - 8*uint(len(text)))
+	return bits&topBits == 0
 }
 
 // standardUTF8 undoes the two modifications of JVMS 4.4.7.

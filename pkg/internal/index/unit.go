@@ -10,6 +10,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"jatlas/pkg/internal/index/segment"
+	"jatlas/pkg/internal/index/store"
 	"jatlas/pkg/internal/java/archive"
 )
 
@@ -64,6 +65,7 @@ func (h contentHash) key() unitKey {
 type worker struct {
 	builder *segment.Builder
 	reader  archive.Reader
+	parts   [segment.NumParts][]byte
 }
 
 // unitFiles are the files of one unit.
@@ -74,7 +76,7 @@ type unitFiles struct {
 	read  func(i int) ([]byte, error)
 }
 
-// extract makes a segment of all of the files that can be read.
+// extract makes a segment of all of the files that can be read. Its parts last until the worker's next.
 func (w *worker) extract(ctx context.Context, files unitFiles, problems *faults) ([segment.NumParts][]byte, segment.Counts, error) {
 	classes := 0
 	for i := 0; i < files.count && ctx.Err() == nil; i++ {
@@ -92,9 +94,9 @@ func (w *worker) extract(ctx context.Context, files unitFiles, problems *faults)
 			}
 		}
 	}
-	parts, counts := w.builder.Finish()
+	counts := w.builder.FinishInto(&w.parts)
 	counts.Classes = classes
-	return parts, counts, ctx.Err()
+	return w.parts, counts, ctx.Err()
 }
 
 // fill completes u from the store, or else by building and storing its segment.
@@ -120,16 +122,18 @@ func (ix *Index) fill(ctx context.Context, w *worker, u *unit, content contentHa
 		u.Key = actual.key()
 	}
 	u.summary = summary{Counts: counts}
+	var entries []store.Entry
 	for p, part := range parts {
-		if err := ix.store.Put(u.Key.part(segment.Part(p)), part); err != nil {
-			return false, err
-		}
+		entries = append(entries, store.Entry{Key: u.Key.part(segment.Part(p)), Value: part})
 		u.Bytes += int64(len(part))
 	}
+	data, _ := json.Marshal(u.summary) // plain fields cannot fail
+	if err := ix.store.PutAll(append(entries, store.Entry{Key: u.Key.summary(), Value: data})...); err != nil {
+		return false, err
+	}
 	ix.mu.Lock()
+	defer ix.mu.Unlock()
 	ix.usage().Written += u.Bytes
 	ix.usage().Unpacked++
-	ix.mu.Unlock()
-	data, _ := json.Marshal(u.summary) // plain fields cannot fail
-	return true, ix.store.Put(u.Key.summary(), data)
+	return true, nil
 }

@@ -20,8 +20,7 @@ type Builder struct {
 	watched  watchedCalls
 	draft
 	types, members, details interner // the strings of those parts
-	refs                    interner // a ref's row is its number less one
-	refStates               []refState
+	refs                    refTable
 	uses                    pairs // a ref's row and a method that has it
 	tags                    []Tag // of the file being added
 	callSites               int
@@ -33,6 +32,8 @@ type Builder struct {
 	body      body
 	flow      flow
 	scratch   []byte
+
+	filter filterDraft
 }
 
 // A constantState remembers what has been made of one constant of the class being
@@ -61,17 +62,16 @@ func (b *Builder) reset() {
 	for _, t := range b.interners() {
 		t.reset()
 	}
-	b.restore(state{strings: [4]uint32{1, 1, 1, 1}})
+	b.refs.reset()
+	b.restore(state{strings: [3]uint32{1, 1, 1}})
 }
 
-func (b *Builder) interners() [4]*interner {
-	return [...]*interner{&b.types, &b.members, &b.details, &b.refs}
-}
+func (b *Builder) interners() [3]*interner { return [...]*interner{&b.types, &b.members, &b.details} }
 
 // A state is how much a Builder holds, so that it can return there.
 type state struct {
 	columns         draftMark
-	strings         [4]uint32
+	strings         [3]uint32
 	uses, callSites int
 }
 
@@ -88,7 +88,7 @@ func (b *Builder) restore(s state) {
 	for i, t := range b.interners() {
 		t.truncate(s.strings[i])
 	}
-	b.refStates = b.refStates[:b.size(refOwner)]
+	b.refs.truncate(int(b.size(refOwner)))
 	b.uses.truncate(s.uses)
 	b.callSites = s.callSites
 }
@@ -260,16 +260,12 @@ func (b *Builder) literal(i classfile.Index) string {
 // dot returns a class's name with dots, or an array's descriptor as it is, in a
 // buffer that the next call reuses.
 func (b *Builder) dot(name string) []byte {
-	s := append(b.scratch[:0], name...)
-	b.scratch = s
-	if !strings.HasPrefix(name, "[") {
-		for i, c := range s {
-			if c == '/' {
-				s[i] = '.'
-			}
-		}
+	if strings.HasPrefix(name, "[") {
+		b.scratch = append(b.scratch[:0], name...)
+	} else {
+		b.scratch = appendDotted(b.scratch[:0], name)
 	}
-	return s
+	return b.scratch
 }
 
 func (b *Builder) dottedClass(i classfile.Index) []byte { return b.dot(b.className(i)) }
@@ -293,7 +289,13 @@ func (b *Builder) memberClass(i classfile.Index) uint32 {
 // Finish returns the segment and empties the Builder. The same files in the same
 // order give the same bytes.
 func (b *Builder) Finish() (parts [NumParts][]byte, counts Counts) {
-	counts = Counts{int(b.size(className)), int(b.size(methodName)), b.callSites}
+	counts = b.FinishInto(&parts)
+	return parts, counts
+}
+
+// FinishInto is Finish, but writes over the parts of an earlier segment.
+func (b *Builder) FinishInto(parts *[NumParts][]byte) Counts {
+	counts := Counts{int(b.size(className)), int(b.size(methodName)), b.callSites}
 	b.add(totals, uint32(counts.Methods))
 	b.add(totals, uint32(counts.CallSites))
 	for _, hash := range b.types.hashes {
@@ -301,12 +303,8 @@ func (b *Builder) Finish() (parts [NumParts][]byte, counts Counts) {
 	}
 	b.writeFilter()
 	b.group(users, b.size(refOwner), b.uses)
-	rows := make([]uint32, b.size(refOwner))
-	for i := range rows {
-		rows[i] = uint32(i)
-	}
-	b.groupByName(namedRefs, pairs{b.numbers[refName], rows})
-	b.groupByName(ownedRefs, pairs{b.numbers[refOwner], rows})
+	b.groupByName(namedRefs, b.numbers[refName])
+	b.groupByName(ownedRefs, b.numbers[refOwner])
 
 	// The strings are lent to the draft, not copied.
 	text := [...]columnID{typeText, memberText, detailText}
@@ -314,13 +312,13 @@ func (b *Builder) Finish() (parts [NumParts][]byte, counts Counts) {
 		b.bytes[c], b.numbers[c+1] = b.interners()[i].text, b.interners()[i].ends
 	}
 	for p := range Part(NumParts) {
-		parts[p] = b.encode(p)
+		parts[p] = b.encode(p, parts[p])
 	}
 	for _, c := range text {
 		b.bytes[c], b.numbers[c+1] = nil, nil
 	}
 	b.reset()
-	return parts, counts
+	return counts
 }
 
 // group writes column c with a run of items for each key, by a counting sort.
@@ -344,15 +342,15 @@ func (b *Builder) group(c columnID, keys uint32, p pairs) {
 
 const itemsPerBucket = 4
 
-// groupByName is group for keys that are strings, with a run for each bucket of
-// their hashes. Items with no name are left out.
-func (b *Builder) groupByName(c columnID, named pairs) {
-	n := len(named.keys)
-	buckets, hashed := uint32(n/itemsPerBucket+1), pairs{make([]uint32, 0, n), make([]uint32, 0, n)}
-	for i, name := range named.keys {
+// groupByName is group for the rows of a column of strings, with a run for each bucket of
+// their hashes. Rows with no name are left out.
+func (b *Builder) groupByName(c columnID, names []uint32) {
+	buckets, hashed := uint32(len(names)/itemsPerBucket+1), &b.uses // which have been written
+	hashed.truncate(0)
+	for row, name := range names {
 		if name != 0 {
-			hashed.add(bucketOf(b.members.hashes[name], buckets), named.items[i])
+			hashed.add(bucketOf(b.members.hashes[name], buckets), uint32(row))
 		}
 	}
-	b.group(c, buckets, hashed)
+	b.group(c, buckets, *hashed)
 }

@@ -1,6 +1,10 @@
 package segment
 
-import "strings"
+import (
+	"encoding/binary"
+	"slices"
+	"strings"
+)
 
 // cutType splits the first field type off a descriptor. A malformed one is taken whole.
 func cutType(descriptor string) (first, rest string) {
@@ -14,8 +18,8 @@ func cutType(descriptor string) (first, rest string) {
 	return descriptor[:n], descriptor[n:]
 }
 
-// splitMethod returns the parameter types and the result type of a method descriptor.
-func splitMethod(descriptor string) (parameters []string, result string) {
+// splitMethod appends the parameter types of a method descriptor, and returns its result type.
+func splitMethod(parameters []string, descriptor string) (_ []string, result string) {
 	rest := strings.TrimPrefix(descriptor, "(")
 	for rest != "" && rest[0] != ')' {
 		var parameter string
@@ -46,11 +50,16 @@ func elementClass(descriptor string) string {
 func sourceName(descriptor string) string {
 	element := strings.TrimLeft(descriptor, "[")
 	name := dotted(elementClass(element))
-	if i := strings.Index("BCDFIJSZV", element); len(element) == 1 && i >= 0 {
-		name = [...]string{"byte", "char", "double", "float", "int", "long", "short", "boolean", "void"}[i]
+	if len(element) == 1 {
+		name = primitiveNames[element[0]]
+	}
+	if len(element) == len(descriptor) {
+		return name
 	}
 	return name + strings.Repeat("[]", len(descriptor)-len(element))
 }
+
+var primitiveNames = [256]string{'B': "byte", 'C': "char", 'D': "double", 'F': "float", 'I': "int", 'J': "long", 'S': "short", 'Z': "boolean", 'V': "void"}
 
 // classSourceName is sourceName for the name in a Class constant.
 func classSourceName(name string) string {
@@ -60,7 +69,25 @@ func classSourceName(name string) string {
 	return dotted(name)
 }
 
-func dotted(internalName string) string { return strings.ReplaceAll(internalName, "/", ".") }
+func dotted(internalName string) string {
+	if internalName == "" {
+		return ""
+	}
+	return asString(appendDotted(make([]byte, 0, len(internalName)+7), internalName))
+}
+
+// appendDotted appends a name with dots for its slashes, eight bytes at a time.
+func appendDotted(to []byte, name string) []byte {
+	const eachByte, lowBits = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	to = append(slices.Grow(to, len(name)+7), name...)
+	for rest := to[len(to)-len(name) : len(to)+7]; len(rest) >= 8; rest = rest[8:] {
+		word := binary.LittleEndian.Uint64(rest)
+		differences := word ^ '/'*eachByte
+		slashes := ^(differences&lowBits + lowBits | differences | lowBits) // the top bit of each
+		binary.LittleEndian.PutUint64(rest, word-slashes>>7)                // a dot is one less
+	}
+	return to
+}
 
 // slots returns how many stack or local slots a value of a field type takes.
 func slots(descriptor string) int {

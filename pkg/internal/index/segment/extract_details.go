@@ -49,7 +49,7 @@ func (b *Builder) addDetails(declaration int, d *classfile.Declaration, m *class
 		}
 		end(exceptionsDetail)
 	}
-	if m != nil && !b.withCode {
+	if m != nil && (!b.withCode || !m.HasAnnotations()) {
 		return flags
 	}
 	if list := b.file.Annotations(d); len(list) > 0 {

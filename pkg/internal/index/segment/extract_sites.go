@@ -29,11 +29,6 @@ type body struct {
 
 type lineStart struct{ pc, line int }
 
-type refState struct {
-	lastUser uint64 // a body's serial
-	watched  bool
-}
-
 // addBody records a method's lines and sites. It returns Broken for a stub.
 func (b *Builder) addBody(m *classfile.Member) (flags Flags) {
 	first, last := 0, 0
@@ -132,7 +127,7 @@ func (b *Builder) addSites() (flags Flags) {
 		case classfile.InvokeVirtual, classfile.InvokeSpecial, classfile.InvokeStatic, classfile.InvokeInterface:
 			b.callSites++
 			ref := b.memberRef(i)
-			if b.refStates[ref].watched {
+			if b.refs.rows[ref].watched {
 				b.putArguments(in)
 			}
 			b.addSite(opOf(opcode), ref)
@@ -176,7 +171,7 @@ func (b *Builder) addSite(op Op, ref uint32) {
 		out = binary.AppendUvarint(append(out, byte(op)|lineFollows<<4), uint64(line))
 	}
 	m.line, b.bytes[siteBytes] = line, binary.AppendUvarint(out, uint64(ref))
-	if state := &b.refStates[ref]; state.lastUser != m.serial {
+	if state := &b.refs.rows[ref]; state.lastUser != m.serial {
 		state.lastUser = m.serial
 		b.uses.add(ref, b.size(methodName))
 	}
@@ -187,18 +182,14 @@ func (b *Builder) putExtra(offset uint32) { b.put(siteBytes, extraFollows, offse
 
 // ref returns the row of a ref whose three names are strings of the members part.
 func (b *Builder) ref(owner, name, descriptor, isInterface uint32) uint32 {
-	var key [16]byte
-	binary.LittleEndian.PutUint64(key[:], uint64(owner)<<32|uint64(name))
-	binary.LittleEndian.PutUint64(key[8:], uint64(descriptor)<<32|uint64(isInterface))
-	row := b.refs.intern(key[:]) - 1
-	if row == b.size(refOwner) {
+	row, added := b.refs.intern(refKey{owner, name, descriptor, isInterface})
+	if added {
 		b.add(refOwner, owner)
 		b.add(refName, name)
 		b.add(refDescriptor, descriptor)
 		b.add(refIsInterface, isInterface)
 		isMethod := descriptor != 0 && b.members.at(descriptor)[0] == '('
-		watched := isMethod && b.watched.records(b.members.hashes[owner], asString(b.members.at(owner)), asString(b.members.at(name)))
-		b.refStates = append(b.refStates, refState{watched: watched})
+		b.refs.rows[row].watched = isMethod && b.watched.records(b.members.hashes[owner], asString(b.members.at(owner)), asString(b.members.at(name)))
 	}
 	return row
 }
@@ -285,7 +276,7 @@ func looksLikeClassName(text string) bool {
 
 func (b *Builder) addHandleSite(op Op, handle classfile.Index) {
 	behavior, member := b.file.MethodHandle(handle)
-	if ref := b.memberRef(member); b.refStates[ref].watched {
+	if ref := b.memberRef(member); b.refs.rows[ref].watched {
 		owner, name := asString(b.members.at(b.numbers[refOwner][ref])), asString(b.members.at(b.numbers[refName][ref]))
 		if IsReflective(owner, name) {
 			b.tagOpenReflection(name, nil)

@@ -72,7 +72,7 @@ func MayNameAmong(filters []Filter, hash uint64) iter.Seq[int] {
 }
 
 func (b *Builder) writeFilter() {
-	hashes := b.members.distinctHashes(b.numbers[refOwner], b.numbers[refName])
+	hashes := b.filter.distinctHashes(&b.members, b.numbers[refOwner], b.numbers[refName])
 	for size := len(hashes)/namesPerFilterWord + 1; ; size += 1 + size/64 {
 		f := Filter{slices.Grow(b.bytes[filterWords][:0], 8*size)[:8*size]}
 		clear(f.words)
@@ -94,15 +94,25 @@ func (f Filter) add(hash uint64) bool {
 	return false
 }
 
-func (t *interner) distinctHashes(lists ...[]uint32) (hashes []uint64) {
-	seen := make([]bool, t.size())
-	seen[0] = true
+// A filterDraft is the buffers for writing a filter.
+type filterDraft struct {
+	unseen []uint8 // by string, 1 or 0
+	hashes []uint64
+}
+
+func (d *filterDraft) distinctHashes(t *interner, lists ...[]uint32) []uint64 {
+	size := int(t.size())
+	d.unseen, d.hashes = slices.Grow(d.unseen[:0], size)[:size], slices.Grow(d.hashes[:0], size)[:size]
+	for i := range d.unseen {
+		d.unseen[i] = uint8(min(i, 1))
+	}
+	unseen, hashes, count := d.unseen, d.hashes, 0
 	for _, ids := range lists {
-		for _, id := range ids {
-			if !seen[id] {
-				seen[id], hashes = true, append(hashes, t.hashes[id])
-			}
+		for _, id := range ids { // with no branch, which could not be predicted
+			hashes[count] = t.hashes[id]
+			count += int(unseen[id])
+			unseen[id] = 0
 		}
 	}
-	return hashes
+	return hashes[:count]
 }

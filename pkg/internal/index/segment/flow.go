@@ -17,6 +17,7 @@ type flow struct {
 	blocks    []block
 	blockAt   []int32 // by PC, one more than the place of the block that starts there
 	pending   []*block
+	types     []string        // of the last method or call that was read
 	arguments map[int][]*fact // by PC
 	steps     int             // left to spend; negative once the analysis has failed
 	frame                     // at the instruction being run
@@ -47,7 +48,7 @@ func analyze(b *Builder, r *recording) *flow {
 	steps := min(maxFlowSteps, b.work/2*stepsPerWork)
 	f := &b.flow
 	*f = flow{
-		b: b, recording: r, steps: steps, blocks: f.blocks[:0], blockAt: f.blockAt[:0], frame: frame{f.locals[:0], f.stack[:0]},
+		b: b, recording: r, steps: steps, types: f.types, blocks: f.blocks[:0], blockAt: f.blockAt[:0], frame: frame{f.locals[:0], f.stack[:0]},
 		code: slices.AppendSeq(f.code[:0], m.code.Instructions()), handlers: slices.AppendSeq(f.handlers[:0], m.code.Handlers()),
 	}
 	if r != nil {
@@ -82,6 +83,7 @@ func (f *flow) argumentsOf(in classfile.Instruction) []Value {
 	return values
 }
 
+// readCall returns a call whose types last until the next.
 func (b *Builder) readCall(in classfile.Instruction) call {
 	var c call
 	var name, descriptor classfile.Index
@@ -92,10 +94,11 @@ func (b *Builder) readCall(in classfile.Instruction) call {
 		class, name, descriptor = b.file.Ref(in.Constant())
 		c.owner, c.name = dotted(asString(b.file.ClassName(class))), asString(b.file.UTF8(name))
 	}
-	c.types, c.result = splitMethod(asString(b.file.UTF8(descriptor)))
-	if in.Opcode() != classfile.InvokeStatic && in.Opcode() != classfile.InvokeDynamic {
-		c.types = slices.Insert(c.types, 0, "")
+	if c.types = b.flow.types[:0]; in.Opcode() != classfile.InvokeStatic && in.Opcode() != classfile.InvokeDynamic {
+		c.types = append(c.types, "")
 	}
+	c.types, c.result = splitMethod(c.types, asString(b.file.UTF8(descriptor)))
+	b.flow.types = c.types
 	return c
 }
 
@@ -148,8 +151,8 @@ func (f *flow) setParameters() {
 	if !Flags(m.method.Flags).Has(Static) {
 		f.pushParameter("L" + f.b.className(f.b.file.This) + ";")
 	}
-	parameters, _ := splitMethod(f.b.utf8(m.method.Descriptor))
-	for _, descriptor := range parameters {
+	f.types, _ = splitMethod(f.types[:0], f.b.utf8(m.method.Descriptor))
+	for _, descriptor := range f.types {
 		f.pushParameter(descriptor)
 	}
 	f.locals = slices.Grow(f.locals, m.code.MaxLocals)[:m.code.MaxLocals]

@@ -17,14 +17,19 @@ type interner struct {
 }
 
 const (
-	firstSlots = 256
-	upperHalf  = 0xffffffff_00000000
+	firstSlots  = 256
+	keptSlots   = 1 << 14
+	slotsPerRow = 4
+	upperHalf   = 0xffffffff_00000000
 )
 
 func (t *interner) reset() {
 	t.text, t.ends, t.hashes = t.text[:0], append(t.ends[:0], 0), append(t.hashes[:0], Hash(""))
-	t.rehash(firstSlots)
+	t.rehash(nextSlots(len(t.slots)))
 }
+
+// nextSlots is the size that a table starts the next unit with. To clear one costs far less than to grow it.
+func nextSlots(last int) int { return max(firstSlots, min(last, keptSlots)) }
 
 func (t *interner) size() uint32 { return uint32(len(t.ends)) }
 
@@ -50,7 +55,7 @@ func (t *interner) intern(s []byte) uint32 {
 	t.text = append(t.text, s...)
 	t.ends, t.hashes = append(t.ends, uint32(len(t.text))), append(t.hashes, hash)
 	t.slots[i] = hash&upperHalf | uint64(id)
-	if 2*len(t.ends) > len(t.slots) {
+	if slotsPerRow*len(t.ends) > len(t.slots) {
 		t.rehash(2 * len(t.slots))
 	}
 	return id

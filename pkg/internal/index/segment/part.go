@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"slices"
 	"sort"
 	"unsafe"
 
@@ -139,31 +140,50 @@ func (d *draft) truncate(m draftMark) {
 	}
 }
 
-// encode stores each column in the fewest bytes that hold its greatest number.
-func (d *draft) encode(p Part) []byte {
+// encode stores each column in the fewest bytes that hold its greatest number. It may write over room.
+func (d *draft) encode(p Part, room []byte) []byte {
 	var widths [numColumns]int
 	size := headerSize
 	for c := firstColumn[p]; c < firstColumn[p+1]; c++ {
-		all := uint32(1)
-		for _, n := range d.numbers[c] {
-			all |= n
-		}
-		widths[c] = (bits.Len32(all) + 7) / 8
+		widths[c] = widthOf(d.numbers[c])
 		size += columnHeaderSize + widths[c]*int(d.size(c))
 	}
-	out := make([]byte, checksumSize, size+overhang)
+	out := slices.Grow(room[:0], size+overhang)[:checksumSize]
 	out = append(binary.LittleEndian.AppendUint16(out, Version), byte(p))
 	for c := firstColumn[p]; c < firstColumn[p+1]; c++ {
 		out = binary.LittleEndian.AppendUint32(append(out, byte(widths[c])), d.size(c))
 		out = append(out, d.bytes[c]...)
-		rows, width := out[len(out):cap(out)], widths[c]
-		for i, n := range d.numbers[c] {
-			binary.LittleEndian.PutUint32(rows[i*width:], n)
-		}
-		out = out[:len(out)+width*len(d.numbers[c])]
+		out = appendNumbers(out, d.numbers[c], widths[c])
 	}
 	seal(out)
 	return out
+}
+
+func widthOf(numbers []uint32) int {
+	all := uint32(1)
+	for ; len(numbers) >= 4; numbers = numbers[4:] {
+		all |= numbers[0] | numbers[1] | numbers[2] | numbers[3]
+	}
+	for _, n := range numbers {
+		all |= n
+	}
+	return (bits.Len32(all) + 7) / 8
+}
+
+// appendNumbers needs capacity for them and the overhang.
+func appendNumbers(out []byte, numbers []uint32, width int) []byte {
+	end := len(out)
+	for ; width <= 2 && len(numbers) >= 6; numbers = numbers[4:] { // the last two cover what a word spills
+		step := uint(8*width) & 31
+		low, high := uint64(numbers[0])|uint64(numbers[1])<<step, uint64(numbers[2])|uint64(numbers[3])<<step
+		binary.LittleEndian.PutUint64(out[end:end+8], low|high<<(2*step))
+		end += 4 * width
+	}
+	for _, n := range numbers {
+		binary.LittleEndian.PutUint32(out[end:end+4], n)
+		end += width
+	}
+	return out[:end]
 }
 
 func seal(part []byte) { binary.LittleEndian.PutUint64(part, xxh3.Hash(part[checksumSize:])) }

@@ -23,6 +23,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -151,14 +152,42 @@ func (s *Store) Get(key string) (value []byte, err error) {
 // Put stores a value of up to 60 MB. Few large values cost far less than many
 // small ones. The value outlives a crash once the store has been idle for some
 // seconds, and after Close.
-func (s *Store) Put(key string, value []byte) error {
-	if len(value) > maxValueBytes {
-		return fmt.Errorf("the value for %q has %d MB, and the store takes at most %d MB", key, len(value)>>20, maxValueBytes>>20)
+func (s *Store) Put(key string, value []byte) error { return s.PutAll(Entry{key, value}) }
+
+// An Entry is a value with its key.
+type Entry struct {
+	Key   string
+	Value []byte
+}
+
+// framings holds the buffers in which values get their checksums. Badger has copied
+// a value by the end of its transaction.
+var framings = sync.Pool{New: func() any { return new([]byte) }}
+
+// PutAll is Put for a few values, in one transaction.
+func (s *Store) PutAll(entries ...Entry) error {
+	size := 0
+	for _, e := range entries {
+		if len(e.Value) > maxValueBytes {
+			return fmt.Errorf("the value for %q has %d MB, and the store takes at most %d MB", e.Key, len(e.Value)>>20, maxValueBytes>>20)
+		}
+		size += len(e.Key) + len(e.Value) + checksumBytes
 	}
-	stored := make([]byte, 0, len(value)+checksumBytes)
-	stored = binary.LittleEndian.AppendUint64(append(stored, value...), checksum(key, value))
-	return s.write(int64(len(key)+len(stored)), func(db *badger.DB) error {
-		return db.Update(func(txn *badger.Txn) error { return txn.Set([]byte(key), stored) })
+	buffer := framings.Get().(*[]byte)
+	defer framings.Put(buffer)
+	*buffer = slices.Grow((*buffer)[:0], size)
+	return s.write(int64(size), func(db *badger.DB) error {
+		return db.Update(func(txn *badger.Txn) error {
+			free := *buffer
+			for _, e := range entries {
+				framed := binary.LittleEndian.AppendUint64(append(free, e.Value...), checksum(e.Key, e.Value))
+				if err := txn.Set([]byte(e.Key), framed); err != nil {
+					return err
+				}
+				free = framed[len(framed):]
+			}
+			return nil
+		})
 	})
 }
 

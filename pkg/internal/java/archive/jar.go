@@ -59,7 +59,7 @@ func Open(path string) (*Jar, error) {
 	if err != nil {
 		return nil, err
 	}
-	jar, err := newJar(outer, file, size)
+	jar, err := newJar(outer, &windowedFile{file}, size)
 	for _, name := range nested {
 		if err != nil {
 			break
@@ -188,11 +188,9 @@ func (j *Jar) Find(name string) (Entry, bool) {
 // Read returns an entry's bytes in a new slice.
 func (j *Jar) Read(e Entry) ([]byte, error) {
 	r := readers.Get().(*Reader)
-	defer readers.Put(r)
+	defer r.release()
 	data, err := r.Read(j, e)
-	if cap(r.plain) > maxPooledBytes || cap(r.packed) > maxPooledBytes {
-		r.packed, r.plain = nil, nil
-		r.source.Reset(nil)
+	if r.isLarge() {
 		return data, err
 	}
 	return bytes.Clone(data), err

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"bytes"
 	"net/url"
 	"path"
 	"path/filepath"
@@ -16,13 +17,15 @@ func (j *Jar) manifest() (manifest, error) {
 	if !ok {
 		return nil, nil
 	}
-	data, err := j.Read(entry)
-	return parseManifest(string(data)), err
+	r := readers.Get().(*Reader)
+	defer r.release()
+	data, err := r.Read(j, entry)
+	main, _, _ := bytes.Cut(data, []byte("\r\n\r\n")) // a signed jar's has a section for every file
+	return parseManifest(string(main)), err
 }
 
 func parseManifest(text string) manifest {
 	// Not decoded first: a line may be folded in the middle of a character.
-	text, _, _ = strings.Cut(text, "\r\n\r\n") // a signed jar's has a section for every file
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, byteOrderMark))
 	main, _, _ := strings.Cut(text, "\n\n")
 	attributes := manifest{}

@@ -17,7 +17,7 @@ import (
 // valid until its next use. The zero value is ready; it is not concurrent.
 type Reader struct {
 	packed, plain []byte
-	source        bytes.Reader
+	source        bytes.Buffer // which the inflater reads in place
 	inflater      io.ReadCloser
 }
 
@@ -26,6 +26,18 @@ var readers = sync.Pool{New: func() any { return new(Reader) }}
 
 // maxPooledBytes is the largest buffer that such a reader keeps.
 const maxPooledBytes = 1 << 20
+
+func (r *Reader) isLarge() bool {
+	return cap(r.plain) > maxPooledBytes || cap(r.packed) > maxPooledBytes
+}
+
+// release gives back one of readers.
+func (r *Reader) release() {
+	if r.isLarge() {
+		r.packed, r.plain, r.source = nil, nil, bytes.Buffer{}
+	}
+	readers.Put(r)
+}
 
 // Read returns the bytes of an entry of j, verified against its checksum.
 func (r *Reader) Read(j *Jar, e Entry) ([]byte, error) {
@@ -75,7 +87,7 @@ func (r *Reader) readPacked(from io.ReaderAt, offset int64, size int) ([]byte, e
 
 // inflate returns the first size bytes of a raw deflate stream.
 func (r *Reader) inflate(packed []byte, size int) ([]byte, error) {
-	r.source.Reset(packed)
+	r.source = *bytes.NewBuffer(packed)
 	if r.inflater == nil {
 		r.inflater = flate.NewReader(&r.source)
 	} else if err := r.inflater.(flate.Resetter).Reset(&r.source, nil); err != nil {
