@@ -46,9 +46,10 @@ func (d *description) httpClients() {
 	if len(ends) == 0 {
 		return
 	}
+	routes := map[graph.Method]bool{}
 	for key := range d.entered {
 		if key.kind == KindHTTP {
-			ends[key.method] = true
+			routes[key.method] = true
 		}
 	}
 	s, app, model := d.Snapshot, d.app, d.model
@@ -69,7 +70,7 @@ func (d *description) httpClients() {
 		}
 		return l
 	})
-	d.deferLinkSet(RoutePrefix, ends, func() *linkSet { return app.requests().linkSet })
+	d.deferLinkSet(RoutePrefix, ends, routes, func() *linkSet { return app.requests().linkSet })
 }
 
 // clientMethods returns the methods of Feign's clients and of Spring's interface clients. An

@@ -227,17 +227,17 @@ func (d *description) filters() {
 		model.AddLink(graph.Link{From: f.handler.Node(), To: f.node(model), Kind: Filter, Place: graph.Place{Method: f.handler}})
 	}
 	lambdas := d.lambdaGuards()
-	ends, before := map[graph.Method]bool{}, len(lambdas) > 0
+	ends, before, routed := map[graph.Method]bool{}, len(lambdas) > 0, false
 	for _, g := range lambdas {
 		ends[g.method] = true
 	}
 	for key := range d.entered {
 		prepares := key.kind == KindHandler && key.label != "@ExceptionHandler"
 		if runsBefore := key.kind == KindFilter || prepares; runsBefore || key.kind == KindHTTP || key.kind == KindGraphQL {
-			ends[key.method], before = true, before || runsBefore
+			ends[key.method], before, routed = true, before || runsBefore, routed || !runsBefore
 		}
 	}
-	if !before {
+	if !before || !routed {
 		return
 	}
 	model.DeferLinks(func(n graph.Node) bool { return ends[n.Method] }, func() (links []graph.Link) {

@@ -65,7 +65,7 @@ func (d *description) messages() {
 		return
 	}
 	s, app := d.Snapshot, d.app
-	d.deferLinkSet(QueuePrefix, ends, sync.OnceValue(func() *linkSet {
+	d.deferLinkSet(QueuePrefix, ends, ends, sync.OnceValue(func() *linkSet {
 		b := &broker{codeReader: newCodeReader(s, app), linkSet: newLinkSet()}
 		b.declareRabbit(consumers)
 		for _, c := range consumers {

@@ -287,10 +287,13 @@ func (s *linkSet) add(link graph.Link) {
 	}
 }
 
-// deferLinkSet records links between the methods and the names with a prefix.
-func (d *description) deferLinkSet(prefix string, methods map[graph.Method]bool, find func() *linkSet) {
+// deferLinkSet records links from some methods to others, and between them and the names with a prefix.
+func (d *description) deferLinkSet(prefix string, from, to map[graph.Method]bool, find func() *linkSet) {
 	d.model.DeferNames(func() map[string]graph.Place { return find().places }, prefix)
-	d.model.DeferLinks(func(n graph.Node) bool {
-		return methods[n.Method] || !n.Method.Valid() && strings.HasPrefix(n.ID(), prefix)
-	}, func() []graph.Link { return find().links })
+	among := func(methods map[graph.Method]bool) func(graph.Node) bool {
+		return func(n graph.Node) bool {
+			return methods[n.Method] || !n.Method.Valid() && strings.HasPrefix(n.ID(), prefix)
+		}
+	}
+	d.model.DeferLinksBetween(among(from), among(to), func() []graph.Link { return find().links })
 }

@@ -18,8 +18,8 @@ func (w *Walker) expand(room []Edge, n Node, bundled bool) []Edge {
 		w.Gaps.Broken[n] = true
 		return room
 	}
-	x := expansion{walker: w, from: n, bundled: bundled, edges: room}
-	return x.run()
+	x := expansion{walker: w, bundled: bundled, edges: room}
+	return x.run(n, nil)
 }
 
 // An expansion reads one node's code into edges. Callers runs it too, on the
@@ -46,7 +46,10 @@ type cause struct {
 	kind Kind
 }
 
-func (x *expansion) run() []Edge {
+// run adds the edges from a node, and returns all so far. The sites are those that a search took of it.
+func (x *expansion) run(from Node, sites []segment.Site) []Edge {
+	x.from, x.sites = from, sites
+	x.implied.clear()
 	if !x.from.Method.Valid() {
 		x.links(x.from, nil)
 		return x.edges
@@ -144,7 +147,7 @@ func (x *expansion) site(holder Method, site segment.Site, at cause) {
 		op, at.kind = site.Handle, Reference
 	}
 	switch {
-	case site.Ref.Name() == "":
+	case site.NamesOnlyType():
 		if t, ok := cp.Type(site.Ref.Owner()); ok && op == segment.OpNew {
 			x.instantiate(t, at)
 		} else if ok && x.walker.options.Safe {
@@ -165,7 +168,7 @@ func (x *expansion) site(holder Method, site segment.Site, at cause) {
 		case m.Valid() && op == segment.OpStatic && !m.Generated():
 			x.initialize(m.Type, at)
 		}
-		nodes, possible := x.walker.received(holder, site, named.resolved(), declared, nodes)
+		nodes, possible := x.walker.received(holder, site, named, declared, nodes)
 		x.call(declared, nodes, at)
 		x.addAll(possible, declared, cause{at.line, Possible})
 		if named.reflective {

@@ -24,20 +24,23 @@ func (w *Walker) appendCallers(edges []Edge, n Node, sweep *progress) []Edge {
 	if n.Method.Valid() && n.Lambda() == "" {
 		w.noteMissing(n.Method, n.Method.Type.Name())
 	}
-	x := expansion{walker: w, only: s, to: n, edges: edges}
-	read := 0
-	for x.from, x.sites = range s.candidates {
+	x, read := s.expansion(n, edges), 0
+	for from, sites := range s.candidates {
 		if read++; read%stepsPerCheck == 0 && w.guard.interrupts() {
 			break
 		}
-		x.implied.clear()
-		edges = x.run()
+		edges = x.run(from, sites)
 	}
 	w.references.spare = s.leads
 	if w.options.MoreCallers != nil && n.Lambda() == "" {
 		edges = append(edges, w.options.MoreCallers(n)...)
 	}
 	return edges
+}
+
+// expansion returns one that adds to room the edges from the search's candidates to a node.
+func (s *search) expansion(to Node, room []Edge) expansion {
+	return expansion{walker: s.walker, only: s, to: to, edges: room}
 }
 
 // ReflectiveCallers yields those of a method's [Walker.Callers] that reach it by
@@ -53,8 +56,8 @@ func (w *Walker) ReflectiveCallers(m Method, wanted func(Node) bool) iter.Seq[Ed
 			if !wanted(from) {
 				continue
 			}
-			x := expansion{walker: w, from: from, sites: sites, only: s, to: s.target}
-			for _, edge := range x.run() {
+			x := s.expansion(s.target, nil)
+			for _, edge := range x.run(from, sites) {
 				if !yield(edge) {
 					return
 				}

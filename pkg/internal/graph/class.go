@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"iter"
 	"math"
+	"math/bits"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -18,13 +19,15 @@ import (
 // use and never changes. None holds a string of a segment's members, which the cache must
 // be free to drop.
 type class struct {
-	unit  *unit
-	name  string
-	index int32
-	hash  uint32 // of the name
-	flags segment.Flags
+	unit   *unit
+	name   string
+	index  int32
+	number uint32 // in the snapshot
+	hash   uint32 // of the name
+	flags  segment.Flags
 
-	shadowed atomic.Pointer[bool]
+	shadowed atomic.Uint32            // see hidden
+	supers   atomic.Pointer[[]Type]   // see directSupertypes
 	ancestry atomic.Pointer[ancestry] // on its home classpath
 	subtypes atomic.Pointer[[]Type]
 	methods  atomic.Pointer[methodTable]
@@ -54,6 +57,7 @@ func (u *unit) typeAt(i int) Type {
 		for n := range page {
 			c, stored := &page[n], u.Class(i/size*size+n)
 			c.unit, c.name, c.index, c.hash, c.flags = u, stored.Name(), int32(stored.Index()), stored.Hash(), stored.Flags()
+			c.number = u.first + uint32(c.index)
 		}
 		slot.CompareAndSwap(nil, page)
 	}
@@ -62,8 +66,9 @@ func (u *unit) typeAt(i int) Type {
 
 // A methodTable finds a class's methods without reading their names.
 type methodTable struct {
-	rows   []methodRow
-	byHash []int32 // the rows sorted by hash; nil unless they are many
+	signatures [4]uint64 // a bit for the first byte of each, since most that are sought are not there
+	rows       []methodRow
+	byHash     []int32 // the rows sorted by hash; nil unless they are many
 }
 
 type methodRow struct {
@@ -82,6 +87,11 @@ func startOf(name string) nameStart {
 	var bytes [nameStartBytes]byte
 	copy(bytes[:], name)
 	return nameStart(binary.LittleEndian.Uint64(bytes[:]))
+}
+
+// compare orders two names as far as their starts tell.
+func (s nameStart) compare(o nameStart) int {
+	return cmp.Compare(bits.ReverseBytes64(uint64(s)), bits.ReverseBytes64(uint64(o)))
 }
 
 // A namePattern is a string with holes, ready to be matched with many methods.
@@ -121,17 +131,18 @@ func (t Type) methodTable() *methodTable {
 	if known := t.methods.Load(); known != nil {
 		return known
 	}
-	return lazily(&t.methods, t.readMethods)
+	return t.readMethods()
 }
 
-func (t Type) readMethods() (table methodTable) {
-	stored := t.Class()
+func (t Type) readMethods() *methodTable {
+	table, stored := new(methodTable), t.Class()
 	table.rows = make([]methodRow, stored.NumMethods())
 	for i := range table.rows {
 		m := stored.Method(i)
 		name := m.Name()
 		s := signatureOf(name, m.Descriptor())
 		table.rows[i] = methodRow{s.whole, startOf(name), s.hash, m.Flags()}
+		table.signatures[s.whole>>62] |= 1 << (s.whole >> 56 & 63)
 	}
 	if len(table.rows) > maxScannedMethods {
 		table.byHash = make([]int32, len(table.rows))
@@ -142,7 +153,8 @@ func (t Type) readMethods() (table methodTable) {
 			return cmp.Or(cmp.Compare(table.rows[a].hash, table.rows[b].hash), cmp.Compare(a, b))
 		})
 	}
-	return table
+	t.methods.CompareAndSwap(nil, table)
+	return t.methods.Load()
 }
 
 // methodsHashed yields, in order, the methods whose names have a hash.
@@ -198,6 +210,9 @@ func (m Method) signature() signature {
 
 func (t Type) declared(s signature) (Method, bool) {
 	table := t.methodTable()
+	if table.signatures[s.whole>>62]>>(s.whole>>56&63)&1 == 0 {
+		return Method{}, false
+	}
 	if table.byHash == nil {
 		for i := range table.rows {
 			if table.rows[i].signature == s.whole {

@@ -112,7 +112,7 @@ func (cp *Classpath) Type(name string) (Type, bool) {
 // hasNamesake reports whether another class may have t's name.
 func (t Type) hasNamesake() bool {
 	for number := range t.snapshot().names.find(t.hash) {
-		if number != t.number() {
+		if number != t.number {
 			return true
 		}
 	}
@@ -121,8 +121,17 @@ func (t Type) hasNamesake() bool {
 
 // hidden reports whether every module that has t finds another class first.
 func (t Type) hidden() bool {
-	return *lazily(&t.shadowed, func() bool { return t.hasNamesake() && !t.unit.root.canSee(t) })
+	known := t.shadowed.Load()
+	if known == 0 {
+		if known = visible; t.hasNamesake() && !t.unit.root.canSee(t) {
+			known = shadowed
+		}
+		t.shadowed.Store(known)
+	}
+	return known == shadowed
 }
+
+const visible, shadowed = 1, 2
 
 // canSee reports whether t's name means t in some module that has r.
 func (r *placedRoot) canSee(t Type) bool {

@@ -14,18 +14,18 @@ const (
 	Instantiated
 )
 
-// A Dispatcher finds the receivers of virtual calls, for one question. What a call
+// A Dispatcher finds the receivers of virtual calls, for one question about one snapshot. What a call
 // runs on a receiver is then fixed by the JVM: see [Classpath.Select] and
 // [Type.Runs]. It is not safe for concurrent use.
 type Dispatcher struct {
-	descendants map[Type][]Type
+	descendants sparse[[]Type]
 	instances   map[Type][]Type       // by static type, the classes made so far
 	calls       map[Type][]func(Type) // by static type, the calls that wait for more
 }
 
 // NewDispatcher returns a dispatcher for which nothing has been instantiated.
 func NewDispatcher() *Dispatcher {
-	return &Dispatcher{descendants: map[Type][]Type{}, instances: map[Type][]Type{}, calls: map[Type][]func(Type){}}
+	return &Dispatcher{instances: map[Type][]Type{}, calls: map[Type][]func(Type){}}
 }
 
 // Dispatch calls receive once with each type that an object of the static type may
@@ -59,4 +59,4 @@ func (d *Dispatcher) Instantiate(class Type, static ...Type) {
 	}
 }
 
-func (d *Dispatcher) descendantsOf(t Type) []Type { return remember(d.descendants, t, t.Descendants) }
+func (d *Dispatcher) descendantsOf(t Type) []Type { return d.descendants.remember(t, t.Descendants) }

@@ -80,7 +80,7 @@ func (w *Walker) DistantReflection(n Node) iter.Seq[Distant] {
 				t := sites[0]
 				for count = 1; count < len(sites) && sites[count] == t; count++ {
 				}
-				near := traced[first].number() <= t.number() && t.number() <= traced[end-1].number()
+				near := traced[first].number <= t.number && t.number <= traced[end-1].number
 				if !near && w.takes(Method{Type: t}.Node(), new(int)) && !yield(Distant{count, t, w, n, runs}) {
 					return
 				}

@@ -62,8 +62,8 @@ func (w *Walker) indexAmong(n Node, nodes []Node) int {
 
 func (f *fan) has(n Node) bool { return f.order.has(f.nodes, n) }
 
-// A keyOrder finds nodes in a list that does not change. It holds, sorted, a hash of each
-// in the upper half and its position in the lower. It is nil until needed.
+// A keyOrder finds nodes in a list that does not change. It is an open-addressed table, with a hash
+// of each in the upper half and one more than its position in the lower. It is nil until needed.
 type keyOrder []uint64
 
 func (n Node) hash() uint64 {
@@ -74,8 +74,12 @@ func (n Node) hash() uint64 {
 // positions yields, in order, those at which the list has n.
 func (o *keyOrder) positions(nodes []Node, n Node) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for _, entry := range o.withHash(nodes, n.hash()) {
-			if at := int(uint32(entry)); nodes[at] == n && !yield(at) {
+		if *o == nil {
+			*o = orderOf(nodes)
+		}
+		table, hash := *o, n.hash()
+		for i := table.home(hash); table[i] != 0; i = table.after(i) {
+			if at := int(uint32(table[i])) - 1; table[i]>>32 == hash && nodes[at] == n && !yield(at) {
 				return
 			}
 		}
@@ -83,24 +87,32 @@ func (o *keyOrder) positions(nodes []Node, n Node) iter.Seq[int] {
 }
 
 func (o *keyOrder) has(nodes []Node, n Node) bool {
-	return slices.ContainsFunc(o.withHash(nodes, n.hash()), func(entry uint64) bool { return nodes[uint32(entry)] == n })
+	for range o.positions(nodes, n) {
+		return true
+	}
+	return false
 }
 
-func (o *keyOrder) withHash(nodes []Node, hash uint64) []uint64 {
-	if *o == nil {
-		*o = make(keyOrder, len(nodes))
-		for i, n := range nodes {
-			(*o)[i] = n.hash()<<32 | uint64(i)
+func orderOf(nodes []Node) keyOrder {
+	table := make(keyOrder, len(nodes)*3/2+1)
+	for at, n := range nodes {
+		hash := n.hash()
+		i := table.home(hash)
+		for table[i] != 0 {
+			i = table.after(i)
 		}
-		slices.Sort(*o)
+		table[i] = hash<<32 | uint64(at+1)
 	}
-	all := *o
-	first, _ := slices.BinarySearch(all, hash<<32)
-	end := first
-	for end < len(all) && all[end]>>32 == hash {
-		end++
+	return table
+}
+
+func (o keyOrder) home(hash uint64) int { return int(hash * uint64(len(o)) >> 32) }
+
+func (o keyOrder) after(i int) int {
+	if i++; i == len(o) {
+		return 0
 	}
-	return all[first:end]
+	return i
 }
 
 // towards returns one of the edges that a bundle stands for. A bundle is an Edge

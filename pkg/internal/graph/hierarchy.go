@@ -37,21 +37,45 @@ func (t Type) homeAncestry() *ancestry {
 func (cp *Classpath) climb(t Type) (a ancestry) {
 	types, classes := append(make([]Type, 0, 64), t), make([]Type, 0, 16)
 	for i := 0; i < len(types); i++ {
-		for name := range supertypeNames(types[i].Class()) {
-			switch super, ok := cp.Type(name); {
-			case !ok:
-				a.missing = append(a.missing, name)
-			case !slices.Contains(types, super):
+		for n, super := range cp.directSupertypes(types[i]) {
+			if !super.Valid() {
+				if name := supertypeName(types[i].Class(), n); name != "" {
+					a.missing = append(a.missing, name)
+				}
+			} else if !slices.Contains(types, super) {
 				types = append(types, super)
 			}
 		}
 	}
-	for at, ok := t, true; ok && len(classes) < maxSuperclasses; at, ok = cp.Type(at.Class().Super()) {
+	for at := t; at.Valid() && len(classes) < maxSuperclasses; at = cp.directSupertypes(at)[0] {
 		classes = append(classes, at)
 	}
 	both := slices.Concat(types, classes)
 	a.types, a.classes = slices.Clip(both[:len(types)]), both[len(types):]
 	return a
+}
+
+// directSupertypes returns t's superclass and then its interfaces, with the zero Type for one that is missing.
+func (cp *Classpath) directSupertypes(t Type) []Type {
+	find := func() []Type {
+		class := t.Class()
+		supers := make([]Type, 1+class.NumInterfaces())
+		for i := range supers {
+			supers[i], _ = cp.Type(supertypeName(class, i))
+		}
+		return supers
+	}
+	if cp != t.Home() {
+		return find()
+	}
+	return *lazily(&t.supers, find)
+}
+
+func supertypeName(class segment.Class, i int) string {
+	if i == 0 {
+		return class.Super()
+	}
+	return class.Interface(i - 1)
 }
 
 // Superclasses yields t and then its superclasses, as far as they are present.
@@ -64,19 +88,6 @@ func (cp *Classpath) Superclasses(t Type) iter.Seq[Type] {
 func (cp *Classpath) Ancestors(t Type) (types []Type, missing []string) {
 	a := cp.ancestry(t)
 	return slices.Clone(a.types), slices.Clone(a.missing)
-}
-
-func supertypeNames(class segment.Class) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		if super := class.Super(); super != "" && !yield(super) {
-			return
-		}
-		for i := range class.NumInterfaces() {
-			if !yield(class.Interface(i)) {
-				return
-			}
-		}
-	}
 }
 
 // Ancestors returns t and all its supertypes that are present, nearest first.
@@ -94,14 +105,15 @@ func (t Type) Extends(name string) bool {
 	return slices.Contains(a.missing, name)
 }
 
-func (s *Snapshot) indexSubtypes() *hashIndex {
-	index := newHashIndex(len(s.owners) * 3 / 2)
-	var hashes []uint32
-	for i, u := range s.owners {
-		number := uint32(i)
-		hashes = u.Class(int(number - u.first)).AppendSupertypeHashes(hashes[:0])
-		for _, hash := range hashes {
-			index.add(hash, number)
+// indexSubtypes indexes the classes by their supertypes, those below Object or all others. Few
+// questions need the former, which are as many as the rest.
+func (s *Snapshot) indexSubtypes(ofObject bool) *hashIndex {
+	index := newHashIndex(s.numTypes, s.numTypes/4)
+	for _, u := range s.placed {
+		for class, hash := range u.SupertypeHashes() {
+			if (hash == objectHash) == ofObject {
+				index.add(hash, u.first+uint32(class))
+			}
 		}
 	}
 	return &index
@@ -110,10 +122,14 @@ func (s *Snapshot) indexSubtypes() *hashIndex {
 // naming yields the types that give name as a direct supertype.
 func (s *Snapshot) naming(name string) iter.Seq[Type] {
 	return func(yield func(Type) bool) {
-		for number := range s.subtypes().find(uint32(segment.Hash(name))) {
+		hash, index := nameHash(name), s.subtypes
+		if hash == objectHash {
+			index = s.belowObject
+		}
+		for number := range index().find(hash) {
 			sub := s.typeAt(number)
-			for super := range supertypeNames(sub.Class()) {
-				if super == name && !sub.hidden() && !yield(sub) {
+			for i := range 1 + sub.Class().NumInterfaces() {
+				if supertypeName(sub.Class(), i) == name && !sub.hidden() && !yield(sub) {
 					return
 				}
 			}

@@ -46,7 +46,7 @@ func innerLambdas(n Node) []Node {
 // lambdaNodes returns the lambdas whose code is body. A lambda in a field's
 // initializer is one node for each constructor.
 func (w *Walker) lambdaNodes(body Method) []Node {
-	return remember(w.lambdas, body.Type, func() map[int][]Node {
+	return w.lambdas.remember(body.Type, func() map[int][]Node {
 		var queue []Node
 		for m := range body.Type.Methods() {
 			if !m.Generated() {
@@ -122,7 +122,7 @@ func functionalName(t Type) string {
 
 // lambdasOf returns the sites in scope that make an object of the interface t.
 func (w *Walker) lambdasOf(t Type) []siteIn {
-	return remember(w.implemented, t, func() (sites []siteIn) {
+	return w.implemented.remember(t, func() (sites []siteIn) {
 		makers := slices.DeleteFunc(w.snapshot.Tagged(segment.TagLambda, t.name), func(maker Type) bool {
 			return !w.walks(maker.Origin()) || t.hasNamesake() && !maker.unit.root.canSee(t)
 		})
@@ -131,7 +131,7 @@ func (w *Walker) lambdasOf(t Type) []siteIn {
 		}
 		name := functionalName(t)
 		for _, maker := range makers {
-			for _, made := range remember(w.made, maker, func() []madeLambda { return lambdasMadeBy(maker) }) {
+			for _, made := range w.made.remember(maker, func() []madeLambda { return lambdasMadeBy(maker) }) {
 				if made.Name == name && slices.Contains(made.Interfaces, t.name) {
 					sites = append(sites, made.siteIn)
 				}

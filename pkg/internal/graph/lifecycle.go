@@ -11,7 +11,7 @@ import (
 // 5.5: its own, its superclasses', and those of superinterfaces with a default
 // method.
 func (w *Walker) initializers(t Type) []Method {
-	return remember(w.inits, t, func() (methods []Method) {
+	return w.inits.remember(t, func() (methods []Method) {
 		types := []Type{t}
 		if !t.Is(segment.Interface) {
 			types = t.homeAncestry().types
@@ -59,7 +59,7 @@ func (w *Walker) callbacksOf(t Type) []callback {
 	if !w.walks(t.Origin()) {
 		return nil
 	}
-	return remember(w.callbacks, t, func() (found []callback) {
+	return w.callbacks.remember(t, func() (found []callback) {
 		var added smallSet[Method]
 		add := func(m, declared Method) {
 			if added.add(m) {

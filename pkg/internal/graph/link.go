@@ -57,9 +57,8 @@ func (x linkIndex) at(n Node, direction Direction) []*Link {
 }
 
 type deferredLinks struct {
-	mayBeEnd func(Node) bool
-	index    func() linkIndex
-	toNames  bool
+	mayStart, mayEnd func(Node) bool
+	index            func() linkIndex
 }
 
 // AddName records a node with only a name, such as "sql:shop.OrderMapper.insert",
@@ -78,7 +77,13 @@ func (m *Model) AddLink(link Link) { m.links.add(link) }
 // goroutine, and not before a walk meets a node that mayBeEnd accepts. That must be
 // quick, safe for concurrent use, and true of both ends of each link.
 func (m *Model) DeferLinks(mayBeEnd func(Node) bool, find func() []Link) {
-	m.deferredLinks = append(m.deferredLinks, deferredLinks{mayBeEnd: mayBeEnd, index: sync.OnceValue(func() linkIndex {
+	m.DeferLinksBetween(mayBeEnd, mayBeEnd, find)
+}
+
+// DeferLinksBetween is DeferLinks with one test for where they start and one for where they end, so
+// that a walk does not find those that only lead the other way.
+func (m *Model) DeferLinksBetween(mayStart, mayEnd func(Node) bool, find func() []Link) {
+	m.deferredLinks = append(m.deferredLinks, deferredLinks{mayStart, mayEnd, sync.OnceValue(func() linkIndex {
 		index := newLinkIndex()
 		for _, link := range find() {
 			index.add(link)
@@ -90,16 +95,15 @@ func (m *Model) DeferLinks(mayBeEnd func(Node) bool, find func() []Link) {
 // DeferLinksToNames is DeferLinks for those that all lead to a node with only a name. The
 // callers of a method are found without them.
 func (m *Model) DeferLinksToNames(mayBeEnd func(Node) bool, find func() []Link) {
-	m.DeferLinks(mayBeEnd, find)
-	m.deferredLinks[len(m.deferredLinks)-1].toNames = true
+	m.DeferLinksBetween(mayBeEnd, func(n Node) bool { return !n.Method.Valid() && mayBeEnd(n) }, find)
 }
 
 // linksAt returns the links that lead from n in a direction, the deferred ones first.
 func (m *Model) linksAt(n Node, direction Direction) []*Link {
 	links := m.links.at(n, direction)
-	toMethod := direction == ToCallers && n.Method.Valid()
+
 	for _, d := range slices.Backward(m.deferredLinks) {
-		if (!d.toNames || !toMethod) && d.mayBeEnd(n) {
+		if direction == ToCallees && d.mayStart(n) || direction == ToCallers && d.mayEnd(n) {
 			links = slices.Concat(d.index().at(n, direction), links)
 		}
 	}

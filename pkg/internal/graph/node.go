@@ -78,9 +78,8 @@ func (t Type) MethodsNamed(name string) iter.Seq[Method] {
 
 func (t Type) concrete() bool      { return !t.Is(segment.Abstract | segment.Interface) }
 func (t Type) snapshot() *Snapshot { return t.Home().snapshot }
-func (t Type) number() uint32      { return t.unit.first + uint32(t.index) }
 
-func compareNumbers(a, b Type) int { return cmp.Compare(a.number(), b.number()) }
+func compareNumbers(a, b Type) int { return cmp.Compare(a.number, b.number) }
 
 // A Method is a method of a snapshot. The zero Method is none.
 type Method struct {
@@ -121,7 +120,7 @@ func (m Method) key() uint64 {
 	if !m.Valid() {
 		return 0
 	}
-	return uint64(m.Type.number()+1)<<32 | uint64(m.index)
+	return uint64(m.Type.number+1)<<32 | uint64(m.index)
 }
 
 // Node returns m as a node.
@@ -169,7 +168,12 @@ func (n Node) detail() nodeDetail {
 // position in Method: "2.1" is the first one inside the second.
 func (n Node) Lambda() string { return n.detail().lambda }
 
-func (n Node) via() Type { return n.detail().via }
+func (n Node) via() Type {
+	if n.isPlain() {
+		return Type{}
+	}
+	return n.more.Value().via
+}
 
 // NameOnly returns the node for something that the snapshot has no method for:
 // "sql:shop.OrderMapper.insert", or a method of a missing class.
@@ -188,8 +192,8 @@ func (n Node) ID() string {
 
 // Type returns the type that ID names, if the snapshot has it.
 func (n Node) Type() Type {
-	if n.via().Valid() {
-		return n.via()
+	if via := n.via(); via.Valid() {
+		return via
 	}
 	return n.Method.Type
 }
@@ -223,10 +227,15 @@ func (n Node) Compare(o Node) int {
 		return cmp.Compare(n.ID(), o.ID())
 	}
 	own, other := n.Type(), o.Type()
-	if own != other && own.name != other.name {
-		return strings.Compare(own.name, other.name)
+	if own != other {
+		if order := strings.Compare(own.name, other.name); order != 0 {
+			return order
+		}
 	}
 	if n.Method != o.Method {
+		if order := n.Method.row().start.compare(o.Method.row().start); order != 0 {
+			return order
+		}
 		code, otherCode := n.Method.Code(), o.Method.Code()
 		if order := strings.Compare(code.Name(), otherCode.Name()); order != 0 {
 			return order
@@ -235,7 +244,7 @@ func (n Node) Compare(o Node) int {
 			return order
 		}
 	}
-	return cmp.Or(cmp.Compare(own.number(), other.number()), cmp.Compare(n.Lambda(), o.Lambda()))
+	return cmp.Or(cmp.Compare(own.number, other.number), cmp.Compare(n.Lambda(), o.Lambda()))
 }
 
 // Kind says how an edge comes about. Frameworks add words of their own.

@@ -106,12 +106,13 @@ func (w *Walker) mayTrace() bool {
 // received returns what a site runs, given all that its static type allows, and the
 // possible calls to list for it. A Safe walker needs none of this: it has every
 // subtype, and ties an override of the JDK's method to the making of its object.
-func (w *Walker) received(holder Method, site segment.Site, resolved resolution, declared Node, all []Node) (nodes, possible []Node) {
+func (w *Walker) received(holder Method, site segment.Site, named *reference, declared Node, all []Node) (nodes, possible []Node) {
 	if !isVirtual(site.Op) || holder.Type.Origin() != Project || w.options.Safe || holder.Is(segment.Bridge) {
 		return all, nil
 	}
+	resolved := named.resolved()
 	key := dispatchKey{receiver: resolved.owner, resolved: resolved.method}
-	if !key.resolved.Valid() || !key.namesJDK() && len(all) < 2 || strings.HasPrefix(site.Ref.Owner(), "[") {
+	if !key.resolved.Valid() || !key.namesJDK() && len(all) < 2 || named.onArray {
 		return all, nil
 	}
 	if w.receivers == nil {
@@ -120,7 +121,10 @@ func (w *Walker) received(holder Method, site segment.Site, resolved resolution,
 	r := w.receivers
 	unknown := reception{nodes: all}
 	if key.namesJDK() {
-		if unknown = (reception{[]Node{declared}, r.ownTargets(key)}); len(unknown.possible) == 0 {
+		if named.onJDK == nil {
+			named.onJDK = &reception{[]Node{declared}, r.ownTargets(key)}
+		}
+		if unknown = *named.onJDK; len(unknown.possible) == 0 {
 			return all, nil
 		}
 	}

@@ -15,12 +15,13 @@ type references struct {
 	members    map[string]*memberRefs
 	makers     map[Type][]*reference
 	lineages   map[lineageKey]*lineage
-	calledBack map[Type]map[Method][]Type
-	holders    map[Type][]*holder // by the method's index
+	calledBack sparse[map[Method][]Type]
+	holders    byMethod[*holder]
 	searches   int
 
 	room       slab[reference]
 	holderRoom slab[holder]
+	usersRoom  slab[refUsers]
 	userRoom   slab[user]
 	siteRoom   slab[segment.Site]
 	spare      []lead // of the last search
@@ -29,7 +30,6 @@ type references struct {
 func newReferences() *references {
 	return &references{
 		members: map[string]*memberRefs{}, makers: map[Type][]*reference{}, lineages: map[lineageKey]*lineage{},
-		calledBack: map[Type]map[Method][]Type{}, holders: map[Type][]*holder{},
 	}
 }
 
@@ -94,9 +94,9 @@ var objectHash = nameHash(objectName)
 var objectMethods = []string{"toString", "equals", "hashCode", "clone", "finalize"}
 
 // mayBeIn reports whether a unit may name a member through one of the types.
-func (l *lineage) mayBeIn(u *unit, member string) bool {
+func (l *lineage) mayBeIn(unit segment.Filter, member string) bool {
 	// Every unit names Object, but only ever for its own few methods.
-	return l == nil || len(l.probes) == 0 || slices.ContainsFunc(l.probes, u.MayName) ||
+	return l == nil || len(l.probes) == 0 || slices.ContainsFunc(l.probes, unit.MayName) ||
 		l.hashes.has(objectHash) && slices.Contains(objectMethods, member)
 }
 
@@ -162,7 +162,7 @@ func (w *Walker) readRefsNamed(member string, owners *lineage) *memberRefs {
 	})
 	known.searches++
 	known.unread = slices.DeleteFunc(known.unread, func(u *unit) bool {
-		if known.searches <= maxFilteredSearches && !owners.mayBeIn(u, member) {
+		if known.searches <= maxFilteredSearches && !owners.mayBeIn(w.snapshot.filterOf(u), member) {
 			return false
 		}
 		for ref := range u.RefsNamed(member) {
@@ -203,6 +203,7 @@ type refUsers struct {
 	lambdas   []siteIn // for each interface that it implements, a site that does so
 	// nonVirtual is set if some site is not a virtual call.
 	nonVirtual bool
+	markedBy   int // the serial of the last search that did
 }
 
 // A user is a method with its sites of one reference.
@@ -220,7 +221,7 @@ func (w *Walker) usersOf(r *reference) *refUsers {
 }
 
 func (w *Walker) findUsers(r unitRef) *refUsers {
-	found := new(refUsers)
+	found := w.references.usersRoom.next()
 	users, sites := make([]user, 0, 16), make([]segment.Site, 0, 16)
 	var last segment.Method
 	endUser := func() {
@@ -263,16 +264,12 @@ type holder struct {
 }
 
 func (w *Walker) holder(m Method) *holder {
-	class := w.references.holders[m.Type]
-	if m.index >= len(class) {
-		class = append(class, make([]*holder, max(m.index+1, len(m.Type.methodTable().rows))-len(class))...)
-		w.references.holders[m.Type] = class
-	}
-	if class[m.index] != nil {
-		return class[m.index]
+	slot := w.references.holders.at(m)
+	if *slot != nil {
+		return *slot
 	}
 	h := w.references.holderRoom.next()
-	h.Method, class[m.index] = m, h
+	h.Method, *slot = m, h
 	switch {
 	case m.Type.hidden():
 	case !m.Generated():
@@ -299,7 +296,7 @@ func (h *holder) reflectiveSites() []segment.Site {
 
 // callingBack returns the classes whose objects have m as a callback.
 func (w *Walker) callingBack(m Method) []Type {
-	return remember(w.references.calledBack, m.Type, func() map[Method][]Type {
+	return w.references.calledBack.remember(m.Type, func() map[Method][]Type {
 		family := []Type{m.Type}
 		if m.Type.Name() != objectName {
 			family = w.dispatcher.descendantsOf(m.Type)

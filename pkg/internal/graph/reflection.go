@@ -189,30 +189,37 @@ func (r reflectiveCall) candidates(to *Node) (types []Type) {
 // having returns, in order, the types that declare or inherit a method of the project with one of the names.
 func (r reflectiveCall) having() []Type {
 	var declaring []Type
-	for _, named := range r.walker.projectMethods() {
-		if named.hasNameLike(named.start, r.patterns) {
-			declaring = append(declaring, named.Type)
+	starts, types := r.walker.methodStarts(), r.walker.snapshot.projectTypes()
+	for i := range r.patterns {
+		p, rest := &r.patterns[i], starts
+		for _, t := range types {
+			own := rest.starts[:rest.counts[0]]
+			rest.starts, rest.counts = rest.starts[len(own):], rest.counts[1:]
+			for index, start := range own {
+				if start&p.mask == p.start && (Method{t, index}).hasNameLike(start, r.patterns[i:i+1]) {
+					declaring = append(declaring, t)
+					break
+				}
+			}
 		}
 	}
 	return slices.SortedFunc(slices.Values(descend(declaring)), compareNumbers)
 }
 
-type startedMethod struct {
-	Method
-	start nameStart
+// methodStarts is how the names of the project's methods start, class by class. It is far quicker
+// to search again than the classes.
+type methodStarts struct {
+	starts []nameStart
+	counts []int32
 }
 
-// projectMethods returns them all in one list, which is far quicker to search again than their classes.
-func (w *Walker) projectMethods() []startedMethod {
-	if w.started == nil {
-		count := 0
+func (w *Walker) methodStarts() methodStarts {
+	if all := &w.started; all.counts == nil {
 		for _, t := range w.snapshot.projectTypes() {
-			count += len(t.methodTable().rows)
-		}
-		w.started = make([]startedMethod, 0, count)
-		for _, t := range w.snapshot.projectTypes() {
-			for i, row := range t.methodTable().rows {
-				w.started = append(w.started, startedMethod{Method{t, i}, row.start})
+			rows := t.methodTable().rows
+			all.counts = append(all.counts, int32(len(rows)))
+			for i := range rows {
+				all.starts = append(all.starts, rows[i].start)
 			}
 		}
 	}
@@ -278,24 +285,25 @@ func fits(m Method, parameters []string) bool {
 
 func (r reflectiveCall) methods(t Type, kind Kind) {
 	meant := func(m Method) bool {
-		if kind == Possible && !r.declared && !m.Is(segment.Public) || r.static && !m.Is(segment.Static) {
+		row := m.row()
+		if kind == Possible && !r.declared && !row.flags.Has(segment.Public) || r.static && !row.flags.Has(segment.Static) {
 			return false
 		}
-		return m.hasNameLike(m.row().start, r.patterns) && !m.isConstructor() && !m.isInitializer() && fits(m, r.parameters)
+		return m.hasNameLike(row.start, r.patterns) && !m.isConstructor() && !m.isInitializer() && fits(m, r.parameters)
 	}
 	declaredBy := func(super Type) []Method {
 		if kind != Possible || !r.direct {
 			return methodsOf(super, meant)
 		}
 		if super == t { // It is rarely asked again.
-			return methodsOf(t, func(m Method) bool { return !r.added.has(m) && meant(m) })
+			return methodsOf(t, func(m Method) bool { return meant(m) && !r.added.has(m) })
 		}
 		// Many classes inherit these, and nearly all are found with the first.
 		left, known := r.left[super]
 		if known && len(left) == 0 {
 			return nil
 		} else if !known && super.Origin() == Project {
-			left = methodsOf(super, func(m Method) bool { return !r.added.has(m) && meant(m) })
+			left = methodsOf(super, func(m Method) bool { return meant(m) && !r.added.has(m) })
 		}
 		if left = slices.DeleteFunc(left, r.added.has); len(left) == 0 {
 			left = nil
@@ -334,7 +342,7 @@ func methodsNamed(t Type, name string, inherited bool) []Method {
 // methodsOf returns the methods in source that t declares and that accept takes.
 func methodsOf(t Type, accept func(Method) bool) (methods []Method) {
 	for m := range t.Methods() {
-		if !m.Generated() && accept(m) {
+		if accept(m) && !m.Generated() {
 			methods = append(methods, m)
 		}
 	}

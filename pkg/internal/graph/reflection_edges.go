@@ -129,7 +129,7 @@ func (g *guessing) everything(w *Walker) *findings {
 func (g *guessing) towards(w *Walker, to Node) *findings {
 	const typesPerTarget = 1024
 	if g.all == nil && (g.forLast == nil || g.last != to) {
-		if g.targets++; g.targets > 4+len(w.snapshot.owners)/typesPerTarget {
+		if g.targets++; g.targets > 4+w.snapshot.numTypes/typesPerTarget {
 			return g.everything(w)
 		}
 		g.last, g.forLast = to, g.find(w, &to)

@@ -2,7 +2,6 @@ package graph
 
 import (
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 
@@ -25,8 +24,8 @@ type reflectorIndex struct {
 	skipsWriters bool
 	written      []Type // nil until needed
 
-	near    map[Type][]Type
-	reached map[Type]*reflectorGroup
+	near    sparse[[]Type]
+	reached sparse[*reflectorGroup]
 	readers []Type // the libraries' classes that deserialize; nil until needed
 }
 
@@ -58,7 +57,7 @@ func (w *Walker) reflectors() *reflectorIndex {
 		own.reflection = &reflectorIndex{walker: own, tracer: tracer, indexing: true, skipsWriters: skipsWriters}
 		w.reflection = &reflectorIndex{
 			walker: own, tracer: tracer, hasLifecycle: lifecycle > 0, skipsWriters: skipsWriters,
-			groups: map[block]*reflectorGroup{}, aimed: map[string][]Type{}, near: map[Type][]Type{}, reached: map[Type]*reflectorGroup{},
+			groups: map[block]*reflectorGroup{}, aimed: map[string][]Type{},
 		}
 	}
 	return w.reflection
@@ -199,7 +198,7 @@ func (x *reflectorIndex) writtenClasses() []Type {
 
 // byArguments returns the methods that reach n with arguments that the index knows.
 func (x *reflectorIndex) byArguments(w *Walker, n Node, m Method) (holders []Method) {
-	classes := remember(x.near, m.Type, func() []Type { return w.snapshot.Tagged(segment.TagArgument, w.relatives(m.Type)...) })
+	classes := x.near.remember(m.Type, func() []Type { return w.snapshot.Tagged(segment.TagArgument, w.relatives(m.Type)...) })
 	onReading := slices.Contains([]string{constructor, initializer, "validateObject"}, m.Name()) ||
 		slices.ContainsFunc(readHooks, func(h hook) bool { return h.name == m.Name() })
 	if onReading && w.walks(Library) {
@@ -209,7 +208,7 @@ func (x *reflectorIndex) byArguments(w *Walker, n Node, m Method) (holders []Met
 		if !w.walks(t.Origin()) {
 			continue
 		}
-		group := remember(x.reached, t, func() *reflectorGroup { return x.shared(w, t, "", []Type{t}) })
+		group := x.reached.remember(t, func() *reflectorGroup { return x.shared(w, t, "", []Type{t}) })
 		holders = append(holders, group.holders.at(n)...)
 	}
 	return holders
@@ -222,30 +221,28 @@ func (w *Walker) relatives(t Type) []string {
 	if t.Name() == objectName || len(w.dispatcher.descendantsOf(t)) > maxRelatives {
 		return []string{""}
 	}
-	names := map[string]bool{}
+	var types smallSet[Type]
+	var names []string
 	add := func(member Type) {
-		names[member.Name()] = true
-		ancestors, missing := member.Home().Ancestors(member)
-		for _, super := range ancestors {
-			if super.Origin() != JDK { // the subtypes of a JDK type are not followed
-				names[super.Name()] = true
+		for _, super := range member.homeAncestry().types {
+			// The subtypes of a JDK type are not followed.
+			if (super == member || super.Origin() != JDK) && types.add(super) {
+				names = append(names, super.name)
 			}
 		}
-		for _, name := range missing {
-			names[name] = true
-		}
+		names = append(names, member.homeAncestry().missing...)
 	}
 	for _, sub := range w.dispatcher.descendantsOf(t) {
 		add(sub)
 	}
-	for service, provider := range w.snapshot.listedWith(slices.Collect(maps.Keys(names))...) {
-		if names[provider] {
+	for service, provider := range w.snapshot.listedWith(names...) {
+		if slices.Contains(names, provider) {
 			for _, declared := range w.snapshot.Named(service) {
 				add(declared)
 			}
 		}
 	}
-	return slices.Collect(maps.Keys(names))
+	return names
 }
 
 // deserializers returns the classes that call readObject, which has no argument to

@@ -224,34 +224,38 @@ func (s *search) reflectors(m Method) {
 // does so where it is written, and a virtual call never.
 func (s *search) markTouching(refs []*reference) {
 	for _, at := range refs {
-		if s.walker.usersOf(at).nonVirtual {
-			s.mark(at, false)
+		if found := s.walker.usersOf(at); found.nonVirtual {
+			s.mark(found, "")
 		}
 	}
 }
 
-// markCalls is mark with the calls of the interfaces that a method reference implements.
+// markCalls is mark with the calls of the interfaces that a method reference implements. With
+// anyDescriptor, the calls of every method of the reference's name are being marked.
 func (s *search) markCalls(at *reference, anyDescriptor bool) {
-	s.mark(at, anyDescriptor)
-	for _, made := range s.walker.usersOf(at).lambdas {
+	found, bridges := s.walker.usersOf(at), ""
+	if anyDescriptor && len(found.synthetic) > 0 {
+		bridges = at.ref.Name()
+	}
+	s.mark(found, bridges)
+	for _, made := range found.lambdas {
 		s.throughInterface(made.holder.Type, made.site)
 	}
 }
 
-// mark takes the users of a reference. With anyDescriptor, the calls of the bridges
-// among them are being marked already. Seeking an ancestor's bridge would take in every
-// method of that name below it.
-func (s *search) mark(at *reference, anyDescriptor bool) {
-	if at.markedBy == s.serial {
+// mark takes the users of a reference. The calls of the bridges among them that have one name
+// may be being marked already. Seeking an ancestor's bridge would take in every method of that
+// name below it.
+func (s *search) mark(found *refUsers, markedBridges string) {
+	if found.markedBy == s.serial {
 		return
 	}
-	at.markedBy = s.serial
-	found := s.walker.usersOf(at)
+	found.markedBy = s.serial
 	for _, u := range s.sweep.unsettled(found) {
 		s.take(u.holder, u.sites)
 	}
 	for _, m := range found.synthetic {
-		if !anyDescriptor || !m.Is(segment.Bridge) || m.Name() != at.ref.Name() {
+		if markedBridges == "" || !m.Is(segment.Bridge) || m.Name() != markedBridges {
 			s.method(m)
 		}
 	}

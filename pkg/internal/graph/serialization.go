@@ -11,21 +11,26 @@ const serializable = "java.io.Serializable"
 
 // A hook is a method that serialization finds by name.
 type hook struct {
-	name, descriptor string
-	everyClass       bool // it runs for each class in the hierarchy, not just the nearest
+	name       string
+	signature  signature
+	everyClass bool // it runs for each class in the hierarchy, not just the nearest
+}
+
+func hookOf(name, descriptor string, everyClass bool) hook {
+	return hook{name, signatureOf(name, descriptor), everyClass}
 }
 
 var (
 	writeHooks = []hook{
-		{"writeObject", "(Ljava/io/ObjectOutputStream;)V", true},
-		{"writeReplace", "()Ljava/lang/Object;", false},
-		{"writeExternal", "(Ljava/io/ObjectOutput;)V", false},
+		hookOf("writeObject", "(Ljava/io/ObjectOutputStream;)V", true),
+		hookOf("writeReplace", "()Ljava/lang/Object;", false),
+		hookOf("writeExternal", "(Ljava/io/ObjectOutput;)V", false),
 	}
 	readHooks = []hook{
-		{"readObject", "(Ljava/io/ObjectInputStream;)V", true},
-		{"readObjectNoData", "()V", true},
-		{"readResolve", "()Ljava/lang/Object;", false},
-		{"readExternal", "(Ljava/io/ObjectInput;)V", false},
+		hookOf("readObject", "(Ljava/io/ObjectInputStream;)V", true),
+		hookOf("readObjectNoData", "()V", true),
+		hookOf("readResolve", "()Ljava/lang/Object;", false),
+		hookOf("readExternal", "(Ljava/io/ObjectInput;)V", false),
 	}
 	allHooks = slices.Concat(writeHooks, readHooks)
 )
@@ -36,7 +41,7 @@ func (w *Walker) serializationHooks(t Type, hooks []hook) (methods []Method) {
 	}
 	for _, h := range hooks {
 		for _, class := range t.homeAncestry().classes {
-			m, ok := class.Declared(h.name, h.descriptor)
+			m, ok := class.declared(h.signature)
 			if !ok || m.Is(segment.Static|segment.Abstract) || !w.walks(class.Origin()) {
 				continue
 			}

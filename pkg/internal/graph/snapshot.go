@@ -2,7 +2,6 @@ package graph
 
 import (
 	"iter"
-	"math/bits"
 	"slices"
 	"strings"
 	"sync"
@@ -52,9 +51,10 @@ type placedRoot struct {
 
 type unit struct {
 	*segment.Segment
-	root  *placedRoot
-	place uint32 // its own number in the snapshot
-	first uint32 // the snapshot-wide number of its first class
+	root       *placedRoot
+	place      uint32 // its own number in the snapshot
+	position   int    // among those of its origin
+	first, end uint32 // the snapshot-wide numbers of its classes
 
 	pages []atomic.Pointer[classPage]
 }
@@ -68,21 +68,25 @@ type Snapshot struct {
 	frameworks []Framework
 
 	// Types are numbered across all units.
-	owners []*unit
-	names  hashIndex
+	placed   []*unit  // by place
+	places   []uint32 // for each numbersPerPlace numbers, that of the unit which has the first
+	numTypes int
+	names    hashIndex
 
-	subtypes        func() *hashIndex
-	projectTypes    func() []Type
-	model           func() *Model
-	services        func() map[string][]string
-	tags            func() *tagIndex
-	traces          traceCache
-	requests        sync.Map // by siteKey, those of the project's reflective sites
-	reflectorGroups sync.Map // see reflectorIndex.shared
+	subtypes, belowObject func() *hashIndex
+	projectTypes          func() []Type
+	model                 func() *Model
+	services              func() map[string][]string
+	tags                  func() *tagIndex
+	traces                traceCache
+	requests              sync.Map // by siteKey, those of the project's reflective sites
+	reflectorGroups       sync.Map // see reflectorIndex.shared
 }
 
 // unitsPerBatch is how many units are worth another core to load a part of.
 const unitsPerBatch = 256
+
+const numbersPerPlace = 8
 
 // New builds a snapshot. With no orders, all roots form one classpath.
 func New(roots []*Root, orders []Order, frameworks ...Framework) *Snapshot {
@@ -92,26 +96,26 @@ func New(roots []*Root, orders []Order, frameworks ...Framework) *Snapshot {
 		segments = append(segments, spec.Units...)
 	}
 	parallel.Each(len(segments), unitsPerBatch, func(i int) { segments[i].NumClasses() }) // which loads their types
-	count, units := 0, uint32(0)
+
 	for i, spec := range roots {
 		r := &placedRoot{Root: spec, index: i}
 		for _, seg := range spec.Units {
 			pages := make([]atomic.Pointer[classPage], seg.NumClasses()/len(classPage{})+1)
-			r.units = append(r.units, &unit{Segment: seg, root: r, place: units, first: uint32(count), pages: pages})
-			units++
-			count += seg.NumClasses()
+			u := &unit{Segment: seg, root: r, place: uint32(len(s.placed)), first: uint32(s.numTypes), pages: pages}
+			s.numTypes += seg.NumClasses()
+			u.end, u.position = uint32(s.numTypes), len(s.units[spec.Origin])+len(r.units)
+			r.units, s.placed = append(r.units, u), append(s.placed, u)
+			for len(s.places)*numbersPerPlace < s.numTypes {
+				s.places = append(s.places, u.place)
+			}
 		}
 		s.roots = append(s.roots, r)
 		s.units[spec.Origin] = append(s.units[spec.Origin], r.units...)
 	}
-	s.owners = make([]*unit, 0, count)
-	s.names = newHashIndex(count)
-	for _, r := range s.roots {
-		for _, u := range r.units {
-			for i := range u.NumClasses() {
-				s.names.add(u.Class(i).Hash(), uint32(len(s.owners)))
-				s.owners = append(s.owners, u)
-			}
+	s.names = newHashIndex(s.numTypes, s.numTypes/2)
+	for _, u := range s.placed {
+		for class, hash := range u.ClassHashes() {
+			s.names.add(hash, u.first+uint32(class))
 		}
 	}
 	for origin := range s.filters {
@@ -123,7 +127,8 @@ func New(roots []*Root, orders []Order, frameworks ...Framework) *Snapshot {
 		})
 	}
 	s.arrange(orders)
-	s.subtypes = sync.OnceValue(s.indexSubtypes)
+	s.subtypes = sync.OnceValue(func() *hashIndex { return s.indexSubtypes(false) })
+	s.belowObject = sync.OnceValue(func() *hashIndex { return s.indexSubtypes(true) })
 	s.projectTypes = sync.OnceValue(func() []Type { return slices.Collect(s.Types(Project)) })
 	s.model = sync.OnceValue(s.buildModel)
 	s.services = sync.OnceValue(s.indexServices)
@@ -209,6 +214,9 @@ func (s *Snapshot) Mentions(typeName string) iter.Seq2[Method, segment.Site] {
 	return s.sites(Project, typeName, (*segment.Segment).RefsOwnedBy)
 }
 
+// filterOf is quicker than the unit's own, for those who ask many units.
+func (s *Snapshot) filterOf(u *unit) segment.Filter { return s.filters[u.root.Origin]()[u.position] }
+
 // unitsNaming returns the units of some origins whose code may use a name.
 func (s *Snapshot) unitsNaming(name string, origins ...Origin) (units []*unit) {
 	hash := segment.Hash(name)
@@ -235,7 +243,10 @@ func (s *Snapshot) sites(origin Origin, name string, refs func(*segment.Segment,
 }
 
 func (s *Snapshot) typeAt(number uint32) Type {
-	u := s.owners[number]
+	u := s.placed[s.places[number/numbersPerPlace]]
+	for number >= u.end {
+		u = s.placed[u.place+1]
+	}
 	return u.typeAt(int(number - u.first))
 }
 
@@ -244,35 +255,6 @@ func (s *Snapshot) candidates(name string) iter.Seq[Type] {
 	return func(yield func(Type) bool) {
 		for number := range s.names.find(uint32(segment.Hash(name))) {
 			if t := s.typeAt(number); t.Name() == name && !yield(t) {
-				return
-			}
-		}
-	}
-}
-
-// A hashIndex maps a name's hash to type numbers. Segments store the hashes,
-// so building it reads no name.
-type hashIndex struct {
-	heads   []uint32 // by bucket: 1 + the index of its newest entry
-	entries []hashEntry
-}
-
-type hashEntry struct{ hash, number, next uint32 }
-
-func newHashIndex(size int) hashIndex {
-	return hashIndex{heads: make([]uint32, 1<<bits.Len(uint(size))), entries: make([]hashEntry, 0, size)}
-}
-
-func (x *hashIndex) add(hash, number uint32) {
-	head := &x.heads[hash&uint32(len(x.heads)-1)]
-	x.entries = append(x.entries, hashEntry{hash, number, *head})
-	*head = uint32(len(x.entries))
-}
-
-func (x *hashIndex) find(hash uint32) iter.Seq[uint32] {
-	return func(yield func(uint32) bool) {
-		for at := x.heads[hash&uint32(len(x.heads)-1)]; at != 0; at = x.entries[at-1].next {
-			if entry := x.entries[at-1]; entry.hash == hash && !yield(entry.number) {
 				return
 			}
 		}

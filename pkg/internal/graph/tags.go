@@ -17,8 +17,17 @@ type tagIndex struct {
 
 // A bearer is a class, or with segment.NoClass a unit as a whole.
 type bearer struct {
-	unit  *unit
-	class int
+	place uint32 // of the unit
+	class int32
+}
+
+// typeOf reports false for a unit as a whole, and for a hidden class.
+func (s *Snapshot) typeOf(b bearer) (Type, bool) {
+	if b.class == segment.NoClass {
+		return Type{}, false
+	}
+	t := s.placed[b.place].typeAt(int(b.class))
+	return t, !t.hidden()
 }
 
 func (s *Snapshot) indexTags() *tagIndex {
@@ -26,11 +35,11 @@ func (s *Snapshot) indexTags() *tagIndex {
 	for _, u := range units {
 		count += u.NumTags()
 	}
-	index := &tagIndex{hashIndex: newHashIndex(count), bearers: make([]bearer, 0, count)}
+	index := &tagIndex{hashIndex: newHashIndex(count, count/2), bearers: make([]bearer, 0, count)}
 	for _, u := range units {
 		for tag, class := range u.Tags() {
 			index.add(uint32(tag), uint32(len(index.bearers)))
-			index.bearers = append(index.bearers, bearer{u, class})
+			index.bearers = append(index.bearers, bearer{u.place, int32(class)})
 		}
 	}
 	return index
@@ -55,10 +64,7 @@ func (s *Snapshot) bearers(kind segment.TagKind, names []string) []bearer {
 // of Types: the project's, then the libraries'. It loads nothing.
 func (s *Snapshot) Tagged(kind segment.TagKind, names ...string) (types []Type) {
 	for _, b := range s.bearers(kind, names) {
-		if b.class == segment.NoClass {
-			continue
-		}
-		if t := b.unit.typeAt(b.class); !t.hidden() {
+		if t, ok := s.typeOf(b); ok {
 			types = append(types, t)
 		}
 	}
@@ -74,8 +80,11 @@ func (s *Snapshot) bearing(kind segment.TagKind, name string) []Type {
 	}
 	var classes []Type
 	for _, number := range slices.Sorted(index.find(uint32(tag))) {
-		if b := index.bearers[number]; b.class != segment.NoClass && b.unit.root.Origin == Project && !b.unit.typeAt(b.class).hidden() {
-			classes = append(classes, b.unit.typeAt(b.class))
+		if s.placed[index.bearers[number].place].root.Origin != Project {
+			break
+		}
+		if t, ok := s.typeOf(index.bearers[number]); ok {
+			classes = append(classes, t)
 		}
 	}
 	if classes != nil {
@@ -89,7 +98,7 @@ func (s *Snapshot) TaggedUnits(kind segment.TagKind, names ...string) iter.Seq2[
 	return func(yield func(*Root, *segment.Segment) bool) {
 		units := slices.DeleteFunc(s.bearers(kind, names), func(b bearer) bool { return b.class != segment.NoClass })
 		for _, b := range slices.Compact(units) {
-			if !yield(b.unit.root.Root, b.unit.Segment) {
+			if u := s.placed[b.place]; !yield(u.root.Root, u.Segment) {
 				return
 			}
 		}

@@ -18,29 +18,24 @@ type resolution struct {
 type reference struct {
 	unitRef
 	resolution
-	isResolved, reflective bool
+	isResolved, reflective, onArray bool
 
+	onJDK *reception // of a virtual call on a JDK type whose receiver is not known; nil until needed
 	// These are zero until a walk to callers needs them.
 	arity     int32  // -1 for a field
 	signature uint64 // see signatureOf
 	called    siteTargets
 	users     *refUsers
-	markedBy  int // the serial of the last search that did
 }
 
 func (w *Walker) reference(u *unit, ref segment.Ref) *reference {
-	key := u.keyOf(ref)
-	r := w.refs[key]
-	if r == nil {
-		r = w.references.room.next()
-		r.unitRef = unitRef{u, ref}
-		w.refs[key] = r
+	slot := w.refs.at(u, ref)
+	if *slot == nil {
+		*slot = w.references.room.next()
+		(*slot).unitRef = unitRef{u, ref}
 	}
-	return r
+	return *slot
 }
-
-// keyOf identifies one of the unit's refs in its snapshot.
-func (u *unit) keyOf(ref segment.Ref) uint64 { return uint64(u.place)<<32 | uint64(ref.Index()) }
 
 func (w *Walker) resolve(u *unit, ref segment.Ref) resolution { return w.reference(u, ref).resolved() }
 
@@ -48,7 +43,7 @@ func (r *reference) resolved() resolution {
 	if !r.isResolved {
 		owner, name, cp := r.ref.Owner(), r.ref.Name(), r.unit.root.home
 		r.isResolved, r.reflective = true, segment.IsReflective(owner, name)
-		if strings.HasPrefix(owner, "[") {
+		if r.onArray = strings.HasPrefix(owner, "["); r.onArray {
 			owner = objectName
 		}
 		if r.owner, _ = cp.Type(owner); r.owner.Valid() {
@@ -99,7 +94,8 @@ type dispatchKey struct {
 // dispatches that led to it through method references.
 func (w *Walker) targets(c call, busy map[dispatchKey]bool) (declared Node, nodes []Node) {
 	u := c.holder.Type.unit
-	r := w.resolve(u, c.ref)
+	named := w.reference(u, c.ref)
+	r := named.resolved()
 	key := dispatchKey{receiver: r.owner, resolved: r.method}
 	if narrower, ok := c.narrower(); ok {
 		key.receiver = narrower
@@ -118,7 +114,7 @@ func (w *Walker) targets(c call, busy map[dispatchKey]bool) (declared Node, node
 	switch {
 	case c.op == segment.OpSpecial && key.resolved.Valid():
 		return declared, []Node{superTarget(c.holder.Type, r).Unbridged().Node()}
-	case !isVirtual(c.op), strings.HasPrefix(c.ref.Owner(), "["), key.resolved.Valid() && key.resolved.Is(segment.Private|segment.Final|segment.Static),
+	case !isVirtual(c.op), named.onArray, key.resolved.Valid() && key.resolved.Is(segment.Private|segment.Final|segment.Static),
 		!w.options.Wide && key.namesJDK():
 		return declared, []Node{declared}
 	case busy[key]:
@@ -143,7 +139,7 @@ func (k dispatchKey) namesJDK() bool {
 // superTarget is the method that invokespecial selects: a super call starts at
 // the direct superclass, whichever superclass it names.
 func superTarget(current Type, r resolution) Method {
-	if r.owner == current || r.owner.Is(segment.Interface) || r.method.Name() == constructor {
+	if r.owner == current || r.owner.Is(segment.Interface) || r.method.isConstructor() {
 		return r.method
 	}
 	cp := current.Home()

@@ -28,15 +28,22 @@ type Tracer struct {
 	// mostCallers, unless it is 0, is as many as the bound lets it follow. Past that, a method's callers are
 	// not all listed.
 	mostCallers int
-	frames      map[frameKey]*frame
-	callers     map[Method]*callerSet
-	uses        map[uint64][]siteIn // by unit.keyOf
+	frames      map[frameKey]*frame // those with a call
+	roots       byMethod[*frame]    // those without
+	callers     byMethod[*callerSet]
+	uses        byRef[[]use]
 	naming      map[string][]*unit
-	writers     map[segment.Field][]siteIn
+	fields      map[segment.Field]*fieldFacts
+	gotten      map[*segment.Step]*fieldFacts // nil where the field is missing
+	called      map[*segment.Step][]Method    // see implementations
 	runs        map[resolution][]Method
 	narrowed    map[[2]string]string
 	numbers     map[string]int32
-	spare       []*collector
+	numbered    struct { // the last that were asked for
+		bound, constant string
+		as              visit
+	}
+	spare []*collector
 
 	left, nesting int // of the question being answered
 }
@@ -53,8 +60,8 @@ const (
 func (s *Snapshot) Tracer() *Tracer {
 	return &Tracer{
 		snapshot: s, walker: s.Walker(Options{}), bound: maxTraceSteps,
-		frames: map[frameKey]*frame{}, callers: map[Method]*callerSet{}, writers: map[segment.Field][]siteIn{},
-		uses: map[uint64][]siteIn{}, naming: map[string][]*unit{}, runs: map[resolution][]Method{}, narrowed: map[[2]string]string{}, numbers: map[string]int32{},
+		frames: map[frameKey]*frame{}, fields: map[segment.Field]*fieldFacts{}, gotten: map[*segment.Step]*fieldFacts{}, called: map[*segment.Step][]Method{},
+		naming: map[string][]*unit{}, runs: map[resolution][]Method{}, narrowed: map[[2]string]string{}, numbers: map[string]int32{},
 	}
 }
 
@@ -74,7 +81,7 @@ func (t *Tracer) Returns(m Method) Values {
 
 // Field returns what a field that class declares may hold, in any object.
 func (t *Tracer) Field(class Type, field segment.Field) Values {
-	return t.answer(func(c *collector) { c.field(class, field, operand{}, objectName) })
+	return t.answer(func(c *collector) { c.field(t.factsOf(class, field), operand{}, objectName) })
 }
 
 // A frame is a method's code, with the call that entered it if that is known.
@@ -129,12 +136,16 @@ func (t *Tracer) enter(call origin, m Method) *frame {
 		}
 	}
 	key := frameKey{m, call}
-	return remember(t.frames, key, func() *frame {
-		if m.Type.Origin() != Project {
-			return &frame{key, nil, depth}
+	if depth > 0 {
+		return remember(t.frames, key, func() *frame { return &frame{key, t.enter(origin{}, m).trace, depth} })
+	}
+	root := t.roots.at(m)
+	if *root == nil {
+		if *root = (&frame{frameKey: key}); m.Type.Origin() == Project {
+			(*root).trace = m.Trace()
 		}
-		return &frame{key, m.Trace(), depth}
-	})
+	}
+	return *root
 }
 
 func (t *Tracer) locate(holder Method, site segment.Site) origin {
@@ -270,7 +281,10 @@ func (c *collector) operand(of operand, bound string) {
 	if of.steps == nil {
 		c.unknown(bound)
 	}
-	as := visit{bound: c.number(bound), constant: c.number(c.constant)}
+	if last := &c.numbered; bound != last.bound || c.constant != last.constant {
+		last.bound, last.constant, last.as = bound, c.constant, visit{bound: c.number(bound), constant: c.number(c.constant)}
+	}
+	as := c.numbered.as
 	for _, step := range of.steps {
 		if as.origin = (origin{of.frame, step}); !c.done && c.seen.add(as) {
 			c.step(as.origin, bound)
@@ -421,10 +435,15 @@ func familyOf(t Type) (family []Type, whole bool) {
 // implementations returns the methods that a call can run, if they are few and
 // all the project's.
 func (t *Tracer) implementations(call origin) []Method {
-	if owner, ok := call.home().Type(call.step.Owner); !ok || owner.Origin() != Project {
+	return remember(t.called, call.step, func() []Method { return t.findImplementations(call) })
+}
+
+func (t *Tracer) findImplementations(call origin) []Method {
+	owner, ok := call.home().Type(call.step.Owner)
+	if !ok || owner.Origin() != Project {
 		return nil
 	}
-	owner, resolved := call.resolve()
+	resolved, _ := call.home().Resolve(owner, call.step.Name, call.step.Descriptor)
 	switch {
 	case !resolved.Valid():
 		return nil

@@ -26,8 +26,22 @@ type siteKey struct {
 
 func (at siteIn) key() siteKey { return siteKey{at.holder.key(), at.site.Index()} }
 
+// A use is a site that gives a value, with its step once that has been looked for.
+type use struct {
+	siteIn
+	origin  origin
+	located bool
+}
+
+func (t *Tracer) originOf(u *use) origin {
+	if !u.located {
+		u.origin, u.located = t.locate(u.holder, u.site), true
+	}
+	return u.origin
+}
+
 // siteLists are the sites of several references. Many overrides share those of one.
-type siteLists [][]siteIn
+type siteLists [][]use
 
 func (lists siteLists) count() (sites int) {
 	for _, list := range lists {
@@ -36,10 +50,10 @@ func (lists siteLists) count() (sites int) {
 	return sites
 }
 
-func (lists siteLists) all(yield func(siteIn) bool) {
+func (lists siteLists) all(yield func(*use) bool) {
 	for _, list := range lists {
-		for _, at := range list {
-			if !yield(at) {
+		for i := range list {
+			if !yield(&list[i]) {
 				return
 			}
 		}
@@ -50,6 +64,20 @@ func (lists siteLists) all(yield func(siteIn) bool) {
 type callerSet struct {
 	sites   siteLists // in the project: calls, lambdas and method references
 	outside bool      // code out of sight may call it too
+	// These have a bit for each of the first parameters: whether its annotations were read, and may give it a value.
+	read, filled uint64
+}
+
+func (set *callerSet) fills(parameter Slot) bool {
+	bit := uint64(1) << parameter.Parameter
+	if set.read&bit != 0 {
+		return set.filled&bit != 0
+	}
+	filled := fills(parameter.Annotations())
+	if set.read |= bit; filled {
+		set.filled |= bit
+	}
+	return filled
 }
 
 func (c *collector) parameter(at origin, bound string) {
@@ -66,7 +94,7 @@ func (c *collector) parameter(at origin, bound string) {
 		}
 	}
 	callers := c.callersOf(m)
-	if (callers.outside || fills(slot.Annotations())) && !m.Generated() {
+	if !m.Generated() && (callers.outside || callers.fills(slot)) {
 		c.filled(slot, bound)
 	} else if callers.outside {
 		c.unknown(bound)
@@ -80,7 +108,7 @@ func (c *collector) parameter(at origin, bound string) {
 			return
 		}
 		// A lambda has operands only for what it captures, so the rest are unknown.
-		if from := c.locate(caller.holder, caller.site); from.step != nil && from.step.Op != segment.OpNew {
+		if from := c.originOf(caller); from.step != nil && from.step.Op != segment.OpNew {
 			c.operand(from.operand(index), bound)
 		} else {
 			c.unknown(bound)
@@ -113,30 +141,36 @@ var descriptiveAnnotations = []string{
 }
 
 func (t *Tracer) callersOf(m Method) *callerSet {
-	return remember(t.callers, m, func() *callerSet {
-		set, name, descriptor := new(callerSet), m.Name(), m.Descriptor()
-		owners := map[string]bool{m.Type.Name(): true}
-		if name != constructor && !m.Is(segment.Private) {
-			for i, sub := range t.walker.dispatcher.descendantsOf(m.Type) {
-				// A subtype matters beyond its name only if it adds an interface.
-				if overridable(m) && (i == 0 || sub.Class().NumInterfaces() > 0) {
-					set.outside = i > maxFamily || addOverridden(owners, sub, m) || set.outside
-				}
-				owners[sub.Name()] = true
+	if *t.callers.at(m) == nil {
+		found := t.findCallers(m)
+		*t.callers.at(m) = found
+	}
+	return *t.callers.at(m)
+}
+
+func (t *Tracer) findCallers(m Method) *callerSet {
+	set, name, descriptor := new(callerSet), m.Name(), m.Descriptor()
+	owners := map[string]bool{m.Type.Name(): true}
+	if name != constructor && !m.Is(segment.Private) {
+		for i, sub := range t.walker.dispatcher.descendantsOf(m.Type) {
+			// A subtype matters beyond its name only if it adds an interface.
+			if overridable(m) && (i == 0 || sub.Class().NumInterfaces() > 0) {
+				set.outside = i > maxFamily || addOverridden(owners, sub, m) || set.outside
 			}
+			owners[sub.Name()] = true
 		}
-		inMainCode, count := false, 0
-		for sites := range t.sitesNaming(m.Type, m.row().flags, name, descriptor, owners) {
-			set.sites, count = append(set.sites, sites), count+len(sites)
-			inMainCode = inMainCode || m.Type.Root().Test || !sites[0].holder.Type.Root().Test
-			if inMainCode && t.mostCallers > 0 && count > t.mostCallers {
-				break
-			}
+	}
+	inMainCode, count := false, 0
+	for sites := range t.sitesNaming(m.Type, m.row().flags, name, descriptor, owners) {
+		set.sites, count = append(set.sites, sites), count+len(sites)
+		inMainCode = inMainCode || m.Type.Root().Test || !sites[0].holder.Type.Root().Test
+		if inMainCode && t.mostCallers > 0 && count > t.mostCallers {
+			break
 		}
-		set.outside = set.outside || !inMainCode || name == "main" || t.isLookedUp(m.Type, name) ||
-			name == constructor && !m.Type.Is(segment.Enum) && fills(m.Type.Class().Annotations())
-		return set
-	})
+	}
+	set.outside = set.outside || !inMainCode || name == "main" || t.isLookedUp(m.Type, name) ||
+		name == constructor && !m.Type.Is(segment.Enum) && fills(m.Type.Class().Annotations())
+	return set
 }
 
 // addOverridden adds the supertypes of t through which m may be called, and reports
@@ -167,7 +201,7 @@ func (t *Tracer) isLookedUp(class Type, member string) bool {
 }
 
 // sitesNaming yields, reference by reference, the project's sites that name a member of class through one of the owners.
-func (t *Tracer) sitesNaming(class Type, flags segment.Flags, name, descriptor string, owners map[string]bool) iter.Seq[[]siteIn] {
+func (t *Tracer) sitesNaming(class Type, flags segment.Flags, name, descriptor string, owners map[string]bool) iter.Seq[[]use] {
 	key, refs := name, (*segment.Segment).RefsNamed
 	if len(owners) == 1 {
 		key, refs = class.Name(), (*segment.Segment).RefsOwnedBy
@@ -177,9 +211,9 @@ func (t *Tracer) sitesNaming(class Type, flags segment.Flags, name, descriptor s
 	if !flags.Has(segment.Private) {
 		units = remember(t.naming, key, func() []*unit { return t.snapshot.unitsNaming(key, Project) })
 	}
-	return func(yield func([]siteIn) bool) {
+	return func(yield func([]use) bool) {
 		for _, u := range units {
-			if !u.MayName(member) || !through.mayBeIn(u, name) {
+			if filter := t.snapshot.filterOf(u); !through.mayBeIn(filter, name) || !filter.MayName(member) {
 				continue
 			}
 			for ref := range refs(u.Segment, key) {
@@ -194,26 +228,30 @@ func (t *Tracer) sitesNaming(class Type, flags segment.Flags, name, descriptor s
 	}
 }
 
-func (t *Tracer) usesOf(u *unit, ref segment.Ref) []siteIn {
-	return remember(t.uses, u.keyOf(ref), func() (sites []siteIn) {
+func (t *Tracer) usesOf(u *unit, ref segment.Ref) []use {
+	sites := t.uses.at(u, ref)
+	if *sites == nil {
 		for code, site := range ref.Uses() {
 			if holder := u.method(code); !holder.Type.hidden() {
-				sites = append(sites, siteIn{holder, site})
+				*sites = append(*sites, use{siteIn: siteIn{holder, site}})
 			}
 		}
-		return sites
-	})
+	}
+	return *sites
 }
 
 func (c *collector) get(at origin, bound string) {
-	owner, ok := at.home().Type(at.step.Owner)
-	var field segment.Field
-	if ok {
-		owner, field, ok = at.home().ResolveField(owner, at.step.Name, at.step.Descriptor)
-	}
+	field := remember(c.gotten, at.step, func() *fieldFacts {
+		if owner, ok := at.home().Type(at.step.Owner); ok {
+			if class, field, ok := at.home().ResolveField(owner, at.step.Name, at.step.Descriptor); ok {
+				return c.factsOf(class, field)
+			}
+		}
+		return nil
+	})
 	switch {
-	case ok:
-		c.field(owner, field, at.operand(0), bound)
+	case field != nil:
+		c.field(field, at.operand(0), bound)
 	case at.step.Op == segment.OpGetStatic:
 		c.add(Value{Text: bound, Constant: symbol.FieldID(at.step.Owner, at.step.Name)})
 	default:
@@ -221,38 +259,61 @@ func (c *collector) get(at origin, bound string) {
 	}
 }
 
+// fieldFacts say where a field gets its values.
+type fieldFacts struct {
+	slot     Slot
+	id       string // if it is static and final
+	constant *string
+	writers  []use
+	filled   bool // code out of sight may set it
+}
+
+func (t *Tracer) factsOf(class Type, field segment.Field) *fieldFacts {
+	return remember(t.fields, field, func() *fieldFacts {
+		f, flags := &fieldFacts{slot: Slot{Type: class, Field: field}}, field.Flags()
+		if flags.Has(segment.Static) && flags.Has(segment.Final) {
+			f.id = symbol.FieldID(class.Name(), field.Name())
+		}
+		if text, ok := field.Constant(); ok {
+			f.constant = &text
+		} else if class.Origin() == Project {
+			f.writers = t.writersOf(class, field)
+			inMainCode := func(s use) bool { return class.Root().Test || !s.holder.Type.Root().Test }
+			const volatile = segment.Bridge // an updater or a handle may set it
+			f.filled = !flags.Has(segment.Final) && (fills(field.Annotations()) || flags.Has(volatile) || t.isLookedUp(class, field.Name())) ||
+				!slices.ContainsFunc(f.writers, inMainCode)
+		}
+		return f
+	})
+}
+
 // field collects what a field holds: in the given object, as far as that is known.
-func (c *collector) field(class Type, field segment.Field, object operand, bound string) {
-	flags := field.Flags()
-	if flags.Has(segment.Static) && flags.Has(segment.Final) {
+func (c *collector) field(field *fieldFacts, object operand, bound string) {
+	class, writers := field.slot.Type, field.writers
+	if field.id != "" {
 		defer func(outer string) { c.constant = outer }(c.constant)
-		c.constant = symbol.FieldID(class.Name(), field.Name())
+		c.constant = field.id
 	}
-	if text, ok := field.Constant(); ok {
-		c.add(Value{Kind: ValueString, Text: text})
+	switch {
+	case field.constant != nil:
+		c.add(Value{Kind: ValueString, Text: *field.constant})
 		return
-	}
-	if class.Origin() != Project {
+	case class.Origin() != Project:
 		c.unknown(bound)
 		return
-	}
-	writers := c.writersOf(class, field)
-	inMainCode := func(s siteIn) bool { return class.Root().Test || !s.holder.Type.Root().Test }
-	const volatile = segment.Bridge // an updater or a handle may set it
-	if !flags.Has(segment.Final) && (fills(field.Annotations()) || flags.Has(volatile) || c.isLookedUp(class, field.Name())) ||
-		!slices.ContainsFunc(writers, inMainCode) {
-		c.filled(Slot{Type: class, Field: field}, bound)
+	case field.filled:
+		c.filled(field.slot, bound)
 	}
 	if !c.spend(costOfMethod * len(writers)) {
 		c.unknown(bound)
 		return
 	}
 	var objects Values // nil until asked
-	for _, writer := range writers {
+	for i := range writers {
 		if c.done {
 			return
 		}
-		put := c.locate(writer.holder, writer.site)
+		put := c.originOf(&writers[i])
 		if put.step == nil || put.step.Kind != segment.StepPut {
 			c.unknown(bound)
 			continue
@@ -277,7 +338,7 @@ func varies(step *segment.Step) bool {
 
 // initializesOwn reports whether a constructor sets a field of its own object.
 func initializesOwn(put origin) bool {
-	return put.frame.method.Name() == constructor && put.step.Op == segment.OpPutField &&
+	return put.frame.method.isConstructor() && put.step.Op == segment.OpPutField &&
 		slices.Equal(put.step.Operand(0), put.frame.trace.Parameters[:1])
 }
 
@@ -307,19 +368,21 @@ func (t *Tracer) constructions(objects Values, anyCaller *frame) (frames []*fram
 	return frames
 }
 
-func (t *Tracer) writersOf(class Type, field segment.Field) []siteIn {
-	return remember(t.writers, field, func() []siteIn {
-		owners := map[string]bool{class.Name(): true}
-		if !field.Flags().Has(segment.Private | segment.Final) {
-			for _, sub := range class.Descendants() {
-				owners[sub.Name()] = true
+func (t *Tracer) writersOf(class Type, field segment.Field) (writers []use) {
+	owners := map[string]bool{class.Name(): true}
+	if !field.Flags().Has(segment.Private | segment.Final) {
+		for _, sub := range class.Descendants() {
+			owners[sub.Name()] = true
+		}
+	}
+	for uses := range t.sitesNaming(class, field.Flags(), field.Name(), field.Descriptor(), owners) {
+		for _, u := range uses {
+			if isPut(u.site.Op) || isPut(u.site.Handle) {
+				writers = append(writers, u)
 			}
 		}
-		uses := slices.Collect(t.sitesNaming(class, field.Flags(), field.Name(), field.Descriptor(), owners))
-		return slices.DeleteFunc(slices.Concat(uses...), func(s siteIn) bool {
-			return !isPut(s.site.Op) && !isPut(s.site.Handle)
-		})
-	})
+	}
+	return writers
 }
 
 func isPut(op segment.Op) bool { return op == segment.OpPutField || op == segment.OpPutStatic }

@@ -55,13 +55,8 @@ type Walker struct {
 	asked          smallSet[Node]
 	askedReceivers map[Type]bool // out of scope, but able to run an asked node
 
-	refs        map[uint64]*reference // by unit.keyOf
+	*memos
 	dispatched  map[dispatchKey][]Node
-	callbacks   map[Type][]callback
-	inits       map[Type][]Method
-	lambdas     map[Type]map[int][]Node
-	made        map[Type][]madeLambda
-	implemented map[Type][]siteIn
 	taken       map[step][]Edge
 	fans        map[fanKey]*fan
 	siteLookups map[siteLookupKey]*lookup
@@ -75,8 +70,18 @@ type Walker struct {
 	guard      memoryGuard
 	reflection *reflectorIndex // nil until needed
 	receivers  *receivers      // nil until needed
-	started    []startedMethod // nil until needed
+	started    methodStarts    // empty until needed
 	deep       bool            // a walk is past its starts
+}
+
+// memos is what a walker has worked out by ref and by type.
+type memos struct {
+	refs        byRef[*reference]
+	callbacks   sparse[[]callback]
+	inits       sparse[[]Method]
+	lambdas     sparse[map[int][]Node]
+	made        sparse[[]madeLambda]
+	implemented sparse[[]siteIn]
 }
 
 // Gaps is what a walker has met that its edges do not show.
@@ -109,14 +114,9 @@ func (s *Snapshot) Walker(options Options) *Walker {
 		options:        options,
 		origins:        []Origin{Project},
 		askedReceivers: map[Type]bool{},
-		refs:           map[uint64]*reference{},
+		memos:          new(memos),
 		dispatched:     map[dispatchKey][]Node{},
 		dispatcher:     NewDispatcher(),
-		callbacks:      map[Type][]callback{},
-		inits:          map[Type][]Method{},
-		lambdas:        map[Type]map[int][]Node{},
-		made:           map[Type][]madeLambda{},
-		implemented:    map[Type][]siteIn{},
 		taken:          map[step][]Edge{},
 		fans:           map[fanKey]*fan{},
 		siteLookups:    map[siteLookupKey]*lookup{},

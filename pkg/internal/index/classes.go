@@ -2,6 +2,7 @@ package index
 
 import (
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,12 +19,8 @@ func (r *Root) OpenClasses() (read func(name string) ([]byte, error), done func(
 		return r.ReadClass, func() {} // which says what is wrong
 	}
 	contents, _ := jar.Contents(r.release) // the root's notes have told of any fault
-	inPlace := make(map[string]int, len(contents.Files))
-	for i, file := range slices.Backward(contents.Files) {
-		inPlace[file.Name] = i
-	}
 	return func(name string) ([]byte, error) {
-		i, ok := inPlace[classFileName(name)]
+		i, ok := slices.BinarySearchFunc(contents.Files, classFileName(name), func(e archive.Entry, name string) int { return strings.Compare(e.Name, name) })
 		if !ok {
 			i = findClass(name, len(contents.Files), func(i int) string { return contents.Files[i].Name })
 		}

@@ -186,11 +186,7 @@ func (l *loader) visitFolder(o origin, generation string, withJars bool) {
 		}
 	}
 	l.found += len(jars)
-	origins := make([]origin, len(jars))
-	for i, path := range jars {
-		origins[i] = l.origin(path, own || l.ownPaths[path])
-	}
-	l.readAhead(origins)
+	l.readAhead(o, jars)
 	for _, path := range jars {
 		l.visit(path, own || l.ownPaths[path], "")
 	}

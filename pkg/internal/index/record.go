@@ -15,6 +15,8 @@ import (
 
 	"jatlas/internal/parallel"
 	"jatlas/pkg/internal/index/segment"
+	"jatlas/pkg/internal/index/store"
+	"jatlas/pkg/internal/java/archive"
 	"jatlas/pkg/internal/project/checkout"
 )
 
@@ -104,16 +106,31 @@ func (ix *Index) lookupRecord(o origin) (*record, string) {
 	return r, "changed"
 }
 
-// readAhead does for many origins at once what lookupRecord would do first.
-func (ix *Index) readAhead(origins []origin) {
+// minReadAhead is the fewest jars of a folder whose records are read together.
+const minReadAhead = 32
+
+// readAhead does what lookupRecord would do first, for the jars in a folder and those inside them.
+func (ix *Index) readAhead(folder origin, jars []string) {
 	ix.mu.Lock()
 	defer ix.mu.Unlock()
-	origins = slices.DeleteFunc(origins, func(o origin) bool { return ix.records[o] != nil })
-	found := make([]*record, len(origins))
+	unread := map[string]bool{}
+	for _, path := range jars {
+		if ix.records[origin{path, true, folder.Release}] == nil && ix.records[origin{path, false, folder.Release}] == nil {
+			unread[path] = true
+		}
+	}
+	if len(unread) < minReadAhead {
+		return
+	}
+	var stored []store.Entry
+	for _, folder.Own = range [...]bool{true, false} {
+		stored = append(stored, ix.store.GetAll(folder.key())...)
+	}
+	found := make([]*record, len(stored))
 	const batch = 128
-	parallel.Each(len(origins), batch, func(i int) { found[i] = ix.readRecord(origins[i].key()) })
+	parallel.Each(len(stored), batch, func(i int) { found[i] = decodeRecord(stored[i].Value) })
 	for _, r := range found {
-		if r != nil && !ix.outdated(r) {
+		if outer, _, _ := strings.Cut(r.Origin.Path, archive.Separator); unread[outer] && !ix.outdated(r) && ix.records[r.Origin] == nil {
 			ix.adopt(r)
 		}
 	}
@@ -122,13 +139,17 @@ func (ix *Index) readAhead(origins []origin) {
 // outdated reports whether the same files would give other units today.
 func (ix *Index) outdated(r *record) bool { return r.Version != version || r.Watch != ix.watchHash }
 
-// readRecord returns nil if there is none. One that cannot be decoded has
-// version 0.
+// readRecord returns nil if there is none.
 func (ix *Index) readRecord(key string) *record {
 	data, err := ix.store.Get(key)
 	if err != nil {
 		return nil
 	}
+	return decodeRecord(data)
+}
+
+// decodeRecord gives version 0 to one that cannot be decoded.
+func decodeRecord(data []byte) *record {
 	r := new(record)
 	if json.Unmarshal(data, r) != nil {
 		return new(record)

@@ -48,18 +48,6 @@ func (c Class) supertype(i int) string {
 	return v.text(typeText, v.at(supertypes, lo+uint32(i)))
 }
 
-// AppendSupertypeHashes appends what [Class.Hash] would be for the superclass, if
-// there is one, and for each interface.
-func (c Class) AppendSupertypeHashes(dst []uint32) []uint32 {
-	v := c.s.part(typesPart)
-	for row, hi := v.run(supertypes, c.row); row < hi; row++ {
-		if name := v.at(supertypes, row); name != 0 {
-			dst = append(dst, v.at(typeHash, name))
-		}
-	}
-	return dst
-}
-
 // SourceFile returns the name of the source file, without its folder, or "".
 func (c Class) SourceFile() string { return c.s.memberString(classSource, c.row) }
 

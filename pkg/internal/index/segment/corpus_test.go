@@ -127,6 +127,13 @@ func listClass(c Class) []string {
 func TestASegmentHoldsWhatTheReaderSaw(t *testing.T) {
 	classes := sampleOfPlugins(t, 1500)
 	s := FromParts(build(t, true, classes...))
+	stored := map[int][]uint32{}
+	for i, hash := range s.ClassHashes() {
+		stored[i] = []uint32{hash}
+	}
+	for i, hash := range s.SupertypeHashes() {
+		stored[i] = append(stored[i], hash)
+	}
 	var file classfile.Class
 	for i, data := range classes {
 		fixture.Check(t, file.Parse(data))
@@ -138,7 +145,7 @@ func TestASegmentHoldsWhatTheReaderSaw(t *testing.T) {
 		for i := range c.NumInterfaces() {
 			hashes = append(hashes, uint32(Hash(c.Interface(i))))
 		}
-		if got := c.AppendSupertypeHashes([]uint32{c.Hash()}); !slices.Equal(got, hashes) {
+		if got := stored[i]; !slices.Equal(got, hashes) || c.Hash() != hashes[0] {
 			t.Fatalf("%s has the hashes %x, want %x", c.Name(), got, hashes)
 		}
 	}

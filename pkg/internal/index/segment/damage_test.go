@@ -25,12 +25,16 @@ func readAll(s *Segment) {
 	}
 	for range s.Tags() {
 	}
+	for range s.ClassHashes() {
+	}
+	for range s.SupertypeHashes() {
+	}
 	const enough = 50 // a hostile part can make every run as long as its whole column
 	for i := range min(s.NumClasses(), enough) {
 		c := s.Class(i)
-		c.AppendSupertypeHashes([]uint32{c.Hash(), uint32(c.Flags())})
+
 		c.EnclosingMethod()
-		_ = []any{c.Name(), c.Super(), c.Interface(c.NumInterfaces() - 1), c.SourceFile(), c.Signature(), c.Outer(), c.NestHost(), c.Annotations()}
+		_ = []any{c.Name(), c.Hash(), c.Flags(), c.Super(), c.Interface(c.NumInterfaces() - 1), c.SourceFile(), c.Signature(), c.Outer(), c.NestHost(), c.Annotations()}
 		for i := range min(c.NumFields(), enough) {
 			f := c.Field(i)
 			c.FindField(f.Name(), f.Descriptor())

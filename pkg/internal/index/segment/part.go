@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
-	"sort"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
@@ -258,7 +257,14 @@ func (v *partReader) text(c columnID, i uint32) string { return asString(v.bytes
 
 // search returns the first row from lo to hi of an ascending column that is at least n.
 func (v *partReader) search(c columnID, lo, hi, n uint32) uint32 {
-	return lo + uint32(sort.Search(int(hi-lo), func(i int) bool { return v.at(c, lo+uint32(i)) >= n }))
+	for lo < hi {
+		if middle := lo + (hi-lo)/2; v.at(c, middle) < n {
+			lo = middle + 1
+		} else {
+			hi = middle
+		}
+	}
+	return lo
 }
 
 // bucket returns the run of a hashed column that holds name's rows, among others.

@@ -102,6 +102,33 @@ func (s *Segment) NumClasses() int { return int(s.part(typesPart).rows(className
 // Class returns the class that was added as the i-th.
 func (s *Segment) Class(i int) Class { return Class{s, uint32(i)} }
 
+// ClassHashes yields each class's index and [Class.Hash].
+func (s *Segment) ClassHashes() iter.Seq2[int, uint32] {
+	return func(yield func(int, uint32) bool) {
+		v := s.part(typesPart)
+		for row := range v.rows(className) {
+			if !yield(int(row), v.at(typeHash, v.at(className, row))) {
+				return
+			}
+		}
+	}
+}
+
+// SupertypeHashes yields a class's index with what [Class.Hash] would be for its superclass, if
+// it has one, and for each of its interfaces.
+func (s *Segment) SupertypeHashes() iter.Seq2[int, uint32] {
+	return func(yield func(int, uint32) bool) {
+		v, row := s.part(typesPart), uint32(0)
+		for class := range v.rows(className) {
+			for end := min(v.at(supertypesEnd, class), v.rows(supertypes)); row < end; row++ {
+				if name := v.at(supertypes, row); name != 0 && !yield(int(class), v.at(typeHash, name)) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Resources yields each resource's name and content, which must not be changed.
 func (s *Segment) Resources() iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {

@@ -1,6 +1,9 @@
 package segment
 
-import "iter"
+import (
+	"iter"
+	"math"
+)
 
 // An Op is what a site does with its Ref.
 type Op uint8
@@ -26,10 +29,10 @@ const (
 
 // A Site is a place in a method's code that names a type or a member.
 type Site struct {
-	Op     Op
-	Handle Op // how the Ref of an OpLambda, OpHandle or OpDynamic is used
 	Ref    Ref
 	Line   int // for code before the first line number, the method's least; 0 if it has none
+	Op     Op
+	Handle Op // how the Ref of an OpLambda, OpHandle or OpDynamic is used
 	// Guarded is set if the method can return without passing the site, or catches
 	// Throwable or an Error around it. A check that only throws guards nothing.
 	Guarded bool
@@ -37,6 +40,9 @@ type Site struct {
 	extra   uint32 // one more than its offset in extraBytes
 	ordinal int    // its place among the method's sites, from 1
 }
+
+// NamesOnlyType reports whether the site's Ref has only an owner.
+func (s Site) NamesOnlyType() bool { return OpNew <= s.Op && s.Op <= OpName }
 
 // Index returns the site's place among those of its method.
 func (s Site) Index() int { return s.ordinal - 1 }
@@ -56,40 +62,59 @@ const (
 // Sites yields the method's sites in the order of its code.
 func (m Method) Sites() iter.Seq[Site] {
 	return func(yield func(Site) bool) {
-		v := m.s.part(membersPart)
-		site := Site{Line: int(v.at(methodFirstLine, m.row))}
-		for r := varints(v.bytes(siteBytes, m.row)); r.nextSite(m.s, &site); {
-			if !yield(site) {
-				return
-			}
+		for r := m.readSites(); r.seek(anyRef) && yield(r.site); {
 		}
 	}
 }
 
-// nextSite replaces site by the one after it, if there is one.
-func (r *varints) nextSite(s *Segment, site *Site) bool {
+// A siteReader goes through the sites of one method.
+type siteReader struct {
+	rest varints
+	site Site
+}
+
+func (m Method) readSites() siteReader {
+	v := m.s.part(membersPart)
+	return siteReader{v.bytes(siteBytes, m.row), Site{Ref: Ref{s: m.s}, Line: int(v.at(methodFirstLine, m.row))}}
+}
+
+const anyRef = math.MaxUint32
+
+// seek moves to the next site with the ref in a row, or with anyRef to the next of all. It
+// reports whether there is one.
+func (r *siteReader) seek(wanted uint32) bool {
+	site := &r.site
 	site.Handle, site.extra = 0, 0
-	site.ordinal++
-	for r.more() {
-		head := (*r)[0]
-		*r = (*r)[1:]
+	for r.rest.more() {
+		head := r.rest[0]
+		r.rest = r.rest[1:]
 		switch {
+		case head&0xf != 0:
 		case head == handleFollows:
-			site.Handle = Op(r.next())
+			site.Handle = Op(r.rest.next())
 			continue
 		case head == flipGuarded:
 			site.Guarded = !site.Guarded
 			continue
-		case head&0xf == 0:
-			site.extra = r.next() + 1
-			continue
-		case head>>4 == lineFollows:
-			site.Line = int(r.next())
 		default:
-			site.Line += int(head>>4) - lineStepBias
+			site.extra = r.rest.next() + 1
+			continue
 		}
-		site.Op, site.Ref = Op(head&0xf), Ref{s, r.next()}
-		return true
+		if site.Line += int(head>>4) - lineStepBias; head>>4 == lineFollows {
+			site.Line = int(r.rest.next())
+		}
+		var row uint32
+		if rest := r.rest; len(rest) > 2 && rest[0]&rest[1] < 0x80 { // one byte or two, with no branch between them
+			long := uint32(rest[0] >> 7)
+			row, r.rest = uint32(rest[0]&0x7f)|uint32(rest[1])<<7&-long, rest[1+long:]
+		} else {
+			row = r.rest.next()
+		}
+		if site.ordinal++; row == wanted || wanted == anyRef {
+			site.Op, site.Ref.row = Op(head&0xf), row
+			return true
+		}
+		site.Handle, site.extra = 0, 0
 	}
 	return false
 }
@@ -171,8 +196,8 @@ func (r Ref) Uses() iter.Seq2[Method, Site] {
 		v := r.s.part(membersPart)
 		for row, hi := v.run(users, r.row); row < hi; row++ {
 			m := r.s.method(v, v.at(users, row))
-			for site := range m.Sites() {
-				if site.Ref == r && !yield(m, site) {
+			for sites := m.readSites(); sites.seek(r.row); {
+				if !yield(m, sites.site) {
 					return
 				}
 			}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -55,9 +56,9 @@ func sumOf(path string, size int64) (uint64, error) {
 		return 0, err
 	}
 	defer file.Close()
-	data := make([]byte, size)
-	_, err = file.ReadAt(data, 0)
-	return xxh3.Hash(data), err
+	sum := xxh3.New()
+	_, err = io.CopyN(sum, file, size)
+	return sum.Sum64(), err
 }
 
 // listFiles returns the size of each file in dir but the seal.

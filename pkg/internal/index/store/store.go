@@ -142,11 +142,41 @@ func (s *Store) Get(key string) (value []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	end := len(value) - checksumBytes
-	if !found || end < 0 || binary.LittleEndian.Uint64(value[end:]) != checksum(key, value[:end]) {
+	value, sound := unframe(key, value)
+	if !found || !sound {
 		return nil, fmt.Errorf("%q is %w", key, ErrMissing)
 	}
-	return value[:end:end], nil
+	return value, nil
+}
+
+// GetAll returns the values whose keys start with prefix, in order, at a far lower cost than Get
+// has for each. It leaves out any that cannot be read.
+func (s *Store) GetAll(prefix string) (entries []Entry) {
+	_ = s.use(false, func(db *badger.DB) error {
+		err := eachItem(db, prefix, func(item *badger.Item) error {
+			key := string(item.Key())
+			stored, err := item.ValueCopy(nil)
+			if value, sound := unframe(key, stored); err == nil && sound {
+				entries = append(entries, Entry{key, value})
+				s.read.Add(int64(len(stored)))
+			}
+			return nil
+		})
+		if errors.Is(err, errPanicked) {
+			s.broken.Store(true)
+		}
+		return nil
+	})
+	return entries
+}
+
+// unframe takes the checksum off a stored value, and reports whether it was right.
+func unframe(key string, stored []byte) (value []byte, sound bool) {
+	end := len(stored) - checksumBytes
+	if end < 0 {
+		return nil, false
+	}
+	return stored[:end:end], binary.LittleEndian.Uint64(stored[end:]) == checksum(key, stored[:end])
 }
 
 // Put stores a value of up to 60 MB. Few large values cost far less than many
