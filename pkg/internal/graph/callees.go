@@ -168,7 +168,7 @@ func (x *expansion) site(holder Method, site segment.Site, at cause) {
 		case m.Valid() && op == segment.OpStatic && !m.Generated():
 			x.initialize(m.Type, at)
 		}
-		nodes, possible := x.walker.received(holder, site, named, declared, nodes)
+		nodes, possible := x.received(siteIn{holder, site}, named, declared, nodes)
 		x.call(declared, nodes, at)
 		x.addAll(possible, declared, cause{at.line, Possible})
 		if named.reflective {
@@ -194,6 +194,30 @@ func (x *expansion) targets(holder Method, site segment.Site, named *reference) 
 		named.called = siteTargets{site.Op, declared, nodes}
 	}
 	return named.called.declared, named.called.nodes
+}
+
+// leadingThere returns those of a list that the walker remembers which are the wanted node, or
+// synthetic methods that may lead to it.
+func (x *expansion) leadingThere(nodes []Node) (kept []Node) {
+	keep := func(n Node) {
+		if n == x.to || n.Method.Valid() && n.Method.Generated() && x.only.took(n.Method) {
+			kept = append(kept, n)
+		}
+	}
+	f := x.walker.fanOf(nodes)
+	if f == nil {
+		for _, n := range nodes {
+			keep(n)
+		}
+		return kept
+	}
+	for _, i := range f.generated {
+		keep(nodes[i])
+	}
+	if f.has(x.to) {
+		keep(x.to)
+	}
+	return kept
 }
 
 // call adds an edge to each target, and one to a method that the site only

@@ -24,9 +24,9 @@ func (w *Walker) appendCallers(edges []Edge, n Node, sweep *progress) []Edge {
 	if n.Method.Valid() && n.Lambda() == "" {
 		w.noteMissing(n.Method, n.Method.Type.Name())
 	}
-	x, read := s.expansion(n, edges), 0
+	x := s.expansion(n, edges)
 	for from, sites := range s.candidates {
-		if read++; read%stepsPerCheck == 0 && w.guard.interrupts() {
+		if w.guard.interrupts() {
 			break
 		}
 		edges = x.run(from, sites)

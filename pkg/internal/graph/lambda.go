@@ -129,10 +129,13 @@ func (w *Walker) lambdasOf(t Type) []siteIn {
 		if len(makers) == 0 {
 			return nil
 		}
-		name := functionalName(t)
+		name, implemented := segment.Hash(functionalName(t)), segment.Hash(t.name)
 		for _, maker := range makers {
+			if w.guard.interrupts() {
+				break
+			}
 			for _, made := range w.made.remember(maker, func() []madeLambda { return lambdasMadeBy(maker) }) {
-				if made.Name == name && slices.Contains(made.Interfaces, t.name) {
+				if made.name == name && slices.Contains(made.interfaces, implemented) {
 					sites = append(sites, made.siteIn)
 				}
 			}

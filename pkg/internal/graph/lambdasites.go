@@ -12,7 +12,7 @@ func (s *Snapshot) Lambdas(name string) iter.Seq2[Method, segment.Site] {
 	return func(yield func(Method, segment.Site) bool) {
 		for _, t := range s.bearing(segment.TagLambda, name) {
 			for _, made := range lambdasMadeBy(t) {
-				if made.Name == name && !yield(made.holder, made.site) {
+				if made.name == segment.Hash(name) && !yield(made.holder, made.site) {
 					return
 				}
 			}
@@ -20,9 +20,11 @@ func (s *Snapshot) Lambdas(name string) iter.Seq2[Method, segment.Site] {
 	}
 }
 
+// A madeLambda has the hashes of what it implements, since the names would keep their part in memory.
 type madeLambda struct {
 	siteIn
-	segment.Functional
+	name       uint64
+	interfaces []uint64
 }
 
 // lambdasMadeBy returns the lambdas and method references in a class's code.
@@ -30,7 +32,12 @@ func lambdasMadeBy(t Type) (all []madeLambda) {
 	for holder := range t.Methods() {
 		for site := range holder.Code().Sites() {
 			if site.Op == segment.OpLambda {
-				all = append(all, madeLambda{siteIn{holder, site}, site.Functional()})
+				functional := site.Functional()
+				made := madeLambda{siteIn: siteIn{holder, site}, name: segment.Hash(functional.Name)}
+				for _, name := range functional.Interfaces {
+					made.interfaces = append(made.interfaces, segment.Hash(name))
+				}
+				all = append(all, made)
 			}
 		}
 	}

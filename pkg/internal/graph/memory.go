@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/metrics"
 	"strconv"
 
@@ -24,14 +25,14 @@ type memoryGuard struct {
 	steps       int
 	limit, base uint64 // in bytes; the limit is 0 until the first check
 
-	check   func() error // step, while a walk is under way
-	stopped error        // why the work on a node was left undone, which spoils the walker
+	ctx     context.Context // of the walk that is under way, or nil
+	stopped error           // why the work on a node was left undone, which spoils the walker
 }
 
-// interrupts reports whether long work on one node must end.
+// interrupts is called for each small part of the work on one node, and reports whether that must end.
 func (g *memoryGuard) interrupts() bool {
-	if g.stopped == nil && g.check != nil {
-		g.stopped = g.check()
+	if g.steps++; g.steps%stepsPerCheck == 0 && g.stopped == nil && g.ctx != nil {
+		g.stopped = g.check(g.ctx)
 	}
 	return g.stopped != nil
 }
@@ -41,9 +42,11 @@ func (g *memoryGuard) step(ctx context.Context) error {
 	if g.steps++; g.steps%stepsPerCheck != 0 {
 		return ctx.Err()
 	}
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(sample)
-	live := sample[0].Value.Uint64()
+	return g.check(ctx)
+}
+
+func (g *memoryGuard) check(ctx context.Context) error {
+	live := liveHeap()
 	if g.limit == 0 {
 		megabytes := uint64(defaultMemory)
 		if text := os.Getenv(memoryVariable); text != "" {
@@ -55,8 +58,18 @@ func (g *memoryGuard) step(ctx context.Context) error {
 		g.limit, g.base = megabytes<<20, live
 	}
 	if g.base = min(g.base, live); live-g.base > g.limit {
+		runtime.GC() // What was allocated during the last collection passes for live.
+		live = liveHeap()
+	}
+	if live > g.base+g.limit {
 		return notice.Failed("walk-too-large", fmt.Sprintf("the walk needs more than %d MB of memory", g.limit>>20),
 			"Lower the depth, narrow the scope or leave out packages. To allow more, set "+memoryVariable+" and run `jatlas stop`.")
 	}
 	return ctx.Err()
+}
+
+func liveHeap() uint64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
 }

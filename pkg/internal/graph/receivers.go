@@ -37,7 +37,7 @@ func (s *Snapshot) filledTracer(bound int) *Tracer {
 type receivers struct {
 	*Walker
 	tracer *Tracer
-	sites  map[siteKey]*tracedSite
+	sites  map[siteKey]*arrivals  // nil where nothing is known
 	own    map[dispatchKey][]Node // for a call on a JDK type, the project's targets
 	lists  map[fanKey]uint64      // a number for each list of targets
 	shared map[arrivalsKey]*tracedSite
@@ -58,6 +58,18 @@ type tracedSite struct {
 type arrivals struct {
 	single            []Node
 	certain, possible [][]Node
+}
+
+// keeping returns the arrivals with a part of each list.
+func (a *arrivals) keeping(part func([]Node) []Node) (kept arrivals) {
+	kept.single = part(a.single)
+	for _, list := range a.certain {
+		kept.single = append(kept.single, part(list)...)
+	}
+	for _, list := range a.possible {
+		kept.possible = appendList(kept.possible, part(list))
+	}
+	return kept
 }
 
 type arrivalsKey struct {
@@ -106,7 +118,9 @@ func (w *Walker) mayTrace() bool {
 // received returns what a site runs, given all that its static type allows, and the
 // possible calls to list for it. A Safe walker needs none of this: it has every
 // subtype, and ties an override of the JDK's method to the making of its object.
-func (w *Walker) received(holder Method, site segment.Site, named *reference, declared Node, all []Node) (nodes, possible []Node) {
+// Where one node is wanted, the lists may have only what leads there.
+func (x *expansion) received(at siteIn, named *reference, declared Node, all []Node) (nodes, possible []Node) {
+	w, holder, site := x.walker, at.holder, at.site
 	if !isVirtual(site.Op) || holder.Type.Origin() != Project || w.options.Safe || holder.Is(segment.Bridge) {
 		return all, nil
 	}
@@ -116,7 +130,7 @@ func (w *Walker) received(holder Method, site segment.Site, named *reference, de
 		return all, nil
 	}
 	if w.receivers == nil {
-		w.receivers = &receivers{w, w.snapshot.filledTracer(maxReceiverSteps), map[siteKey]*tracedSite{}, map[dispatchKey][]Node{}, map[fanKey]uint64{}, map[arrivalsKey]*tracedSite{}}
+		w.receivers = &receivers{w, w.snapshot.filledTracer(maxReceiverSteps), map[siteKey]*arrivals{}, map[dispatchKey][]Node{}, map[fanKey]uint64{}, map[arrivalsKey]*tracedSite{}}
 	}
 	r := w.receivers
 	unknown := reception{nodes: all}
@@ -128,23 +142,27 @@ func (w *Walker) received(holder Method, site segment.Site, named *reference, de
 			return all, nil
 		}
 	}
-	found, traced := r.sites[siteIn{holder, site}.key()]
+	found, traced := r.sites[at.key()]
 	if !traced && w.mayTrace() {
 		found = r.trace(r.tracer.At(holder, site), key, declared, unknown)
-		r.sites[siteIn{holder, site}.key()] = found
+		r.sites[at.key()] = found
 	}
-	hasPossible := len(unknown.possible) > 0
-	if nodes, possible = unknown.nodes, unknown.possible; found != nil {
-		nodes, hasPossible = found.nodes, found.hasPossible
+	known := tracedSite{unknown.nodes, len(unknown.possible) > 0, nil}
+	switch {
+	case found == nil:
+	case x.only != nil: // Whole lists would take memory by sites times targets.
+		known = *r.tidied(found.keeping(x.leadingThere), unknown)
+	default:
+		known = *remember(r.shared, r.keyOf(*found, key, unknown), func() *tracedSite { return r.tidied(*found, unknown) })
 	}
-	w.Gaps.Possible = w.Gaps.Possible || hasPossible
+	w.Gaps.Possible = w.Gaps.Possible || known.hasPossible
 	switch {
 	case !w.givesPossible(true):
-		return nodes, nil
+		return known.nodes, nil
 	case found != nil:
-		return nodes, found.possible()
+		return known.nodes, known.possible()
 	}
-	return nodes, possible
+	return unknown.nodes, unknown.possible
 }
 
 // ownTargets returns the project's methods and lambdas that a call on a JDK type can run.
@@ -159,7 +177,7 @@ func (r *receivers) ownTargets(key dispatchKey) []Node {
 }
 
 // trace works out one site. It returns nil if nothing is known of its receiver, so that unknown holds.
-func (r *receivers) trace(call Call, key dispatchKey, declared Node, unknown reception) *tracedSite {
+func (r *receivers) trace(call Call, key dispatchKey, declared Node, unknown reception) *arrivals {
 	if !call.Valid() {
 		return nil
 	}
@@ -200,7 +218,11 @@ func (r *receivers) trace(call Call, key dispatchKey, declared Node, unknown rec
 	if key.namesJDK() {
 		found.single = append(found.single, declared)
 	}
-	return remember(r.shared, r.keyOf(found, key, unknown), func() *tracedSite { return r.tidied(found, unknown) })
+	isAllowed := func(n Node) bool { return r.isAmong(n, unknown.nodes) || r.isAmong(n, unknown.possible) }
+	if !slices.ContainsFunc(append(slices.Clip(found.certain), found.single), func(list []Node) bool { return slices.ContainsFunc(list, isAllowed) }) {
+		return nil
+	}
+	return &found
 }
 
 // anyOf returns what a call runs on any object of the type t, if that fits the call.
@@ -224,10 +246,10 @@ func (r *receivers) anyOf(v Value, t Type, fits bool, key dispatchKey, declared 
 }
 
 // tidied puts what was found in the order of what the site's static type allows, and keeps
-// each node once. It returns nil if nothing is left.
+// each node once.
 func (r *receivers) tidied(found arrivals, allowed reception) *tracedSite {
 	var own, promoted []int
-	for _, list := range append(found.certain, found.single) {
+	for _, list := range append(slices.Clip(found.certain), found.single) {
 		for _, n := range list {
 			if at := r.indexAmong(n, allowed.nodes); at >= 0 {
 				own = append(own, at)
@@ -235,9 +257,6 @@ func (r *receivers) tidied(found arrivals, allowed reception) *tracedSite {
 				promoted = append(promoted, at)
 			}
 		}
-	}
-	if len(own)+len(promoted) == 0 {
-		return nil
 	}
 	site := &tracedSite{nodes: append(pick(allowed.nodes, own), pick(allowed.possible, slices.Clone(promoted))...)}
 	slices.Sort(promoted)

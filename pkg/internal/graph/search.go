@@ -279,12 +279,15 @@ func (s *search) take(h *holder, sites []segment.Site) {
 	h.marked, h.markedBy = sites, s.serial
 }
 
+// took reports whether a synthetic method may lead to the node.
+func (s *search) took(m Method) bool { return s.walker.holder(m).markedBy == s.serial }
+
 // sitesIn returns those that were taken of a synthetic method.
 func (s *search) sitesIn(m Method) []segment.Site {
-	if h := s.walker.holder(m); h.markedBy == s.serial {
-		return h.marked
+	if !s.took(m) {
+		return nil
 	}
-	return nil
+	return s.walker.holder(m).marked
 }
 
 // addCandidates takes the nodes that stand for the method m.

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -161,6 +162,7 @@ func (w *Walker) dispatch(key dispatchKey, declared Node, busy map[dispatchKey]b
 	receive := func(t Type) {
 		inScope := t.Origin() == Project || w.walks(t.Origin()) && !jdk
 		switch {
+		case w.guard.interrupts():
 		case t.Is(segment.Interface):
 			nodes = w.appendLambdaTargets(nodes, t, key, busy)
 			othersMayRun = othersMayRun || w.snapshot.Model().proxied[t]
@@ -182,7 +184,7 @@ func (w *Walker) dispatch(key dispatchKey, declared Node, busy map[dispatchKey]b
 			continue
 		}
 		// Of all the classes that there are, only the project's can have an edge.
-		for t := range w.snapshot.Types(Project) {
+		for t := range w.snapshot.differingIn(key.resolved) {
 			receive(t)
 		}
 	}
@@ -191,6 +193,32 @@ func (w *Walker) dispatch(key dispatchKey, declared Node, busy map[dispatchKey]b
 	}
 	slices.SortFunc(nodes, Node.Compare)
 	return slices.Compact(nodes)
+}
+
+// differingIn yields the project's types, but for most of those on which one of Object's methods
+// runs the same as on another. It spares the others their tables of methods.
+func (s *Snapshot) differingIn(m Method) iter.Seq[Type] {
+	if !m.Valid() {
+		return s.Types(Project)
+	}
+	name, descriptor, seen := m.Name(), m.Descriptor(), map[Type]bool{}
+	isNew := func(t Type) bool {
+		for at, n := t, 0; at.Valid() && n < maxSuperclasses; at, n = t.Home().directSupertypes(at)[0], n+1 {
+			if nearest, ok := at.Class().FindMethod(name, descriptor); ok {
+				known := seen[at]
+				seen[at] = nearest.Flags().Has(segment.Public|segment.Protected) && !nearest.Flags().Has(segment.Bridge|segment.Static)
+				return !known
+			}
+		}
+		return true
+	}
+	return func(yield func(Type) bool) {
+		for t := range s.Types(Project) {
+			if t.concrete() && isNew(t) && !yield(t) {
+				return
+			}
+		}
+	}
 }
 
 // staticTypes returns the types of which the object at a call is an instance of one.

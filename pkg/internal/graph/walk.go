@@ -121,8 +121,8 @@ func (w *Walker) walk(ctx context.Context, starts []Node, direction Direction, d
 	if p.users != nil {
 		sweep = p
 	}
-	defer func(outer func() error) { w.guard.check = outer }(w.guard.check)
-	w.guard.check = func() error { return w.guard.step(ctx) }
+	defer func(outer context.Context) { w.guard.ctx = outer }(w.guard.ctx)
+	w.guard.ctx = ctx
 	level, next := slices.Clone(starts), []Node(nil)
 	arrive := func(n Node, kind Kind) {
 		was := p.nodes.at(n)

@@ -3,6 +3,7 @@ package segment
 import (
 	"iter"
 	"math"
+	"strings"
 )
 
 // An Op is what a site does with its Ref.
@@ -153,7 +154,7 @@ func (s Site) Functional() Functional {
 }
 
 // Arguments returns what is known of each argument of a watched call, the receiver
-// first if there is one. For other sites it returns nil. See [Value].
+// first if there is one. For other sites it returns nil. See [Value]. The strings are copies.
 func (s Site) Arguments() []Value {
 	if s.extra == 0 || s.Op == OpLambda {
 		return nil
@@ -164,7 +165,7 @@ func (s Site) Arguments() []Value {
 
 func (r *varints) values(v *partReader, depth int) (list []Value) {
 	for n := r.next(); n > 0 && r.more() && depth < maxDepth; n-- {
-		list = append(list, Value{ValueKind(r.next()), v.text(memberText, r.next()), r.values(v, depth+1)})
+		list = append(list, Value{ValueKind(r.next()), strings.Clone(v.text(memberText, r.next())), r.values(v, depth+1)})
 	}
 	return list
 }
