@@ -66,11 +66,11 @@ func (w *Walker) reflectors() *reflectorIndex {
 // reflectorsOf returns methods in scope that may reach n by reflection. Among them are
 // all that look up m, which is n's method or a synthetic one that leads there.
 func (w *Walker) reflectorsOf(n Node, m Method) (holders []Method) {
-	x, aims := w.reflectors(), []string{m.Name(), segment.AimAnyMethod}
+	x, aims := w.reflectors(), append(make([]string, 0, 3), m.Name(), segment.AimAnyMethod)
 	lifecycle := x.hasLifecycle && w.isLifecycle(m)
-	if m.Name() == initializer {
-		aims = []string{""}
-	} else if lifecycle && m.Name() != constructor {
+	if m.isInitializer() {
+		aims = append(aims[:0], "")
+	} else if lifecycle && !m.isConstructor() {
 		aims = append(aims, segment.AimLifecycle)
 	}
 	for _, aim := range aims {
@@ -148,7 +148,7 @@ func (g *reflectorGroup) indexGuessed(w *Walker) {
 
 // isLifecycle reports whether m can run because its class is loaded or an object is made.
 func (w *Walker) isLifecycle(m Method) bool {
-	if slices.Contains([]string{constructor, initializer, "provider", "values"}, m.Name()) || m.Generated() {
+	if name := m.Name(); name == constructor || name == initializer || name == "provider" || name == "values" || m.Generated() {
 		return true
 	}
 	return !m.Is(segment.Static) && m.Type.Name() != objectName && len(w.callingBack(m)) > 0
@@ -199,9 +199,7 @@ func (x *reflectorIndex) writtenClasses() []Type {
 // byArguments returns the methods that reach n with arguments that the index knows.
 func (x *reflectorIndex) byArguments(w *Walker, n Node, m Method) (holders []Method) {
 	classes := x.near.remember(m.Type, func() []Type { return w.snapshot.Tagged(segment.TagArgument, w.relatives(m.Type)...) })
-	onReading := slices.Contains([]string{constructor, initializer, "validateObject"}, m.Name()) ||
-		slices.ContainsFunc(readHooks, func(h hook) bool { return h.name == m.Name() })
-	if onReading && w.walks(Library) {
+	if w.walks(Library) && mayRunOnReading(m.Name()) {
 		classes = slices.Concat(classes, x.deserializers())
 	}
 	for _, t := range classes {
@@ -212,6 +210,11 @@ func (x *reflectorIndex) byArguments(w *Walker, n Node, m Method) (holders []Met
 		holders = append(holders, group.holders.at(n)...)
 	}
 	return holders
+}
+
+func mayRunOnReading(name string) bool {
+	return name == constructor || name == initializer || name == "validateObject" ||
+		slices.ContainsFunc(readHooks, func(h hook) bool { return h.name == name })
 }
 
 // relatives returns the names by which reflection can get to a method of t: those

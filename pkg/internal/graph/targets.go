@@ -152,6 +152,9 @@ func superTarget(current Type, r resolution) Method {
 	return r.method
 }
 
+// maxUnorderedFamily is the most receivers that are not taken unit by unit. More may not fit the cache of parts.
+const maxUnorderedFamily = 4096
+
 // dispatch selects a method for each concrete receiver in scope. The declared
 // method stands for whatever else may run: implementations out of scope, a
 // framework's proxy, or none at all.
@@ -179,12 +182,18 @@ func (w *Walker) dispatch(key dispatchKey, declared Node, busy map[dispatchKey]b
 		}
 	}
 	for _, static := range w.staticTypes(key) {
-		if static.Name() != objectName || len(w.askedReceivers) > 0 {
-			w.dispatcher.Dispatch(static, AnySubtype, receive)
+		if static.Name() == objectName && len(w.askedReceivers) == 0 {
+			// Of all the classes that there are, only the project's can have an edge.
+			for t := range w.snapshot.differingIn(key.resolved) {
+				receive(t)
+			}
 			continue
 		}
-		// Of all the classes that there are, only the project's can have an edge.
-		for t := range w.snapshot.differingIn(key.resolved) {
+		family := w.dispatcher.descendantsOf(static)
+		if len(family) > maxUnorderedFamily {
+			family = slices.SortedFunc(slices.Values(family), compareNumbers)
+		}
+		for _, t := range family {
 			receive(t)
 		}
 	}
