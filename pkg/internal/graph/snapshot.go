@@ -221,16 +221,47 @@ func (s *Snapshot) filterOf(u *unit) segment.Filter { return s.filters[u.root.Or
 func (s *Snapshot) unitsNaming(name string, origins ...Origin) (units []*unit) {
 	hash := segment.Hash(name)
 	for _, origin := range origins {
-		for i := range segment.MayNameAmong(s.filters[origin](), hash) {
-			units = append(units, s.units[origin][i])
+		filters, all := s.filters[origin](), s.units[origin]
+		if len(filters) <= 2*filtersPerBatch {
+			units = appendNaming(units, all, filters, hash)
+			continue
 		}
+		found := make([][]*unit, (len(filters)+filtersPerBatch-1)/filtersPerBatch)
+		parallel.Each(len(found), 1, func(batch int) {
+			first := batch * filtersPerBatch
+			found[batch] = appendNaming(nil, all[first:], filters[first:min(first+filtersPerBatch, len(filters))], hash)
+		})
+		units = append(units, slices.Concat(found...)...)
 	}
 	return units
 }
 
+// filtersPerBatch is how many are worth another core to test.
+const filtersPerBatch = 512
+
+func appendNaming(found, units []*unit, filters []segment.Filter, hash uint64) []*unit {
+	for i := range segment.MayNameAmong(filters, hash) {
+		found = append(found, units[i])
+	}
+	return found
+}
+
+// withMembers yields units, and loads their members a few ahead on every core.
+func withMembers(units []*unit) iter.Seq[*unit] {
+	const ahead, batch = 32, 4
+	return func(yield func(*unit) bool) {
+		for some := range slices.Chunk(units, ahead) {
+			parallel.Each(len(some), batch, func(i int) { some[i].LoadMembers() })
+			if slices.ContainsFunc(some, func(u *unit) bool { return !yield(u) }) {
+				return
+			}
+		}
+	}
+}
+
 func (s *Snapshot) sites(origin Origin, name string, refs func(*segment.Segment, string) iter.Seq[segment.Ref]) iter.Seq2[Method, segment.Site] {
 	return func(yield func(Method, segment.Site) bool) {
-		for _, u := range s.unitsNaming(name, origin) {
+		for u := range withMembers(s.unitsNaming(name, origin)) {
 			for ref := range refs(u.Segment, name) {
 				for holder, site := range ref.Uses() {
 					if m := u.method(holder); !m.Type.hidden() && !yield(m, site) {

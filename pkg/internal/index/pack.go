@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync"
 
+	"jatlas/internal/parallel"
 	"jatlas/pkg/internal/index/segment"
 )
 
@@ -91,15 +92,17 @@ func (ix *Index) packIfDue() {
 	}
 	due = due && usage.Packed
 	ix.mu.Unlock()
-	for i := 0; due && i < numPacks; i++ {
-		for p := range segment.Part(segment.NumResidentParts) {
-			var pack []byte
-			for _, key := range keys[i] {
-				if data, err := ix.store.Get(key.part(p)); err == nil {
-					pack = appendPacked(appendPacked(pack, []byte(key)), data)
-				}
-			}
-			due = due && ix.store.Put(packKey(p, i), pack) == nil
+	if due {
+		parallel.Each(numPacks*segment.NumResidentParts, 1, func(job int) { ix.writePack(segment.Part(job/numPacks), job%numPacks, keys[job%numPacks]) })
+	}
+}
+
+func (ix *Index) writePack(p segment.Part, number int, units []unitKey) {
+	var pack []byte
+	for _, key := range units {
+		if data, err := ix.store.Get(key.part(p)); err == nil {
+			pack = appendPacked(appendPacked(pack, []byte(key)), data)
 		}
 	}
+	_ = ix.store.Put(packKey(p, number), pack)
 }

@@ -90,6 +90,9 @@ func (s *Segment) fetch(p Part) *partReader {
 	return v
 }
 
+// LoadMembers has the part with members and sites ready for whatever reads it next.
+func (s *Segment) LoadMembers() { s.part(membersPart) }
+
 // Counts returns how much the segment holds.
 func (s *Segment) Counts() Counts {
 	v := s.part(typesPart)
