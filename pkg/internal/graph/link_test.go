@@ -38,7 +38,7 @@ class App {
 				m.AddLink(graph.Link{From: queue, To: body.Node(), Kind: "message", Place: graph.Place{Method: body, Line: 5}})
 			}
 		}
-		m.DeferLinks(func(n graph.Node) bool { return n == save || n == table }, func() []graph.Link {
+		m.DeferLinksBetween(func(n graph.Node) bool { return n == save }, func(n graph.Node) bool { return n == table }, func() []graph.Link {
 			searches++
 			return []graph.Link{{From: save, To: table, Kind: "writes"}}
 		})
@@ -47,8 +47,9 @@ class App {
 	for _, direction := range []graph.Direction{graph.ToCallees, graph.ToCallers} {
 		walk(t, s.Walker(graph.Options{}), node(t, s, "a.App#apart()"), direction, 0)
 	}
+	walk(t, s.Walker(graph.Options{}), node(t, s, "a.App#save()"), graph.ToCallers, 0)
 	if searches != 0 {
-		t.Error("a walk that meets neither end had the deferred links found")
+		t.Error("a walk that cannot take the deferred links had them found")
 	}
 
 	check := func(walk string, chain []graph.Edge) {

@@ -2,6 +2,7 @@ package index
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"testing"
 
@@ -44,4 +45,23 @@ func TestPacksOnlySaveTime(t *testing.T) {
 	}
 	fixture.Check(t, b.store.Delete(loose...))
 	check("with filters only in packs")
+}
+
+func TestRecordsThatAreReadAheadAreStillChecked(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	var want []string
+	for i := range minReadAhead + 1 {
+		b.write(fmt.Sprintf("jars/%02d.jar", i), b.jar(fmt.Sprintf("p%d/C#m", i), "in.jar", b.jar(fmt.Sprintf("q%d/C#m", i))))
+		want = append(want, fmt.Sprintf("own jars/%02d.jar p%d.C#m", i, i), fmt.Sprintf("lib jars/%02d.jar!/in.jar q%d.C#m", i, i))
+	}
+	b.settle()
+	b.load(own(b.path("jars")))
+
+	b.write("jars/00.jar", b.jar("p0/C#other"))
+	fixture.Check(t, os.Remove(b.path("jars/01.jar")))
+	b.restart()
+	roots, stats := b.load(own(b.path("jars")))
+	b.want(roots[1:], append([]string{"own jars/00.jar p0.C#other"}, want[4:]...)...)
+	b.wantRebuilt(stats, "changed:1")
 }

@@ -372,3 +372,20 @@ func BenchmarkOpenGetClose(b *testing.B) {
 		fixture.Check(b, errors.Join(err, s.Close()))
 	}
 }
+
+func TestManyValuesAtOnce(t *testing.T) {
+	t.Parallel()
+	s := open(t, t.TempDir())
+	var want []Entry
+	for i := range 30 {
+		want = append(want, Entry{keyOf(i), valueOf(i)})
+	}
+	fixture.Check(t, s.PutAll(want[:15]...))
+	fixture.Check(t, s.PutAll(want[15:]...))
+	wantSurvivors(t, s, 30, 30)
+	fixture.Check(t, s.Flush())
+	got := s.GetAll("key/001")
+	if !slices.EqualFunc(got, want[10:20], func(a, b Entry) bool { return a.Key == b.Key && bytes.Equal(a.Value, b.Value) }) {
+		t.Errorf("the prefix of ten keys gave %d entries, or wrong ones", len(got))
+	}
+}
