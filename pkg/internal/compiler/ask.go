@@ -66,8 +66,9 @@ func (c *Compiler) ask(ctx context.Context, in Input, work func(*jdtls.Server) e
 	return c.explain(err)
 }
 
-// catchUp makes the plan and the units fit a model. The caller has the turn.
+// catchUp makes the plan and the units fit a model, for a question to JDT.LS. The caller has the turn.
 func (c *Compiler) catchUp(ctx context.Context, in Input) error {
+	c.RequireEclipse()
 	if _, current := c.Current(ctx, in.Model); current {
 		return c.replan(ctx, in)
 	}

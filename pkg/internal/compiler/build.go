@@ -33,7 +33,7 @@ func (c *Compiler) compile(ctx context.Context, in Input) error {
 	for round := range maxRounds {
 		built := false
 		for i, u := range c.plan.units {
-			if c.plan.inputs(u) != u.Built {
+			if c.plan.inputs(u) != u.Built || c.isUnfit(u.Report) {
 				c.offer(in.Model, i)
 				in.Progress.Report(notice.Progress{Stage: "compile", Message: "Compiling " + u.title(), Done: int64(i), Total: int64(len(c.plan.units))})
 				if err := c.build(ctx, in, u, round > 0); err != nil {
@@ -130,7 +130,7 @@ func (p *plan) inputs(u *unit) checkout.Hash {
 }
 
 // build brings one unit's copies, generated sources and classes up to date. With
-// again set, Eclipse compiles all of it.
+// again set, all of it is compiled.
 func (c *Compiler) build(ctx context.Context, in Input, u *unit, again bool) error {
 	if err := os.RemoveAll(c.recordFile(u.name)); err != nil {
 		return err
@@ -150,16 +150,43 @@ func (c *Compiler) build(ctx context.Context, in Input, u *unit, again bool) err
 	}
 	k := newKey()
 	k.add(u.declarations(false), u.declarations(true), u.Processing.Classes)
-	u.Declared, changed = k.sum(), append(changed, generated...)
-	// Eclipse does not know which sources it compiled against a class that another wrote.
+	onlyBodies := u.Declared == k.sum() && u.Seen == u.seen()
+	u.Declared, u.Seen, changed = k.sum(), u.seen(), append(changed, generated...)
+	// No compiler knows which sources it compiled against a class that another wrote.
 	others := u.writtenByOthers()
 	for name := range u.Placed {
 		full = full || others[name] == ""
 	}
-	if full || untold {
+
+	var byJavac bool
+	if c.sparesEclipse() {
+		if byJavac, err = c.buildInJavac(ctx, u, changed, full || untold || !onlyBodies); err != nil {
+			return err
+		}
+	}
+	var failure string
+	if full = full || u.Report.ByJavac; full || untold {
 		changed = eclipseFolders
 	}
+	if byJavac {
+		_, err = u.placeClasses(others)
+	} else {
+		failure, err = c.buildWithServer(ctx, in, u, changed, full, others)
+	}
+	if err != nil {
+		return err
+	}
+	u.Settings, u.Report, u.untold = u.settings, c.report(u, failure), false
+	u.Report.ByJavac = byJavac
+	if agrees {
+		u.Built = c.plan.inputs(u)
+	}
+	return mirror.Save(c.recordFile(u.name), u.record)
+}
 
+// buildWithServer has Eclipse compile the unit, and javac judge what that rejects. Others
+// are the classes that neither writes. It returns why javac could not judge, or "".
+func (c *Compiler) buildWithServer(ctx context.Context, in Input, u *unit, changed []string, full bool, others map[string]string) (failure string, err error) {
 	var crash string
 	if len(u.Sources) > 0 || u.Report.Serial != 0 {
 		err = c.withServer(ctx, in, []*unit{u}, func(server *jdtls.Server) (err error) {
@@ -167,31 +194,22 @@ func (c *Compiler) build(ctx context.Context, in Input, u *unit, again bool) err
 			return err
 		})
 		if err != nil {
-			return err
+			return "", err
 		}
 	}
-	u.Settings = u.settings
-
 	placed, err := u.placeClasses(others)
 	if err != nil {
-		return err
+		return "", err
 	}
 	replaced, failure, err := c.judge(ctx, u, crash)
 	if err != nil {
-		return err
+		return "", err
 	}
 	restored, err := u.placeClasses(others) // where javac has replaced a class that a step rewrote
 	if replaced = slices.Concat(replaced, placed, restored); err == nil && len(replaced) > 0 {
 		err = c.withServer(ctx, in, []*unit{u}, func(server *jdtls.Server) error { return u.refresh(ctx, server, replaced...) })
 	}
-	if err != nil {
-		return err
-	}
-	u.Report, u.untold = c.report(u, failure), false
-	if agrees {
-		u.Built = c.plan.inputs(u)
-	}
-	return mirror.Save(c.recordFile(u.name), u.record)
+	return failure, err
 }
 
 // prepare makes the unit's folders. It empties them if nothing is known of them.

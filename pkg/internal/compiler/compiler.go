@@ -6,10 +6,11 @@
 // one by one, each after those that it depends on, and only if their sources,
 // their settings or the declarations that they can see have changed.
 //
-// The javac of the compilation's JDK has two jobs. It runs the annotation
-// processors, since many do not work in another compiler. And it judges each file
+// The javac of the compilation's JDK has three jobs. It runs the annotation
+// processors, since many do not work in another compiler. It judges each file
 // that Eclipse's compiler rejects: if javac accepts the file, its classes and its
-// verdict stand.
+// verdict stand. And it builds a small project alone, until there is an error or a
+// question for JDT.LS, which takes longer to start than that takes to compile.
 package compiler
 
 import (
@@ -59,6 +60,8 @@ type Compiler struct {
 	underway  atomic.Pointer[outcome] // of the units that a running compile has finished
 	compiles  atomic.Int64            // how many have begun
 
+	onlyEclipse atomic.Bool // see RequireEclipse
+
 	// turn holds a token while a request uses the units or a JVM. It guards the
 	// fields below.
 	turn    chan struct{}
@@ -66,6 +69,8 @@ type Compiler struct {
 	plan    *plan                 // nil until a model has been compiled
 	session *session              // nil unless a server was asked to open the units
 	staged  map[string]stagedFile // by path: see stageOptions
+	// recompiled counts the bytes of source that javac has compiled again, in place of Eclipse.
+	recompiled int64
 }
 
 // New returns the compiler of the project at the absolute path root. It writes
@@ -90,6 +95,11 @@ func (c *Compiler) Current(ctx context.Context, model *project.Model) (*project.
 	if last == nil || last.Model == "" || last.Model != model.Generation || !checkout.StampOf(c.unitsDir()).Folder {
 		return nil, false
 	}
+	for _, r := range last.reports {
+		if c.isUnfit(r) {
+			return nil, false
+		}
+	}
 	return c.result(last, model), true
 }
 
@@ -109,11 +119,6 @@ func (c *Compiler) Compile(ctx context.Context, in Input) (*project.Model, error
 		return nil, c.explain(err)
 	}
 	return c.result(c.published.Load(), in.Model), nil
-}
-
-// Diagnostics is [Compiler.Compile], whose result has every warning.
-func (c *Compiler) Diagnostics(ctx context.Context, in Input) (*project.Model, error) {
-	return c.Compile(ctx, in)
 }
 
 // take waits for the turn.

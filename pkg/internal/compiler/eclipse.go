@@ -79,13 +79,7 @@ func (c *Compiler) newSession(ctx context.Context, in Input) (*session, error) {
 func (p *plan) largestMB() int {
 	var largest int64
 	for _, u := range p.units {
-		var size int64
-		for _, root := range u.compilation.Roots {
-			for _, file := range root.Files {
-				size += file.Size
-			}
-		}
-		largest = max(largest, size)
+		largest = max(largest, u.size())
 	}
 	return int(largest >> 20)
 }

@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -55,6 +56,14 @@ type javacRun struct {
 	failure string
 	// died says that its JVM ended, which another try may not repeat.
 	died bool
+}
+
+// cause says why javac wrote no class, or is "".
+func (r javacRun) cause() string {
+	if r.failure == "" && len(r.errors) > 0 {
+		return cmp.Or(r.errors[0].Message, r.errors[0].code)
+	}
+	return r.failure
 }
 
 type javacError struct {
@@ -138,7 +147,7 @@ func (p *javacPool) worker(ctx context.Context, jdk jdtls.JDK) (*javacWorker, er
 	if w != nil {
 		return w, nil
 	}
-	classes, err := p.install(ctx, jdk)
+	main, err := p.install(ctx, jdk)
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +157,7 @@ func (p *javacPool) worker(ctx context.Context, jdk jdtls.JDK) (*javacWorker, er
 	}
 	args := []string{
 		"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-XX:+DisplayVMOutputToStderr", "-Xms32m", "-Xss16m",
-		"-XX:SoftRefLRUPolicyMSPerMB=50", "-Duser.language=en", "-Dfile.encoding=UTF-8", "-Djava.io.tmpdir=" + temp, "-cp", classes,
+		"-XX:SoftRefLRUPolicyMSPerMB=50", "-Duser.language=en", "-Dfile.encoding=UTF-8", "-Djava.io.tmpdir=" + temp,
 	}
 	if jdk.Major > 8 {
 		args = append(args, "-Xlog:disable")
@@ -156,7 +165,7 @@ func (p *javacPool) worker(ctx context.Context, jdk jdtls.JDK) (*javacWorker, er
 			args = append(args, "--add-opens=jdk.compiler/com.sun.tools.javac."+pkg+"=ALL-UNNAMED")
 		}
 	}
-	cmd := p.command(jdk, "java", append(args, "JavacWorker")...)
+	cmd := p.command(jdk, "java", append(args, main...)...)
 	cmd.Dir, w = p.working, &javacWorker{}
 	if w.requests, err = cmd.StdinPipe(); err != nil {
 		return nil, err
@@ -178,21 +187,26 @@ func (p *javacPool) worker(ctx context.Context, jdk jdtls.JDK) (*javacWorker, er
 	return w, nil
 }
 
-// install compiles the worker for a JDK, once, and returns its class folder.
-func (p *javacPool) install(ctx context.Context, jdk jdtls.JDK) (string, error) {
+// install returns the arguments with which a JDK's java runs the worker. One that can is given
+// its source, since compiling that warms the same javac. For another it is compiled, once.
+func (p *javacPool) install(ctx context.Context, jdk jdtls.JDK) ([]string, error) {
+	const runsSourceSince = 11
 	if !jdk.Compiler {
-		return "", fmt.Errorf("the Java in %s has no compiler", jdk.Home)
+		return nil, fmt.Errorf("the Java in %s has no compiler", jdk.Home)
 	}
 	dir := filepath.Join(p.dir, fmt.Sprint(jdk.Major, "-", checkout.Sum(workerSource).String()[:8]))
-	if sourceFileOf(filepath.Join(dir, "JavacWorker.class")) != "" {
-		return dir, nil
-	}
-	file := filepath.Join(dir, "JavacWorker.java")
+	file, main := filepath.Join(dir, "JavacWorker.java"), []string{"-cp", dir, "JavacWorker"}
 	if err := writeFile(file, workerSource); err != nil {
-		return "", err
+		return nil, err
+	}
+	if jdk.Major >= runsSourceSince {
+		return []string{"-cp", dir, file}, nil
+	}
+	if sourceFileOf(filepath.Join(dir, "JavacWorker.class")) != "" {
+		return main, nil
 	}
 	cmd := p.command(jdk, "javac", "-J-XX:+UseSerialGC", "-J-XX:TieredStopAtLevel=1", "-J-XX:-UsePerfData", "-cp", dir, "-d", dir, file)
-	return dir, process.Run(ctx, cmd, []string{p.writable})
+	return main, process.Run(ctx, cmd, []string{p.writable})
 }
 
 func (p *javacPool) command(jdk jdtls.JDK, program string, args ...string) *exec.Cmd {

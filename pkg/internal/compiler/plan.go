@@ -110,6 +110,16 @@ func titleOf(module *project.Module, c *project.Compilation) string {
 	return module.Name + " (" + c.Name + ")"
 }
 
+// size returns the bytes of its sources, but for those that processors write.
+func (u *unit) size() (size int64) {
+	for _, root := range u.compilation.Roots {
+		for _, file := range root.Files {
+			size += file.Size
+		}
+	}
+	return size
+}
+
 // patches returns what is patched into modules, in a fixed order.
 func (u *unit) patches() (entries []project.Entry) {
 	for _, module := range slices.Sorted(maps.Keys(u.compilation.Patches)) {

@@ -26,13 +26,13 @@ const format = 4
 // unit with no stored record is made anew. Its maps are keyed by the path of a
 // source's copy, relative to the unit's folder.
 type record struct {
-	// Settings is the unit's key of that name when Eclipse last built all of it.
+	// Settings is the unit's key of that name when all of it was last built.
 	Settings checkout.Hash
 	// Built covers all that the last build was made from. It is zero if that build
 	// did not end, or compiled something else than the model describes.
 	Built checkout.Hash
-	// Declared covers the declarations of Sources.
-	Declared checkout.Hash
+	// Declared covers the declarations of Sources, and Seen those of other units.
+	Declared, Seen checkout.Hash
 
 	Sources    map[string]source
 	Processing processing
@@ -45,14 +45,16 @@ type record struct {
 	Verdicts map[string]verdict
 	Report   report
 
-	// untold says that Eclipse may have missed changes in the folder.
+	// untold says that the compiler may have missed changes in the folder.
 	untold bool
 }
 
 // A report is what the model gains from a unit's build. It is immutable.
 type report struct {
 	// Serial differs from one build to the next.
-	Serial      int64
+	Serial int64
+	// ByJavac says that Eclipse had no part in the build.
+	ByJavac     bool
 	Diagnostics map[string][]project.Diagnostic
 	Gaps        []project.Gap
 	// Generated lists what processors wrote, relative to generatedFolder and sorted.

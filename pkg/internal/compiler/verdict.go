@@ -1,18 +1,14 @@
 package compiler
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"jatlas/jdtls"
-	"jatlas/pkg/classfile"
 	"jatlas/pkg/internal/project"
 	"jatlas/pkg/internal/project/checkout"
 )
@@ -119,11 +115,11 @@ func (c *Compiler) judge(ctx context.Context, u *unit, crash string) (replaced [
 	}
 	// javac writes nothing while any file has an error, so those are taken out in turn.
 	for len(pending) > 0 {
-		run, err := c.compileSuspects(ctx, u, pending)
+		run, err := c.compileSources(ctx, u, pending)
 		if err != nil {
 			return nil, "", err
 		}
-		if len(run.errors) == 0 && run.failure == "" {
+		if run.cause() == "" {
 			placed, err := u.accept(c.javac.scratch(), pending, keyOf)
 			return append(replaced, placed...), "", err
 		}
@@ -133,9 +129,7 @@ func (c *Compiler) judge(ctx context.Context, u *unit, crash string) (replaced [
 		}
 		rest := slices.DeleteFunc(slices.Clone(pending), func(name string) bool { return errors[name] != nil })
 		if len(rest) == len(pending) {
-			if failure = run.failure; failure == "" {
-				failure = run.errors[0].Message
-			}
+			failure = run.cause()
 			for _, name := range pending {
 				reject(name, checkout.Hash{}, nil)
 			}
@@ -154,22 +148,6 @@ func (c *Compiler) judge(ctx context.Context, u *unit, crash string) (replaced [
 	return replaced, failure, nil
 }
 
-func (c *Compiler) compileSuspects(ctx context.Context, u *unit, names []string) (javacRun, error) {
-	if err := emptyFolder(c.javac.scratch()); err != nil {
-		return javacRun{}, err
-	}
-	args := append(c.plan.javacArgs(u, true), "-d", c.javac.scratch())
-	if u.lombok != "" {
-		args = append(args, "-processorpath", u.lombok, "-processor", lombokProcessor)
-	} else {
-		args = append(args, "-proc:none")
-	}
-	if u.descriptor != "" && !slices.Contains(names, u.descriptor) {
-		names = append(slices.Clip(names), u.descriptor)
-	}
-	return c.javac.run(ctx, u, args, names)
-}
-
 // intactClasses returns those of javac's class files that Eclipse has not touched.
 func (u *unit) intactClasses(times map[string]int64) (intact []string) {
 	for class, time := range times {
@@ -180,63 +158,17 @@ func (u *unit) intactClasses(times map[string]int64) (intact []string) {
 	return intact
 }
 
-// accept replaces the classes of some sources with those that javac wrote to dir.
-// It returns the class files that it wrote or removed.
+// accept makes the classes that javac wrote to dir those of some sources. It returns
+// the class files that it wrote or removed.
 func (u *unit) accept(dir string, names []string, keyOf func(string) checkout.Hash) (replaced []string, err error) {
-	byBase, stale := map[string][]string{}, map[string]bool{}
-	listings := map[string][]os.DirEntry{}
-	markStale := func(class string) {
-		folder, stem := path.Dir(class), strings.TrimSuffix(path.Base(class), ".class")
-		if _, listed := listings[folder]; !listed {
-			listings[folder], _ = os.ReadDir(u.abs(folder))
-		}
-		for _, entry := range listings[folder] {
-			if name := entry.Name(); name == stem+".class" || strings.HasPrefix(name, stem+"$") {
-				stale[path.Join(folder, name)] = true
-			}
-		}
-	}
+	var old []string
 	for _, name := range names {
-		byBase[path.Base(name)] = append(byBase[path.Base(name)], name)
-		markStale(classOf(name))
-		for class := range u.Verdicts[name].Classes {
-			stale[class] = true
-		}
+		old = slices.AppendSeq(old, maps.Keys(u.Verdicts[name].Classes))
 		u.Verdicts[name] = verdict{Key: keyOf(name), Accepted: true, Classes: map[string]int64{}}
 	}
-	owners := map[string]string{}
-	for _, file := range filesBelow(dir) {
-		class := path.Join(classesFolder, file)
-		if candidates := byBase[sourceFileOf(filepath.Join(dir, file))]; len(candidates) > 0 {
-			inPackage := slices.IndexFunc(candidates, func(name string) bool { return path.Dir(classOf(name)) == path.Dir(class) })
-			owners[file] = candidates[max(0, inPackage)]
-			markStale(class)
-		}
+	owners, replaced, err := u.takeClasses(dir, names, old)
+	for class, name := range owners {
+		u.Verdicts[name].Classes[class] = checkout.StampOf(u.abs(class)).Mtime
 	}
-	for class := range stale {
-		// A name with a dollar sign may be another source's.
-		if byBase[sourceFileOf(u.abs(class))] != nil {
-			if err := os.Remove(u.abs(class)); err != nil {
-				return nil, err
-			}
-		}
-	}
-	for file, name := range owners {
-		class := path.Join(classesFolder, file)
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(u.abs(class)), 0o700), os.Rename(filepath.Join(dir, file), u.abs(class))); err != nil {
-			return nil, err
-		}
-		stale[class], u.Verdicts[name].Classes[class] = true, checkout.StampOf(u.abs(class)).Mtime
-	}
-	return slices.Collect(maps.Keys(stale)), nil
-}
-
-// sourceFileOf returns the base name of the source that a class file names, or "".
-func sourceFileOf(abs string) string {
-	var class classfile.Class
-	content, _ := os.ReadFile(abs)
-	if class.Parse(content) != nil || class.SourceFile == 0 {
-		return ""
-	}
-	return string(class.UTF8(class.SourceFile))
+	return replaced, err
 }

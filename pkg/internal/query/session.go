@@ -47,6 +47,7 @@ func (s *session) compiled(ctx context.Context) (err error) {
 
 // withCompiler is compiled, for a question that only the compiler can answer.
 func (s *session) withCompiler(ctx context.Context, question string) error {
+	s.workspace.Compiler().RequireEclipse()
 	if err := s.compiled(ctx); err != nil {
 		return err
 	}
