@@ -70,3 +70,48 @@ func TestASecondCheckoutStartsFromTheFirst(t *testing.T) {
 	}
 	first.expectCallers("p.Made#made() p.User#first()")
 }
+
+// One module compiles against the shaded jar of another, and against a jar of the checkout.
+const withOwnJars = `
+-- .gitignore --
+target/
+-- pom.xml --
+<project><modelVersion>4.0.0</modelVersion><groupId>x</groupId><artifactId>all</artifactId><version>1</version><packaging>pom</packaging>
+<properties><maven.compiler.source>17</maven.compiler.source><maven.compiler.target>17</maven.compiler.target></properties>
+<modules><module>core</module><module>app</module></modules></project>
+-- core/pom.xml --
+<project><modelVersion>4.0.0</modelVersion><parent><groupId>x</groupId><artifactId>all</artifactId><version>1</version></parent><artifactId>core</artifactId>
+<build><plugins><plugin><artifactId>maven-shade-plugin</artifactId><version>3.6.0</version><executions><execution><goals><goal>shade</goal></goals>
+<configuration><relocations><relocation><pattern>inner</pattern><shadedPattern>moved</shadedPattern></relocation></relocations></configuration>
+</execution></executions></plugin></plugins></build></project>
+-- core/src/main/java/inner/Tool.java --
+package inner;
+public class Tool { public static void use() {} }
+-- app/pom.xml --
+<project><modelVersion>4.0.0</modelVersion><parent><groupId>x</groupId><artifactId>all</artifactId><version>1</version></parent><artifactId>app</artifactId>
+<dependencies><dependency><groupId>x</groupId><artifactId>core</artifactId><version>1</version></dependency>
+<dependency><groupId>x</groupId><artifactId>local</artifactId><version>1</version><scope>system</scope><systemPath>${project.basedir}/local.jar</systemPath></dependency>
+</dependencies></project>
+-- app/src/main/java/p/Target.java --
+package p;
+class Target { static void hit() {} void first() { moved.Tool.use(); if (local.Switch.ON) hit(); } }
+`
+
+func TestASecondCheckoutKnowsItsOwnJarsByContent(t *testing.T) {
+	setSwitch := func(dir, value string) {
+		classes := fixture.Javac(t, fixture.Unpack(t, "-- Switch.java --\npackage local; public class Switch { public static final boolean ON = "+value+"; }"))
+		fixture.Run(t, classes, filepath.Join(fixture.JDK(t, "17"), "bin", "jar"), "-cf", filepath.Join(dir, "app", "local.jar"), ".")
+	}
+	dir, clone := fixture.Unpack(t, withOwnJars), filepath.Join(t.TempDir(), "second")
+	setSwitch(dir, "true")
+	openFolder(t, dir).expectCallers("p.Target#first()")
+	fixture.Run(t, dir, "git", "clone", "-q", dir, clone)
+	second := openFolder(t, clone)
+	second.env = append(second.env, "JAVA_TOOL_OPTIONS=-Xbroken")
+	second.expectCallers("p.Target#first()")
+
+	second.print("stop")
+	second.env = second.env[:len(second.env)-1]
+	setSwitch(clone, "false")
+	second.expectCallers("")
+}

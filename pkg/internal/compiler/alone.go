@@ -51,9 +51,12 @@ func (c *Compiler) buildInJavac(ctx context.Context, u *unit, edited []string, w
 		}
 	}
 	run, err := c.compileSources(ctx, u, names)
-	if cause := run.cause(); err != nil || cause != "" {
-		fmt.Fprintf(c.log, "javac leaves %s to Eclipse's compiler: %s\n", u.title(), c.brief(cause))
+	if err != nil {
 		return false, err
+	}
+	if cause := run.cause(); cause != "" {
+		fmt.Fprintf(c.log, "javac leaves %s to Eclipse's compiler: %s\n", u.title(), c.brief(cause))
+		return false, nil
 	}
 	_, _, err = u.takeClasses(c.javac.scratch(), names, nil)
 	return err == nil, err

@@ -173,6 +173,9 @@ func (c *Compiler) build(ctx context.Context, in Input, u *unit, again bool) err
 	} else {
 		failure, err = c.buildWithServer(ctx, in, u, changed, full, others)
 	}
+	if err == nil {
+		err = u.keepGenerated()
+	}
 	if err != nil {
 		return err
 	}
@@ -215,7 +218,7 @@ func (c *Compiler) buildWithServer(ctx context.Context, in Input, u *unit, chang
 // prepare makes the unit's folders. It empties them if nothing is known of them.
 func (u *unit) prepare() error {
 	if u.Settings == (checkout.Hash{}) && u.Sources == nil {
-		for _, folder := range []string{sourcesFolder, generatedFolder, processedFolder, classesFolder} {
+		for _, folder := range []string{sourcesFolder, generatedFolder, processedFolder, classesFolder, keptFolder} {
 			if err := emptyFolder(u.abs(folder)); err != nil {
 				return err
 			}
@@ -276,10 +279,6 @@ func (c *Compiler) report(u *unit, failure string) report {
 		file := checkout.File{Path: strings.TrimPrefix(name, generatedFolder+"/"), Hash: u.Sources[name].Hash, Size: u.Sources[name].Size}
 		r.Generated = append(r.Generated, file)
 	}
-	// With no other to compile the module's Java, another language's compiler does.
-	r.Classless = u.flags.proc == "only" && len(r.Generated)+len(u.Placed) == 0 && slices.ContainsFunc(u.module.Compilations, func(other *project.Compilation) bool {
-		return other.Language == project.Java && other.Test == u.compilation.Test && other.ID != u.compilation.ID
-	})
 	if cause := u.Processing.Failure; cause != "" {
 		gap(notice.Notef("processor-failed", "An annotation processor failed in %s, so what it generates may be missing: %s. Run your own build to see the whole error.", u.title(), c.brief(cause)))
 	}

@@ -30,6 +30,7 @@ func TestEdits(t *testing.T) {
 	s := newSample(t, root,
 		&project.Compilation{ID: "app", Release: 17, Classpath: on("lib")},
 		&project.Compilation{ID: "lib", Release: 8, Encoding: "GBK", Flags: []string{"--release", "8", "-Werror"}})
+	s.RequireEclipse()
 	first := s.compile()
 	s.wantBuilt("lib", "app")
 	s.run(first, "a.Main", "1 你好 é")
@@ -104,6 +105,80 @@ func TestEdits(t *testing.T) {
 	s.run(s.compile(), "a.Main", "12 你好 é")
 }
 
+// A small project is javac's, until an error, a question or the sum of its edits calls for Eclipse.
+func TestJavacAlone(t *testing.T) {
+	root := fixture.Unpack(t, `
+-- lib/l/Numbers.java --
+package l;
+import java.util.List;
+public class Numbers {
+  public static final int BASE = 0;
+  public static int one() { return new Object() { int n = 1; }.n; }
+}
+-- lib/l/Other.java --
+package l; class Other {}
+-- app/a/Main.java --
+package a;
+public class Main { public static void main(String[] args) { System.out.println(l.Numbers.BASE + l.Numbers.one()); } }
+`)
+	s := newSample(t, root, &project.Compilation{ID: "app", Classpath: on("lib")}, &project.Compilation{ID: "lib"})
+	exists := func(class string) bool { return checkout.StampOf(s.classFile("lib", class)).Regular }
+	wantServer := func(want bool) {
+		t.Helper()
+		if runs := s.Status().PID != 0; runs != want {
+			t.Errorf("JDT.LS runs: %v", runs)
+		}
+	}
+	s.run(s.compile(), "a.Main", "1")
+
+	t.Log("an edit of a body compiles that file alone")
+	untouched := checkout.StampOf(s.classFile("lib", "l/Other"))
+	s.replace("lib/l/Numbers.java", "new Object() { int n = 1; }.n", "2")
+	s.run(s.compile(), "a.Main", "2")
+	if s.wantBuilt("lib"); checkout.StampOf(s.classFile("lib", "l/Other")) != untouched || exists("l/Numbers$1") {
+		t.Error("an unchanged source was compiled again, or an anonymous class was left")
+	}
+
+	t.Log("a declaration reaches its users, in another process too")
+	s.reopen()
+	s.replace("lib/l/Numbers.java", "BASE = 0", "BASE = 10")
+	fixture.Check(t, os.Remove(filepath.Join(root, "lib/l/Other.java")))
+	s.run(s.compile(), "a.Main", "12")
+	if wantServer(false); exists("l/Other") {
+		t.Error("a deleted source left its class")
+	}
+
+	t.Log("an error is Eclipse's, and so is every later build")
+	s.replace("lib/l/Numbers.java", "one()", "uno()")
+	s.compile("app/a/Main.java:2")
+	s.reopen()
+	s.replace("lib/l/Numbers.java", "10;\n  public static int uno()", "20;\n  public static int one()")
+	s.run(s.compile(), "a.Main", "22")
+	wantServer(true)
+
+	t.Log("warnings need Eclipse, though nothing has changed")
+	afresh := func() {
+		s.reopen()
+		fixture.Check(t, os.RemoveAll(s.dir))
+		s.compile()
+		wantServer(false)
+	}
+	afresh()
+	s.RequireEclipse()
+	if got := s.compile().Diagnostics["lib/l/Numbers.java"]; len(got) != 1 || got[0].Severity != project.Warning || got[0].Line != 2 {
+		t.Errorf("want one unused import, got %v", got)
+	}
+
+	t.Log("javac's edits have a budget")
+	s.replace("lib/l/Numbers.java", "return 2;", "return 2; /*"+strings.Repeat(" ", javacBudget*2/3)+"*/")
+	afresh()
+	for n := 2; n < 5; n++ {
+		s.replace("lib/l/Numbers.java", fmt.Sprint("return ", n), fmt.Sprint("return ", n+1))
+		s.run(s.compile(), "a.Main", fmt.Sprint(21+n))
+		wantServer(n == 4)
+	}
+}
+
 func TestJavacDecides(t *testing.T) {
 	s := newSample(t, unpack(t, "javac"),
 		&project.Compilation{ID: "lib", Release: 17, Flags: []string{"--release", "17", "--enable-preview", "-Werror", "-Xplugin:ErrorProne -Xep:Foo:OFF"}},
@@ -112,6 +187,7 @@ func TestJavacDecides(t *testing.T) {
 		&project.Compilation{ID: "versioned", Release: 11, Patches: map[string][]project.Entry{"base": on("base")}},
 		&project.Compilation{ID: "named", Release: 17},
 		&project.Compilation{ID: "user", Release: 17, ModulePath: on("named")})
+	s.RequireEclipse()
 	s.run(s.compile(), "a.Main", "1 text")
 	if !checkout.StampOf(s.classFile("versioned", "module-info")).Regular {
 		t.Error("a descriptor that patches other classes was not compiled")
@@ -185,6 +261,7 @@ func TestProcessors(t *testing.T) {
 	fixture.Check(t, os.RemoveAll(s.dir))
 	in := s.input()
 	in.Fetch = nil
+	s.RequireEclipse()
 	_, err := s.Compile(t.Context(), in)
 	fixture.Check(t, err)
 	s.run(s.compile(), "a.Main", "hi there! [name] Ada")

@@ -25,7 +25,7 @@ func (c *Compiler) Inherit(from config.ProjectCache) (err error) {
 	}
 	for name := range last.Units {
 		// What else a unit holds is Eclipse's, and is written when it is opened.
-		for _, folder := range append([]string{processedFolder}, eclipseFolders...) {
+		for _, folder := range append([]string{processedFolder, keptFolder}, eclipseFolders...) {
 			err = errors.Join(err, owned.Copy(filepath.Join(other.unitDir(name), folder), filepath.Join(c.unitDir(name), folder)))
 		}
 		err = errors.Join(err, owned.Copy(other.recordFile(name), c.recordFile(name)))

@@ -30,6 +30,7 @@ func TestNothingToCompile(t *testing.T) {
 func TestNoJava(t *testing.T) {
 	s := newSample(t, fixture.Unpack(t, "-- app/A.java --\nclass A {}"), &project.Compilation{ID: "app"})
 	t.Setenv("JATLAS_JAVA_HOME", fixture.JDK(t, "17"))
+	s.RequireEclipse()
 	_, err := s.Compile(t.Context(), s.input())
 	if got := notice.AsError(err); got.Code != "no-java" || !strings.Contains(got.Message, "17") || !strings.Contains(got.Action, "JATLAS_JAVA_HOME") {
 		t.Errorf("error is %v", err)
@@ -69,6 +70,7 @@ func TestPaths(t *testing.T) {
 func TestInterruptions(t *testing.T) {
 	onlyWhenLong(t)
 	s := newSample(t, unpack(t, "paths"), &project.Compilation{ID: "first"}, &project.Compilation{ID: "second", Classpath: on("first")})
+	s.RequireEclipse()
 	class, err := os.ReadFile(filepath.Join(fixture.Javac(t, filepath.Join(s.root, "first")), "First.class"))
 	fixture.Check(t, err)
 	if text, err := s.Decompile(t.Context(), Input{}, map[string][]byte{"First": class}); !strings.Contains(text, "return 42;") {

@@ -3,7 +3,6 @@ package compiler
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -24,6 +23,7 @@ const (
 	generatedFolder = "generated" // the sources that processors wrote
 	processedFolder = "processed" // the other files that they wrote
 	classesFolder   = "classes"
+	keptFolder      = "kept"  // see keepGenerated
 	probeFolder     = "probe" // for a source that is never compiled
 )
 
@@ -37,6 +37,8 @@ type plan struct {
 	// foreign holds the class folder of each compilation of another language.
 	foreign   map[string]string
 	libraries map[string]*library // by path
+	// own lists the folders that are this checkout's alone: itself, and its cache.
+	own []string
 	// generated lists the folders of resources that the build wrote, by path.
 	generated map[string][]checkout.File
 	// agent is the Lombok that patches Eclipse's compiler, or "".
@@ -67,13 +69,6 @@ type unit struct {
 	settings checkout.Hash
 	// api covers all that its dependents' compilers can see. It is set in each pass.
 	api checkout.Hash
-}
-
-// A library is a jar or a class folder.
-type library struct {
-	stamp checkout.Hash
-	// processors lists the annotation processors that it offers. It is nil until asked.
-	processors []string
 }
 
 type key struct{ *xxh3.Hasher }
@@ -137,7 +132,7 @@ func (u *unit) visible() []project.Entry {
 func (c *Compiler) newPlan(model *project.Model) *plan {
 	p := &plan{
 		structure: model.Structure, byID: map[string]*unit{}, foreign: map[string]string{}, libraries: map[string]*library{},
-		generated: map[string][]checkout.File{},
+		generated: map[string][]checkout.File{}, own: []string{c.root, c.home.Project(c.root).Dir, filepath.Dir(c.dir)},
 	}
 	var all []*unit
 	jdks := map[string]jdtls.JDK{}
@@ -208,31 +203,12 @@ func (p *plan) libraryPath(entry project.Entry) string {
 	return cmp.Or(entry.Path, p.foreign[entry.Compilation])
 }
 
-// library looks at a jar or a class folder, once for each plan.
-func (p *plan) library(abs string) *library {
-	if p.libraries[abs] == nil {
-		k := newKey()
-		if stamp := checkout.StampOf(abs); !stamp.Folder {
-			k.add(stamp.Size, stamp.Mtime)
-		} else {
-			_ = filepath.WalkDir(abs, func(file string, entry fs.DirEntry, err error) error {
-				if err == nil && !entry.IsDir() {
-					stamp := checkout.StampOf(file)
-					k.add(file, stamp.Size, stamp.Mtime)
-				}
-				return nil
-			})
-		}
-		p.libraries[abs] = &library{stamp: k.sum()}
-	}
-	return p.libraries[abs]
-}
-
 // keySettings sets the settings of each unit.
 func (p *plan) keySettings() {
 	for _, u := range p.units {
 		k, c := newKey(), u.compilation
 		k.add(u.jdk, c.Release, c.Encoding, c.Flags, processorDir(u.module, c), slices.Sorted(maps.Keys(c.Patches)), c.ProcessorPath == nil)
+		k.add(onlyProcesses(u.module, c))
 		for _, owner := range append([]*unit{u}, u.upstream...) {
 			addBytecode(k, owner.compilation)
 		}
@@ -247,7 +223,7 @@ func (p *plan) keySettings() {
 			k.add(len(entries))
 			for _, entry := range entries {
 				if abs := p.libraryPath(entry); abs != "" {
-					k.addHash(abs, p.library(abs).stamp)
+					k.addHash("", p.library(abs).stamp)
 				} else {
 					k.add(entry.Compilation)
 				}

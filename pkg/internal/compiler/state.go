@@ -20,7 +20,7 @@ import (
 )
 
 // format changes whenever stored state must not be read by this code.
-const format = 4
+const format = 5
 
 // A record says what a unit's folder holds. It is stored only while that is so: a
 // unit with no stored record is made anew. Its maps are keyed by the path of a
@@ -59,8 +59,6 @@ type report struct {
 	Gaps        []project.Gap
 	// Generated lists what processors wrote, relative to generatedFolder and sorted.
 	Generated []checkout.File
-	// Classless says that the build only runs processors on the unit, and that they wrote no code.
-	Classless bool
 }
 
 // An outcome vouches for the class files of every unit.
@@ -164,7 +162,7 @@ func (c *Compiler) seal(ctx context.Context) {
 func (c *Compiler) fingerprint(ctx context.Context, o *outcome) checkout.Hash {
 	folders := []string{}
 	for _, name := range slices.Sorted(maps.Keys(o.Units)) {
-		for _, folder := range []string{classesFolder, generatedFolder, sourcesFolder} {
+		for _, folder := range []string{classesFolder, keptFolder, generatedFolder, sourcesFolder} {
 			folders = append(folders, path.Join(name, folder))
 		}
 	}
@@ -196,11 +194,12 @@ func (c *Compiler) result(o *outcome, model *project.Model) *project.Model {
 			}
 			generation.add(r.Serial)
 			compilation.Output = filepath.Join(c.unitDir(name), classesFolder)
-			if r.Classless {
-				compilation.Output = filepath.Join(c.unitDir(name), probeFolder) // which holds no class
+			only, followed := onlyProcesses(module, compilation)
+			if only {
+				compilation.Output = filepath.Join(c.unitDir(name), keptFolder)
 				compilation.Roots = slices.DeleteFunc(compilation.Roots, func(root project.Root) bool { return !root.Resources })
 			}
-			if len(r.Generated) > 0 {
+			if len(r.Generated) > 0 && (!only || followed) {
 				root := project.Root{Dir: processorDir(module, compilation), Path: filepath.Join(c.unitDir(name), generatedFolder), Generated: true}
 				for _, file := range r.Generated {
 					file.Path = path.Join(root.Dir, file.Path)
