@@ -56,8 +56,9 @@ func (b *bench) buildRows() {
 	b.report("JVMs that a question starts when nothing has changed", "JVMs", series{float64(unchanged.jvms)}, "one", series{1}, atMost(0, 1))
 
 	defer p.stop()
-	e, logs := p.anyEdit(), p.buildLogs()
-	e.time(p) // This one starts JDT.LS.
+	logs, e := p.buildLogs(), p.anyEdit()
+	p.stop()
+	first := e.time(p)
 	var edits series
 	for range max(b.runs, 3) {
 		edits.add(e.time(p))
@@ -65,6 +66,7 @@ func (b *bench) buildRows() {
 	if !maps.Equal(logs, p.buildLogs()) {
 		failf("an edit of %s ran the build tool", e.file)
 	}
+	b.report("From an edit to a fresh `callers`, with no process running", "s", series{first}, "the CPU of its own compile", theirs, target{})
 	b.report("From an edit of one method to a fresh `callers`, with no build tool run", "s", edits, "the CPU of its own compile", theirs, target{})
 }
 
@@ -147,7 +149,8 @@ func (p *project) buildLogs() map[string]int64 {
 	return times
 }
 
-// anyEdit returns an edit of a seeded method of the project's main Java code.
+// anyEdit returns an edit of a seeded method of the project's main Java code. It passes
+// over a file that a step reads to write classes, whose edit only the build tool can answer.
 func (p *project) anyEdit() *edit {
 	var all []declared
 	check(json.Unmarshal(p.askWhole("methods").Methods, &all))
@@ -164,9 +167,20 @@ func (p *project) anyEdit() *edit {
 			header = strings.TrimSpace(lines[0] + lines[1])
 		}
 		if strings.Contains(header, " "+name+"(") && strings.HasSuffix(header, "{") && strings.Count(string(text), header) == 1 {
-			return &edit{file: m.File, after: header, statement: "java.lang.Thread.dumpStack();", callee: probe, caller: m.ID}
+			e := &edit{file: m.File, after: header, statement: "java.lang.Thread.dumpStack();", callee: probe, caller: m.ID}
+			if !p.leavesStale(e, string(text)) {
+				return e
+			}
+			log.Printf("an edit of %s needs the build tool, so another is timed", m.File)
 		}
 	}
 	failf("no method of %s can be edited", p.dir)
 	return nil
+}
+
+// leavesStale tries an edit, and puts the file's text back.
+func (p *project) leavesStale(e *edit, text string) bool {
+	e.make(p)
+	defer writeFile(p.dir, e.file, text)
+	return slices.ContainsFunc(p.ask("callers", probe).Notes, func(n note) bool { return n.Code == "stale-bytecode" })
 }

@@ -27,7 +27,7 @@ type answer struct {
 	cost
 	Complete           bool
 	Total              int
-	Notes              []struct{ Message string }
+	Notes              []note
 	Classes, CallSites int
 	Units, ReusedUnits int
 	Types              []struct{ Name string }
@@ -46,6 +46,8 @@ type answer struct {
 		SizeBytes float64
 	}
 }
+
+type note struct{ Code, Message string }
 
 func (p *project) prepare(cmd *exec.Cmd) *exec.Cmd {
 	cmd.Dir = p.dir

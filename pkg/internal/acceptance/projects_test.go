@@ -63,8 +63,13 @@ func (p *project) follow(step string) {
 			p.t.Errorf("%s: the callers are %v, complete is %t, and the notes are %v", step, found.Calls, found.Complete, found.Notes)
 		}
 	case "stale":
-		if found := p.ask("callers", rest); found.Complete || !slices.ContainsFunc(found.Notes, func(n notice.Note) bool { return n.Code == "stale-bytecode" }) {
+		if found := p.ask("callers", rest); found.Complete || !found.hasNote("stale-bytecode") {
 			p.t.Errorf("%s: complete is %t, and the notes are %v", step, found.Complete, found.Notes)
+		}
+	case "noted", "unnoted":
+		code, command, _ := strings.Cut(rest, " by ")
+		if found := p.ask(strings.Fields(command)...); found.hasNote(code) != (verb == "noted") {
+			p.t.Errorf("%s: the notes are %v", step, found.Notes)
 		}
 	case "uncalled":
 		if found := p.ask("callers", rest); len(found.Calls) > 0 || !found.Complete {
@@ -92,6 +97,10 @@ func (p *project) follow(step string) {
 	default:
 		p.t.Fatalf("unknown step %q", step)
 	}
+}
+
+func (a answer) hasNote(code string) bool {
+	return slices.ContainsFunc(a.Notes, func(n notice.Note) bool { return n.Code == code })
 }
 
 // hasFailingTest tells a failing test from a build that failed before its tests.

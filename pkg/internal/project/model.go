@@ -143,29 +143,8 @@ type Compilation struct {
 	Flags []string
 	// OptionPaths are the places that the options of processors among the Flags may name.
 	OptionPaths []OptionPath
-	// Bytecode is nil unless a step of the build writes classes into its output.
+	// Bytecode is nil unless a step of the build writes classes into its output, or may after an edit.
 	Bytecode *Bytecode
-}
-
-// Bytecode is the classes that steps other than compilers wrote or rewrote, as a
-// weaver does. It is immutable once its recording is stored.
-type Bytecode struct {
-	// Steps names the plugins' goals or the tasks.
-	Steps []string
-	// Path is the output that they wrote to, in the mirror.
-	Path    string
-	Classes []WrittenClass
-	// Reads lists the files and folders that the steps read. Sources is the Java in
-	// them and of the Classes, as it was then, sorted by Path.
-	Reads   []string
-	Sources []checkout.File
-}
-
-// A WrittenClass is one class file of a [Bytecode], to whose Path its own is relative.
-type WrittenClass struct {
-	checkout.File
-	// Source is the File that was compiled to it before it was rewritten, or "".
-	Source string
 }
 
 // A Root is a folder of sources or of resources.

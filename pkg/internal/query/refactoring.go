@@ -102,11 +102,15 @@ func (a *RefactoringAnswer) workOut(ctx context.Context, s *session, work func(*
 		if a.Diff = patch.Format(ctx, s.state.Tree.Root(), change.Files); a.Diff == "" {
 			return nil
 		}
-		var binary []string
+		var edited, binary []string
 		for _, file := range change.Files {
-			if file.IsBinary() {
+			if edited = append(edited, cmp.Or(file.From, file.To)); file.IsBinary() {
 				binary = append(binary, file.From)
 			}
+		}
+		if steps, read := s.state.Model.StepsThatRead(edited); read != nil {
+			a.gap(notice.Notef("bytecode-step", "The diff edits what %s reads to write classes, and was not tried with that step: %s. Run your build after applying it.",
+				notice.Some(steps), notice.Some(read)))
 		}
 		if binary != nil {
 			a.note(notice.Notef("binary-diff", "Files that are not UTF-8 are changed by binary patches, which git apply takes too: %s.", notice.Some(binary)))

@@ -92,7 +92,7 @@ func (v *inventory) bytecodeGaps(r *project.Recording) (gaps []project.Gap) {
 		}
 		if edited != nil {
 			gaps = append(gaps, project.Gap{Compilations: []string{c.ID}, Note: notice.Notef(staleBytecode,
-				`Classes that %s wrote may be out of date, since the step reads code that has been edited: %s. Run "jatlas scan" to write them again.`,
+				`Classes that %s writes may be out of date, since the step reads code that has been edited: %s. Run "jatlas scan" to write them again.`,
 				notice.Some(c.Bytecode.Steps), notice.Some(edited))})
 		}
 	}

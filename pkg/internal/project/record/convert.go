@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/project"
 	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/project/mirror"
@@ -37,6 +38,7 @@ func Convert(kind project.Kind, run project.Run, events []Event) *project.Record
 	}
 	r := c.recording
 	var compilations []*Compilation
+	var unwoven []string
 	for _, event := range events {
 		switch {
 		case event.Loaded != "":
@@ -53,6 +55,8 @@ func Convert(kind project.Kind, run project.Run, events []Event) *project.Record
 			c.artifacts[filepath.Clean(event.Artifact.Path)] = event.Artifact
 		case event.LeftOut != "":
 			r.LeftOut = append(r.LeftOut, event.LeftOut)
+		case event.Unwoven != "":
+			unwoven = append(unwoven, event.Unwoven)
 		}
 		for _, input := range event.Inputs {
 			r.Inputs = append(r.Inputs, c.original(input))
@@ -79,9 +83,13 @@ func Convert(kind project.Kind, run project.Run, events []Event) *project.Record
 		}
 	}
 	c.addGaps(gaps)
-	for _, list := range []*[]string{&r.Inputs, &r.Declarations, &r.LeftOut, &r.Awaited} {
+	for _, list := range []*[]string{&r.Inputs, &r.Declarations, &r.LeftOut, &r.Awaited, &unwoven} {
 		slices.Sort(*list)
 		*list = slices.Compact(*list)
+	}
+	if unwoven != nil {
+		r.Notes = append(r.Notes, notice.Notef("bytecode-left-out",
+			"Classes are indexed without what these steps may write into them: %s. To see that too, build the project and pass its output with --classes.", notice.Some(unwoven)))
 	}
 	return r
 }
@@ -187,7 +195,7 @@ func (c *converter) bytecode(e *Bytecode, output string) *project.Bytecode {
 			b.Classes = append(b.Classes, project.WrittenClass{File: checkout.File{Path: name}})
 		}
 	}
-	if b.Classes == nil {
+	if b.Classes == nil && !e.Idle {
 		return nil
 	}
 	for _, place := range e.Reads {

@@ -35,6 +35,8 @@ type Event struct {
 	Declarations []string `json:"declarations,omitempty"`
 	// LeftOut names a plugin or a task that was not run.
 	LeftOut string `json:"leftOut,omitempty"`
+	// Unwoven names a step that may write or rewrite classes, and was not run or failed.
+	Unwoven string `json:"unwoven,omitempty"`
 }
 
 // A Module is a Maven module or a Gradle project.
@@ -82,6 +84,8 @@ type Bytecode struct {
 	Steps   []string `json:"steps"`
 	Classes []string `json:"classes"`
 	Reads   []string `json:"reads"`
+	// Idle says that a step looked at the classes and wrote none, which an edit may change.
+	Idle bool `json:"idle"`
 }
 
 // A Resource is a folder whose files are copied to Target on the classpath.

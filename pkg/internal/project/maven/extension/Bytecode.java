@@ -11,9 +11,11 @@ final class Bytecode {
     final Set<Path> classes = new LinkedHashSet<>();
     /** The files and folders that those steps read. */
     final Set<Path> reads = new LinkedHashSet<>();
+    /** Says that a step looked at the classes and wrote none. */
+    boolean idle;
 
-    /** Returns null if there is no such class. */
+    /** Returns null if there is no such step. */
     Map<String, Object> event() {
-        return classes.isEmpty() ? null : Events.object("steps", steps, "classes", classes, "reads", Module.inCheckout(reads));
+        return steps.isEmpty() ? null : Events.object("steps", steps, "classes", classes, "reads", Module.inCheckout(reads), "idle", idle);
     }
 }

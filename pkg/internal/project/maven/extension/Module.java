@@ -24,6 +24,8 @@ final class Module {
     final OtherTools otherTools = new OtherTools(this);
     /** The steps that copy resources, until something needs them. */
     final List<Step> copies = new ArrayList<>();
+    /** The goals after the tests' compiler that run for the classes that they may write, as artifact:goal@execution. */
+    final Set<String> lateGoals = new LinkedHashSet<>();
     /** The steps that wrote files which nothing has been seen to read. */
     final List<Watch> unread = new ArrayList<>();
     /** The places from which other modules got its packaged artifacts. */

@@ -159,7 +159,7 @@ final class Plan {
                 List<String> goals = new ArrayList<>();
                 boolean buildsNoJava = module.otherTools.take(Plugins.shortName(plugin.getArtifactId()), execution);
                 for (String goal : execution.getGoals()) {
-                    if (!buildsNoJava && keeps(module, plugin, execution.getPhase(), goal, last)) {
+                    if (!buildsNoJava && keeps(module, plugin, execution, goal, last)) {
                         goals.add(goal);
                     } else if (!execution.getId().startsWith("default-")) {
                         Events.emit("leftOut", plugin.getArtifactId() + ":" + goal);
@@ -175,18 +175,24 @@ final class Plan {
         }
     }
 
-    private boolean keeps(Module module, Plugin plugin, String phase, String goal, int last) {
+    private boolean keeps(Module module, Plugin plugin, PluginExecution execution, String goal, int last) {
         String name = Plugins.shortName(plugin.getArtifactId());
+        String phase = execution.getPhase();
+        String title = plugin.getArtifactId() + ":" + goal;
         boolean isOff = phase != null && phase.matches("none|never|(pre-|post-)?(clean|site)|site-deploy|");
         boolean servesTests = phase != null && phase.matches("process-test-classes|test") && Plugins.language(name, goal) == null
                 && (module.packaged || Plugins.isPackaging(name, goal));
-        if (isOff || servesTests || Plugins.isLeftOut(name, goal) || Plugins.isPackaging(name, goal) && !module.packaged || Plugins.position(phase) > last
+        boolean isLate = servesTests || Plugins.position(phase) > last;
+        if (isOff || Plugins.isLeftOut(name, goal) || Plugins.isPackaging(name, goal) && !module.packaged || isLate && !Weaving.isPossible(name, goal, phase)
                 || goal.equals("test-jar") && !isTestJarUsed(module)) {
             return false;
         }
+        if (Weaving.onlyEnhances(module, name, goal, execution)) {
+            return leaveUnwoven(module, title);
+        }
         // Maven would give up the whole module for a plugin that it cannot load. One of this build is not there yet.
         if (plugin.getVersion() == null || Reactor.find(plugin.getGroupId(), plugin.getArtifactId(), plugin.getVersion()) != null) {
-            return true;
+            return !isLate || leaveUnwoven(module, title);
         }
         String id = plugin.getId();
         Exception failure = unloadable.get(id);
@@ -197,17 +203,24 @@ final class Plan {
                 if (mojo == null) {
                     throw new IllegalArgumentException("It has no goal " + goal);
                 }
-                if (phase == null && (mojo.getPhase() == null || Plugins.position(mojo.getPhase()) > last)) {
+                phase = phase == null ? mojo.getPhase() : phase;
+                isLate |= Plugins.position(phase) > last;
+                if (phase == null || isLate && !Weaving.isPossible(name, goal, phase)) {
                     return false;
+                }
+                if (isLate && !Weaving.isLikely(module, mojo, execution)) {
+                    return leaveUnwoven(module, title);
                 }
                 String least = descriptor.getRequiredMavenVersion();
                 String running = Reactor.session.getSystemProperties().getProperty("maven.version").replaceFirst("-.*", "");
                 if (least == null || !least.matches("\\d.*") || new ComparableVersion(least).compareTo(new ComparableVersion(running)) <= 0) {
+                    if (isLate) {
+                        module.lateGoals.add(title + "@" + execution.getId());
+                    }
                     return true;
                 }
                 failure = new IllegalStateException(plugin.getArtifactId() + " requires Maven version " + least);
                 tooOld = failure.getMessage();
-                phase = phase == null ? mojo.getPhase() : phase;
             } catch (Exception e) {
                 failure = e;
                 if (!(e instanceof IllegalArgumentException)) {
@@ -215,10 +228,21 @@ final class Plan {
                 }
             }
         }
+        if (isLate) {
+            return leaveUnwoven(module, title);
+        }
         // Resources are read where they are.
         if (!name.equals("resources") || goal.equals("copy-resources")) {
             module.addGap(Events.gap("build-problem", plugin.getArtifactId() + ":" + plugin.getVersion(), failure),
                     Plugins.position(phase) > Plugins.position("process-classes") && !module.packaged);
+        }
+        return false;
+    }
+
+    /** Tells of a goal that is not kept, though it may write classes. */
+    private static boolean leaveUnwoven(Module module, String title) {
+        if (!module.project.getPackaging().equals("pom")) {
+            Events.emit("unwoven", title);
         }
         return false;
     }

@@ -32,7 +32,7 @@ final class Plugins {
 
     private static final Set<String> PACKAGING = names(
             "jar war ear ejb shade assembly moditect bnd bundle plugin:descriptor plugin:addPluginArtifactMetadata sisu",
-            "plexus-component-metadata jandex hibernate-enhance proguard");
+            "plexus-component-metadata jandex proguard");
 
     private static final Set<String> READS_NO_CLASSES = names(
             "antlr3 antlr4 javacc ph-javacc jflex protobuf protoc-jar openapi-generator swagger-codegen avro templating build-helper",

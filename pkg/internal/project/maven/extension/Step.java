@@ -38,6 +38,21 @@ final class Step {
         return Plugins.position(execution.getLifecyclePhase()) > Plugins.position("process-classes");
     }
 
+    String title() {
+        return execution.getArtifactId() + ":" + goal;
+    }
+
+    /** Reports whether it comes where a step would that works on the classes of the main code, or of the tests. */
+    boolean isAfterCompiler(boolean test) {
+        int position = Plugins.position(execution.getLifecyclePhase());
+        return isLate() || position >= Plugins.position(test ? "test-compile" : "compile")
+                && position <= Plugins.position(test ? "process-test-classes" : "process-classes");
+    }
+
+    private boolean isLate() {
+        return module.lateGoals.contains(title() + "@" + execution.getExecutionId());
+    }
+
     /** Sets a parameter, if this version of the plugin has it. */
     void set(String parameter, String value) {
         if (execution.getMojoDescriptor().getParameterMap().containsKey(parameter)) {
@@ -73,11 +88,16 @@ final class Step {
             readsClasses = configuration.texts().stream().anyMatch(text -> text.matches("(?is).*class_?path.*|-cp|-p|--module-path"));
         }
         // The phase is meant for what works on the classes.
-        readsClasses |= "process-classes".equals(execution.getLifecyclePhase()) && !Plugins.readsNoClasses(name, goal);
-        List<Path> path = seesPath ? module.dependencies.classpath(isTest()) : Collections.singletonList(module.output(false));
+        readsClasses |= "process-classes".equals(execution.getLifecyclePhase()) && !Plugins.readsNoClasses(name, goal) || isLate();
+        List<Path> path = seesPath || isLate() ? module.dependencies.classpath(isTest()) : Collections.singletonList(module.output(false));
         Reactor.provide(path, readsClasses);
         Watch watch = new Watch(this, path, readsClasses);
-        watch.end(run());
+        boolean succeeded = run();
+        watch.end(succeeded);
+        // Its gap is only of the compilations that follow.
+        if (!succeeded && readsClasses && (isAfterCompiler(false) || isAfterCompiler(true))) {
+            Events.emit("unwoven", title());
+        }
     }
 
     /** Runs it, and reports whether it succeeded. A failure is a gap, unless it follows from what was left out. */
@@ -85,13 +105,13 @@ final class Step {
         Throwable failure = attempt();
         if (failure != null && module.otherTools.isServedBy(this)) {
             System.out.println("[INFO] " + execution + " needs a step that was left out: " + failure);
-            Events.emit("leftOut", execution.getArtifactId() + ":" + goal);
+            Events.emit("leftOut", title());
             return true;
         }
         if (failure != null) {
             System.out.println("[ERROR] " + execution + " failed in " + module.selector);
             failure.printStackTrace(System.out);
-            module.addGap(Events.gap("build-problem", execution.getArtifactId() + ":" + goal, failure), isTest());
+            module.addGap(Events.gap("build-problem", title(), failure), isTest());
         }
         return failure == null;
     }

@@ -163,6 +163,8 @@ final class Watch {
         if (wroteClasses) {
             return;
         }
+        addIdle(false);
+        addIdle(true);
         module.unread.add(this);
         awaitClasses();
         // A generator with nothing to do may get something, and a property may decide a later step.
@@ -179,9 +181,27 @@ final class Watch {
         if (classes.isEmpty() || Plugins.readsNoClasses(step.name, step.goal)) {
             return false;
         }
+        addStep(test).classes.addAll(classes);
+        return true;
+    }
+
+    /** Notes a step that looked among an output's classes and wrote none, since an edit may give it work. */
+    private void addIdle(boolean test) throws IOException {
+        Path output = module.output(test);
+        boolean looked = SEES_READS ? read.stream().anyMatch(path -> path.startsWith(output) && (isClass(path) || Files.isDirectory(path)))
+                : classpath.contains(output);
+        if (readsClasses && looked && module.compilations.stream().anyMatch(c -> c.test == test && c.error == null) && step.isAfterCompiler(test)) {
+            module.declarations.addAll(module.sourceRoots(test));
+            // One that wrote other files has shown what it reads the code of methods for.
+            if (written.isEmpty()) {
+                addStep(test).idle = true;
+            }
+        }
+    }
+
+    private Bytecode addStep(boolean test) throws IOException {
         Bytecode bytecode = module.bytecode(test);
-        bytecode.steps.add(step.execution.getArtifactId() + ":" + step.goal);
-        bytecode.classes.addAll(classes);
+        bytecode.steps.add(step.title());
         module.declarations.addAll(module.sourceRoots(test));
         Set<Path> others = new LinkedHashSet<>(module.inputs);
         module.inputs.clear();
@@ -189,7 +209,7 @@ final class Watch {
         bytecode.reads.addAll(module.inputs);
         module.inputs.clear();
         module.inputs.addAll(others);
-        return true;
+        return bytecode;
     }
 
     private static boolean isClass(Path file) {
