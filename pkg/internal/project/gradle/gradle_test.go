@@ -26,7 +26,7 @@ func TestRecord(t *testing.T) {
 		long          bool
 	}{
 		{"everything", "", false}, {"everything", "7.4.2", true}, {"everything", "8.11.1", true}, {"groovy", "", true}, {"languages", "", true},
-		{"bytecode", "", true}, {"bytecode", "7.4.2", true},
+		{"bytecode", "", true}, {"bytecode", "7.4.2", true}, {"enhancer", "8.11.1", true},
 	} {
 		if c.long && !fixture.Long() {
 			continue

@@ -47,6 +47,8 @@ func newLiveProject(t *testing.T) *liveProject {
 	fixture.Write(t, root, "src/app/Target.java", "package app; class Target { static void hit() {} static void miss() {} }")
 	fixture.Write(t, root, "src/app/Fixed.java", "package app; class Fixed { void run() { Target.hit(); } void other() { Target.miss(); } }")
 	fixture.Write(t, root, "src/app/Edited.java", edited(0))
+	// Too much for javac alone, so that JDT.LS compiles it.
+	fixture.Write(t, root, "src/app/Large.java", "package app; class Large {} //"+strings.Repeat("x", 3<<20))
 	p := &liveProject{t: t, site: site{home.Project(root)}, binary: fixture.Binary(t), tools: t.TempDir()}
 	p.starts = filepath.Join(home.JDTLSShared(), "started-"+filepath.Base(p.site.Dir))
 	p.env = append(os.Environ(), "CI=", "JATLAS_HOME="+string(home), "JDTLS_HOME="+fixture.JDTLS(t),
