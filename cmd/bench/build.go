@@ -68,6 +68,7 @@ func (b *bench) buildRows() {
 	}
 	b.report("From an edit to a fresh `callers`, with no process running", "s", series{first}, "the CPU of its own compile", theirs, target{})
 	b.report("From an edit of one method to a fresh `callers`, with no build tool run", "s", edits, "the CPU of its own compile", theirs, target{})
+	b.report("The first `diagnostics` after that", "s", series{p.ask("diagnostics").wall}, "the CPU of its own compile", theirs, target{})
 }
 
 // freshCopy returns a clone of the given folder, or a copy if it is no repository.
@@ -181,6 +182,8 @@ func (p *project) anyEdit() *edit {
 // leavesStale tries an edit, and puts the file's text back.
 func (p *project) leavesStale(e *edit, text string) bool {
 	e.make(p)
-	defer writeFile(p.dir, e.file, text)
-	return slices.ContainsFunc(p.ask("callers", probe).Notes, func(n note) bool { return n.Code == "stale-bytecode" })
+	notes := p.ask("callers", probe).Notes
+	writeFile(p.dir, e.file, text)
+	p.askWhole("callers", probe) // or the same edit would find itself compiled
+	return slices.ContainsFunc(notes, func(n note) bool { return n.Code == "stale-bytecode" })
 }
