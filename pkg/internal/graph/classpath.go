@@ -131,6 +131,7 @@ func (t Type) hidden() bool {
 	return known == shadowed
 }
 
+// What hidden has found out, or else 0.
 const visible, shadowed = 1, 2
 
 // canSee reports whether t's name means t in some module that has r.

@@ -14,16 +14,17 @@ import (
 const (
 	memoryVariable = "JATLAS_WALK_MB"
 	defaultMemory  = 1024 // MB
-	// stepsPerCheck keeps the check off the path of a small walk.
+	// These keep the check off the path of a small walk.
 	stepsPerCheck = 128
+	partsPerCheck = 1024
 )
 
 // A memoryGuard ends a walker's work when the live heap has grown by more than a
 // limit. That counts what other questions hold too, which is as it should be: the
 // point is that the process lives on.
 type memoryGuard struct {
-	steps       int
-	limit, base uint64 // in bytes; the limit is 0 until the first check
+	steps, parts int
+	limit, base  uint64 // in bytes; the limit is 0 until the first check
 
 	ctx     context.Context // of the walk that is under way, or nil
 	stopped error           // why the work on a node was left undone, which spoils the walker
@@ -31,7 +32,7 @@ type memoryGuard struct {
 
 // interrupts is called for each small part of the work on one node, and reports whether that must end.
 func (g *memoryGuard) interrupts() bool {
-	if g.steps++; g.steps%stepsPerCheck == 0 && g.stopped == nil && g.ctx != nil {
+	if g.parts++; g.parts%partsPerCheck == 0 && g.stopped == nil && g.ctx != nil {
 		g.stopped = g.check(g.ctx)
 	}
 	return g.stopped != nil

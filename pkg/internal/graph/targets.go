@@ -38,8 +38,6 @@ func (w *Walker) reference(u *unit, ref segment.Ref) *reference {
 	return *slot
 }
 
-func (w *Walker) resolve(u *unit, ref segment.Ref) resolution { return w.reference(u, ref).resolved() }
-
 func (r *reference) resolved() resolution {
 	if !r.isResolved {
 		owner, name, cp := r.ref.Owner(), r.ref.Name(), r.unit.root.home

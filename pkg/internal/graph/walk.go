@@ -163,7 +163,7 @@ func (w *Walker) walk(ctx context.Context, starts []Node, direction Direction, d
 				case edge.Kind == Possible && !w.walksPossible():
 					last = append(last, listedCall{edge, d})
 				case !visit(edge, d):
-					return nil
+					return w.guard.stopped
 				case edge.Kind == Contains:
 					level = append(level, direction.Far(edge))
 				case edge.fan == nil:
@@ -183,7 +183,7 @@ func (w *Walker) walk(ctx context.Context, starts []Node, direction Direction, d
 			break
 		}
 	}
-	return nil
+	return w.guard.stopped
 }
 
 type step struct {
