@@ -32,8 +32,12 @@ type memoryGuard struct {
 
 // interrupts is called for each small part of the work on one node, and reports whether that must end.
 func (g *memoryGuard) interrupts() bool {
-	if g.parts++; g.parts%partsPerCheck == 0 && g.stopped == nil && g.ctx != nil {
+	switch g.parts++; {
+	case g.stopped != nil || g.ctx == nil:
+	case g.parts%partsPerCheck == 0:
 		g.stopped = g.check(g.ctx)
+	default:
+		g.stopped = g.ctx.Err()
 	}
 	return g.stopped != nil
 }
