@@ -26,7 +26,7 @@ func (w *Walker) appendCallers(edges []Edge, n Node, sweep *progress) []Edge {
 	}
 	x := s.expansion(n, edges)
 	for from, sites := range s.candidates {
-		if w.guard.interrupts() {
+		if w.guard.interrupts(smallPart) {
 			break
 		}
 		edges = x.run(from, sites)

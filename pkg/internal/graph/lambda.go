@@ -131,7 +131,7 @@ func (w *Walker) lambdasOf(t Type) []siteIn {
 		}
 		name, implemented := segment.Hash(functionalName(t)), segment.Hash(t.name)
 		for _, maker := range makers {
-			if w.guard.interrupts() {
+			if w.guard.interrupts(smallPart) {
 				break
 			}
 			for _, made := range w.made.remember(maker, func() []madeLambda { return lambdasMadeBy(maker) }) {

@@ -15,42 +15,46 @@ const (
 	memoryVariable = "JATLAS_WALK_MB"
 	defaultMemory  = 1024 // MB
 	// These keep the check off the path of a small walk.
-	stepsPerCheck = 128
-	partsPerCheck = 1024
+	stepsPerCheck      = 128
+	largePartsPerCheck = 8
+)
+
+// A partSize says how long a part of the work on one node takes.
+type partSize int
+
+const (
+	smallPart partSize = 1   // as for one receiver or one caller
+	largePart partSize = 128 // as for following the values of a site
 )
 
 // A memoryGuard ends a walker's work when the live heap has grown by more than a
 // limit. That counts what other questions hold too, which is as it should be: the
 // point is that the process lives on.
 type memoryGuard struct {
-	steps, parts int
-	limit, base  uint64 // in bytes; the limit is 0 until the first check
+	steps       int      // since the last check
+	work        partSize // since the last step
+	limit, base uint64   // in bytes; the limit is 0 until the first check
 
 	ctx     context.Context // of the walk that is under way, or nil
 	stopped error           // why the work on a node was left undone, which spoils the walker
 }
 
-// interrupts is called for each small part of the work on one node, and reports whether that must end.
-func (g *memoryGuard) interrupts() bool {
-	switch g.parts++; {
-	case g.stopped != nil || g.ctx == nil:
-	case g.parts%partsPerCheck == 0:
-		g.stopped = g.check(g.ctx)
-	default:
-		g.stopped = g.ctx.Err()
+// interrupts is called for each part of the work on one node, and reports whether that must end.
+func (g *memoryGuard) interrupts(size partSize) bool {
+	if g.work += size; g.work >= largePart && g.stopped == nil && g.ctx != nil {
+		g.work, g.stopped = 0, g.spend(g.ctx, stepsPerCheck/largePartsPerCheck)
 	}
 	return g.stopped != nil
 }
 
 // step is called for each node, and returns why a walk must end.
-func (g *memoryGuard) step(ctx context.Context) error {
-	if g.steps++; g.steps%stepsPerCheck != 0 {
+func (g *memoryGuard) step(ctx context.Context) error { return g.spend(ctx, 1) }
+
+func (g *memoryGuard) spend(ctx context.Context, steps int) error {
+	if g.steps += steps; g.steps < stepsPerCheck {
 		return ctx.Err()
 	}
-	return g.check(ctx)
-}
-
-func (g *memoryGuard) check(ctx context.Context) error {
+	g.steps = 0
 	live := liveHeap()
 	if g.limit == 0 {
 		megabytes := uint64(defaultMemory)

@@ -280,7 +280,7 @@ func (x *reflectorIndex) shared(w *Walker, of any, aim string, classes []Type) *
 func (x *reflectorIndex) read(w *Walker, sites iter.Seq[siteIn]) *reflectorGroup {
 	group := new(reflectorGroup)
 	for at := range sites {
-		if w.guard.interrupts() {
+		if w.guard.interrupts(largePart) {
 			break
 		}
 		e := &expansion{walker: x.walker, from: at.holder.Node()}

@@ -163,7 +163,7 @@ func (w *Walker) dispatch(key dispatchKey, declared Node, busy map[dispatchKey]b
 	receive := func(t Type) {
 		inScope := t.Origin() == Project || w.walks(t.Origin()) && !jdk
 		switch {
-		case w.guard.interrupts():
+		case w.guard.interrupts(smallPart):
 		case t.Is(segment.Interface):
 			nodes = w.appendLambdaTargets(nodes, t, key, busy)
 			othersMayRun = othersMayRun || w.snapshot.Model().proxied[t]
