@@ -3,9 +3,11 @@ package index
 import (
 	"encoding/binary"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"sync"
 
-	"jatlas/internal/parallel"
 	"jatlas/pkg/internal/index/segment"
 )
 
@@ -80,29 +82,38 @@ func (ix *Index) packIfDue() {
 	for _, r := range ix.records {
 		units += len(r.Units)
 	}
-	var keys [numPacks][]unitKey
-	due := usage.Unpacked > max(units, minPackedUnits)/repackShare
-	if due {
-		usage.Packed, usage.Unpacked = units >= minPackedUnits, 0
-		for _, r := range ix.records {
-			for _, u := range r.Units {
-				keys[u.Key.pack()] = append(keys[u.Key.pack()], u.Key)
-			}
+	var records []*record
+	if usage.Unpacked > max(units, minPackedUnits)/repackShare {
+		if usage.Packed, usage.Unpacked = units >= minPackedUnits, 0; usage.Packed {
+			records = slices.Collect(maps.Values(ix.records))
 		}
 	}
-	due = due && usage.Packed
 	ix.mu.Unlock()
-	if due {
-		parallel.Each(numPacks*segment.NumResidentParts, 1, func(job int) { ix.writePack(segment.Part(job/numPacks), job%numPacks, keys[job%numPacks]) })
+	if records != nil {
+		ix.writePacks(records)
 	}
 }
 
-func (ix *Index) writePack(p segment.Part, number int, units []unitKey) {
-	var pack []byte
-	for _, key := range units {
-		if data, err := ix.store.Get(key.part(p)); err == nil {
-			pack = appendPacked(appendPacked(pack, []byte(key)), data)
+func (ix *Index) writePacks(records []*record) {
+	// That is about the order in which they were stored. A kernel maps much more of the store
+	// than is read, and reads that lie apart would each add that to our memory.
+	slices.SortFunc(records, func(a, b *record) int { return strings.Compare(a.Origin.Path, b.Origin.Path) })
+	var packs [numPacks][segment.NumResidentParts][]byte
+	for _, r := range records {
+		for _, u := range r.Units {
+			for p := range segment.Part(segment.NumResidentParts) {
+				if data, err := ix.store.Get(u.Key.part(p)); err == nil {
+					pack := &packs[u.Key.pack()][p]
+					*pack = appendPacked(appendPacked(*pack, []byte(u.Key)), data)
+				}
+			}
 		}
 	}
-	_ = ix.store.Put(packKey(p, number), pack)
+	for i := range packs {
+		for p, pack := range packs[i] {
+			if ix.store.Put(packKey(segment.Part(p), i), pack) != nil {
+				return
+			}
+		}
+	}
 }
