@@ -21,8 +21,8 @@ type unitKey string
 
 func (k unitKey) part(p segment.Part) string { return k.summary() + "/" + strconv.Itoa(int(p)) }
 
-// summary is the key of the value that is written last, and so says that the
-// unit is whole.
+// summary is the key of the value that is written with all the parts, and so says
+// that the unit is whole.
 func (k unitKey) summary() string { return unitPrefix + string(k) }
 
 type summary struct {
