@@ -11,7 +11,7 @@ import (
 )
 
 // stateFormat is raised when what is stored changes its form or its meaning.
-const stateFormat = 4
+const stateFormat = 5
 
 // state is what is kept between processes. It is replaced, never changed.
 type state struct {

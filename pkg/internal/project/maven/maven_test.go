@@ -30,7 +30,7 @@ func TestRecord(t *testing.T) {
 	for _, c := range []struct {
 		name, version string
 		long          bool
-	}{{"everything", "", false}, {"everything", "3.9.11", true}, {"everything", "4.0.0-rc-4", true}, {"languages", "", true}, {"plugin", "", true}, {"native", "", true}, {"bytecode", "", true}} {
+	}{{"everything", "", false}, {"everything", "3.9.11", true}, {"everything", "4.0.0-rc-4", true}, {"languages", "", true}, {"plugin", "", true}, {"native", "", true}, {"bytecode", "", true}, {"borrowed", "", true}} {
 		if c.long && !fixture.Long() {
 			continue
 		}

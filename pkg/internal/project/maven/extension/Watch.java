@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import java.util.zip.ZipFile;
 
 /**
@@ -45,6 +46,8 @@ final class Watch {
     private final Map<Path, FileTime> modified = new HashMap<>();
     private final Set<Path> read = new LinkedHashSet<>();
     private final Set<Path> written = new LinkedHashSet<>();
+    /** The source roots of any module in which it was seen to read Java. */
+    private final Set<Path> readRoots = new LinkedHashSet<>();
 
     Watch(Step step, List<Path> classpath, boolean readsClasses) throws IOException {
         this.step = step;
@@ -147,6 +150,9 @@ final class Watch {
                 read.add(path);
             }
         });
+        List<Path> java = read.stream().filter(file -> file.toString().endsWith(".java")).collect(Collectors.toList());
+        Reactor.modules().stream().flatMap(other -> Stream.concat(other.sourceRoots(false).stream(), other.sourceRoots(true).stream()))
+                .filter(root -> java.stream().anyMatch(file -> file.startsWith(root))).forEach(readRoots::add);
         code.end();
         for (ZipFile jar : jars.values()) {
             jar.close();
@@ -160,13 +166,13 @@ final class Watch {
             addInputs(wroteSources || !succeeded, !succeeded);
             return;
         }
+        awaitClasses();
         if (wroteClasses) {
             return;
         }
         addIdle(false);
         addIdle(true);
         module.unread.add(this);
-        awaitClasses();
         // A generator with nothing to do may get something, and a property may decide a later step.
         boolean isGenerator = String.valueOf(step.execution.getLifecyclePhase()).matches("generate-(test-)?sources");
         if (isGenerator || !properties.equals(module.project.getProperties())) {
@@ -216,7 +222,7 @@ final class Watch {
         return file.toString().endsWith(".class");
     }
 
-    /** A step that was given no classes, for an error in their code, may write some once that is mended. */
+    /** A step that was given no classes or only some, for an error in their code, may write more once that is mended. */
     private void awaitClasses() {
         for (Compilation compilation : module.compilations) {
             if (readsClasses && compilation.error != null) {
@@ -248,6 +254,7 @@ final class Watch {
     private Set<Path> javaRoots() {
         Set<Path> roots = module.sourceRoots(false);
         roots.addAll(module.sourceRoots(true));
+        roots.addAll(readRoots);
         return roots;
     }
 
