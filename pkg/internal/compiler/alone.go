@@ -32,7 +32,7 @@ func (c *Compiler) sparesEclipse() bool {
 }
 
 // buildInJavac compiles the sources whose methods were edited, or all if whole is set.
-// It reports false if javac refuses any, since it then writes no class.
+// It reports false if javac refuses any, since only Eclipse writes classes for broken code.
 func (c *Compiler) buildInJavac(ctx context.Context, u *unit, edited []string, whole bool) (built bool, err error) {
 	names := edited
 	if whole {

@@ -58,7 +58,7 @@ type javacRun struct {
 	died bool
 }
 
-// cause says why javac wrote no class, or is "".
+// cause says why javac did not compile all, or is "".
 func (r javacRun) cause() string {
 	if r.failure == "" && len(r.errors) > 0 {
 		return cmp.Or(r.errors[0].Message, r.errors[0].code)
