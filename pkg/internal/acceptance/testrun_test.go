@@ -180,6 +180,18 @@ func TestRecordsOfEachRunner(t *testing.T) {
 	p.expectSelected("--static", "readsAnotherFile")
 }
 
+// javac alone compiles the sample, so nothing else has installed the library that the agent needs.
+func TestRecordsWithNothingInstalled(t *testing.T) {
+	if !fixture.Long() {
+		t.Skip("set JATLAS_TEST_LONG")
+	}
+	home := t.TempDir()
+	p := openCalc(t, "maven")
+	p.env = append(p.env, "JATLAS_HOME="+home, "JDTLS_HOME=")
+	p.expectRun("--all", "exit 0; ran 13")
+	p.expectSelected("Calc#divide", "divides later")
+}
+
 func TestABuildOnJava8(t *testing.T) {
 	if !fixture.Long() {
 		t.Skip("set JATLAS_TEST_LONG")

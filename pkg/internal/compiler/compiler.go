@@ -20,7 +20,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -178,28 +177,6 @@ func ended() context.Context {
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
 	return ctx
-}
-
-// Toolchain returns the JDT.LS and the Java that runs it, installing either if
-// it is missing.
-func Toolchain(ctx context.Context, home config.Home, offline bool, progress notice.Reporter) (string, jdtls.JDK, error) {
-	installer := jdtls.Installer{
-		Dir: home.Installs(), JavaHome: os.Getenv("JATLAS_JAVA_HOME"), Offline: offline,
-		Progress: func(p jdtls.Progress) {
-			progress.Report(notice.Progress{Stage: "install", Message: p.Message, Done: p.Done, Total: p.Total})
-		},
-	}
-	java, err := installer.InstallJava(ctx)
-	if err != nil {
-		return "", java, cmp.Or[error](ctx.Err(), notice.Failed("no-java", err.Error(),
-			`Run "jatlas setup", or set JATLAS_JAVA_HOME to Java 21 or later.`))
-	}
-	server, err := installer.InstallServer(ctx)
-	if err != nil {
-		return "", java, cmp.Or[error](ctx.Err(), notice.Failed("no-jdtls", err.Error(),
-			`Run "jatlas setup", or set JDTLS_HOME to an installed JDT.LS.`))
-	}
-	return server, java, nil
 }
 
 // scrub removes the cache's paths, and credentials, from a tool's message.

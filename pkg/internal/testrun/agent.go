@@ -20,9 +20,11 @@ import (
 
 	"jatlas/internal/owned"
 	"jatlas/jdtls"
+	"jatlas/pkg/internal/compiler"
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/program"
 	"jatlas/pkg/internal/project/checkout"
+	"jatlas/pkg/internal/project/importer"
 )
 
 //go:embed agent/*.java
@@ -33,11 +35,11 @@ const manifest = "Manifest-Version: 1.0\nPremain-Class: jatlas.agent.Probes\nBoo
 
 // prepareAgent fills a folder with what the agent needs, and returns the option that
 // starts it. A JVM that is recorded leaves its trace there.
-func (r *Runner) prepareAgent(ctx context.Context, state *program.Program, folder string, recorded bool) (option string, err error) {
+func (r *Runner) prepareAgent(ctx context.Context, in importer.Input, state *program.Program, folder string, recorded bool) (option string, err error) {
 	if strings.ContainsAny(folder, `="`) {
 		return "", fmt.Errorf("a JVM cannot be told of the path %s", folder)
 	}
-	built, err := r.buildAgent(ctx, state.Model.JDK)
+	built, err := r.buildAgent(ctx, in, state.Model.JDK)
 	if err != nil {
 		return "", err
 	}
@@ -89,9 +91,8 @@ func takeTraces(folder string) (traces []*trace) {
 
 // buildAgent returns the folder of the agent's jars. They are compiled once, with the
 // ASM that JDT.LS has.
-func (r *Runner) buildAgent(ctx context.Context, jdk string) (string, error) {
-	installer := jdtls.Installer{Dir: r.home.Installs()}
-	server, err := installer.FindServer()
+func (r *Runner) buildAgent(ctx context.Context, in importer.Input, jdk string) (string, error) {
+	server, err := compiler.Server(ctx, r.home, in.Offline, in.Progress)
 	if err != nil {
 		return "", err
 	}

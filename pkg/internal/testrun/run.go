@@ -99,7 +99,7 @@ func (r *Runner) Run(ctx context.Context, in importer.Input, order Order) (*Resu
 	var traces []*trace
 	for _, each := range invocations {
 		folder := filepath.Join(bed.Work(each.Kind, each.Dir), "traces")
-		option, err := r.prepareAgent(ctx, order.State, folder, !order.Unrecorded)
+		option, err := r.prepareAgent(ctx, in, order.State, folder, !order.Unrecorded)
 		if err != nil && !order.Unrecorded {
 			t.Notes = append(t.Notes, notice.Notef(notRecorded, "The run is not recorded: %v.", err))
 		}
