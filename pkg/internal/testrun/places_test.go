@@ -12,6 +12,7 @@ import (
 	"jatlas/pkg/internal/config"
 	"jatlas/pkg/internal/fixture"
 	"jatlas/pkg/internal/java/outline"
+	"jatlas/pkg/internal/project/importer"
 )
 
 // A writer makes a random method. Two with one seed differ only at the edit.
@@ -148,7 +149,7 @@ public class Base {
 // The JVM says which runs an edit alters. Each of those must have reached a place where the revisions diverge.
 func TestARunThatAnEditAltersReachesItsPlace(t *testing.T) {
 	t.Setenv("JDTLS_HOME", fixture.JDTLS(t))
-	built, err := (&Runner{home: config.Home(t.TempDir())}).buildAgent(t.Context(), fixture.JDK(t, "17"))
+	built, err := (&Runner{home: config.Home(t.TempDir())}).buildAgent(t.Context(), importer.Input{}, fixture.JDK(t, "17"))
 	fixture.Check(t, err)
 	src, earlier, later := t.TempDir(), outline.Parse("Earlier.java", revision("Earlier", false)), outline.Parse("Later.java", revision("Later", true))
 	fixture.Write(t, src, "p/Earlier.java", earlier.Text)
