@@ -36,7 +36,6 @@ type answer struct {
 	EntryPoints        []route
 	Methods            json.RawMessage // a count from scan, a list from methods
 	OwnerPID           int
-	JDTLS              struct{ PID int }
 	Builds             []struct {
 		Log     string
 		Modules []struct{ Compilations []struct{ Output string } }
@@ -101,8 +100,8 @@ func (p *project) stop() {
 func (p *project) peak() float64 {
 	status := p.ask("status")
 	total := memoryMB(status.OwnerPID, peakMemory)
-	if status.JDTLS.PID != 0 {
-		total += memoryMB(status.JDTLS.PID, peakMemory)
+	for _, pid := range descendants(status.OwnerPID, nil) {
+		total += memoryMB(pid, peakMemory)
 	}
 	return total
 }

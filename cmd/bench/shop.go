@@ -95,18 +95,25 @@ func (b *bench) firstCallers() (seconds, peak, idle float64) {
 	defer p.stop()
 	a := p.shopCallers()
 	status := p.ask("status")
-	if status.JDTLS.PID == 0 {
+	children := descendants(status.OwnerPID, nil)
+	if len(children) == 0 {
 		failf("the JVM ended before its memory was read")
 	}
-	// The JVM goes on to save its indexes, so its peak is followed to its end.
-	jvmPeak := 0.0
+	// A JVM may go on to save its indexes, so its peak is followed to its end.
+	peaks := make([]float64, len(children))
 	b.await("the JVM to stop", 200*time.Millisecond, func() bool {
-		memory, running := readMemoryMB(status.JDTLS.PID, peakMemory)
-		jvmPeak = max(jvmPeak, memory)
-		return !running
+		ended := true
+		for i, pid := range children {
+			memory, running := readMemoryMB(pid, peakMemory)
+			peaks[i], ended = max(peaks[i], memory), ended && !running
+		}
+		return ended
 	})
+	for _, each := range peaks {
+		peak += each
+	}
 	time.Sleep(settleTime)
-	return a.wall, a.peak + jvmPeak + memoryMB(status.OwnerPID, peakMemory), memoryMB(status.OwnerPID, presentMemory)
+	return a.wall, a.peak + peak + memoryMB(status.OwnerPID, peakMemory), memoryMB(status.OwnerPID, presentMemory)
 }
 
 func (b *bench) warmRow() {
