@@ -14,12 +14,17 @@ import (
 	"jatlas/pkg/internal/notice"
 	"jatlas/pkg/internal/project"
 	"jatlas/pkg/internal/project/checkout"
-	"jatlas/pkg/internal/project/mirror"
 )
 
 // compile builds the units whose inputs have changed, and publishes the outcome.
 // The caller has the turn.
 func (c *Compiler) compile(ctx context.Context, in Input) error {
+	defer c.saveRecord()
+	return c.compileUnsaved(ctx, in)
+}
+
+// compileUnsaved leaves the last record to be stored when the turn is released.
+func (c *Compiler) compileUnsaved(ctx context.Context, in Input) error {
 	c.compiles.Add(1)
 	defer c.underway.Store(nil)
 	if err := c.withdraw(); err != nil {
@@ -132,6 +137,7 @@ func (p *plan) inputs(u *unit) checkout.Hash {
 // build brings one unit's copies, generated sources and classes up to date. With
 // again set, all of it is compiled.
 func (c *Compiler) build(ctx context.Context, in Input, u *unit, again bool) error {
+	c.saveRecord()
 	if err := os.RemoveAll(c.recordFile(u.name)); err != nil {
 		return err
 	}
@@ -184,7 +190,8 @@ func (c *Compiler) build(ctx context.Context, in Input, u *unit, again bool) err
 	if agrees {
 		u.Built = c.plan.inputs(u)
 	}
-	return mirror.Save(c.recordFile(u.name), u.record)
+	c.unsaved = u
+	return nil
 }
 
 // buildWithServer has Eclipse compile the unit, and javac judge what that rejects. Others

@@ -70,6 +70,8 @@ type Compiler struct {
 	staged  map[string]stagedFile // by path: see stageOptions
 	// recompiled counts the bytes of source that javac has compiled again, in place of Eclipse.
 	recompiled int64
+	// unsaved is the unit that was built last, until its record is stored.
+	unsaved *unit
 }
 
 // New returns the compiler of the project at the absolute path root. It writes
@@ -114,7 +116,7 @@ func (c *Compiler) Compile(ctx context.Context, in Input) (*project.Model, error
 	if result, ok := c.Current(ctx, in.Model); ok {
 		return result, nil
 	}
-	if err := c.compile(ctx, in); err != nil {
+	if err := c.compileUnsaved(ctx, in); err != nil {
 		return nil, c.explain(err)
 	}
 	return c.result(c.published.Load(), in.Model), nil
@@ -125,10 +127,22 @@ func (c *Compiler) take(ctx context.Context) (release func(), err error) {
 	c.restored.Do(func() { c.restore(context.WithoutCancel(ctx)) })
 	select {
 	case c.turn <- struct{}{}:
-		return func() { <-c.turn }, nil
+		return c.release, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+}
+
+// release gives up the turn. No answer waits for the last record to be stored.
+func (c *Compiler) release() {
+	if c.unsaved == nil {
+		<-c.turn
+		return
+	}
+	go func() {
+		c.saveRecord()
+		<-c.turn
+	}()
 }
 
 // Status describes the JVM of JDT.LS. It never waits.

@@ -3,6 +3,7 @@ package compiler
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -82,6 +83,16 @@ func (c *Compiler) unitsDir() string           { return filepath.Join(c.dir, "un
 func (c *Compiler) unitDir(name string) string { return filepath.Join(c.unitsDir(), name) }
 
 func (c *Compiler) recordFile(name string) string { return filepath.Join(c.dir, "records", name) }
+
+// saveRecord stores that of the unit that was built last. Without it, the next process builds the unit again.
+func (c *Compiler) saveRecord() {
+	if u := c.unsaved; u != nil {
+		if err := mirror.Save(c.recordFile(u.name), u.record); err != nil {
+			fmt.Fprintf(c.log, "The state of %s is not stored: %v\n", u.title(), err)
+		}
+		c.unsaved = nil
+	}
+}
 
 // restore reads the stored state. Whatever is missing or damaged is redone.
 func (c *Compiler) restore(ctx context.Context) {
