@@ -20,11 +20,16 @@ const replayedCommits = 20
 
 type testName struct{ Class, Method string }
 
+type selectedTest struct {
+	testName
+	Excluded bool
+}
+
 // A selection is what impact answers, and what test does.
 type selection struct {
 	RunAll          bool
 	KnownTests, Ran int
-	Tests           []testName
+	Tests           []selectedTest
 	Notes           []struct{ Code string }
 }
 
@@ -119,7 +124,7 @@ func (s selection) shareOfTime(seconds map[testName]float64) float64 {
 	}
 	average := all / float64(len(seconds))
 	for _, test := range s.Tests {
-		each, known := seconds[test]
+		each, known := seconds[test.testName]
 		if !known {
 			each, all = average, all+average
 		}
@@ -165,7 +170,7 @@ func (b *bench) testRunRows() {
 	b.report("All tests of "+name+" with recording, CPU", "s", with, "the same without", without, atMost(1.3, 1))
 
 	e := p.anyEdit()
-	reaching := p.selection("impact", e.caller).Tests
+	reaching := slices.DeleteFunc(p.selection("impact", e.caller).Tests, func(test selectedTest) bool { return test.Excluded })
 	if len(reaching) == 0 {
 		failf("no test reaches %s", e.caller)
 	}
