@@ -72,7 +72,7 @@ func (r *routerReader) router(values graph.Values, outer []requestShape) {
 			filters = appendNew(filters, r.filtersOf(c)...)
 		}
 	}
-	for _, handler := range appendNew(nil, r.handlers[first:]...) {
+	for _, handler := range r.handlers[first:] {
 		for _, filter := range filters {
 			r.d.routerFilters = append(r.d.routerFilters, routerFilter{handler, filter})
 		}

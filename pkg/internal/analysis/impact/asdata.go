@@ -8,6 +8,7 @@ import (
 
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/java/outline"
+	"jatlas/pkg/internal/java/symbol"
 	"jatlas/pkg/internal/project/checkout"
 	"jatlas/pkg/internal/project/layout"
 )
@@ -33,8 +34,9 @@ func (a *Analysis) markSourceReaders(changed []string, before map[string][]byte)
 		text, module := at.text, at.file.Module.Dir
 		dir := path.Join(module, text)
 		isFolder := dir != module && !isAbove(dir) && slices.ContainsFunc(changed, func(name string) bool { return checkout.Holds(dir, name) })
+		isOutput := text == ".class" || text == "java.class.path" || strings.Contains(text, "classes") && a.isInClasses(dir)
 		switch {
-		case !isFolder && !names[path.Base(text)] && text != ".class" && text != "java.class.path" && (!strings.Contains(text, "classes") || !a.isInClasses(dir)):
+		case !isFolder && !isOutput && !names[path.Base(text)]:
 		case len(a.sources) == len(changed) && (isFolder && layout.BelowSrc(dir+"/") || path.Ext(text) == ".java"):
 			opening = append(opening, a.methodsWith(at)...)
 		default:
@@ -48,13 +50,16 @@ func (a *Analysis) markSourceReaders(changed []string, before map[string][]byte)
 
 // markPackageScanners allows for an unknown library that a test may have search a package whose classes have changed.
 func (a *Analysis) markPackageScanners() {
+	if len(a.editedPackages) == 0 {
+		return
+	}
 	names := map[string]bool{}
 	var clues []string
 	for name := range a.editedPackages {
 		first, _, _ := strings.Cut(name, ".")
 		clues = append(clues, `"`+first, `"/`+first)
 		// Alone, the first word of a longer name is too common.
-		for ; name != "" && (a.editedPackages[name] || strings.Contains(name, ".")); name = name[:max(0, strings.LastIndexByte(name, '.'))] {
+		for ; name != "" && (a.editedPackages[name] || strings.Contains(name, ".")); name = symbol.Package(name) {
 			names[name], names[strings.ReplaceAll(name, ".", "/")] = true, true
 		}
 	}
