@@ -51,17 +51,18 @@ func (d *description) dataFetchers() {
 	tracer, wired := d.Tracer(), map[graph.Method][]string{}
 	for _, site := range d.sitesOf("type", "graphql.schema.idl.RuntimeWiring$Builder") {
 		call := tracer.At(site.holder, site.Site)
-		for _, v := range call.Argument(len(paramsOf(call)) - 1) {
+		for _, v := range call.Argument(len(symbol.Params(site.Ref.Descriptor())) - 1) {
 			if body, ok := v.Body(); ok {
 				wired[body] = append(wired[body], call.Argument(0).Strings()...)
 			}
 		}
 	}
 	for _, site := range sites {
+		params := symbol.Params(site.Ref.Descriptor())
 		for _, call := range tracer.At(site.holder, site.Site).Contexts() {
-			params := paramsOf(call)
 			fetchers := call.Argument(len(params) - 1)
-			if params[len(params)-1] != dataFetcher { // a map or a factory of them
+			isAnything := slices.ContainsFunc(fetchers, func(v graph.Value) bool { return v.Open() && v.Text == object })
+			if isAnything || params[len(params)-1] != dataFetcher { // The latter is a map or a factory of them.
 				fetchers = graph.Values{{Text: dataFetcher}}
 			}
 			for _, label := range fieldsFetchedBy(call, wired[site.holder]) {
@@ -78,7 +79,7 @@ func (d *description) dataFetchers() {
 // types that the code around it wires.
 func fieldsFetchedBy(call graph.Call, types []string) []string {
 	var fields []string
-	if paramsOf(call)[0] == javaString && len(paramsOf(call)) > 1 && call.Symbol().Member == "dataFetcher" {
+	if params := paramsOf(call); len(params) > 1 && params[0] == javaString && call.Symbol().Member == "dataFetcher" {
 		fields = call.Argument(0).Strings()
 	}
 	for _, c := range callsBehind(slices.Concat(call.Receiver(), call.Argument(0))) {
