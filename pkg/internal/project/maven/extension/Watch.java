@@ -197,11 +197,7 @@ final class Watch {
         boolean looked = SEES_READS ? read.stream().anyMatch(path -> path.startsWith(output) && (isClass(path) || Files.isDirectory(path)))
                 : classpath.contains(output);
         if (readsClasses && looked && module.compilations.stream().anyMatch(c -> c.test == test && c.error == null) && step.isAfterCompiler(test)) {
-            module.declarations.addAll(module.sourceRoots(test));
-            // One that wrote other files has shown what it reads the code of methods for.
-            if (written.isEmpty()) {
-                addStep(test).idle = true;
-            }
+            addStep(test).idle = true;
         }
     }
 
