@@ -17,14 +17,9 @@ import (
 )
 
 // compile builds the units whose inputs have changed, and publishes the outcome.
-// The caller has the turn.
+// The caller has the turn, whose release stores the last record.
 func (c *Compiler) compile(ctx context.Context, in Input) error {
-	defer c.saveRecord()
-	return c.compileUnsaved(ctx, in)
-}
-
-// compileUnsaved leaves the last record to be stored when the turn is released.
-func (c *Compiler) compileUnsaved(ctx context.Context, in Input) error {
+	c.saveRecord() // of an earlier compile in this turn, before a new plan can drop its unit
 	c.compiles.Add(1)
 	defer c.underway.Store(nil)
 	if err := c.withdraw(); err != nil {

@@ -116,7 +116,7 @@ func (c *Compiler) Compile(ctx context.Context, in Input) (*project.Model, error
 	if result, ok := c.Current(ctx, in.Model); ok {
 		return result, nil
 	}
-	if err := c.compileUnsaved(ctx, in); err != nil {
+	if err := c.compile(ctx, in); err != nil {
 		return nil, c.explain(err)
 	}
 	return c.result(c.published.Load(), in.Model), nil
