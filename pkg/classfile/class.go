@@ -18,6 +18,7 @@
 package classfile
 
 import (
+	"encoding/binary"
 	"iter"
 	"math"
 	"slices"
@@ -48,7 +49,8 @@ type Class struct {
 	MissingTypes Indexes
 
 	data                 []byte
-	pool                 []uint32 // the offset of each constant's tag; 0 for an unusable index
+	pool                 []entry
+	modified             bool // some text may not be standard UTF-8
 	innerClasses, module span
 	err                  *Error
 }
@@ -136,8 +138,12 @@ func readMembers(r *cursor, members []Member, hasFlags bool) []Member {
 		if hasFlags {
 			m.Flags = uint16(r.u2())
 		}
-		m.Name, m.Descriptor = r.index(), r.index()
-		for n := r.u2(); n > 0 && r.ok(); n-- {
+		header := r.class.bytes(r.take(leastSize))
+		if len(header) < leastSize {
+			break
+		}
+		m.Name, m.Descriptor = Index(binary.BigEndian.Uint16(header)), Index(binary.BigEndian.Uint16(header[2:]))
+		for n := binary.BigEndian.Uint16(header[4:]); n > 0 && r.ok(); n-- {
 			m.readAttribute(r.attribute())
 		}
 	}

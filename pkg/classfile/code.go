@@ -3,6 +3,7 @@ package classfile
 import (
 	"encoding/binary"
 	"iter"
+	"slices"
 )
 
 // Code is the body of a method.
@@ -59,29 +60,6 @@ func (code *Code) Handlers() iter.Seq[Handler] {
 	}
 }
 
-// Lines yields each PC at which a source line starts, with that line, in the
-// order of the file, which need not be that of the PCs.
-func (code *Code) Lines() iter.Seq2[int, int] {
-	return func(yield func(pc, line int) bool) {
-		if !code.attributes.present() {
-			return
-		}
-		c := code.class
-		r := c.open(code.attributes)
-		for n := r.u2(); n > 0 && r.ok(); n-- {
-			name, body := r.attribute()
-			if string(name) != "LineNumberTable" {
-				continue
-			}
-			for rows := body.table(4); rows.pos < rows.end; rows.pos += 4 {
-				if !yield(c.u2(rows.pos), c.u2(rows.pos+2)) {
-					return
-				}
-			}
-		}
-	}
-}
-
 // An Opcode is the first byte of an instruction (JVMS chapter 6).
 type Opcode uint8
 
@@ -110,8 +88,11 @@ const (
 	iinc         Opcode = 0x84
 	ifeq         Opcode = 0x99
 	jsr          Opcode = 0xa8
+	ret          Opcode = 0xa9
 	tableswitch  Opcode = 0xaa
 	lookupswitch Opcode = 0xab
+	ireturn      Opcode = 0xac
+	voidReturn   Opcode = 0xb1
 	wide         Opcode = 0xc4
 	ifnull       Opcode = 0xc6
 	ifnonnull    Opcode = 0xc7
@@ -137,23 +118,37 @@ type Instruction struct {
 // is damaged.
 func (code *Code) Instructions() iter.Seq[Instruction] {
 	return func(yield func(Instruction) bool) {
-		if code.Length == 0 {
-			return
-		}
-		rest := code.class.data[code.start : code.start+code.Length]
-		for pc := 0; len(rest) > 0; {
-			size := int(instructionSizes[rest[0]] - '0')
-			if size == 0 || size > len(rest) {
-				if size = code.variableSize(rest, pc); size == 0 {
-					return
-				}
-			}
-			if !yield(Instruction{pc, rest[:size]}) {
+		for pc := 0; pc < code.Length; {
+			in := code.At(pc)
+			if len(in.bytes) == 0 || !yield(in) {
 				return
 			}
-			pc, rest = pc+size, rest[size:]
+			pc += len(in.bytes)
 		}
 	}
+}
+
+// AppendInstructions adds what Instructions yields.
+func (code *Code) AppendInstructions(list []Instruction) []Instruction {
+	list = slices.Grow(list, code.Length)
+	for pc := 0; pc < code.Length; {
+		in := code.At(pc)
+		if len(in.bytes) == 0 {
+			break
+		}
+		list, pc = append(list, in), pc+len(in.bytes)
+	}
+	return list
+}
+
+// At returns the instruction that starts at pc, which must be less than Length. A damaged one is empty.
+func (code *Code) At(pc int) Instruction {
+	rest := code.class.data[code.start+pc : code.start+code.Length]
+	size := int(instructionSizes[rest[0]] - '0')
+	if size == 0 || size > len(rest) {
+		size = code.variableSize(rest, pc)
+	}
+	return Instruction{pc, rest[:size]}
 }
 
 // variableSize returns the size of the switch or wide instruction that rest
@@ -184,7 +179,7 @@ func (code *Code) variableSize(rest []byte, pc int) int {
 
 // isLocalAccess reports whether op is a load, a store or ret with an operand.
 func isLocalAccess(op byte) bool {
-	return 0x15 <= op && op <= 0x19 || 0x36 <= op && op <= 0x3a || op == 0xa9
+	return 0x15 <= op && op <= 0x19 || 0x36 <= op && op <= 0x3a || Opcode(op) == ret
 }
 
 // switchTable returns where the operands of a switch at pc start within it.
@@ -228,10 +223,24 @@ func (in Instruction) Constant() Index {
 	switch op := Opcode(in.bytes[0]); {
 	case op == Ldc:
 		return Index(in.bytes[1])
-	case GetStatic <= op && op <= New, op == LdcW, op == Ldc2W, op == ANewArray, op == CheckCast, op == InstanceOf, op == MultiANewArray:
+	case usesWideIndex(op):
 		return Index(binary.BigEndian.Uint16(in.bytes[1:]))
 	}
 	return 0
+}
+
+func usesWideIndex(op Opcode) bool {
+	return GetStatic <= op && op <= New || op == LdcW || op == Ldc2W || op == ANewArray || op == CheckCast || op == InstanceOf || op == MultiANewArray
+}
+
+func hasShortOffset(op Opcode) bool {
+	return ifeq <= op && op <= jsr || op == ifnull || op == ifnonnull
+}
+
+// Jumps reports whether the instruction has any Targets.
+func (in Instruction) Jumps() bool {
+	op := in.Opcode()
+	return ifeq <= op && op <= lookupswitch && op != ret || op >= ifnull
 }
 
 // Targets yields the PCs that the instruction can jump to, a switch's default
@@ -239,7 +248,7 @@ func (in Instruction) Constant() Index {
 func (in Instruction) Targets() iter.Seq[int] {
 	return func(yield func(int) bool) {
 		switch op, operands := in.Opcode(), in.Operands(); {
-		case ifeq <= op && op <= jsr, op == ifnull, op == ifnonnull:
+		case hasShortOffset(op):
 			yield(in.PC + int(int16(binary.BigEndian.Uint16(operands))))
 		case op == gotoW, op == jsrW:
 			yield(in.PC + s4(operands))

@@ -105,7 +105,7 @@ func (r *cursor) attribute() (name []byte, body cursor) {
 	}
 	c := r.class
 	if i := Index(c.u2(header.pos)); c.Tag(i) == TagUTF8 {
-		name = c.modifiedUTF8(int(c.pool[i]) + 1)
+		name = c.modifiedUTF8(c.pool[i])
 	} else {
 		c.fail(header.pos, "the attribute name #%d is not a Utf8 constant", i)
 	}

@@ -1,6 +1,7 @@
 package classfile
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -49,12 +50,9 @@ const (
 	TagPackage            Tag = 20
 )
 
-// constantSizes includes the tag, and for Utf8 the length but not the text.
-var constantSizes = [256]uint8{
-	TagUTF8: 3, TagInteger: 5, TagFloat: 5, TagLong: 9, TagDouble: 9, TagClass: 3, TagString: 3,
-	TagFieldref: 5, TagMethodref: 5, TagInterfaceMethodref: 5, TagNameAndType: 5, TagMethodHandle: 4,
-	TagMethodType: 3, TagDynamic: 5, TagInvokeDynamic: 5, TagModule: 3, TagPackage: 3,
-}
+// constantSizes has an octal digit for each tag, the last for 0. It is two less than the size
+// with the tag, and for Utf8 with the length but not the text.
+const constantSizes uint64 = 0o1133120_0333311_7733010
 
 const poolOffset = 8
 
@@ -66,29 +64,59 @@ func (c *Class) readPool(r *cursor) {
 	// Half of a class file is its pool, so this loop keeps its state in locals.
 	data, pos, pool := c.data, r.pos, append(slices.Grow(c.pool, min(count, len(c.data)/3)), 0)
 	for len(pool) < count {
-		if len(data)-pos < 3 {
+		if len(data)-pos < 4 {
 			c.fail(pos, "the file ends too early")
 			break
 		}
-		tag := Tag(data[pos])
-		size := int(constantSizes[tag])
-		if tag == TagUTF8 {
-			size += int(data[pos+1])<<8 | int(data[pos+2])
-		} else if size == 0 {
+		// Each constant waits for the size of the last, so that takes no table and no branch.
+		tag, length := Tag(data[pos]), int(binary.BigEndian.Uint16(data[pos+1:]))
+		fixed := int(constantSizes >> (3 * tag & 63) & 7)
+		if tag > TagPackage || fixed == 0 {
 			c.fail(pos, "constant #%d has the unknown tag %d (class file version %d)", len(pool), tag, c.Major)
 			break
 		}
-		if size > len(data)-pos {
+		next := pos + 2 + fixed + length&((int(tag)-2)>>8)
+		if next > len(data) {
 			c.fail(pos, "the file ends too early")
 			break
 		}
-		pool = append(pool, uint32(pos))
-		if tag == TagLong || tag == TagDouble {
+		pool = append(pool, entry(pos)<<32|entry(binary.BigEndian.Uint32(data[pos:])))
+		if pos = next; tag-TagLong <= TagDouble-TagLong {
 			pool = append(pool, 0)
 		}
-		pos += size
 	}
-	c.pool, r.pos = pool, pos
+	c.pool, c.modified, r.pos = pool, mayBeModified(data[r.pos:pos]), pos
+}
+
+// An entry is the offset of a constant, and its first four bytes. That of an unusable index is zero.
+type entry uint64
+
+func (e entry) offset() int  { return int(e >> 32) }
+func (e entry) tag() Tag     { return Tag(e >> 24) }
+func (e entry) first() Index { return Index(e >> 8) } // after the tag
+
+func (c *Class) entry(i Index) entry {
+	if int(i) >= len(c.pool) {
+		return 0
+	}
+	return c.pool[i]
+}
+
+// second returns the index after the first, in a constant that has two.
+func (c *Class) second(e entry) Index { return Index(c.u2(e.offset() + 3)) }
+
+// mayBeModified reports whether some bytes have a sequence that standardUTF8 changes.
+func mayBeModified(data []byte) bool {
+	const nul, surrogate = "\xc0\x80", 0xed
+	for rest := data; ; {
+		at := bytes.IndexByte(rest, surrogate)
+		if at < 0 || at == len(rest)-1 {
+			return bytes.Contains(data, []byte(nul))
+		}
+		if rest = rest[at+1:]; rest[0]&0xf0 == 0xa0 {
+			return true
+		}
+	}
 }
 
 // PoolSize returns a number greater than every valid index.
@@ -96,12 +124,7 @@ func (c *Class) PoolSize() int { return len(c.pool) }
 
 // Tag returns the kind of constant i, or 0 if there is no such constant. That is
 // not a fault.
-func (c *Class) Tag(i Index) Tag {
-	if int(i) >= len(c.pool) || c.pool[i] == 0 {
-		return 0
-	}
-	return Tag(c.data[c.pool[i]])
-}
+func (c *Class) Tag(i Index) Tag { return c.entry(i).tag() }
 
 // constant returns the offset of what follows the tag of constant i. If the tag
 // is not in the set, it records a fault and returns 0.
@@ -110,7 +133,7 @@ func (c *Class) constant(i Index, tags uint32, want string) int {
 		c.mismatch(i, want)
 		return 0
 	}
-	return int(c.pool[i]) + 1
+	return c.pool[i].offset() + 1
 }
 
 //go:noinline
@@ -118,42 +141,28 @@ func (c *Class) mismatch(i Index, want string) {
 	if c.Tag(i) == 0 {
 		c.fail(poolOffset, "there is no constant #%d, which is used as %s", i, want)
 	} else {
-		c.fail(int(c.pool[i]), "constant #%d has tag %d, and is used as %s", i, c.Tag(i), want)
+		c.fail(c.pool[i].offset(), "constant #%d has tag %d, and is used as %s", i, c.Tag(i), want)
 	}
 }
 
-func (c *Class) modifiedUTF8(pos int) []byte {
-	return c.bytes(span{pos + 2, pos + 2 + c.u2(pos)})
+func (c *Class) modifiedUTF8(e entry) []byte {
+	return c.bytes(span{e.offset() + 3, e.offset() + 3 + int(e.first())})
 }
 
 // UTF8 returns the text of a Utf8 constant in standard UTF-8. The result must not
 // be changed: it points into the input, unless it has a NUL or a supplementary
 // character. Unpaired surrogates and malformed bytes are left as they are.
 func (c *Class) UTF8(i Index) []byte {
-	if c.Tag(i) != TagUTF8 {
+	e := c.entry(i)
+	if e.tag() != TagUTF8 {
 		c.mismatch(i, "text")
 		return nil
 	}
-	pos := int(c.pool[i]) + 3
-	text := c.data[pos:][:c.u2(pos-2)]
-	if isASCII(text) || utf8.Valid(text) {
-		return slices.Clip(text)
+	text := c.modifiedUTF8(e)
+	if c.modified && !utf8.Valid(text) {
+		return standardUTF8(text)
 	}
-	return standardUTF8(text)
-}
-
-// isASCII reads whole words. It gives up on a text that has no capacity for its last.
-func isASCII(text []byte) bool {
-	const topBits = 0x8080808080808080
-	if cap(text)-len(text) < 8 {
-		return false
-	}
-	var bits uint64
-	for ; len(text) > 8; text = text[8:] {
-		bits |= binary.LittleEndian.Uint64(text)
-	}
-	bits |= binary.LittleEndian.Uint64(text[:8]) << (64 - 8*uint(len(text)))
-	return bits&topBits == 0
+	return text
 }
 
 // standardUTF8 undoes the two modifications of JVMS 4.4.7.
@@ -176,9 +185,10 @@ func standardUTF8(in []byte) []byte {
 // ClassName returns the name in a Class constant, as [Class.UTF8] would. That of
 // an array class is its descriptor.
 func (c *Class) ClassName(i Index) []byte {
-	if pos := c.constant(i, 1<<TagClass, "a class"); pos != 0 {
-		return c.UTF8(Index(c.u2(pos)))
+	if e := c.entry(i); e.tag() == TagClass {
+		return c.UTF8(e.first())
 	}
+	c.mismatch(i, "a class")
 	return nil
 }
 
@@ -209,19 +219,21 @@ func (c *Class) Number(i Index) any {
 
 // NameAndType returns the two Utf8 constants of a NameAndType constant.
 func (c *Class) NameAndType(i Index) (name, descriptor Index) {
-	if pos := c.constant(i, 1<<TagNameAndType, "a name and type"); pos != 0 {
-		return Index(c.u2(pos)), Index(c.u2(pos + 2))
+	if e := c.entry(i); e.tag() == TagNameAndType {
+		return e.first(), c.second(e)
 	}
+	c.mismatch(i, "a name and type")
 	return 0, 0
 }
 
 // Ref returns what a Fieldref, Methodref or InterfaceMethodref names: a Class
 // constant and two Utf8 constants.
 func (c *Class) Ref(i Index) (class, name, descriptor Index) {
-	if pos := c.constant(i, 1<<TagFieldref|1<<TagMethodref|1<<TagInterfaceMethodref, "a field or method"); pos != 0 {
-		name, descriptor = c.NameAndType(Index(c.u2(pos + 2)))
-		return Index(c.u2(pos)), name, descriptor
+	if e := c.entry(i); e.tag()-TagFieldref <= TagInterfaceMethodref-TagFieldref {
+		name, descriptor = c.NameAndType(c.second(e))
+		return e.first(), name, descriptor
 	}
+	c.mismatch(i, "a field or method")
 	return 0, 0, 0
 }
 

@@ -200,7 +200,10 @@ func (a *app) answer(ctx context.Context, format string, work func(context.Conte
 		defer cancel()
 	}
 	meter := startMeter(a.stderr)
-	answer, err := work(ctx, meter.report)
+	answer, err := work(ctx, func(p notice.Progress) {
+		setAndPace(&reportsProgress, true)
+		meter.report(p)
+	})
 	meter.stop()
 	switch {
 	case err == nil:

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
 	"sync/atomic"
 )
 
@@ -16,34 +17,47 @@ const (
 	smallHeap   = 48 << 20  // what any heap may grow to
 	heapRoom    = 128 << 20 // the most that it grows by, but for leastGrowth
 	leastGrowth = 33        // percent
-	// briefHeap is what a heap that is not small may grow to, in a process that ends with its answer.
+	// briefHeap is what it may grow to in a process that ends with its answer, unless it is a small
+	// one of indexing or importing, which is mostly garbage.
 	briefHeap = 384 << 20
 )
 
-var endsWithItsAnswer atomic.Bool
+var endsWithItsAnswer, reportsProgress atomic.Bool
 
 func growthPercent(live uint64) int {
 	goal := max(smallHeap, live+min(live, heapRoom))
-	if live > smallHeap && endsWithItsAnswer.Load() {
+	if endsWithItsAnswer.Load() && (live > smallHeap || !reportsProgress.Load()) {
 		goal = max(briefHeap, live)
 	}
 	return max(leastGrowth, int(100*(goal-live)/max(live, firstHeap)))
 }
 
-// paceCollector sets the heap's growth after each collection, unless the user has set it.
+// paceCollector has setPace called after each collection.
 func paceCollector() {
-	if os.Getenv("GOGC") != "" {
-		return
+	setPace()
+	runtime.AddCleanup(new(*int), func(struct{}) { paceCollector() }, struct{}{})
+}
+
+var pace struct {
+	sync.Mutex
+	percent int
+}
+
+// setPace sets the heap's growth, unless the user has.
+func setPace() {
+	pace.Lock()
+	defer pace.Unlock()
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	if wanted := growthPercent(sample[0].Value.Uint64()); wanted != pace.percent && os.Getenv("GOGC") == "" {
+		pace.percent = wanted
+		debug.SetGCPercent(wanted)
 	}
-	var pace func(percent int)
-	pace = func(percent int) {
-		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(sample)
-		wanted := growthPercent(sample[0].Value.Uint64())
-		if wanted != percent {
-			debug.SetGCPercent(wanted)
-		}
-		runtime.AddCleanup(new(*int), pace, wanted)
+}
+
+// setAndPace changes one of the things that the pace goes by.
+func setAndPace(flag *atomic.Bool, value bool) {
+	if flag.Swap(value) != value {
+		setPace()
 	}
-	pace(100)
 }

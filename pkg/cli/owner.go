@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) ownerOptions(resident bool) (daemon.Options, error) {
-	endsWithItsAnswer.Store(!resident)
+	setAndPace(&endsWithItsAnswer, !resident)
 	home, err := config.FindHome()
 	return daemon.Options{Home: home, Version: currentVersion(), NoDaemon: a.noDaemon, Resident: resident}, err
 }

@@ -212,9 +212,9 @@ func callsOnThis(t graph.Type) (calls []Bypass) {
 		if trace == nil {
 			continue
 		}
-		for _, step := range trace.Parameters[0].Uses {
+		for _, step := range trace.Parameter(0).Uses() {
 			isCall := step.Kind == segment.StepCall || step.Kind == segment.StepLambda
-			if !isCall || step.Op == segment.OpStatic || step.Op == segment.OpSpecial && step.Owner != t.Name() || !slices.Contains(step.Operand(0), trace.Parameters[0]) {
+			if !isCall || step.Op == segment.OpStatic || step.Op == segment.OpSpecial && step.Owner != t.Name() || !slices.Contains(step.Operand(0), trace.Parameter(0)) {
 				continue
 			}
 			if to, ok := t.Home().Resolve(t, step.Name, step.Descriptor); ok && own(to.Type) {

@@ -10,17 +10,19 @@ import (
 // An application holds what several frameworks and questions need of one snapshot.
 // Each part is worked out on first use, on any goroutine, and never changes.
 type application struct {
-	launched    func() []*graph.Root // the roots of main code that have a Spring Boot application
-	requests    func() *requestLinks // nil if the project has no HTTP client
-	settings    func() *settings
-	properties  func() *propertyUses
-	container   func() *container
-	injections  func() []*injection
-	advice      func() []advice
-	names       func() *binder // of classes and members
-	beanNames   func() *binder
-	mapperNames func() *mapperBinder
-	database    func() *database // nil until the model is described
+	launched      func() []*graph.Root // the roots of main code that have a Spring Boot application
+	requests      func() *requestLinks // nil until the model is described, as is makesRequests
+	makesRequests func() bool
+	unrouted      map[graph.Type][]graph.EntryPoint // see Unrouted
+	settings      func() *settings
+	properties    func() *propertyUses
+	container     func() *container
+	injections    func() []*injection
+	advice        func() []advice
+	names         func() *binder // of classes and members
+	beanNames     func() *binder
+	mapperNames   func() *mapperBinder
+	database      func() *database // nil until the model is described
 }
 
 func newApplication(s *graph.Snapshot) *application {

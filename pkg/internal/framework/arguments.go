@@ -35,22 +35,19 @@ var argumentMakers = []argumentMaker{
 // printer is the other half of a formatter.
 var printer = argumentMaker{name: "org.springframework.format.Printer", method: "print"}
 
-// A maker is a class of the project that implements an argumentMaker, or a lambda in that class.
+// A maker implements an argumentMaker.
 type maker struct {
 	argumentMaker
-	class   graph.Type
-	lambda  *lambda
-	callees []callee
+	implementer
 }
 
 func (p *project) makersOf(kind argumentMaker) (makers []maker) {
-	for _, t := range keep(p.subtypes(kind.name), concrete) {
-		makers = append(makers, maker{kind, t, nil, calleesOf(named(overrides(t), kind.method)...)})
+	for _, i := range p.implementersOf(kind.method, kind.name) {
+		if !i.class.Root().Test {
+			makers = append(makers, maker{kind, i})
+		}
 	}
-	for _, l := range p.lambdasOf(kind.method, kind.name) {
-		makers = append(makers, maker{kind, l.holder.Type, &l, l.callees()})
-	}
-	return keep(makers, func(k maker) bool { return !k.class.Root().Test })
+	return makers
 }
 
 // arguments links each of Spring's handlers to the converters, formatters and resolvers that make its
@@ -75,7 +72,7 @@ func (d *description) arguments() {
 	model.DeferLinks(func(n graph.Node) bool { return ends[n.Method] }, func() []graph.Link {
 		p, links := newProject(s), newLinkSet()
 		makers := keep(makers, func(k maker) bool {
-			return k.lambda != nil || len(app.container().ofClass[k.class]) > 0 || isMadeInCode(s, k.class)
+			return p.isUsed(k.implementer) || len(app.container().ofClass[k.class]) > 0
 		})
 		made, prints := make([][]string, len(makers)), make([]bool, len(makers))
 		for i, k := range makers {
@@ -115,16 +112,6 @@ func (p *project) rendersView(h handler) bool {
 		_, isRest := p.onType(springOrder(e.Class), body, springWeb+"RestController", springWeb+"RestControllerAdvice")
 		return !isRest && (e.Kind == KindHTTP || e.Label == "@ExceptionHandler")
 	})
-}
-
-// isMadeInCode reports whether the product's code makes an object of t, which it may then register.
-func isMadeInCode(s *graph.Snapshot, t graph.Type) bool {
-	for m, site := range s.Mentions(t.Name()) {
-		if site.Ref.Name() == symbol.Constructor && !m.Type.Root().Test {
-			return true
-		}
-	}
-	return false
 }
 
 // converts returns the types that a maker with no chooser takes and gives. Object stands for all.

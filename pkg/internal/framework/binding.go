@@ -40,7 +40,7 @@ func (r *registry) payloads(types []graph.Type) {
 	for _, t := range types {
 		class := t.Class()
 		switch {
-		case slices.ContainsFunc(everyAnnotation(t), isBinding):
+		case slices.ContainsFunc(t.Class().EveryAnnotation(), isBinding):
 			r.bind(Bound, t)
 		case hasAnyPrefix(symbol.SimpleName(class.Super()), "TypeReference", "TypeToken", "ParameterizedTypeReference", "GenericType"):
 			r.bindSignature(t, class.Signature())

@@ -116,6 +116,7 @@ var brokerCallbacks = []interfaceCallback{
 	{KindJMS, "onMessage", "jakarta.jms.MessageListener org.springframework.jms.listener.SessionAwareMessageListener"},
 	{KindKafka, "onMessage", "org.springframework.kafka.listener.GenericMessageListener org.springframework.kafka.listener.MessageListener"},
 	{KindRabbit, "onMessage onMessageBatch", "org.springframework.amqp.core.MessageListener"},
+	{KindRabbit, "handle handleDelivery", "com.rabbitmq.client.DeliverCallback com.rabbitmq.client.Consumer com.rabbitmq.client.DefaultConsumer"},
 }
 
 // interfaceCallbacks adds the methods that a container calls on any object
@@ -130,7 +131,9 @@ func (d *description) interfaceCallbacks() {
 		{KindLifecycle, "onStartup configure", "org.springframework.web.WebApplicationInitializer jakarta.servlet.ServletContainerInitializer"},
 		{KindRunner, "run", commandLineRunner + " " + applicationRunner},
 		{KindScheduled, "execute executeInternal", "org.quartz.Job org.springframework.scheduling.quartz.QuartzJobBean"},
-		{KindFilter, "filter", reactiveFilter},
+		{KindFilter, "filter", reactiveFilter + " " + gateway + "filter.GlobalFilter " + gateway + "filter.GatewayFilter"},
+		{KindFilter, "apply", gateway + "filter.factory.GatewayFilterFactory " + gateway + "filter.factory.AbstractGatewayFilterFactory"},
+		{KindMessage, "onOpen onClose onError", "jakarta.websocket.Endpoint"},
 		{KindFilter, "preHandle postHandle afterCompletion", handlerInterceptor},
 	}, brokerCallbacks...) {
 		for _, t := range d.subtypes(strings.Fields(callback.types)...) {

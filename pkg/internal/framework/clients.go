@@ -32,36 +32,54 @@ type clientMethod struct {
 	node   graph.Node
 }
 
+// requestSites are the calls that make requests, by how they are read.
+type requestSites struct{ templates, fluent, started []apiSite }
+
+func (p *project) requestSites() requestSites {
+	return requestSites{
+		p.sitesOf("getForObject getForEntity postForObject postForEntity postForLocation put patchForObject delete headForHeaders optionsForAllow exchange execute",
+			springClients+"RestTemplate", springClients+"RestOperations"),
+		p.sitesOf("get post put patch delete head options method", springClients+"RestClient", webClient),
+		p.requestStarts(),
+	}
+}
+
+func (s requestSites) all() []apiSite { return slices.Concat(s.templates, s.fluent, s.started) }
+
 // httpClients links the project's requests to the routes that they hit. It must come after
 // the routes are entered.
 func (d *description) httpClients() {
-	templates := d.sitesOf("getForObject getForEntity postForObject postForEntity postForLocation put patchForObject delete headForHeaders optionsForAllow exchange execute",
-		springClients+"RestTemplate", springClients+"RestOperations")
-	fluent := d.sitesOf("get post put patch delete head options method", springClients+"RestClient", webClient)
-	declared := d.clientMethods()
-	ends := d.withCallers(slices.Concat(templates, fluent))
+	s, app, model, declared := d.Snapshot, d.app, d.model, d.clientMethods()
+	sites := sync.OnceValue(func() requestSites { return newProject(s).requestSites() })
+	clients, routes := map[graph.Method]bool{}, map[graph.Method]bool{}
 	for _, m := range declared {
-		ends[m.method] = true
+		clients[m.method] = true
 	}
-	if len(ends) == 0 {
-		return
-	}
-	routes := map[graph.Method]bool{}
+	app.unrouted = map[graph.Type][]graph.EntryPoint{}
 	for key := range d.entered {
-		if key.kind == KindHTTP {
+		if key.kind == KindHTTP && isUnrouted(key.label) {
+			app.unrouted[key.method.Type] = append(app.unrouted[key.method.Type], graph.EntryPoint{Kind: key.kind, Label: key.label, Method: key.method})
+		} else if key.kind == KindHTTP {
 			routes[key.method] = true
 		}
 	}
-	s, app, model := d.Snapshot, d.app, d.model
+	app.makesRequests = func() bool { return len(declared)+len(sites().all()) > 0 }
 	app.requests = sync.OnceValue(func() *requestLinks {
+		if !app.makesRequests() {
+			return newRequestLinks(app, nil)
+		}
 		r := newCodeReader(s, app)
 		l := newRequestLinks(app, model.EntryPoints())
+		l.hasGateway = hasGateway(s)
 		link := func(at graph.Place, one request) { l.link(at.Method.Node(), at, one) }
-		for _, site := range templates {
+		for _, site := range sites().templates {
 			eachTarget(r, site, r.templateRequests, link)
 		}
-		for _, site := range fluent {
+		for _, site := range sites().fluent {
 			eachTarget(r, site, r.fluentRequests, link)
+		}
+		for _, site := range sites().started {
+			eachTarget(r, site, r.startedRequests, link)
 		}
 		for _, m := range declared {
 			for _, one := range r.declaredRequests(m) {
@@ -70,14 +88,15 @@ func (d *description) httpClients() {
 		}
 		return l
 	})
-	d.deferLinkSet(RoutePrefix, ends, routes, func() *linkSet { return app.requests().linkSet })
+	senders := withCallers(func() []apiSite { return sites().all() }, clients)
+	d.deferLinkSet(RoutePrefix, senders, func(m graph.Method) bool { return routes[m] }, func() *linkSet { return app.requests().linkSet })
 }
 
-// clientMethods returns the methods of Feign's clients and of Spring's interface clients. An
+// clientMethods returns the methods of Feign's, Retrofit's and Spring's interface clients. An
 // interface that only a controller implements is no client, unless code makes one of it.
 func (d *description) clientMethods() (all []clientMethod) {
 	var clients typeSet
-	for _, t := range d.bearers(feignClientMark, requestLine) {
+	for _, t := range d.bearers(append(retrofitMarks(), feignClientMark, requestLine)...) {
 		clients.add(t)
 	}
 	for _, t := range d.bearers(httpExchange) {
@@ -91,7 +110,7 @@ func (d *description) clientMethods() (all []clientMethod) {
 		d.model.AddProxied(t)
 		for _, super := range springOrder(t) {
 			for _, u := range d.usesIn(super) {
-				if u.method.Valid() && u.method.Is(segment.Abstract) && slices.Contains([]string{requestMapping, httpExchange, requestLine}, u.name) {
+				if u.method.Valid() && u.method.Is(segment.Abstract) && slices.Contains(append(retrofitMarks(), requestMapping, httpExchange, requestLine), u.name) {
 					all = append(all, clientMethod{u, t, d.model.Member(t, u.method)})
 				}
 			}
@@ -149,6 +168,9 @@ func (r *codeReader) fluentRequests(c graph.Call) []request {
 }
 
 func (r *codeReader) declaredRequests(m clientMethod) []request {
+	if strings.HasPrefix(m.name, retrofit) {
+		return r.retrofitRequests(m)
+	}
 	class, _ := r.onType(springOrder(m.client), httpExchange, requestMapping)
 	filled := func(texts ...string) (all []string) {
 		for _, text := range orElse(texts, "") {
@@ -176,19 +198,25 @@ func (r *codeReader) declaredRequests(m clientMethod) []request {
 		}
 		bases, verbs = combine(bases, filled(feign.texts("path")...), underBase), orElse(verbs, "GET")
 	}
-	for _, site := range r.sitesOf("createClient", proxyFactory) {
-		for _, c := range r.callsAt(site) {
-			isClient := func(v graph.Value) bool { return v.Kind == graph.ValueClass && v.Text == m.client.Name() }
-			if !site.holder.Type.Root().Test && slices.ContainsFunc(c.Argument(0), isClient) {
-				bases = appendNew(bases, r.baseAddresses(c.Receiver(), 0)...)
-			}
-		}
-	}
+	bases = appendNew(bases, r.basesOfClient(m.client, r.sitesOf("createClient", proxyFactory))...)
 	addresses := combine(combine(orElse(bases, ""), filled(class.texts("path", "url", "value")...), underBase), filled(paths...), underBase)
 	if slices.Contains(symbol.Params(m.method.Descriptor()), javaURI) { // the caller gives the address
 		addresses = []string{graph.Hole}
 	}
 	return requestsTo(verbs, addresses)
+}
+
+// basesOfClient returns the base addresses of the factories that make an interface's client at the sites.
+func (r *codeReader) basesOfClient(client graph.Type, sites []apiSite) (bases []string) {
+	for _, site := range sites {
+		for _, c := range r.callsAt(site) {
+			isClient := func(v graph.Value) bool { return v.Kind == graph.ValueClass && v.Text == client.Name() }
+			if !site.holder.Type.Root().Test && slices.ContainsFunc(c.Argument(0), isClient) {
+				bases = appendNew(bases, r.baseAddresses(c.Receiver(), 0)...)
+			}
+		}
+	}
+	return bases
 }
 
 // underBase resolves an address against a client's base, which is "" if it has none that is known.
@@ -238,13 +266,30 @@ func (r *codeReader) baseSetBy(c graph.Call, depth int) []string {
 
 const javaURI = "java.net.URI"
 
+// maxAddresses is the most texts that are told apart. More come of a general builder of addresses, and say nothing.
+const maxAddresses = 64
+
 // addresses returns the texts of strings, URIs and the builders of URIs. A builder that
 // comes from out of sight starts with the text given.
 func (r *codeReader) addresses(values graph.Values, given string, depth int) (texts []string) {
 	for _, v := range values {
-		texts = appendNew(texts, r.address(v, given, depth)...)
+		key := addressKey{v, given}
+		found, known := r.addressed[key]
+		if !known {
+			r.addressed[key] = []string{graph.Hole} // for one that is made of itself
+			found = r.address(v, given, depth)
+			r.addressed[key] = found
+		}
+		if texts = appendNew(texts, found...); len(texts) > maxAddresses {
+			return []string{graph.Hole}
+		}
 	}
 	return texts
+}
+
+type addressKey struct {
+	graph.Value
+	given string
 }
 
 func (r *codeReader) address(v graph.Value, given string, depth int) []string {
@@ -253,6 +298,7 @@ func (r *codeReader) address(v graph.Value, given string, depth int) []string {
 	before := func() []string { return r.addresses(c.Receiver(), given, depth+1) }
 	argument := func() []string { return r.addresses(c.Argument(0), graph.Hole, depth+1) }
 	body, isLambda := v.Body()
+	isAddress := slices.Contains([]string{javaURI, javaURL, "okhttp3.HttpUrl"}, called.Class)
 	switch {
 	case v.Kind == graph.ValueString:
 		return []string{v.Text}
@@ -261,9 +307,9 @@ func (r *codeReader) address(v graph.Value, given string, depth int) []string {
 		return r.addresses(r.Returns(body), "", depth+1)
 	case !c.Valid() && strings.HasSuffix(v.Text, "UriBuilder"):
 		return []string{given}
-	case called.Class == javaURI && (called.Member == "create" || called.Member == symbol.Constructor && len(paramsOf(c)) == 1):
+	case isAddress && len(paramsOf(c)) == 1 && slices.Contains([]string{"create", "parse", "get", symbol.Constructor}, called.Member):
 		return argument()
-	case called.Class == javaURI && called.Member == "toString":
+	case isAddress && slices.Contains([]string{"toString", "toURL", "toURI"}, called.Member):
 		return before()
 	case called.Member == "getProperty" && hasAnyPrefix(called.Class, "org.springframework.core.env."):
 		return combine(argument(), []string{""}, func(key, _ string) string { return r.app.textsOf(c.Place().Method.Type, "${"+key+"}")[0] })

@@ -85,7 +85,7 @@ func (p *project) scannedControllers() []graph.Type {
 	}
 	named := map[string]bool{}
 	for t := range p.Types(graph.Project) {
-		for _, a := range everyAnnotation(t) {
+		for _, a := range t.Class().EveryAnnotation() {
 			if a.Type == springTest+"ContextConfiguration" && a.Elements["classes"].Kind == 0 {
 				return nil // XML, or an initializer
 			}

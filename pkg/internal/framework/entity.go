@@ -10,6 +10,7 @@ import (
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
+	"jatlas/pkg/internal/notice"
 )
 
 const (
@@ -28,6 +29,7 @@ type entity struct {
 	tables     []string // that hold one of its objects: its own, then its parents' and secondary ones
 	attributes []*attribute
 	children   []*entity
+	sql        mappedSQL
 }
 
 // An attribute is a persistent field.
@@ -46,7 +48,8 @@ type attribute struct {
 	mappedBy       string
 	joinTable      string
 	joinColumns    []string
-	keyInTarget    string // the column of a one-to-many that has no other side
+	keyInTarget    string   // the column of a one-to-many that has no other side
+	conditions     []string // statements that stand for the SQL on its entity's associations
 	removesOrphans bool
 	serialized     bool // Jackson writes it
 }
@@ -76,15 +79,19 @@ func (e *entity) family() []*entity {
 // A mapping is the project's entities.
 type mapping struct {
 	*database
+	files     *mappingFiles
 	snakeCase bool
-	entities  []*entity
-	byClass   map[graph.Type]*entity
-	building  map[graph.Type]bool
-	stored    map[graph.Type][]*entity // by repository, and by each of its interfaces in the project
+	// guessed is set if the project has a naming strategy of its own.
+	guessed  bool
+	entities []*entity
+	byClass  map[graph.Type]*entity
+	building map[graph.Type]bool
+	stored   map[graph.Type][]*entity // by repository, and by each of its interfaces in the project
 }
 
 func (db *database) newMapping() *mapping {
 	m := &mapping{database: db, byClass: map[graph.Type]*entity{}, building: map[graph.Type]bool{}, stored: map[graph.Type][]*entity{}}
+	m.files, m.guessed = db.readMappingFiles(), len(db.namingStrategies()) > 0
 	// Spring Boot sets a naming strategy. JPA's own keeps names as they are.
 	m.snakeCase = len(db.Named("org.springframework.boot.SpringApplication")) > 0 ||
 		len(db.bearers("org.springframework.boot.autoconfigure.SpringBootApplication")) > 0
@@ -110,8 +117,25 @@ func (db *database) newMapping() *mapping {
 			m.completeJoin(a)
 		}
 		m.declare(e)
+		m.readMappedSQL(e)
 	}
 	return m
+}
+
+// namingStrategies returns the project's own, which may make any name out of an entity's.
+func (p *project) namingStrategies() []graph.Type {
+	const naming = "org.hibernate.boot.model.naming."
+	return keep(p.subtypes(naming+"PhysicalNamingStrategy", naming+"ImplicitNamingStrategy", "org.hibernate.cfg.NamingStrategy", relational+"NamingStrategy"),
+		func(t graph.Type) bool { return concrete(t) && !t.Root().Test })
+}
+
+// NamingNotes names the cause for which an entity's tables may be other than those listed.
+func NamingNotes(s *graph.Snapshot) (notes []notice.Note) {
+	for _, t := range newProject(s).namingStrategies() {
+		notes = appendNew(notes, notice.Notef("naming-strategy", "%s names the tables and columns of entities, and is not run. "+
+			"So an entity that no schema script confirms may be in any table.", simpleName(t)))
+	}
+	return notes
 }
 
 // declare places what no schema defines at the entity.
@@ -197,7 +221,7 @@ func eachField(t graph.Type, visit func(segment.Field, marks)) {
 		for _, a := range slices.Concat(getters[strings.ToLower(field.Name())], field.Annotations()) {
 			found[standard(a.Type)] = annotation{standard(a.Type), a.Elements}
 		}
-		_, transient := found.first(jpa+"Transient", springData+"annotation.Transient", "org.hibernate.annotations.Formula")
+		_, transient := found.first(jpa+"Transient", springData+"annotation.Transient", hibernateMarks+"Formula")
 		if !transient && !field.Flags().Has(segment.Static|segment.Synthetic|transientFlag) {
 			visit(field, found)
 		}
@@ -258,6 +282,10 @@ func (m *mapping) attributesOf(e *entity, t graph.Type, overrides []annotation) 
 	m.building[t] = true
 	defer delete(m.building, t)
 	eachField(t, func(field segment.Field, marked marks) {
+		marked, stored := m.files.marksOf(e.class, t, field.Name(), marked)
+		if !stored {
+			return
+		}
 		held, column := fieldType(field), marked[jpa+"Column"]
 		for _, override := range overrides {
 			if override.text("name") == field.Name() {

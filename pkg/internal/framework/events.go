@@ -61,7 +61,7 @@ func (d *description) events() {
 	for _, l := range listeners {
 		listens[l.method] = true
 	}
-	mayBeEnd := func(n graph.Node) bool {
+	mayPublish := func(n graph.Node) bool {
 		if t := n.Method.Type; t.Valid() && own(t) {
 			for _, api := range publishers {
 				if t.MayName(api.name) {
@@ -72,7 +72,7 @@ func (d *description) events() {
 		return listens[n.Method]
 	}
 	s, model := d.Snapshot, d.model
-	model.DeferLinks(mayBeEnd, func() []graph.Link { return eventLinks(s, model, listeners, sources) })
+	model.DeferLinksBetween(mayPublish, func(n graph.Node) bool { return listens[n.Method] }, func() []graph.Link { return eventLinks(s, model, listeners, sources) })
 }
 
 // domainEvents returns the methods from which Spring Data takes an aggregate's events, and

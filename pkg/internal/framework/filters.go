@@ -10,12 +10,9 @@ import (
 )
 
 const (
-	filterRegistration = "org.springframework.boot.web.servlet.FilterRegistrationBean"
 	handlerInterceptor = "org.springframework.web.servlet.HandlerInterceptor"
 	reactiveFilter     = "org.springframework.web.server.WebFilter"
 )
-
-var servletFilters = []string{"jakarta.servlet.Filter", "org.springframework.web.filter.OncePerRequestFilter", "org.springframework.web.filter.GenericFilterBean"}
 
 // classesOf returns the project's classes that values may be objects of.
 func (p *project) classesOf(values graph.Values) (classes []graph.Type) {
@@ -31,7 +28,12 @@ func (p *project) classesOf(values graph.Values) (classes []graph.Type) {
 
 // patternsOf returns the texts of a string, or of an array or a list of them. One that is
 // not known has a graph.Hole.
-func patternsOf(tracer *graph.Tracer, values graph.Values) (patterns []string) {
+func patternsOf(tracer *graph.Tracer, values graph.Values) []string {
+	return itemsOf(tracer, values).Strings()
+}
+
+// itemsOf returns the values, with its items in place of each array or list whose items are known.
+func itemsOf(tracer *graph.Tracer, values graph.Values) (all graph.Values) {
 	for _, v := range values {
 		items, isArray := tracer.Items(v)
 		if call := v.Call.Symbol(); v.Kind == graph.ValueResult && strings.HasPrefix(call.Class, "java.util.") && slices.Contains([]string{"of", "asList", "singletonList", "singleton"}, call.Member) {
@@ -40,64 +42,13 @@ func patternsOf(tracer *graph.Tracer, values graph.Values) (patterns []string) {
 			}
 		}
 		if !isArray {
-			patterns = appendNew(patterns, graph.Values{v}.Strings()...)
+			all = appendNew(all, v)
 		}
 		for _, item := range items {
-			patterns = appendNew(patterns, patternsOf(tracer, item)...)
+			all = appendNew(all, itemsOf(tracer, item)...)
 		}
 	}
-	return patterns
-}
-
-// springFilters returns the servlet filters that are beans, that a FilterRegistrationBean
-// holds, or that are added to a chain of Spring Security.
-func (p *project) springFilters() (parts []webPart) {
-	filters := keep(p.subtypes(servletFilters...), concrete)
-	if len(filters) == 0 {
-		return nil
-	}
-	var registered typeSet
-	add := func(classes []graph.Type, patterns []string) {
-		for _, t := range classes {
-			if slices.Contains(filters, t) {
-				registered.add(t)
-				parts = append(parts, webPart{"filter", t, orElse(patterns, "/*")})
-			}
-		}
-	}
-	tracer := p.Tracer()
-	for m, site := range p.Mentions(filterRegistration) {
-		if site.Ref.Name() != symbol.Constructor {
-			continue
-		}
-		made := tracer.At(m, site)
-		classes, patterns := p.classesOf(keep(made.Argument(0), func(graph.Value) bool { return site.Ref.Descriptor() != "()V" })), []string(nil)
-		for _, call := range made.Next() {
-			switch call.Symbol().Member {
-			case "setFilter":
-				classes = append(classes, p.classesOf(call.Argument(0))...)
-			case "addUrlPatterns", "setUrlPatterns":
-				patterns = append(patterns, patternsOf(tracer, call.Argument(0))...)
-			}
-		}
-		if slices.ContainsFunc(patterns, func(pattern string) bool { return strings.Contains(pattern, graph.Hole) }) {
-			patterns = nil
-		}
-		add(classes, patterns)
-	}
-	everywhere := keep(filters, func(t graph.Type) bool { return p.has(t, component) })
-	for u := range p.onMethods(bean) {
-		everywhere = appendNew(everywhere, madeBy(u.method)...)
-	}
-	for _, name := range []string{"addFilter", "addFilterBefore", "addFilterAfter", "addFilterAt"} {
-		for m, site := range p.Callsites(name) {
-			if strings.HasPrefix(site.Ref.Owner(), "org.springframework.security.") && !m.Type.Root().Test {
-				everywhere = appendNew(everywhere, p.classesOf(tracer.At(m, site).Argument(0))...)
-			}
-		}
-	}
-	add(keep(everywhere, func(t graph.Type) bool { return !registered.seen[t] && !p.has(t, webFilter) }), nil)
-	return parts
+	return all
 }
 
 // A guard is a method that runs around the handlers of some paths.
@@ -148,9 +99,9 @@ func fromServletPattern(pattern string) string {
 
 // guards returns the filters among the entry points, with the paths that they are given.
 func (p *project) guards(filters []graph.EntryPoint) (all []guard) {
-	intercept := func(classes []graph.Type, g guard) {
+	intercept := func(objects graph.Values, g guard) {
 		for _, e := range filters {
-			if g.callee = (callee{e.Method.Type, e.Method}); slices.Contains(classes, e.Class) {
+			if g.callee = (callee{e.Method.Type, e.Method}); (implementer{class: e.Class}).isAmong(objects) {
 				all = append(all, g)
 			}
 		}
@@ -159,7 +110,7 @@ func (p *project) guards(filters []graph.EntryPoint) (all []guard) {
 		switch {
 		case strings.HasPrefix(e.Method.Name(), "doFilter"):
 			all = append(all, guard{callee: callee{e.Method.Type, e.Method}, isServlet: true, root: e.Class.Root(), include: []string{fromServletPattern(e.Label)}})
-		case e.Method.Name() == "filter":
+		case e.Method.Name() == "filter" && e.Class.Extends(reactiveFilter):
 			all = append(all, guard{callee: callee{e.Method.Type, e.Method}, root: e.Class.Root()})
 		}
 	}
@@ -178,19 +129,19 @@ func (p *project) guards(filters []graph.EntryPoint) (all []guard) {
 				g.exclude = append(g.exclude, patternsOf(tracer, chain[0].Argument(0))...)
 			}
 		}
-		intercept(p.classesOf(call.Argument(0)), g)
+		intercept(call.Argument(0), g)
 	}
 	for m, site := range p.Mentions("org.springframework.web.servlet.handler.MappedInterceptor") {
 		if site.Ref.Name() == symbol.Constructor {
 			call := tracer.At(m, site)
 			at := slices.Index(symbol.Params(site.Ref.Descriptor()), handlerInterceptor)
-			intercept(p.classesOf(call.Argument(at)), guard{root: m.Type.Root(), include: patternsOf(tracer, call.Argument(0))})
+			intercept(call.Argument(at), guard{root: m.Type.Root(), include: patternsOf(tracer, call.Argument(0))})
 		}
 	}
 	for doc := range p.documents("beans") {
 		for _, list := range keep(doc.all(), func(e *element) bool { return e.name == "interceptors" }) {
 			for _, interceptor := range list.children {
-				g, classes := guard{root: doc.root}, []graph.Type(nil)
+				g, objects := guard{root: doc.root}, graph.Values(nil)
 				for _, e := range interceptor.all() {
 					switch e.name {
 					case "mapping":
@@ -198,12 +149,14 @@ func (p *project) guards(filters []graph.EntryPoint) (all []guard) {
 					case "exclude-mapping":
 						g.exclude = append(g.exclude, e.attribute("path"))
 					case "bean":
-						classes = append(classes, p.classesNamed(doc.root, e.attribute("class"))...)
+						for _, t := range p.classesNamed(doc.root, e.attribute("class")) {
+							objects = append(objects, graph.Value{Kind: graph.ValueNew, Text: t.Name()})
+						}
 					case "ref":
-						classes = append(classes, p.subtypes(handlerInterceptor)...)
+						objects = append(objects, graph.Value{Text: handlerInterceptor})
 					}
 				}
-				intercept(classes, g)
+				intercept(objects, g)
 			}
 		}
 	}

@@ -2,8 +2,10 @@ package framework
 
 import (
 	"slices"
+	"strings"
 
 	"jatlas/pkg/internal/graph"
+	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
 )
 
@@ -20,7 +22,7 @@ func isFunctional(name, simple string) bool {
 // A requestShape is what a request predicate asks of the verb and the path. "" asks nothing.
 type requestShape struct{ verb, path string }
 
-// A routerReader enters the routes of one bean.
+// A routerReader enters the routes of one router.
 type routerReader struct {
 	*codeReader
 	d     *description
@@ -29,16 +31,57 @@ type routerReader struct {
 	left  int // calls that may still be read, since routers can hold each other
 	// handlers are those of the routes so far.
 	handlers []graph.Method
+	read     map[routeSite]bool // by any reader
 }
 
-// functionalRoutes adds the routes of the beans that are router functions.
+// A routeSite is a call of the API, by its line and its method's name.
+type routeSite struct {
+	graph.Place
+	name string
+}
+
+// functionalRoutes adds the routes of the router functions that are beans or that code serves. Any
+// other that is made may be served too, below a path that is not known.
 func (d *description) functionalRoutes() {
+	var types, servers []string
+	for _, pkg := range functionalPackages {
+		types, servers = append(types, pkg+"RouterFunctions", pkg+"RouterFunctions$Builder", pkg+"RouterFunction"), append(servers, pkg+"support.RouterFunctionMapping")
+	}
+	code, read := d.codeReader(d.app), map[routeSite]bool{}
+	reader := func(home graph.Type, bases ...string) *routerReader {
+		return &routerReader{codeReader: code, d: d, home: home, bases: bases, left: 16 * maxChain, read: read}
+	}
 	for u := range d.onMethods(bean) {
 		if isFunctional(symbol.Return(u.method.Descriptor()), "RouterFunction") {
-			r := &routerReader{newCodeReader(d.Snapshot, d.app), d, u.owner, d.basePaths(u.owner, springBases), 16 * maxChain, nil}
-			r.router(r.Returns(u.method), []requestShape{{}})
+			reader(u.owner, d.basePaths(u.owner, springBases)...).router(code.Returns(u.method), []requestShape{{}})
 		}
 	}
+	sites := d.sitesOf("toHttpHandler toWebHandler <init> setRouterFunction route andRoute "+strings.Join(httpVerbs, " "), slices.Concat(types, servers)...)
+	takes := func(site apiSite, simple string) bool {
+		return !site.holder.Type.Root().Test && slices.ContainsFunc(symbol.Params(site.Ref.Descriptor()), func(param string) bool { return isFunctional(param, simple) })
+	}
+	for _, site := range keep(sites, func(site apiSite) bool { return takes(site, "RouterFunction") }) {
+		bases := []string{""}
+		if slices.Contains(servers, site.Ref.Owner()) {
+			bases = d.basePaths(site.holder.Type, springBases)
+		}
+		reader(site.holder.Type, bases...).router(code.At(site.holder, site.Site).Argument(0), []requestShape{{}})
+	}
+	for _, site := range keep(sites, func(site apiSite) bool {
+		return takes(site, "HandlerFunction") && !read[routeSite{site.place(), site.Ref.Name()}]
+	}) {
+		if d.mayRun(methodAround(site.holder)) {
+			reader(site.holder.Type, d.basePaths(site.holder.Type, springBases)...).call(code.At(site.holder, site.Site), []requestShape{{path: unknownPath}})
+		}
+	}
+}
+
+// mayRun reports false for a method that nothing names, and that nothing marks as one for a framework to call.
+func (p *project) mayRun(m graph.Method) bool {
+	for range p.Callsites(m.Name()) {
+		return true
+	}
+	return m.Is(segment.Public) || strings.HasPrefix(m.Name(), "<") || len(m.Code().Annotations())+len(m.Overridden()) > 0
 }
 
 // router reads a router function, or a lambda that supplies one or fills a builder.
@@ -108,6 +151,7 @@ func (r *routerReader) filtersOf(c graph.Call) (filters []callee) {
 // and then the handler or the router that gets it.
 func (r *routerReader) call(c graph.Call, shapes []requestShape) {
 	name := c.Symbol().Member
+	r.read[routeSite{c.Place(), name}] = true
 	if slices.Contains(httpVerbs, name) {
 		shapes = bothShapes(shapes, []requestShape{{verb: name}})
 	}

@@ -56,31 +56,30 @@ func (in *injection) name() string {
 	return in.slot.Method.Code().ParameterName(in.slot.Parameter)
 }
 
-// injectionsOf returns what Spring fills on an object of class t, which is the bean b or a test.
-func (c *container) injectionsOf(p *project, t graph.Type, b *definition) (all []*injection) {
+// injectionsOf returns what Spring fills on an object of class t, which is the bean b or a test, in the
+// members of t or of one of its superclasses.
+func (c *container) injectionsOf(p *project, t graph.Type, b *definition, declaring graph.Type) (all []*injection) {
 	marked := func(annotations []annotation) bool {
 		return slices.ContainsFunc(annotations, func(a annotation) bool { return slices.Contains(injectors, a.name) })
 	}
-	if b == nil || b.home == t && !b.factory.Valid() && b.place.Resource == "" {
+	if t == declaring && (b == nil || b.home == t && !b.factory.Valid() && b.place.Resource == "") {
 		all = c.injectionsOfMethods(p, t, b, injectedConstructors(p, t, b, marked)...)
 	}
-	for super := range t.Home().Superclasses(t) {
-		if !own(super) {
-			break
+	if !own(declaring) || declaring.Is(segment.Interface) || !declaring.Class().IsAnnotated() {
+		return all
+	}
+	for _, field := range fields(declaring) {
+		if annotations := p.expand(declaring.Home(), field.Annotations()); marked(annotations) {
+			in := &injection{slot: graph.Slot{Type: declaring, Field: field}, class: t, into: b, annotations: annotations}
+			all = c.resolve(all, in, typeOfField(field), symbol.Return("()"+field.Descriptor()))
 		}
-		for _, field := range fields(super) {
-			if annotations := p.expand(super.Home(), field.Annotations()); marked(annotations) {
-				in := &injection{slot: graph.Slot{Type: super, Field: field}, class: t, into: b, annotations: annotations}
-				all = c.resolve(all, in, typeOfField(field), symbol.Return("()"+field.Descriptor()))
-			}
+	}
+	for m := range declaring.Methods() {
+		if m.Name() == symbol.Constructor || m.Generated() || m.Is(segment.Static) || !marked(p.annotationsOn(declaring, m)) {
+			continue
 		}
-		for m := range super.Methods() {
-			if m.Name() == symbol.Constructor || m.Generated() || m.Is(segment.Static) || !marked(p.annotationsOn(super, m)) {
-				continue
-			}
-			if running, _ := t.Runs(m); running == m {
-				all = append(all, c.injectionsOfMethods(p, t, b, m)...)
-			}
+		if running, _ := t.Runs(m); running == m {
+			all = append(all, c.injectionsOfMethods(p, t, b, m)...)
 		}
 	}
 	return all
@@ -238,7 +237,7 @@ func (c *container) injectionsIn(p *project, t graph.Type) (all []*injection) {
 			beans = []*definition{nil}
 		}
 		for _, b := range beans {
-			all = append(all, c.injectionsOf(p, sub, b)...)
+			all = append(all, c.injectionsOf(p, sub, b, t)...)
 		}
 	}
 	for _, b := range c.beans {

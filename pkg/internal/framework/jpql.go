@@ -9,20 +9,22 @@ import (
 
 // runNamed records a named query, and reports whether there is one of that name.
 func (m *mapping) runNamed(at origin, name string) (found bool) {
-	for _, kind := range []string{"NamedQuery", "NamedNativeQuery"} {
-		for _, t := range onlyOwn(m.mayBear(jpa+kind, jpa+strings.TrimSuffix(kind, "y")+"ies")) {
-			for _, u := range m.usesIn(t) {
-				switch {
-				case u.name != jpa+kind || u.text("name") != name:
-					continue
-				case kind == "NamedQuery":
-					m.runJPQL(at, u.text("query"))
-				default:
-					m.runSQL(at, u.text("query"))
-				}
-				found = true
-			}
+	queries := slices.Clip(m.files.queries)
+	for _, t := range onlyOwn(m.mayBear(jpa+"NamedQuery", jpa+"NamedQueries", jpa+"NamedNativeQuery", jpa+"NamedNativeQueries")) {
+		for _, u := range m.usesIn(t) {
+			queries = append(queries, u.annotation)
 		}
+	}
+	for _, query := range queries {
+		switch {
+		case name == "" || query.text("name") != name || query.text("query") == "":
+			continue
+		case query.name == jpa+"NamedQuery":
+			m.runJPQL(at, query.text("query"))
+		default:
+			m.runSQL(at, query.text("query"))
+		}
+		found = true
 	}
 	return found
 }
@@ -64,6 +66,9 @@ func (m *mapping) runJPQL(at origin, text string) {
 				o.load(e)
 			default:
 				o.scan(e)
+			}
+			if e != nil && t.Write { // A restriction holds for bulk statements too.
+				o.mapped = appendNew(o.mapped, e.sql.reading...)
 			}
 			if e != nil {
 				aliases[t.Alias], roots = e, append(roots, e)

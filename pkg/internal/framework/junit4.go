@@ -18,6 +18,7 @@ const (
 // junit4Suites keeps a test that is overridden, with or without the annotation.
 func (p *project) junit4Suites(heirs []graph.Type) []suite {
 	var suites []suite
+	listeners := p.runListeners(junit4 + "runner.notification.RunListener")
 	for _, t := range classesUnder(append(p.bearers(junit4Test, junit4Theory), heirs...)) {
 		ancestors := t.Ancestors()
 		runner, custom := p.onType(ancestors, runWith)
@@ -33,6 +34,7 @@ func (p *project) junit4Suites(heirs []graph.Type) []suite {
 		const parameterized, theories = junit4 + "runners.Parameterized$", junit4 + "experimental.theories."
 		s.fixtures = p.marked(t, junit4+"Before", junit4+"After", junit4+"BeforeClass", junit4+"AfterClass", junit4+"Rule", junit4+"ClassRule",
 			parameterized+"Parameters", parameterized+"BeforeParam", parameterized+"AfterParam", theories+"DataPoint", theories+"DataPoints")
+		s.fixtures = append(s.fixtures, keep(listeners, func(f testFixture) bool { return t.Home().Holds(f.class) })...)
 		if custom {
 			s.fixtures = append(s.fixtures, plugIns(runner, "value")...)
 		}

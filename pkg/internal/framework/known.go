@@ -19,6 +19,8 @@ var supported = []support{
 	{describe: (*description).launchers},
 	{describe: (*description).springRoutes},
 	{describe: (*description).functionalRoutes},
+	{describe: (*description).mappedMethods},
+	{describe: (*description).mappedHandlers},
 	{describe: (*description).graphQLRoutes},
 	{describe: (*description).dataFetchers},
 	{describe: (*description).jaxrsRoutes},

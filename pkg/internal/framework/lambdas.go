@@ -103,8 +103,8 @@ func (p *project) calleesIn(values graph.Values, method string) (callees []calle
 
 // handlerBehind returns the named method that stands for a handler. For a lambda, that is the
 // one method of the project to which it hands the request, or else the method around it. The
-// request's type is given by the end of its descriptor.
-func handlerBehind(body graph.Method, request string) graph.Method {
+// request's types are given by the ends of their descriptors.
+func handlerBehind(body graph.Method, requests ...string) graph.Method {
 	if !body.Generated() {
 		return body
 	}
@@ -116,7 +116,8 @@ func handlerBehind(body graph.Method, request string) graph.Method {
 			}
 		}
 	}
-	if len(called) == 1 && !called[0].Generated() && strings.Contains(called[0].Descriptor(), request) {
+	takes := func(request string) bool { return strings.Contains(called[0].Descriptor(), request) }
+	if len(called) == 1 && !called[0].Generated() && slices.ContainsFunc(requests, takes) {
 		return called[0]
 	}
 	return methodAround(body)

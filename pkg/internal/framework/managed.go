@@ -39,11 +39,8 @@ type Managed struct {
 
 // ManagedTypes returns the project's managed types. It errs on the side of more.
 func ManagedTypes(s *graph.Snapshot) []Managed {
-	r := &registry{project: newProject(s), index: map[graph.Type]int{}}
 	types := slices.Collect(s.Types(graph.Project))
-	r.construct(AutoConfiguration, r.listedClasses()...)
-	r.containers(types)
-	r.persistence()
+	r := declaredRoles(s, types)
 	for u := range r.onMethods(bean) {
 		for _, t := range madeBy(u.method) {
 			r.add(t, Bean)
@@ -51,7 +48,7 @@ func ManagedTypes(s *graph.Snapshot) []Managed {
 	}
 	r.payloads(types)
 	for _, t := range types {
-		for _, a := range everyAnnotation(t) {
+		for _, a := range t.Class().EveryAnnotation() {
 			for _, class := range ownAmong(t, a.AppendTypes(nil)) {
 				if concrete(class) {
 					r.add(class, Named, constructors(class)...)
@@ -66,6 +63,24 @@ func ManagedTypes(s *graph.Snapshot) []Managed {
 	}
 	r.annotated(types)
 	return r.managed
+}
+
+// Components returns the managed types that are declared to have that role. It costs far less
+// than ManagedTypes, which also searches for data.
+func Components(s *graph.Snapshot) map[graph.Type]bool {
+	components := map[graph.Type]bool{}
+	for _, managed := range declaredRoles(s, slices.Collect(s.Types(graph.Project))).managed {
+		components[managed.Type] = managed.Role == Component
+	}
+	return components
+}
+
+func declaredRoles(s *graph.Snapshot, types []graph.Type) *registry {
+	r := &registry{project: newProject(s), index: map[graph.Type]int{}}
+	r.construct(AutoConfiguration, r.listedClasses()...)
+	r.containers(types)
+	r.persistence()
+	return r
 }
 
 type registry struct {
@@ -173,7 +188,7 @@ func (r *registry) containers(types []graph.Type) {
 			r.construct(Component, entry.Class)
 		}
 	}
-	for _, part := range r.webParts(slices.Collect(r.documents("web-app", "web-fragment"))) {
+	for _, part := range r.webParts(applicationOf(r.Snapshot), slices.Collect(r.documents("web-app", "web-fragment"))) {
 		r.construct(Component, part.class)
 	}
 	for doc := range r.documents("beans") {
@@ -198,6 +213,12 @@ func (r *registry) xmlBean(e *element) {
 func (r *registry) persistence() {
 	entities := []string{jpa + "Entity", jpa + "Embeddable", jpa + "MappedSuperclass", springData + "mongodb.core.mapping.Document",
 		springData + "relational.core.mapping.Table", "com.baomidou.mybatisplus.annotation.TableName"}
+	for _, t := range r.readMappingFiles().classes {
+		r.bind(Entity, t)
+		for _, u := range keep(r.usesIn(t), func(u use) bool { return u.method.Valid() && hasAnyPrefix(u.name, jpa+"Pre", jpa+"Post") }) {
+			r.add(t, Entity, u.method)
+		}
+	}
 	for _, t := range onlyOwn(r.mayBear(append(entities, jpa+"Converter")...)) {
 		if r.has(t, entities...) {
 			r.bind(Entity, t)
@@ -228,18 +249,4 @@ func (r *registry) persistence() {
 			}
 		}
 	}
-}
-
-// everyAnnotation returns the annotations of t and of its members.
-func everyAnnotation(t graph.Type) []segment.Annotation {
-	class := t.Class()
-	all := slices.Clone(class.Annotations())
-	for i := range class.NumFields() {
-		all = append(all, class.Field(i).Annotations()...)
-	}
-	for m := range t.Methods() {
-		all = append(all, m.Code().Annotations()...)
-		all = append(all, slices.Concat(m.Code().ParameterAnnotations()...)...)
-	}
-	return all
 }

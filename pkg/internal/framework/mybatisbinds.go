@@ -27,7 +27,13 @@ func (p *project) mybatisPlugins() []graph.Type {
 // mapperBindings links each statement to the accessors, constructors and type
 // handlers that its names make MyBatis call.
 func (d *description) mapperBindings() {
-	s := d.Snapshot
+	s, isUsed := d.Snapshot, len(d.mayBear(statementAnnotations()...)) > 0
+	for root := range s.TaggedUnits(segment.TagXML, "mapper", "configuration") {
+		isUsed = isUsed || root.Origin == graph.Project
+	}
+	if !isUsed {
+		return
+	}
 	found := sync.OnceValue(func() *mapperBinder { return bindMappers(newProject(s), false) })
 	d.model.DeferDangling(func() []graph.Dangling { return found().dangling })
 	d.model.DeferLinks(func(n graph.Node) bool {

@@ -83,6 +83,11 @@ func ComputedFor(id string) string {
 // IsRoute reports whether an entry point serves a route.
 func IsRoute(e graph.EntryPoint) bool { return e.Kind == KindHTTP || e.Kind == KindGraphQL }
 
+// HasUnknownPath reports whether an entry point serves a path of which some part could not be worked out.
+func HasUnknownPath(e graph.EntryPoint) bool {
+	return (e.Kind == KindHTTP || e.Kind == KindMessage) && strings.Contains(e.Label, withHolesShown(graph.Hole))
+}
+
 // MatchRoutes returns the routes among the entry points that a request means. It is a
 // label such as "GET /orders/{id}" or "Query.orders", or a real request, such as
 // "GET /orders/7?full=true". With no verb, every verb fits. As in Spring, only the
@@ -104,7 +109,7 @@ func MatchRoutes(entries []graph.EntryPoint, request string) (found []graph.Entr
 		}
 		rank := 0
 		if pattern != target {
-			if e.Kind != KindHTTP || !matchesPath(pattern, real) {
+			if pattern = asSpringPattern(e, pattern, real); e.Kind != KindHTTP || !matchesPath(pattern, real) {
 				continue
 			}
 			rank = vagueness(pattern)
@@ -126,6 +131,18 @@ func MatchRoutes(entries []graph.EntryPoint, request string) (found []graph.Entr
 		ranks[group], found = rank, append(found, e)
 	}
 	return found
+}
+
+// asSpringPattern returns what a servlet's pattern means for a path, and any other pattern as it is.
+func asSpringPattern(e graph.EntryPoint, pattern, real string) string {
+	isServlet := func(name string) bool { return slices.ContainsFunc(spellings(name), e.Class.Extends) }
+	switch {
+	case !strings.Contains(pattern, "*") || !e.Class.Valid() || !slices.ContainsFunc(servletTypes, isServlet):
+		return pattern
+	case strings.HasPrefix(pattern, "*."):
+		return strings.Repeat("/*", max(strings.Count(real, "/"), 1)) + pattern[1:]
+	}
+	return fromServletPattern(pattern)
 }
 
 func splitRoute(route string) (verb, target string) {

@@ -40,7 +40,7 @@ func Missing(s *graph.Snapshot) []string {
 	for t := range s.Types(graph.Project) {
 		_, missing := t.Home().Ancestors(t)
 		if bare {
-			for _, a := range everyAnnotation(t) {
+			for _, a := range t.Class().EveryAnnotation() {
 				if _, ok := t.Home().Type(a.Type); !ok {
 					missing = append(missing, a.Type)
 				}
@@ -99,7 +99,7 @@ func (p *project) usesOf(name string) []use {
 // of its methods. Each annotation comes before its meta-annotations.
 func (p *project) usesIn(t graph.Type) []use {
 	uses, ok := p.byType[t]
-	if ok || t.Origin() == graph.JDK {
+	if ok || t.Origin() == graph.JDK || !t.Class().IsAnnotated() {
 		return uses
 	}
 	for _, a := range p.expand(t.Home(), t.Class().Annotations()) {

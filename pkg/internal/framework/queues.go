@@ -34,11 +34,13 @@ var (
 )
 
 // A consumer is a method that gets messages, with the annotation that says from where.
-// That has no name for a listener that code hands to a container.
 type consumer struct {
 	annotation
 	class  graph.Type
 	method graph.Method
+	// With no annotation, queues says from where, and replies to where its results go.
+	queues  func(*broker) []string
+	replies []string
 }
 
 // A broker joins the senders of all modules to their listeners, by the queues' names.
@@ -46,28 +48,44 @@ type broker struct {
 	*codeReader
 	*linkSet
 	exchanges
+	setters       []apiSite // of the queues of containers
+	subscriptions []registration
 	// vague are the messages whose destination is known only in part. They are
 	// delivered last, when all names are known.
 	vague []func()
 }
 
+// senderSites are the calls that send messages, by how they are read.
+type senderSites struct{ rabbit, kafka, jms, stream []apiSite }
+
+func (s senderSites) all() []apiSite { return slices.Concat(s.rabbit, s.kafka, s.jms, s.stream) }
+
 // messages links senders to queues, and queues to listeners. It must come after the callbacks are entered.
 func (d *description) messages() {
-	rabbit := d.sitesOf(sendMethods+" basicPublish", rabbitTemplates...)
-	kafka := d.sitesOf("send sendDefault sendAndReceive", kafkaSenders...)
-	jms := d.sitesOf(sendMethods, jmsTemplates...)
 	polls := d.sitesOf(receiveMethods, slices.Concat(rabbitTemplates, jmsTemplates)...)
-	consumers, ends := d.consumers(), d.withCallers(slices.Concat(rabbit, kafka, jms, polls))
+	clients := d.sitesOf("poll receive receiveNoWait receiveBody receiveBodyNoWait", pollingClients...)
+	s, app, consumers, listeners := d.Snapshot, d.app, d.consumers(), map[graph.Method]bool{}
 	for _, c := range consumers {
-		ends[c.method] = true
+		listeners[c.method] = true
 	}
-	if len(ends) == 0 {
-		return
-	}
-	s, app := d.Snapshot, d.app
-	d.deferLinkSet(QueuePrefix, ends, ends, sync.OnceValue(func() *linkSet {
+	senders := sync.OnceValue(func() senderSites {
+		p := newProject(s)
+		return senderSites{p.sitesOf(sendMethods+" basicPublish", rabbitTemplates...), p.sitesOf("send sendDefault sendAndReceive", kafkaSenders...),
+			p.sitesOf(sendMethods, jmsTemplates...), p.streamSenders()}
+	})
+	sends := withCallers(func() []apiSite { return senders().all() }, listeners) // which may reply
+	receives := withCallers(func() []apiSite { return slices.Concat(polls, clients) }, listeners)
+	d.deferLinkSet(QueuePrefix, sends, receives, sync.OnceValue(func() *linkSet {
+		if len(senders().all())+len(polls)+len(clients)+len(consumers) == 0 {
+			return newLinkSet()
+		}
+		rabbit, kafka, jms, stream := senders().rabbit, senders().kafka, senders().jms, senders().stream
 		b := &broker{codeReader: newCodeReader(s, app), linkSet: newLinkSet()}
 		b.declareRabbit(consumers)
+		if len(rabbit) > 0 {
+			b.declareInXML(rabbit[0].holder.Type)
+		}
+		b.subscribe()
 		for _, c := range consumers {
 			b.listen(c)
 		}
@@ -82,9 +100,15 @@ func (d *description) messages() {
 		for _, site := range jms {
 			eachTarget(b.codeReader, site, func(c graph.Call) []string { return b.jmsDestinations(site, c) }, send)
 		}
+		for _, site := range stream {
+			eachTarget(b.codeReader, site, func(c graph.Call) []string { return b.streamDestinations(site, c) }, send)
+		}
+		receive := func(at graph.Place, name string) { b.eachQueue(name, at, b.deliverTo(at)) }
 		for _, site := range polls { // RabbitMQ's templates name the queue as those of JMS do
-			eachTarget(b.codeReader, site, func(c graph.Call) []string { return b.jmsDestinations(site, c) },
-				func(at graph.Place, name string) { b.eachQueue(name, at, b.deliverTo(at)) })
+			eachTarget(b.codeReader, site, func(c graph.Call) []string { return b.jmsDestinations(site, c) }, receive)
+		}
+		for _, site := range clients {
+			eachTarget(b.codeReader, site, b.queuesOf, receive)
 		}
 		b.deadLetters()
 		for _, deliver := range b.vague {
@@ -96,7 +120,9 @@ func (d *description) messages() {
 
 func (d *description) consumers() (all []consumer) {
 	add := func(a annotation, m graph.Method) {
-		implementations(m, func(t graph.Type, running graph.Method) { all = append(all, consumer{a, t, running}) })
+		implementations(m, func(t graph.Type, running graph.Method) {
+			all = append(all, consumer{annotation: a, class: t, method: running})
+		})
 	}
 	for u := range d.onMethods(kafkaListener, rabbitListener, jmsListener) {
 		add(u.annotation, u.method)
@@ -117,31 +143,8 @@ func (d *description) consumers() (all []consumer) {
 			}
 		}
 	}
-	var inCode []consumer
-	for key := range d.entered {
-		annotated := func(c consumer) bool { return c.method == key.method }
-		if slices.Contains([]string{KindKafka, KindJMS, KindRabbit}, key.kind) && strings.HasPrefix(key.method.Name(), "onMessage") && !slices.ContainsFunc(all, annotated) {
-			inCode = append(inCode, consumer{class: key.method.Type, method: key.method})
-		}
-	}
-	slices.SortFunc(inCode, func(a, b consumer) int { return a.method.Node().Compare(b.method.Node()) })
-	return slices.Concat(all, inCode, d.lambdaConsumers())
-}
-
-// lambdaConsumers returns the listeners that are lambdas, and enters the methods that stand for them.
-func (d *description) lambdaConsumers() (all []consumer) {
-	for _, callback := range slices.Concat(brokerCallbacks, []interfaceCallback{{KindRabbit, "handle", "com.rabbitmq.client.DeliverCallback"}}) {
-		for _, method := range strings.Fields(callback.methods) {
-			for _, l := range d.lambdasOf(method, strings.Fields(callback.types)...) {
-				for _, c := range l.callees() {
-					all = append(all, consumer{class: c.class, method: c.method})
-					m := methodAround(c.method)
-					d.enter(callback.kind, simpleName(m.Type), m.Type, m)
-				}
-			}
-		}
-	}
-	return all
+	all = append(all, d.consumersInXML()...)
+	return slices.Concat(all, d.consumersInCode(all), d.streamConsumers())
 }
 
 // takesFromBroker reports whether a method has a broker's annotation. Each of those stands
@@ -187,7 +190,7 @@ func (b *broker) namesOf(values graph.Values) (names []string) {
 		var found []string
 		for _, c := range callsBehind(graph.Values{v}) {
 			called, params := c.Symbol(), paramsOf(c)
-			declares := called.Member == symbol.Constructor && hasAnyPrefix(called.Class, "org.springframework.amqp.", "org.apache.") ||
+			declares := called.Member == symbol.Constructor && hasAnyPrefix(called.Class, "org.springframework.amqp.", "org.springframework.kafka.", "org.apache.") ||
 				slices.Contains([]string{"durable", "nonDurable", "createQueue", "createTopic"}, called.Member) ||
 				called.Class == amqpCore+"ExchangeBuilder" && strings.HasSuffix(called.Member, "Exchange") ||
 				called.Class == "org.springframework.kafka.config.TopicBuilder" && called.Member == "name"
@@ -258,11 +261,16 @@ func (b *broker) listen(c consumer) {
 			names = append(names, graph.Hole)
 		}
 	}
-	if c.text("topicPattern") == "" {
+	if c.queues != nil {
+		names = c.queues(b)
+	} else if c.text("topicPattern") == "" {
 		names = orElse(names, graph.Hole)
 	}
 	for _, name := range names {
 		b.eachQueue(name, at, b.deliverTo(at))
+	}
+	if b.send(c.method.Node(), at, c.replies...); c.replies != nil {
+		return
 	}
 	for _, a := range keep(b.annotationsOn(c.method.Type, c.method), func(a annotation) bool { return a.name == sendTo }) {
 		for _, name := range orElse(b.destinations(c.class, a.texts("value")...), graph.Hole) {
@@ -286,6 +294,9 @@ func (b *broker) defaultOf(site apiSite, c graph.Call, key, fallback string, set
 		if slices.Contains(setters, call.Symbol().Member) {
 			names = append(names, b.namesOf(call.Argument(0))...)
 		}
+	}
+	if len(names) == 0 {
+		names = b.defaultsInXML(site.holder.Type, setters)
 	}
 	if len(names) > 0 {
 		return names

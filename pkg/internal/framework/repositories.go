@@ -69,6 +69,7 @@ func (m *mapping) readRepositories() {
 			}
 		}
 		m.linkThroughInterfaces(repository, repositories)
+		m.export(repository)
 	}
 	m.eachInheritedCall(repositories, true, func(at origin, repository graph.Type, name string) { m.runDerived(at, repository, name, nil) })
 }

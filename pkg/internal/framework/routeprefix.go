@@ -34,14 +34,22 @@ func underPrefix(prefix, path string) string {
 	return rooted(prefix) + rooted(path)
 }
 
-// enterRoute adds a route below each of the bases. A placeholder with no value stays as it is written.
+// enterRoute adds a route below each of the bases.
 func (d *description) enterRoute(verb string, bases []string, path string, t graph.Type, m graph.Method) {
+	for _, whole := range d.pathsUnder(bases, path, t) {
+		d.enter(KindHTTP, verb+" "+whole, t, m)
+	}
+}
+
+// pathsUnder spells a path below each of the bases. A placeholder with no value stays as it is written.
+func (d *description) pathsUnder(bases []string, path string, t graph.Type) (paths []string) {
 	for _, whole := range combine(bases, []string{path}, underPrefix) {
 		filled, _ := d.app.fill(t, whole)
 		for _, one := range filled {
-			d.enter(KindHTTP, verb+" "+withHolesShown(singleSlashes(rooted(one))), t, m)
+			paths = append(paths, withHolesShown(singleSlashes(rooted(one))))
 		}
 	}
+	return paths
 }
 
 var repeatedSlashes = lazyPattern(`//+`)
@@ -161,7 +169,7 @@ func (r *codeReader) testOf(predicate graph.Method) graph.Values {
 		return nil
 	}
 	var results graph.Values
-	for _, step := range trace.Steps {
+	for _, step := range trace.Steps() {
 		if step.Kind == segment.StepNumber {
 			results = append(results, graph.Value{Kind: graph.ValueNumber, Text: step.Text})
 		}

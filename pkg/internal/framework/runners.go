@@ -140,7 +140,7 @@ func (p *project) unlistedTests(listed map[graph.Type]bool) (tests []Test) {
 		}
 		// With no jar, only its name tells a test from a helper.
 		hidden := likeTest && t.Root().Test && slices.ContainsFunc(t.Ancestors(), func(super graph.Type) bool {
-			return own(super) && len(everyAnnotation(super)) > 0
+			return own(super) && super.Class().IsAnnotated()
 		}) && len(p.Named(test.Unknown)) == 0
 		if test.Suite || test.Unknown != "" && (marked || hidden) {
 			test.Fixtures, test.Context = members(t), p.startsContext(t)

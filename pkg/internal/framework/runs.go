@@ -156,7 +156,7 @@ func (r *Runs) passesOver(handler graph.Method, edge *graph.Edge) bool {
 	// An edge has only a line. A call is also known by its name, unless it goes through the compiler's accessor.
 	byName := (edge.Kind == graph.Direct || edge.Kind == graph.Dispatch) && edge.Declared.Method.Valid()
 	dead := false
-	for _, step := range trace.Steps {
+	for _, step := range trace.Steps() {
 		if step.Line == edge.Line && (!byName || step.Name == edge.Declared.Method.Name() || strings.Contains(step.Name, "$")) {
 			if dead = step.Dead; !dead {
 				break

@@ -1,9 +1,6 @@
 package framework
 
 import (
-	"slices"
-	"strings"
-
 	"jatlas/pkg/internal/charset"
 	"jatlas/pkg/internal/framework/sqltext"
 	"jatlas/pkg/internal/graph"
@@ -37,27 +34,14 @@ func SchemaNotes(s *graph.Snapshot) (notes []notice.Note) {
 }
 
 // readSchemas finds where tables and columns are defined: in SQL scripts, as Flyway
-// has them, and in Liquibase's XML.
+// has them, and in Liquibase's change logs.
 func (db *database) readSchemas() {
 	db.resources(func(root *graph.Root, path string, data []byte) {
 		for _, table := range ReadSchema(data).Tables {
 			db.defineTable(table, graph.Place{Root: root, Resource: path})
 		}
 	}, ".sql")
-	for doc := range db.documents("databaseChangeLog") {
-		for _, e := range doc.all() {
-			if !slices.Contains([]string{"createTable", "addColumn"}, e.name) {
-				continue
-			}
-			table := sqltext.Definition{Name: strings.ToLower(e.attribute("tableName")), Line: e.line, LastLine: e.lastLine, Creates: e.name == "createTable"}
-			for _, column := range e.children {
-				if column.name == "column" {
-					table.Columns = append(table.Columns, sqltext.Definition{Name: strings.ToLower(column.attribute("name")), Line: column.line, LastLine: column.lastLine})
-				}
-			}
-			db.defineTable(table, graph.Place{Root: doc.root, Resource: doc.path})
-		}
-	}
+	db.readChangeLogs()
 }
 
 func (db *database) defineTable(table sqltext.Definition, file graph.Place) {

@@ -13,6 +13,7 @@ type service struct {
 	class        graph.Type // any that has a route
 	names, ports []string
 	routes       []graph.EntryPoint
+	hasUnrouted  bool
 }
 
 // A MissingRoute is a request to one of the checkout's services that none of its routes matches.
@@ -31,10 +32,26 @@ func MissingRoutes(s *graph.Snapshot) []MissingRoute {
 	return nil
 }
 
+// MakesRequests reports whether the project has an HTTP client.
+func MakesRequests(s *graph.Snapshot) bool {
+	find := applicationOf(s).makesRequests
+	return find != nil && find()
+}
+
+// Unrouted returns, by class, the handlers that any request may reach, since nothing is
+// known of their paths. No link leads to them. The map must not be changed.
+func Unrouted(s *graph.Snapshot) map[graph.Type][]graph.EntryPoint { return applicationOf(s).unrouted }
+
+func isUnrouted(label string) bool {
+	_, pattern := splitRoute(label)
+	return strings.Contains(pattern, withHolesShown(graph.Hole)) && strings.Trim(pattern, withHolesShown(unknownPath)) == ""
+}
+
 type requestLinks struct {
 	*linkSet
-	services []*service
-	missing  []MissingRoute
+	services   []*service
+	missing    []MissingRoute
+	hasGateway bool
 }
 
 func newRequestLinks(app *application, entries []graph.EntryPoint) *requestLinks {
@@ -46,7 +63,11 @@ func newRequestLinks(app *application, entries []graph.EntryPoint) *requestLinks
 			names := append(app.serviceSetting(e.Class, "spring.application.name", ""), root.Module, path.Base(root.Dir))
 			i, l.services = len(l.services), append(l.services, &service{class: e.Class, names: names, ports: app.serviceSetting(e.Class, "server.port", "")})
 		}
-		l.services[i].routes = append(l.services[i].routes, e)
+		if s := l.services[i]; isUnrouted(e.Label) {
+			s.hasUnrouted = true
+		} else {
+			s.routes = append(s.routes, e)
+		}
 	}
 	return l
 }
@@ -128,11 +149,13 @@ func (l *requestLinks) link(from graph.Node, at graph.Place, r request) {
 	} else {
 		services, sure := l.servicesAt(host, port)
 		routes = routesFor(services, r.verb, target, root.Test)
-		computed = len(routes) == 0 && len(services) > 0 && hasHole(target)
+		computed = len(routes) == 0 && slices.ContainsFunc(services, func(s *service) bool { return hasHole(target) || s.hasUnrouted })
 		if len(routes) == 0 && !computed && !root.Test {
 			to(l.name(RoutePrefix+shown, at))
 			if sure && len(services) > 0 && !slices.ContainsFunc(services, func(s *service) bool { return s.mayServeUnseen(target) }) {
 				l.missing = appendNew(l.missing, MissingRoute{methodAround(at.Method), at, authority, strings.TrimSpace(r.verb + " " + target)})
+			} else { // The host may be a gateway of the checkout, which can pass it on to any route.
+				computed = l.hasGateway && (!strings.Contains(host, ".") || slices.Contains(localHosts, host))
 			}
 		}
 	}
@@ -171,9 +194,7 @@ func (l *requestLinks) byPath(root *graph.Root, verb, host, target string) (rout
 // from a library, or by a route whose own path is not known.
 func (s *service) mayServeUnseen(target string) bool {
 	hasType := func(name string) bool { _, ok := s.class.Home().Type(name); return ok }
-	return strings.Contains(target, "/actuator") || strings.HasSuffix(target, "/graphql") || path.Ext(target) != "" ||
-		slices.ContainsFunc([]string{"org.springframework.data.rest.webmvc.RepositoryRestController", "org.springframework.cloud.gateway.route.RouteLocator"}, hasType) ||
-		slices.ContainsFunc(s.routes, func(e graph.EntryPoint) bool {
-			return strings.Contains(e.Label, "${") || strings.Contains(e.Label, withHolesShown(graph.Hole))
-		})
+	return strings.Contains(target, "/actuator") || strings.HasSuffix(target, "/graphql") || path.Ext(target) != "" || s.hasUnrouted ||
+		slices.ContainsFunc([]string{dataREST, gateway + "route.RouteLocator"}, hasType) ||
+		slices.ContainsFunc(s.routes, func(e graph.EntryPoint) bool { return strings.Contains(e.Label, "${") || HasUnknownPath(e) })
 }

@@ -22,7 +22,7 @@ type webPart struct {
 }
 
 func (d *description) servlets() {
-	for _, part := range d.webParts(d.read("web-app", "web-fragment")) {
+	for _, part := range d.webParts(d.app, d.read("web-app", "web-fragment")) {
 		for _, m := range overrides(part.class) {
 			name := m.Name()
 			verb := strings.ToUpper(strings.TrimPrefix(name, "do"))
@@ -37,26 +37,24 @@ func (d *description) servlets() {
 				continue
 			}
 			for _, pattern := range orElse(part.patterns, "(unmapped)") {
-				if kind == KindHTTP && strings.HasPrefix(pattern, "/") {
+				if kind == KindHTTP && hasAnyPrefix(pattern, "/", graph.Hole) {
 					d.enterRoute(strings.TrimSpace(prefix), d.basePaths(part.class, servletBases), pattern, part.class, m)
 				} else {
-					d.enter(kind, prefix+cmp.Or(pattern, "/"), part.class, m)
+					d.enter(kind, prefix+withHolesShown(cmp.Or(pattern, "/")), part.class, m)
 				}
 			}
 		}
 	}
 }
 
-// webParts returns the parts that annotations and descriptors register, and
-// the filters that Spring does.
-func (p *project) webParts(descriptors []document) []webPart {
+// webParts returns the parts that annotations, descriptors and code register.
+func (p *project) webParts(app *application, descriptors []document) []webPart {
 	var parts []webPart
 	for _, marked := range [][2]string{{webServlet, "servlet"}, {webFilter, "filter"}, {webListener, "listener"}} {
 		for _, u := range p.usesOf(marked[0]) {
 			parts = append(parts, webPart{marked[1], u.owner, u.texts("urlPatterns", "value")})
 		}
 	}
-	parts = append(parts, p.springFilters()...)
 	for _, doc := range descriptors {
 		for _, e := range doc.children {
 			for _, class := range e.texts(e.name + "-class") {
@@ -66,7 +64,7 @@ func (p *project) webParts(descriptors []document) []webPart {
 			}
 		}
 	}
-	return parts
+	return append(parts, p.codeReader(app).registeredParts(parts)...)
 }
 
 // urlPatterns returns the patterns of the servlets or filters of those names.

@@ -20,9 +20,9 @@ import (
 	"jatlas/pkg/internal/java/archive"
 )
 
-// settingsFiles are Spring Boot's own files, and those that @PropertySource may name.
+// settingsFiles are Spring Boot's own files, and those that @PropertySource or an import may name.
 var settingsFiles = []segment.WatchedResource{
-	{Pattern: "*.properties"}, {Pattern: "application*.yml"}, {Pattern: "application*.yaml"}, {Pattern: "bootstrap*.yml"}, {Pattern: "bootstrap*.yaml"},
+	{Pattern: "*.properties"}, {Pattern: "*.yml"}, {Pattern: "*.yaml"},
 }
 
 // A setting is one definition of a property.
@@ -85,11 +85,45 @@ func readSettings(p *project) *settings {
 			}
 		}
 	}
+	s.readImports(p)
 	slices.SortStableFunc(s.all, func(a, b setting) int { return cmp.Compare(a.profile, b.profile) })
 	for _, one := range s.all {
 		s.byKey[relaxedKey(one.key)] = append(s.byKey[relaxedKey(one.key)], one)
 	}
 	return s
+}
+
+// readImports adds the resources that spring.config.import names, which may import others in turn.
+func (s *settings) readImports(p *project) {
+	type file struct {
+		root *graph.Root
+		name string
+	}
+	read := map[file]bool{}
+	for i := 0; i < len(s.all); i++ {
+		importer := s.all[i]
+		if read[file{importer.place.Root, importer.place.Resource}] = true; !strings.HasPrefix(canonicalKey(importer.key), "spring.config.import") {
+			continue
+		}
+		for _, location := range splitList(importer.value) {
+			location = strings.TrimPrefix(location, "optional:")
+			wanted, isRooted := strings.CutPrefix(location, "classpath:")
+			if !isRooted {
+				wanted = path.Join(path.Dir(importer.place.Resource), location)
+			}
+			p.resources(func(root *graph.Root, name string, data []byte) {
+				if name != strings.TrimPrefix(wanted, "/") || read[file{root, name}] || bootFile().MatchString(name) || !onOneClasspath(p.Snapshot, root, importer.place.Root) {
+					return
+				}
+				read[file{root, name}] = true
+				if at := (graph.Place{Root: root, Resource: name}); path.Ext(name) == ".properties" {
+					s.readProperties(at, importer.profile, data)
+				} else {
+					s.readYAML(at, importer.profile, charset.Skim(data, ""))
+				}
+			}, ".properties", ".yml", ".yaml")
+		}
+	}
 }
 
 // propertySources returns patterns for the files that annotations and bean XML name.

@@ -12,16 +12,17 @@ import (
 	"jatlas/pkg/internal/index/segment"
 )
 
-var tableSupport = support{describe: (*description).tables, resources: []segment.WatchedResource{
-	{Pattern: "*.sql"}, {Pattern: "application*.properties"}, {Pattern: "application*.yml"}, {Pattern: "application*.yaml"},
-}}
+var tableSupport = support{describe: (*description).tables, resources: append([]segment.WatchedResource{
+	{Pattern: "*.sql"}, {Pattern: "application*.properties"},
+}, changeLogFiles...)}
 
 // tables links statements, repositories and code to the tables and columns that they
 // use. None of that is worked out until a walk comes near it.
 func (d *description) tables() {
 	s, model := d.Snapshot, d.model
 	found := sync.OnceValue(func() *database {
-		db := &database{project: newProject(s), model: model, tracer: s.Tracer(), places: map[string]graph.Place{}, columns: map[string][]string{}, defined: map[string]bool{}}
+		db := &database{project: newProject(s), model: model, tracer: s.Tracer(), places: map[string]graph.Place{}, columns: map[string][]string{},
+			defined: map[string]bool{}, exported: map[string]bool{}}
 		db.readSchemas()
 		db.readStatements()
 		db.readMyBatisPlus()
@@ -63,6 +64,7 @@ type database struct {
 	accesses []access
 	columns  map[string][]string // those that are known, by table
 	defined  map[string]bool     // the tables whose columns a schema or an entity lists
+	exported map[string]bool     // those that a library's routes may use
 	places   map[string]graph.Place
 	links    []graph.Link
 	stored   []*attribute // the fields of all entities

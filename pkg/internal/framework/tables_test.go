@@ -196,3 +196,30 @@ create table open (name text;
 		"reads sql:app.Users.broken:9", "reads sql:app.Users.partial:11", "schema.sql:2:", "unbound app.Users#forgotten()", "writes sql:app.Users.broken:9",
 	}, got)
 }
+
+// Hibernate would ask the strategy, so only a name that a schema has is sure.
+func TestANamingStrategyLeavesTablesUnknown(t *testing.T) {
+	t.Parallel()
+	jars := jarsOf(t, "testdata/tables/pom.xml")
+	s := newLoader(t).snapshot(t, []string{fixture.Javac(t, fixture.Unpack(t, `-- app/Use.java --
+package app;
+import jakarta.persistence.*;
+class Prefixing extends org.hibernate.boot.model.naming.PhysicalNamingStrategyStandardImpl {}
+@Entity class Guessed { @Id Long id; }
+@Entity class Scripted { @Id Long id; }
+class Use {
+    void guessed(EntityManager manager) { manager.find(Guessed.class, 1L); }
+    void scripted(EntityManager manager) { manager.find(Scripted.class, 1L); }
+}
+-- schema.sql --
+create table scripted (id bigint);
+`), "-proc:none", "-cp", joinPaths(jars...))}, jars)
+	var got []string
+	for link := range s.Model().Links(graph.NameOnly("table:?"), graph.ToCallers) {
+		got = append(got, link.From.Method.Name())
+	}
+	for _, note := range framework.NamingNotes(s) {
+		got = append(got, strings.Fields(note.Message)[0])
+	}
+	expectSame(t, []string{"guessed", "Prefixing"}, got)
+}

@@ -32,6 +32,7 @@ func (p *project) testNGSuites(heirs []graph.Type) []suite {
 	for _, u := range p.usesOf(testNG + "Listeners") {
 		global = append(global, plugIns(u, "value")...)
 	}
+	global = append(global, p.runListeners("org.testng.ITestNGListener")...)
 	var suites []suite
 	for _, t := range classesUnder(append(p.bearers(testNGTest), heirs...)) {
 		if !standalone(t) {

@@ -177,6 +177,23 @@ func plugIns(u use, attribute string) []testFixture {
 	return fixtures
 }
 
+// runListeners returns the fixtures of the listeners that no code makes. A suite file or the build's
+// settings may name such a one for every test.
+func (p *project) runListeners(base string) (fixtures []testFixture) {
+	for _, i := range p.implementersOf("", base) {
+		isMade := false
+		for _, site := range p.Mentions(i.class.Name()) {
+			isMade = isMade || site.Op == segment.OpNew
+		}
+		if !isMade && standalone(i.class) {
+			for _, m := range append(constructors(i.class), overrides(i.class)...) {
+				fixtures = append(fixtures, testFixture{"listener", i.class, m})
+			}
+		}
+	}
+	return fixtures
+}
+
 func returnsVoid(m graph.Method) bool { return strings.HasSuffix(m.Descriptor(), ")V") }
 
 // MarksOnlyATest reports whether an annotation, as source spells it, makes its

@@ -3,6 +3,7 @@ package framework
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"jatlas/pkg/internal/graph"
 	"jatlas/pkg/internal/index/segment"
@@ -17,12 +18,17 @@ const maxChain = 256
 type codeReader struct {
 	*project
 	*graph.Tracer
-	app      *application
-	injected map[graph.Type][]*injection
+	app       *application
+	injected  map[graph.Type][]*injection
+	addressed map[addressKey][]string
 }
 
 func newCodeReader(s *graph.Snapshot, app *application) *codeReader {
-	r := &codeReader{project: newProject(s), Tracer: s.Tracer(), app: app, injected: map[graph.Type][]*injection{}}
+	return newProject(s).codeReader(app)
+}
+
+func (p *project) codeReader(app *application) *codeReader {
+	r := &codeReader{project: p, Tracer: p.Tracer(), app: app, injected: map[graph.Type][]*injection{}, addressed: map[addressKey][]string{}}
 	r.Fill = r.fillSlot
 	return r
 }
@@ -174,19 +180,31 @@ func eachTarget[T comparable](r *codeReader, site apiSite, read func(graph.Call)
 	}
 }
 
-// withCallers returns the methods at which eachTarget may link the sites.
-func (p *project) withCallers(sites []apiSite) map[graph.Method]bool {
-	methods, asked := map[graph.Method]bool{}, map[string]bool{}
-	for _, s := range sites {
-		methods[s.holder] = true
-		if name := s.holder.Name(); !asked[name] {
-			asked[name] = true
-			for caller := range p.Callsites(name) {
-				methods[caller] = true
+// withCallers returns a test for some methods, and for those at which eachTarget may link some sites.
+// The search for these goes by the size of the project, so it waits for the first test.
+func withCallers(sites func() []apiSite, more map[graph.Method]bool) func(graph.Method) bool {
+	holders := sync.OnceValues(func() (map[graph.Method]bool, map[string]bool) {
+		methods, names := map[graph.Method]bool{}, map[string]bool{}
+		for _, s := range sites() {
+			methods[s.holder], names[strings.Clone(s.holder.Name())] = true, true
+		}
+		return methods, names
+	})
+	return func(m graph.Method) bool {
+		if more[m] || !own(m.Type) {
+			return more[m]
+		}
+		methods, names := holders()
+		if methods[m] || len(names) == 0 {
+			return methods[m]
+		}
+		for site := range m.Code().Sites() {
+			if names[site.Ref.Name()] {
+				return true
 			}
 		}
+		return false
 	}
-	return methods
 }
 
 func paramsOf(c graph.Call) []string { return symbol.Params(c.Symbol().Descriptor) }
@@ -288,11 +306,11 @@ func (s *linkSet) add(link graph.Link) {
 }
 
 // deferLinkSet records links from some methods to others, and between them and the names with a prefix.
-func (d *description) deferLinkSet(prefix string, from, to map[graph.Method]bool, find func() *linkSet) {
+func (d *description) deferLinkSet(prefix string, from, to func(graph.Method) bool, find func() *linkSet) {
 	d.model.DeferNames(func() map[string]graph.Place { return find().places }, prefix)
-	among := func(methods map[graph.Method]bool) func(graph.Node) bool {
+	among := func(has func(graph.Method) bool) func(graph.Node) bool {
 		return func(n graph.Node) bool {
-			return methods[n.Method] || !n.Method.Valid() && strings.HasPrefix(n.ID(), prefix)
+			return n.Method.Valid() && has(n.Method) || !n.Method.Valid() && strings.HasPrefix(n.ID(), prefix)
 		}
 	}
 	d.model.DeferLinksBetween(among(from), among(to), func() []graph.Link { return find().links })

@@ -100,7 +100,7 @@ func isConstraint(from graph.Type, name string) bool {
 // that is not modelled. That framework may also construct them.
 func (r *registry) annotated(types []graph.Type) {
 	for _, t := range types {
-		if t.Is(segment.AnnotationType) || !slices.ContainsFunc(t.Ancestors(), func(super graph.Type) bool { return own(super) && len(everyAnnotation(super)) > 0 }) {
+		if t.Is(segment.AnnotationType) || !slices.ContainsFunc(t.Ancestors(), func(super graph.Type) bool { return own(super) && super.Class().IsAnnotated() }) {
 			continue
 		}
 		var called []graph.Method

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"slices"
 
 	"jatlas/pkg/internal/index/segment"
@@ -273,7 +274,9 @@ func (x *expansion) add(to, declared Node, at cause) {
 	if x.only != nil && to != x.to {
 		return
 	}
-	x.edges = append(x.edges, Edge{From: x.from, Declared: declared, Kind: at.kind, Line: at.line}.towards(to))
+	x.edges = append(x.edges, Edge{})
+	e := &x.edges[len(x.edges)-1] // It is too large to be copied for each of a walk's calls.
+	e.From, e.To, e.Declared, e.Kind, e.Line = x.from, to, declared, cmp.Or(at.kind, kindOfCall(to, declared)), at.line
 }
 
 // isSwitchTable reports whether a synthetic method fills the table for a switch

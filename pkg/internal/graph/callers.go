@@ -84,7 +84,7 @@ func (s *Snapshot) Undeclared(name string, accept func(owner, descriptor string)
 	w, found := s.Walker(Options{Scope: Libraries}), map[Node]bool{}
 	for at := range w.refsNamed(name, nil) {
 		ref := at.ref
-		if strings.HasPrefix(ref.Descriptor(), "(") && accept(ref.Owner(), ref.Descriptor()) && !at.resolved().method.Valid() {
+		if ref.Name() == name && strings.HasPrefix(ref.Descriptor(), "(") && accept(ref.Owner(), ref.Descriptor()) && !at.resolved().method.Valid() {
 			found[NameOnly(symbol.MethodID(ref.Owner(), name, ref.Descriptor()))] = true
 		}
 	}

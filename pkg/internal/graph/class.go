@@ -6,11 +6,8 @@ import (
 	"iter"
 	"math"
 	"math/bits"
-	"slices"
 	"strings"
 	"sync/atomic"
-
-	"github.com/zeebo/xxh3"
 
 	"jatlas/pkg/internal/index/segment"
 )
@@ -68,7 +65,7 @@ func (u *unit) typeAt(i int) Type {
 type methodTable struct {
 	signatures [4]uint64 // a bit for the first byte of each, since most that are sought are not there
 	rows       []methodRow
-	byHash     []int32 // the rows sorted by hash; nil unless they are many
+	byHash     []int32 // open-addressed by the hash of the name: one more than a row, or 0; nil unless they are many
 }
 
 type methodRow struct {
@@ -120,8 +117,8 @@ func (m Method) hasNameLike(start nameStart, patterns []namePattern) bool {
 	return false
 }
 
-// maxScannedMethods is the most that a class has before they are sorted.
-const maxScannedMethods = 48
+// maxScannedMethods is the most that a class has before they are hashed.
+const maxScannedMethods = 16
 
 func nameHash(name string) uint32 { return uint32(segment.Hash(name)) }
 
@@ -145,13 +142,15 @@ func (t Type) readMethods() *methodTable {
 		table.signatures[s.whole>>62] |= 1 << (s.whole >> 56 & 63)
 	}
 	if len(table.rows) > maxScannedMethods {
-		table.byHash = make([]int32, len(table.rows))
-		for i := range table.byHash {
-			table.byHash[i] = int32(i)
+		table.byHash = make([]int32, 2<<bits.Len(uint(len(table.rows))))
+		mask := uint32(len(table.byHash) - 1)
+		for i := range table.rows {
+			at := table.rows[i].hash & mask
+			for table.byHash[at] != 0 {
+				at = (at + 1) & mask
+			}
+			table.byHash[at] = int32(i + 1)
 		}
-		slices.SortFunc(table.byHash, func(a, b int32) int {
-			return cmp.Or(cmp.Compare(table.rows[a].hash, table.rows[b].hash), cmp.Compare(a, b))
-		})
 	}
 	t.methods.CompareAndSwap(nil, table)
 	return t.methods.Load()
@@ -169,17 +168,13 @@ func (t Type) methodsHashed(hash uint32) iter.Seq[Method] {
 			}
 			return
 		}
-		for _, i := range table.byHash[table.firstWith(hash):] {
-			if table.rows[i].hash != hash || !yield(Method{t, int(i)}) {
+		mask := uint32(len(table.byHash) - 1)
+		for at := hash & mask; table.byHash[at] != 0; at = (at + 1) & mask {
+			if i := table.byHash[at] - 1; table.rows[i].hash == hash && !yield(Method{t, int(i)}) {
 				return
 			}
 		}
 	}
-}
-
-func (table *methodTable) firstWith(hash uint32) int {
-	at, _ := slices.BinarySearchFunc(table.byHash, hash, func(i int32, hash uint32) int { return cmp.Compare(table.rows[i].hash, hash) })
-	return at
 }
 
 var noRow methodRow
@@ -199,8 +194,12 @@ type signature struct {
 }
 
 func signatureOf(name, descriptor string) signature {
-	hash := segment.Hash(name)
-	return signature{uint32(hash), xxh3.HashStringSeed(descriptor, hash)}
+	return signatureFrom(segment.Hash(name), segment.Hash(descriptor))
+}
+
+// signatureFrom takes their hashes.
+func signatureFrom(name, descriptor uint64) signature {
+	return signature{uint32(name), bits.RotateLeft64(name, 1) ^ descriptor}
 }
 
 func (m Method) signature() signature {

@@ -74,6 +74,14 @@ func (n Node) hash() uint64 {
 // positions yields, in order, those at which the list has n.
 func (o *keyOrder) positions(nodes []Node, n Node) iter.Seq[int] {
 	return func(yield func(int) bool) {
+		if len(nodes) < minFan {
+			for at := range nodes {
+				if nodes[at] == n && !yield(at) {
+					return
+				}
+			}
+			return
+		}
 		if *o == nil {
 			*o = orderOf(nodes)
 		}
@@ -121,14 +129,15 @@ func (e Edge) towards(to Node) Edge {
 	if e.fan != nil && e.fan.declared != nil {
 		e.Declared = cmp.Or(e.fan.declared[to], to)
 	}
-	e.To, e.fan = to, nil
-	if e.Kind == "" {
-		e.Kind = Dispatch
-		if to.Body() == e.Declared.Method {
-			e.Kind = Direct
-		}
-	}
+	e.To, e.Kind, e.fan = to, cmp.Or(e.Kind, kindOfCall(to, e.Declared)), nil
 	return e
+}
+
+func kindOfCall(to, declared Node) Kind {
+	if to.Body() == declared.Method {
+		return Direct
+	}
+	return Dispatch
 }
 
 // each yields the edge itself, or those that a walk takes for a bundle.

@@ -34,3 +34,10 @@ func (x *hashIndex) find(hash uint32) iter.Seq[uint32] {
 		}
 	}
 }
+
+func (x *hashIndex) has(hash uint32) bool {
+	for range x.find(hash) {
+		return true
+	}
+	return false
+}

@@ -164,14 +164,18 @@ func (t Type) Descendants() []Type {
 func (s *Snapshot) Descendants(name string) []Type { return descend(slices.Collect(s.naming(name))) }
 
 func descend(types []Type) []Type {
-	var all smallSet[Type]
-	for _, t := range types {
-		all.add(t)
-	}
-	for i := 0; i < len(all.list); i++ {
-		for _, sub := range all.list[i].directSubtypes() {
-			all.add(sub)
+	var seen numberSet
+	all := make([]Type, 0, max(len(types), 8))
+	add := func(more []Type) {
+		for _, t := range more {
+			if seen.add(t.number) {
+				all = append(all, t)
+			}
 		}
 	}
-	return all.list
+	add(types)
+	for i := 0; i < len(all); i++ {
+		add(all[i].directSubtypes())
+	}
+	return all
 }

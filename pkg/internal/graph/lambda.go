@@ -24,14 +24,17 @@ func lambdaBody(holder Method, site segment.Site) (Method, bool) {
 // innerLambdas returns the lambdas written directly in n, in code order.
 func innerLambdas(n Node) []Node {
 	var nodes []Node
-	holder, seen := n.Body(), map[int]bool{}
+	var seen numberSet
+	holder := n.Body()
+	if !holder.Is(segment.MakesLambdas) {
+		return nil
+	}
 	for site := range holder.Code().Sites() {
 		body, ok := lambdaBody(holder, site)
 		// A finally block repeats its sites.
-		if !ok || seen[body.index] {
+		if !ok || !seen.add(uint32(body.index)) {
 			continue
 		}
-		seen[body.index] = true
 		key := strconv.Itoa(len(nodes) + 1)
 		if n.Lambda() != "" {
 			key = n.Lambda() + "." + key
@@ -146,7 +149,7 @@ func (w *Walker) lambdasOf(t Type) []siteIn {
 
 // appendLambdaTargets adds what a call runs on the lambdas and method
 // references that implement the interface t.
-func (w *Walker) appendLambdaTargets(nodes []Node, t Type, key dispatchKey, busy map[dispatchKey]bool) []Node {
+func (w *Walker) appendLambdaTargets(nodes []Node, t Type, key dispatchKey, busy *dispatches) []Node {
 	jdk := key.namesJDK()
 	if jdk && key.resolved.Valid() && key.resolved.Type.Name() == objectName {
 		return nodes
@@ -161,7 +164,7 @@ func (w *Walker) appendLambdaTargets(nodes []Node, t Type, key dispatchKey, busy
 }
 
 // lambdaTargets returns what a call runs on one object of the interface t.
-func (w *Walker) lambdaTargets(made siteIn, t Type, key dispatchKey, busy map[dispatchKey]bool) []Node {
+func (w *Walker) lambdaTargets(made siteIn, t Type, key dispatchKey, busy *dispatches) []Node {
 	functional := made.site.Functional()
 	supplies := func(name, descriptor string) bool {
 		return name == functional.Name && slices.Contains(functional.Descriptors, descriptor)

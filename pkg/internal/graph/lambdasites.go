@@ -30,6 +30,9 @@ type madeLambda struct {
 // lambdasMadeBy returns the lambdas and method references in a class's code.
 func lambdasMadeBy(t Type) (all []madeLambda) {
 	for holder := range t.Methods() {
+		if !holder.Is(segment.MakesLambdas) {
+			continue
+		}
 		for site := range holder.Code().Sites() {
 			if site.Op == segment.OpLambda {
 				functional := site.Functional()

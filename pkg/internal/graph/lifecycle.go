@@ -67,15 +67,10 @@ func (w *Walker) callbacksOf(t Type) []callback {
 			}
 		}
 		ancestors, missing := t.homeAncestry().types, t.homeAncestry().missing
-		var names [1024]bool // by hash, so it may have too many
+		inScope := make([]Type, 0, 16)
 		for _, super := range ancestors {
-			if !w.walks(super.Origin()) {
-				continue
-			}
-			for _, row := range super.methodTable().rows {
-				if !row.flags.Has(segment.Static | segment.Private) {
-					names[row.hash%uint32(len(names))] = true
-				}
+			if w.walks(super.Origin()) {
+				inScope = append(inScope, super)
 			}
 		}
 		for _, super := range ancestors {
@@ -84,9 +79,9 @@ func (w *Walker) callbacksOf(t Type) []callback {
 			if super.Origin() <= t.Origin() && !unknown {
 				continue
 			}
-			for i, row := range super.methodTable().rows {
-				declared := Method{super, i}
-				if !names[row.hash%uint32(len(names))] || !overridable(declared) {
+			for declared := range super.Methods() {
+				wanted := declared.signature()
+				if !overridable(declared) || !declared.Is(segment.Bridge) && !slices.ContainsFunc(inScope, func(own Type) bool { _, ok := own.declared(wanted); return ok }) {
 					continue
 				}
 				m, ok := t.Runs(declared)

@@ -62,8 +62,8 @@ func (s *Snapshot) buildModel() *Model {
 		proxied: map[Type]bool{},
 	}
 	if len(s.frameworks) > 0 && len(s.units[Project]) > unitsPerBatch {
-		// They need all three, which take a while in a large project.
-		indexes := [...]func(){func() { s.subtypes() }, func() { s.tags() }, func() { s.filters[Project]() }}
+		// They need both, which take a while in a large project.
+		indexes := [...]func(){func() { s.tags() }, func() { s.filters[Project]() }}
 		parallel.Each(len(indexes), 1, func(i int) { indexes[i]() })
 	}
 	for _, framework := range s.frameworks {

@@ -34,6 +34,11 @@ func possibleLast(edges []Edge) []Edge {
 	if !slices.ContainsFunc(edges, isPossible) {
 		return edges
 	}
-	possible := slices.DeleteFunc(slices.Clone(edges), func(e Edge) bool { return !isPossible(e) })
+	var possible []Edge
+	for i := range edges {
+		if edges[i].Kind == Possible {
+			possible = append(possible, edges[i])
+		}
+	}
 	return append(slices.DeleteFunc(edges, isPossible), possible...)
 }

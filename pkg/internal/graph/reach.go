@@ -96,7 +96,7 @@ func (w *Walker) CalledFrom(ctx context.Context, nodes []Node, accept func(Node)
 			found[start] = true
 			continue
 		}
-		fruitless.nodes.merge(&p.nodes, func(a, b status) status { return a | b })
+		fruitless.nodes.merge(&p.nodes)
 		maps.Copy(fruitless.users, p.users)
 	}
 	return found, nil

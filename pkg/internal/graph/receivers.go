@@ -19,10 +19,10 @@ const maxReceiverSteps = 400
 func (m *Model) AddFiller(fill func(Slot) (Values, bool)) { m.fillers = append(m.fillers, fill) }
 
 // filledTracer returns a tracer that knows what the frameworks fill.
-func (s *Snapshot) filledTracer(bound int) *Tracer {
-	t := s.Tracer()
-	t.mostCallers = max(bound/costOfMethod, maxContexts)
-	t.bound, t.Fill = bound, func(slot Slot) (Values, bool) {
+func (w *Walker) filledTracer() *Tracer {
+	s, t := w.snapshot, newTracer(w.helper(Options{}))
+	t.mostCallers = max(maxReflectionSteps/costOfMethod, maxContexts)
+	t.bound, t.Fill = maxReflectionSteps, func(slot Slot) (Values, bool) {
 		for _, fill := range s.Model().fillers {
 			if values, ok := fill(slot); ok {
 				return values, true
@@ -41,6 +41,7 @@ type receivers struct {
 	own    map[dispatchKey][]Node // for a call on a JDK type, the project's targets
 	lists  map[fanKey]uint64      // a number for each list of targets
 	shared map[arrivalsKey]*tracedSite
+	passed numberSet // see [Tracer.passed]
 }
 
 // A reception is what one site runs, and what else it may.
@@ -108,11 +109,17 @@ func isSameList(a, b []Node) bool { return len(a) == len(b) && (len(a) == 0 || &
 
 // followsReceivers reports whether a unit's call on a JDK type can have an edge to an override.
 func (w *Walker) followsReceivers(u *unit) bool {
-	return u.root.Origin == Project && !w.options.Safe && (w.mayTrace() || w.givesPossible(true))
+	if u.root.Origin != Project || w.options.Safe {
+		return false
+	}
+	follows := w.mayTrace() || w.givesPossible(true)
+	w.Gaps.Untraced = w.Gaps.Untraced || !follows
+	return follows
 }
 
 func (w *Walker) mayTrace() bool {
-	return w.options.MaxTraced == 0 || w.receivers == nil || len(w.receivers.sites) < w.options.MaxTraced
+	r, o := w.receivers, &w.options
+	return r == nil || (o.MaxTraced == 0 || len(r.sites) < o.MaxTraced) && (o.MaxTracedClasses == 0 || !w.deep || len(r.passed.list) < o.MaxTracedClasses)
 }
 
 // received returns what a site runs, given all that its static type allows, and the
@@ -121,16 +128,16 @@ func (w *Walker) mayTrace() bool {
 // Where one node is wanted, the lists may have only what leads there.
 func (x *expansion) received(at siteIn, named *reference, declared Node, all []Node) (nodes, possible []Node) {
 	w, holder, site := x.walker, at.holder, at.site
-	if !isVirtual(site.Op) || holder.Type.Origin() != Project || w.options.Safe || holder.Is(segment.Bridge) {
+	if !isVirtual(site.Op) || holder.Type.Origin() != Project || w.options.Safe {
 		return all, nil
 	}
 	resolved := named.resolved()
 	key := dispatchKey{receiver: resolved.owner, resolved: resolved.method}
-	if !key.resolved.Valid() || !key.namesJDK() && len(all) < 2 || named.onArray {
+	if !key.resolved.Valid() || !key.namesJDK() && len(all) < 2 || named.onArray || holder.Is(segment.Bridge) {
 		return all, nil
 	}
 	if w.receivers == nil {
-		w.receivers = &receivers{w, w.snapshot.filledTracer(maxReceiverSteps), map[siteKey]*arrivals{}, map[dispatchKey][]Node{}, map[fanKey]uint64{}, map[arrivalsKey]*tracedSite{}}
+		w.receivers = &receivers{w, w.reflectors().tracer, map[siteKey]*arrivals{}, map[dispatchKey][]Node{}, map[fanKey]uint64{}, map[arrivalsKey]*tracedSite{}, numberSet{}}
 	}
 	r := w.receivers
 	unknown := reception{nodes: all}
@@ -142,10 +149,16 @@ func (x *expansion) received(at siteIn, named *reference, declared Node, all []N
 			return all, nil
 		}
 	}
-	found, traced := r.sites[at.key()]
+	var found *arrivals
+	traced := false
+	if named.traced {
+		found, traced = r.sites[at.key()]
+	}
 	if !traced && w.mayTrace() {
 		found = r.trace(r.tracer.At(holder, site), key, declared, unknown)
-		r.sites[at.key()] = found
+		r.sites[at.key()], named.traced = found, true
+	} else if !traced && key.namesJDK() && !w.givesPossible(true) {
+		w.Gaps.Untraced = true
 	}
 	known := tracedSite{unknown.nodes, len(unknown.possible) > 0, nil}
 	switch {
@@ -171,7 +184,7 @@ func (r *receivers) ownTargets(key dispatchKey) []Node {
 		if key.receiver.Is(segment.Final) && key.receiver.Origin() == JDK || !overridable(key.resolved) || key.resolved.Is(segment.Final) {
 			return nil
 		}
-		nodes := r.dispatch(key, key.resolved.Node(), map[dispatchKey]bool{key: true})
+		nodes := r.dispatch(key, key.resolved.Node(), startedAt(key))
 		return slices.DeleteFunc(nodes, func(n Node) bool { return n.origin() == JDK })
 	})
 }
@@ -181,10 +194,13 @@ func (r *receivers) trace(call Call, key dispatchKey, declared Node, unknown rec
 	if !call.Valid() {
 		return nil
 	}
+	defer r.tracer.bounded(maxReceiverSteps)()
+	r.tracer.passed = &r.passed
+	defer func() { r.tracer.passed = nil }()
 	var found arrivals
 	// One object that may be anything settles a call on the project's type.
 	isAnything := func(v Value) bool { return v.Open() && v.Text == call.step.Owner && !key.namesJDK() }
-	for _, v := range call.receiverUntil(isAnything) {
+	for _, v := range r.tracer.askUntil(call.operand(0), call.step.Owner, isAnything) {
 		t, known := call.home().Type(v.Text)
 		if !known && v.Kind == ValueNew {
 			// A test's class is not on the classpath of the code that it is handed to.
@@ -196,8 +212,8 @@ func (r *receivers) trace(call Call, key dispatchKey, declared Node, unknown rec
 		fits := known && (t == key.receiver || t.Extends(key.receiver.Name()))
 		switch {
 		case v.Kind == ValueLambda && fits:
-			made := siteIn{v.made.frame.method, v.made.step.Site}
-			found.single = append(found.single, r.lambdaTargets(made, t, key, map[dispatchKey]bool{})...)
+			made := siteIn{v.made.frame.method, v.made.step.Site()}
+			found.single = append(found.single, r.lambdaTargets(made, t, key, new(dispatches))...)
 		case v.Kind == ValueNew && fits:
 			if m, ok := key.runsOn(t); ok && (r.walks(t.Origin()) || r.asked.has(m.Node())) && (m.Type.Origin() != JDK || !key.namesJDK()) {
 				found.single = append(found.single, m.Node())
@@ -241,7 +257,7 @@ func (r *receivers) anyOf(v Value, t Type, fits bool, key dispatchKey, declared 
 	case narrowed.receiver == key.receiver:
 		return unknown
 	}
-	nodes := remember(r.own, narrowed, func() []Node { return r.dispatch(narrowed, declared, map[dispatchKey]bool{narrowed: true}) })
+	nodes := remember(r.own, narrowed, func() []Node { return r.dispatch(narrowed, declared, startedAt(narrowed)) })
 	return reception{nodes: nodes}
 }
 

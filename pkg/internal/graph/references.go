@@ -3,23 +3,21 @@ package graph
 import (
 	"iter"
 	"slices"
-	"strings"
 
 	"jatlas/pkg/internal/index/segment"
-	"jatlas/pkg/internal/java/symbol"
 )
 
 // references is what a walker's searches have found out about who names what. A walk
 // makes a search for each node, and they meet the same names again and again.
 type references struct {
-	members    map[string]*memberRefs
 	makers     map[Type][]*reference
-	lineages   map[lineageKey]*lineage
+	lineages   sparse[[4]*lineage] // see lineageKey
+	reflective map[Method][]segment.Site
 	calledBack sparse[map[Method][]Type]
 	holders    byMethod[*holder]
 	searches   int
+	order      leadSorter
 
-	room       slab[reference]
 	holderRoom slab[holder]
 	usersRoom  slab[refUsers]
 	userRoom   slab[user]
@@ -28,153 +26,24 @@ type references struct {
 }
 
 func newReferences() *references {
-	return &references{
-		members: map[string]*memberRefs{}, makers: map[Type][]*reference{}, lineages: map[lineageKey]*lineage{},
-	}
+	return &references{makers: map[Type][]*reference{}, reflective: map[Method][]segment.Site{}}
 }
-
-// A lineage is the types through which a site can name a member. It may admit a few more.
-type lineage struct {
-	hashes smallSet[uint32] // of their names
-	probes []uint64         // the whole hashes but Object's, unless they are too many
-}
-
-// A lineageKey means a type, with or without its subtypes, and with or without the
-// supertypes of all these.
-type lineageKey struct {
-	Type
-	down, up bool
-}
-
-// maxOwnerProbes is the most owners worth testing against each unit's filter.
-const maxOwnerProbes = 1024
-
-func lineageNamed(names ...string) *lineage {
-	l := new(lineage)
-	for _, name := range names {
-		l.add(name, nameHash(name))
-	}
-	return l
-}
-
-func (l *lineage) add(name string, hash uint32) {
-	if !l.hashes.add(hash) || name == objectName {
-		return
-	}
-	if len(l.hashes.list) <= maxOwnerProbes {
-		l.probes = append(l.probes, segment.Hash(name))
-	} else {
-		l.probes = nil
-	}
-}
-
-func (w *Walker) lineageOf(key lineageKey) *lineage {
-	return remember(w.references.lineages, key, func() *lineage {
-		l, types := new(lineage), []Type{key.Type}
-		if key.down {
-			types = w.dispatcher.descendantsOf(key.Type)
-		}
-		for _, t := range types {
-			if l.add(t.name, t.hash); !key.up {
-				continue
-			}
-			for _, super := range t.homeAncestry().types[1:] {
-				l.add(super.name, super.hash)
-			}
-			for _, name := range t.homeAncestry().missing {
-				l.add(name, nameHash(name))
-			}
-		}
-		return l
-	})
-}
-
-var objectHash = nameHash(objectName)
-
-var objectMethods = []string{"toString", "equals", "hashCode", "clone", "finalize"}
-
-// mayBeIn reports whether a unit may name a member through one of the types.
-func (l *lineage) mayBeIn(unit segment.Filter, member string) bool {
-	// Every unit names Object, but only ever for its own few methods.
-	return l == nil || len(l.probes) == 0 || slices.ContainsFunc(l.probes, unit.MayName) ||
-		l.hashes.has(objectHash) && slices.Contains(objectMethods, member)
-}
-
-// memberRefs holds the references to the members of one name.
-type memberRefs struct {
-	unread   []*unit // those that may have more
-	all      []*reference
-	owners   []uint32           // beside all, the hashes of their names
-	byOwner  map[uint32][]int32 // positions in all; nil while they are few
-	searches int
-}
-
-// maxScannedRefs is the most references of one name that are not looked up by owner.
-const maxScannedRefs = 64
-
-func (m *memberRefs) add(r *reference) {
-	m.all, m.owners = append(m.all, r), append(m.owners, nameHash(r.ref.Owner()))
-	if len(m.all) <= maxScannedRefs {
-		return
-	}
-	first := len(m.all) - 1
-	if m.byOwner == nil {
-		m.byOwner, first = map[uint32][]int32{}, 0
-	}
-	for i, owner := range m.owners[first:] {
-		m.byOwner[owner] = append(m.byOwner[owner], int32(first+i))
-	}
-}
-
-// maxFilteredSearches is how many searches for one name pick their units. After that,
-// picking costs more than reading them all.
-const maxFilteredSearches = 64
 
 // refsNamed yields the references in scope to a member of one of the owners, or of
-// any type when owners is nil.
+// any type when owners is nil. A few may be to other members.
 func (w *Walker) refsNamed(member string, owners *lineage) iter.Seq[*reference] {
-	known := w.readRefsNamed(member, owners)
 	return func(yield func(*reference) bool) {
-		if owners == nil || known.byOwner == nil || len(known.all) < len(owners.hashes.list) {
-			for i, r := range known.all {
-				if (owners == nil || owners.hashes.has(known.owners[i])) && !yield(r) {
-					return
-				}
-			}
-			return
-		}
-		positions := make([]int32, 0, 32)
-		for _, owner := range owners.hashes.list {
-			positions = append(positions, known.byOwner[owner]...)
-		}
-		slices.Sort(positions)
-		for _, at := range positions {
-			if !yield(known.all[at]) {
+		for r := range w.finder.named(member, owners) {
+			if !yield(w.referenceAt(r)) {
 				return
 			}
 		}
 	}
 }
 
-func (w *Walker) readRefsNamed(member string, owners *lineage) *memberRefs {
-	known := remember(w.references.members, member, func() *memberRefs {
-		return &memberRefs{unread: w.snapshot.unitsNaming(member, w.origins...)}
-	})
-	known.searches++
-	known.unread = slices.DeleteFunc(known.unread, func(u *unit) bool {
-		if known.searches <= maxFilteredSearches && !owners.mayBeIn(w.snapshot.filterOf(u), member) {
-			return false
-		}
-		for ref := range u.RefsNamed(member) {
-			r, descriptor := w.reference(u, ref), ref.Descriptor()
-			if r.signature, r.arity = signatureOf(member, descriptor).whole, -1; strings.HasPrefix(descriptor, "(") {
-				r.arity = int32(symbol.Arity(descriptor))
-			}
-			known.add(r)
-		}
-		return true
-	})
-	return known
+func (w *Walker) referenceAt(r namedRef) *reference {
+	at := w.snapshot.locate(r)
+	return w.reference(at.unit, at.ref)
 }
 
 // refsOwnedBy returns the references in scope to t and its members that accept takes.
@@ -192,7 +61,9 @@ func (w *Walker) refsOwnedBy(t Type, accept func(segment.Ref) bool) (refs []*ref
 // makersOf returns the references to t itself and to its constructors.
 func (w *Walker) makersOf(t Type) []*reference {
 	return remember(w.references.makers, t, func() []*reference {
-		return w.refsOwnedBy(t, func(ref segment.Ref) bool { return ref.Name() == "" || ref.Name() == constructor })
+		return w.refsOwnedBy(t, func(ref segment.Ref) bool {
+			return !ref.IsOnlyVirtual() && (ref.Name() == "" || ref.Name() == constructor)
+		})
 	})
 }
 
@@ -201,9 +72,7 @@ type refUsers struct {
 	users     []user
 	synthetic []Method // those of them that are run by other code that names them
 	lambdas   []siteIn // for each interface that it implements, a site that does so
-	// nonVirtual is set if some site is not a virtual call.
-	nonVirtual bool
-	markedBy   int // the serial of the last search that did
+	markedBy  int      // the serial of the last search that did
 }
 
 // A user is a method with its sites of one reference.
@@ -239,7 +108,6 @@ func (w *Walker) findUsers(r unitRef) *refUsers {
 		}
 		u := &users[len(users)-1]
 		sites, u.byHandle = append(sites, site), u.byHandle || site.Op == segment.OpLambda || site.Op == segment.OpHandle
-		found.nonVirtual = found.nonVirtual || !isVirtual(site.Op)
 		if site.Op == segment.OpLambda && !slices.ContainsFunc(found.lambdas, func(at siteIn) bool {
 			return slices.Equal(at.site.Functional().Interfaces, site.Functional().Interfaces)
 		}) {
@@ -256,11 +124,10 @@ type holder struct {
 	Method
 	nodes []Node
 	// synthetic is set if the nodes that call it stand for it too, as for a bridge or an accessor.
-	synthetic  bool
-	marked     []segment.Site // by the search with the serial markedBy, if it is synthetic
-	markedBy   int
-	reflective []segment.Site // nil until needed
-	own        [1]Node
+	synthetic bool
+	marked    []segment.Site // by the search with the serial markedBy, if it is synthetic
+	markedBy  int
+	own       [1]Node
 }
 
 func (w *Walker) holder(m Method) *holder {
@@ -283,15 +150,9 @@ func (w *Walker) holder(m Method) *holder {
 	return h
 }
 
-func (h *holder) reflectiveSites() []segment.Site {
-	if h.reflective == nil {
-		for site := range h.Code().Sites() {
-			if isReflective(site.Ref) {
-				h.reflective = append(h.reflective, site)
-			}
-		}
-	}
-	return h.reflective
+// reflectiveSitesOf is [Method.reflectiveSites], remembered.
+func (w *Walker) reflectiveSitesOf(m Method) []segment.Site {
+	return remember(w.references.reflective, m, func() []segment.Site { return slices.Collect(m.reflectiveSites) })
 }
 
 // callingBack returns the classes whose objects have m as a callback.

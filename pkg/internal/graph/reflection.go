@@ -15,6 +15,7 @@ type finder struct {
 	holder  Type
 	added   methodSet
 	proxied smallSet[Node] // the added nodes that are not plain
+	only    Method         // if valid, no other is wanted
 }
 
 func (w *Walker) newFinder(holder Type) *finder {
@@ -26,11 +27,12 @@ type reflectiveCall struct {
 	*finder
 	reflection
 	patterns []namePattern     // beside names
+	bounds   []uint32          // the hashes of those of the guesses; nil until needed
 	left     map[Type][]Method // by class, its methods that are possible and have not been found
 }
 
-func (f *finder) call(asked reflection) reflectiveCall {
-	return reflectiveCall{f, asked, patternsOf(asked.names), map[Type][]Method{}}
+func (f *finder) call(asked reflection) *reflectiveCall {
+	return &reflectiveCall{f, asked, patternsOf(asked.names), nil, map[Type][]Method{}}
 }
 
 func patternsOf(names []string) (patterns []namePattern) {
@@ -54,7 +56,7 @@ func (r reflection) isVague(guesses []guess) bool {
 }
 
 // known returns the classes that the site is known to be done on, and guesses for the rest.
-func (r reflectiveCall) known() (types []Type, guesses []guess) {
+func (r *reflectiveCall) known() (types []Type, guesses []guess) {
 	guesses = slices.Clone(r.classes.guesses)
 	for _, name := range r.classes.exact {
 		types = append(types, r.named(name)...)
@@ -81,7 +83,7 @@ func (r reflectiveCall) known() (types []Type, guesses []guess) {
 
 // named finds a class as the site's code does. A name that was passed in may also
 // come from a module that depends on that code.
-func (r reflectiveCall) named(name string) []Type {
+func (r *reflectiveCall) named(name string) []Type {
 	name = strings.TrimRight(name, "[]")
 	if t, ok := r.holder.Home().Type(name); ok {
 		return []Type{t}
@@ -92,7 +94,7 @@ func (r reflectiveCall) named(name string) []Type {
 	return r.walker.snapshot.Named(name)
 }
 
-func (r reflectiveCall) findKnown() {
+func (r *reflectiveCall) findKnown() {
 	types, guesses := r.known()
 	if r.action == deserialize && len(guesses) > 0 && r.holder.Origin() == Project {
 		for _, t := range r.walker.reflectors().writtenClasses() {
@@ -117,7 +119,7 @@ func (r reflectiveCall) findKnown() {
 
 // findPossible finds the members of known classes whose names are not known. It returns what
 // is left to ask of the classes that are only guessed, if that is to be listed.
-func (r reflectiveCall) findPossible() (guessed reflection, ok bool) {
+func (r *reflectiveCall) findPossible() (guessed reflection, ok bool) {
 	types, guesses := r.known()
 	if !r.lacksName() {
 		types = nil
@@ -142,92 +144,8 @@ func (r reflectiveCall) findPossible() (guessed reflection, ok bool) {
 	return r.reflection, len(guesses) > 0
 }
 
-// findGuessed acts on the project's classes that the guesses admit. With a node, it may
-// leave out those that cannot lead there.
-func (r reflectiveCall) findGuessed(to *Node) {
-	onlyInitializes := r.action == readField || r.action == initialize
-	for _, t := range r.candidates(to) {
-		if t.Origin() == Project && (!onlyInitializes || len(r.walker.initializers(t)) > 0) && admits(r.classes.guesses, t) {
-			r.act(t, Possible)
-		}
-	}
-}
-
-func admits(guesses []guess, t Type) bool {
-	return slices.ContainsFunc(guesses, func(g guess) bool {
-		return Matches(g.pattern, t.Name()) && (g.bound == objectName || t.Extends(g.bound))
-	})
-}
-
-// candidates returns classes among which are all that findGuessed needs.
-func (r reflectiveCall) candidates(to *Node) (types []Type) {
-	w := r.walker
-	switch {
-	case to != nil && !to.Method.Valid():
-		return nil
-	case r.action == provide:
-		for _, service := range w.servicesFor(to) {
-			types = append(types, w.snapshot.Named(service)...)
-		}
-		return types
-	case to != nil && to.Method.Type.Name() != objectName:
-		return w.dispatcher.descendantsOf(to.Method.Type)
-	}
-	for _, g := range r.classes.guesses {
-		switch {
-		case g.bound != objectName:
-			types = append(types, slices.Concat(w.snapshot.Named(g.bound), w.snapshot.Descendants(g.bound))...)
-		case r.action == callMethod && !slices.Contains(r.names, Hole):
-			return r.having()
-		default:
-			return w.snapshot.projectTypes()
-		}
-	}
-	return types
-}
-
-// having returns, in order, the types that declare or inherit a method of the project with one of the names.
-func (r reflectiveCall) having() []Type {
-	var declaring []Type
-	starts, types := r.walker.methodStarts(), r.walker.snapshot.projectTypes()
-	for i := range r.patterns {
-		p, rest := &r.patterns[i], starts
-		for _, t := range types {
-			own := rest.starts[:rest.counts[0]]
-			rest.starts, rest.counts = rest.starts[len(own):], rest.counts[1:]
-			for index, start := range own {
-				if start&p.mask == p.start && (Method{t, index}).hasNameLike(start, r.patterns[i:i+1]) {
-					declaring = append(declaring, t)
-					break
-				}
-			}
-		}
-	}
-	return slices.SortedFunc(slices.Values(descend(declaring)), compareNumbers)
-}
-
-// methodStarts is how the names of the project's methods start, class by class. It is far quicker
-// to search again than the classes.
-type methodStarts struct {
-	starts []nameStart
-	counts []int32
-}
-
-func (w *Walker) methodStarts() methodStarts {
-	if all := &w.started; all.counts == nil {
-		for _, t := range w.snapshot.projectTypes() {
-			rows := t.methodTable().rows
-			all.counts = append(all.counts, int32(len(rows)))
-			for i := range rows {
-				all.starts = append(all.starts, rows[i].start)
-			}
-		}
-	}
-	return w.started
-}
-
 // act adds the edges for one class, of the kind Reflection or Possible.
-func (r reflectiveCall) act(t Type, kind Kind) {
+func (r *reflectiveCall) act(t Type, kind Kind) {
 	switch r.action {
 	case callMethod:
 		r.methods(t, kind)
@@ -249,14 +167,17 @@ func (r reflectiveCall) act(t Type, kind Kind) {
 }
 
 // edge records a method, unless it has been found. Nothing out of scope is possible.
-func (r reflectiveCall) edge(to, declared Node, kind Kind) {
+func (r *reflectiveCall) edge(to, declared Node, kind Kind) {
+	if r.only.Valid() && to.Method != r.only {
+		return
+	}
 	if (kind != Possible || to.origin() == Project) && (to.isPlain() && r.added.add(to.Method) || !to.isPlain() && r.proxied.add(to)) {
 		r.add(to, declared, kind)
 	}
 }
 
 // touch records the initializers of t.
-func (r reflectiveCall) touch(t Type, kind Kind) {
+func (r *reflectiveCall) touch(t Type, kind Kind) {
 	if kind != Possible {
 		kind = Init
 	}
@@ -283,15 +204,27 @@ func fits(m Method, parameters []string) bool {
 	})
 }
 
-func (r reflectiveCall) methods(t Type, kind Kind) {
-	meant := func(m Method) bool {
-		row := m.row()
-		if kind == Possible && !r.declared && !row.flags.Has(segment.Public) || r.static && !row.flags.Has(segment.Static) {
-			return false
-		}
-		return m.hasNameLike(row.start, r.patterns) && !m.isConstructor() && !m.isInitializer() && fits(m, r.parameters)
+// means reports whether the site may look m up.
+func (r *reflectiveCall) means(m Method, kind Kind) bool {
+	row := m.row()
+	if kind == Possible && !r.declared && !row.flags.Has(segment.Public) || r.static && !row.flags.Has(segment.Static) {
+		return false
 	}
+	return m.hasNameLike(row.start, r.patterns) && !m.isConstructor() && !m.isInitializer() && fits(m, r.parameters)
+}
+
+func (r *reflectiveCall) methods(t Type, kind Kind) {
+	meant := func(m Method) bool { return r.means(m, kind) }
 	declaredBy := func(super Type) []Method {
+		switch only := r.only; {
+		case !only.Valid():
+		case only.isInitializer() && super.Origin() == Project:
+			return methodsOf(super, func(m Method) bool { return m.Is(segment.Static) && meant(m) })
+		case super == only.Type && super.Origin() == Project && meant(only) && !only.Generated():
+			return []Method{only}
+		default:
+			return nil
+		}
 		if kind != Possible || !r.direct {
 			return methodsOf(super, meant)
 		}
@@ -368,7 +301,7 @@ func membersAmong(t Type, declaredBy func(Type) []Method, inherited bool) []Meth
 
 // overrides returns m and, if a call of it dispatches, what it runs on t's
 // subtypes in scope.
-func (r reflectiveCall) overrides(t Type, m Method) (methods []Method) {
+func (r *reflectiveCall) overrides(t Type, m Method) (methods []Method) {
 	if overridable(m) && t.Origin() != JDK {
 		for _, sub := range r.walker.dispatcher.descendantsOf(t) {
 			if !sub.concrete() || !r.walker.walks(sub.Origin()) {
@@ -385,7 +318,7 @@ func (r reflectiveCall) overrides(t Type, m Method) (methods []Method) {
 	return methods
 }
 
-func (r reflectiveCall) construct(t Type, parameters []string, kind Kind) {
+func (r *reflectiveCall) construct(t Type, parameters []string, kind Kind) {
 	if kind == Possible && (!t.concrete() || t.Is(segment.Enum)) {
 		return
 	}
@@ -413,7 +346,7 @@ func (r reflectiveCall) construct(t Type, parameters []string, kind Kind) {
 }
 
 // providers follows ServiceLoader.load to the providers of a service.
-func (r reflectiveCall) providers(service Type, kind Kind) {
+func (r *reflectiveCall) providers(service Type, kind Kind) {
 	for _, name := range r.walker.snapshot.providersOf(service.Name()) {
 		for _, provider := range r.walker.snapshot.Named(name) {
 			factories := methodsNamed(provider, "provider", false)

@@ -58,18 +58,6 @@ type lookup struct {
 	guesses *guessing // or nil
 }
 
-// A guessing is the classes that some sites can only guess at, with what they ask of them.
-type guessing struct {
-	holder Type // one whose code has such a site
-	asked  []reflection
-	all    *findings // nil until needed
-
-	// A question about a few nodes looks only at their classes.
-	last    Node
-	forLast *findings
-	targets int
-}
-
 type lookupKey struct {
 	asked  string
 	home   *Classpath
@@ -108,38 +96,6 @@ func (w *Walker) lookupAt(at siteIn) *lookup {
 	})
 }
 
-func (g *guessing) find(w *Walker, to *Node) *findings {
-	f := w.newFinder(g.holder)
-	for _, asked := range g.asked {
-		f.call(asked).findGuessed(to)
-	}
-	return f.findings
-}
-
-func (g *guessing) everything(w *Walker) *findings {
-	if g.all == nil {
-		g.all, g.forLast = g.find(w, nil), nil
-		g.all.targets = slices.Clone(g.all.targets) // without the spare room
-	}
-	return g.all
-}
-
-// towards returns findings among which are all that can lead to one node. After some
-// nodes it is cheaper to find everything, which takes a pass over the whole project.
-func (g *guessing) towards(w *Walker, to Node) *findings {
-	const typesPerTarget = 1024
-	if g.all == nil && (g.forLast == nil || g.last != to) {
-		if g.targets++; g.targets > 4+w.snapshot.numTypes/typesPerTarget {
-			return g.everything(w)
-		}
-		g.last, g.forLast = to, g.find(w, &to)
-	}
-	if g.all != nil {
-		return g.all
-	}
-	return g.forLast
-}
-
 // reflect adds the edges of a reflective site: first those that are known, then the
 // possible ones. They start where the member is looked up, since the lookup's result may
 // be stored and invoked anywhere.
@@ -150,7 +106,7 @@ func (x *expansion) reflect(at siteIn, line int) {
 	if x.only != nil {
 		x.reflectOnly(found.known, nil, line)
 		if found.guesses != nil {
-			x.reflectOnly(found.guesses.towards(w, x.to), found.known, line)
+			x.reflectOnly(found.guesses.towards(w, newSought(x.to)), found.known, line)
 		}
 		return
 	}

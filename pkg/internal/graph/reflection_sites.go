@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"cmp"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,7 +11,7 @@ import (
 	"jatlas/pkg/internal/java/symbol"
 )
 
-// This file says what a reflective site asks for; reflection.go finds the methods, and
+// This file says what a reflective site asks for; reflection.go and guesses.go find the methods, and
 // reflection_edges.go makes edges of them.
 
 const (
@@ -20,15 +22,23 @@ const (
 	maxContexts        = 100 // callers of a helper whose arguments are kept apart
 )
 
-func isReflective(ref segment.Ref) bool { return segment.IsReflective(ref.Owner(), ref.Name()) }
+// reflectiveSites yields those of m's calls, and of its method references.
+func (m Method) reflectiveSites(yield func(segment.Site) bool) {
+	if !m.Is(segment.MayReflect) {
+		return
+	}
+	for site := range m.Code().Sites() {
+		if isInvoke(cmp.Or(site.Handle, site.Op)) && site.Op != segment.OpDynamic && segment.IsReflective(site.Ref.Owner(), site.Ref.Name()) && !yield(site) {
+			return
+		}
+	}
+}
 
 // reflectiveSites returns those of a class.
 func reflectiveSites(t Type) (all []siteIn) {
 	for holder := range t.Methods() {
-		for site := range holder.Code().Sites() {
-			if isInvoke(callAt(holder, site).op) && isReflective(site.Ref) {
-				all = append(all, siteIn{holder, site})
-			}
+		for site := range holder.reflectiveSites {
+			all = append(all, siteIn{holder, site})
 		}
 	}
 	return all
@@ -78,12 +88,23 @@ type request struct {
 }
 
 func spell(all []reflection) string {
-	var text strings.Builder
-	for _, r := range all {
-		fmt.Fprintf(&text, "%d %q %q %q %q %q %t %t %t %t %t;", r.action, r.classes.exact, r.classes.open, r.classes.guesses,
-			r.names, r.parameters, r.parameters == nil, r.declared, r.inherited, r.static, r.direct)
+	var text []byte
+	add := func(texts ...string) {
+		text = binary.AppendUvarint(text, uint64(len(texts)))
+		for _, one := range texts {
+			text = append(binary.AppendUvarint(text, uint64(len(one))), one...)
+		}
 	}
-	return text.String()
+	for _, r := range all {
+		text = fmt.Append(text, int(r.action), len(r.classes.guesses), r.parameters == nil, r.declared, r.inherited, r.static, r.direct)
+		for _, list := range [...][]string{r.classes.exact, r.classes.open, r.names, r.parameters} {
+			add(list...)
+		}
+		for _, g := range r.classes.guesses {
+			add(g.pattern, g.bound)
+		}
+	}
+	return string(text)
 }
 
 // requestAt returns what a reflective site asks for. In a library, that is only
@@ -119,8 +140,7 @@ func (s *reflectiveSite) traced(tracer *Tracer, untraced []reflection) (found []
 	}
 	// A method that is merely invoked comes from far, and following it only rules some out.
 	if s.site.Ref.Owner() == methodName {
-		defer func(bound int) { tracer.bound = bound }(tracer.bound)
-		tracer.bound = maxReceiverSteps
+		defer tracer.bounded(maxReceiverSteps)()
 	}
 	s.call = call
 	together := s.read()
@@ -159,7 +179,8 @@ func (s *reflectiveSite) read() []reflection {
 	case "getField", "getDeclaredField":
 		r = reflection{action: readField, classes: s.classes(0), names: s.operand(1).Strings()}
 	case "getMethod", "getDeclaredMethod":
-		r = reflection{classes: s.classes(0), names: s.operand(1).Strings(), parameters: s.parameters(2), declared: name != "getMethod"}
+		r = reflection{names: s.operand(1).Strings(), parameters: s.parameters(2), declared: name != "getMethod"}
+		r.classes = s.classesFor(r.names)
 	case "findVirtual", "findStatic", "findSpecial":
 		r = reflection{classes: s.classes(1), names: s.operand(2).Strings(), parameters: s.parameters(3), direct: name != "findVirtual"}
 	case "bind":
@@ -172,7 +193,7 @@ func (s *reflectiveSite) read() []reflection {
 		if s.inexact++; s.call.Valid() && !escapes(s.call.step) {
 			return nil // only an invoke can run them, and it knows the arity
 		}
-		r = everyMember(name, s.classes(0))
+		r = everyMember(name, s.classesFor([]string{Hole}))
 	case "load", "loadInstalled":
 		r = reflection{action: provide, classes: s.classes(slices.Index(symbol.Params(descriptor), className))}
 	case "writeObject", "writeUnshared":
@@ -209,11 +230,19 @@ func (s *reflectiveSite) invocations() (found []reflection) {
 		return nil
 	}
 	constructs := s.site.Ref.Owner() == constructorName
-	for _, member := range s.operand(0) {
+	// One that may be any covers those from other methods, which have their edges where they are looked up.
+	enough := isUntold
+	if s.listsMembers() {
+		enough = nil
+	}
+	for _, member := range s.operandUntil(0, enough) {
 		lookup := member.Call.Symbol()
 		r := reflection{names: []string{Hole}, declared: true, classes: classSet{guesses: []guess{anyClass}}}
 		switch {
 		case member.Kind == ValueResult && lookup.Class == className && strings.HasSuffix(lookup.Member, "s"):
+			if strings.HasSuffix(lookup.Member, "Constructors") != constructs {
+				continue // It fails a cast on the way.
+			}
 			r = everyMember(lookup.Member, classesAmong(member.Call.Receiver()))
 		case member.Kind == ValueResult && lookup.Class == className && segment.IsReflective(lookup.Class, lookup.Member):
 			continue
@@ -226,7 +255,7 @@ func (s *reflectiveSite) invocations() (found []reflection) {
 			}
 		}
 		if s.call.Valid() {
-			r.parameters = s.arity(len(s.call.step.Operands) - 1)
+			r.parameters = s.arity(s.call.step.NumOperands() - 1)
 		}
 		if constructs && s.call.Valid() {
 			r.classes.confine(madeAs(s.call.step))
@@ -238,8 +267,8 @@ func (s *reflectiveSite) invocations() (found []reflection) {
 
 // listsMembers reports whether the site's method calls getMethods or one of its like.
 func (s *reflectiveSite) listsMembers() bool {
-	for site := range s.holder.Code().Sites() {
-		if name := site.Ref.Name(); isReflective(site.Ref) && (strings.HasSuffix(name, "Methods") || strings.HasSuffix(name, "Constructors")) {
+	for site := range s.holder.reflectiveSites {
+		if name := site.Ref.Name(); strings.HasSuffix(name, "Methods") || strings.HasSuffix(name, "Constructors") {
 			return true
 		}
 	}
@@ -249,7 +278,7 @@ func (s *reflectiveSite) listsMembers() bool {
 // escapes reports whether an array of members, or one of them, is used for more than
 // calling its own methods.
 func escapes(members *segment.Step) bool {
-	return slices.ContainsFunc(members.Uses, func(use *segment.Step) bool {
+	return slices.ContainsFunc(members.Uses(), func(use *segment.Step) bool {
 		if use.Kind == segment.StepLoad {
 			return escapes(use)
 		}
@@ -261,7 +290,7 @@ func escapes(members *segment.Step) bool {
 // that finds its constructor.
 func madeAs(step *segment.Step) string {
 	bound := ""
-	for _, use := range step.Uses {
+	for _, use := range step.Uses() {
 		as := objectName
 		switch {
 		case use.Kind == segment.StepCast:
@@ -297,7 +326,13 @@ func (s *reflectiveSite) casts() (set classSet) {
 }
 
 // operand returns the values of an argument, the receiver being the first.
-func (s *reflectiveSite) operand(i int) (values Values) {
+func (s *reflectiveSite) operand(i int) Values { return s.operandUntil(i, nil) }
+
+// isUntold reports whether nothing is known of a value but its type.
+func isUntold(v Value) bool { return v.Open() && v.Kind != ValueResult }
+
+// operandUntil may give up on the rest once it has a value that enough accepts.
+func (s *reflectiveSite) operandUntil(i int, enough func(Value) bool) (values Values) {
 	recorded := segment.Value{}
 	if i >= 0 && i < len(s.recorded) {
 		recorded = s.recorded[i]
@@ -318,7 +353,7 @@ func (s *reflectiveSite) operand(i int) (values Values) {
 		return values
 	}
 	if s.inexact++; s.call.Valid() {
-		return s.call.tracer.ask(s.call.operand(i), objectName)
+		return s.call.tracer.askUntil(s.call.operand(i), objectName, enough)
 	}
 	return values
 }
@@ -329,6 +364,14 @@ var recordedKinds = map[segment.ValueKind]ValueKind{
 
 // classes returns what an argument that is a Class may stand for.
 func (s *reflectiveSite) classes(i int) classSet { return classesAmong(s.operand(i)) }
+
+// classesFor is classes for the receiver of a lookup. Where no name is known, a class that may be any covers all others.
+func (s *reflectiveSite) classesFor(names []string) classSet {
+	if slices.Equal(names, []string{Hole}) {
+		return classesAmong(s.operandUntil(0, isUntold))
+	}
+	return s.classes(0)
+}
 
 // classesOf returns the classes that an argument may have.
 func (s *reflectiveSite) classesOf(i int) classSet {

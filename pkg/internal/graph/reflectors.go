@@ -25,6 +25,7 @@ type reflectorIndex struct {
 	written      []Type // nil until needed
 
 	near    sparse[[]Type]
+	tagged  sparse[bool] // whether a type's name is an argument, a service or a provider
 	reached sparse[*reflectorGroup]
 	readers []Type // the libraries' classes that deserialize; nil until needed
 }
@@ -34,7 +35,7 @@ type reflectorGroup struct {
 	holders  nodeMap[[]Method]
 	guessing []guessingSite
 	asks     int
-	guessed  *nodeMap[[]*[]Method] // by what those that are not vague reach; nil until needed
+	guessed  []*sharedGuess // nil until needed
 }
 
 // A guessingSite does not know its class.
@@ -50,8 +51,8 @@ const maxRelatives = 2000
 
 func (w *Walker) reflectors() *reflectorIndex {
 	if w.reflection == nil {
-		own := w.snapshot.Walker(Options{Scope: w.options.Scope, Possible: WalkPossible})
-		tracer := w.snapshot.filledTracer(maxReflectionSteps)
+		own := w.helper(Options{Scope: w.options.Scope, Possible: WalkPossible})
+		tracer := w.filledTracer()
 		lifecycle := len(w.snapshot.bearing(segment.TagOpenReflection, segment.AimLifecycle))
 		skipsWriters := w.options.NearReflection && lifecycle > maxTracedReflectors
 		own.reflection = &reflectorIndex{walker: own, tracer: tracer, indexing: true, skipsWriters: skipsWriters}
@@ -84,68 +85,6 @@ func (w *Walker) reflectorsOf(n Node, m Method) (holders []Method) {
 	return append(holders, x.byArguments(w, n, m)...)
 }
 
-// guessers returns the holders of the guessing sites that may mean m. A walk that keeps
-// asking has them looked up by what they reach.
-func (g *reflectorGroup) guessers(w *Walker, n Node, m Method, lifecycle bool) (holders []Method) {
-	const maxAsks = 100
-	if len(g.guessing) == 0 || !w.givesPossible(false) {
-		return nil
-	}
-	if g.asks++; g.asks <= maxAsks || w.givesPossible(true) {
-		name := m.Name()
-		for _, site := range g.guessing {
-			meant := site.action == callMethod && site.matches(name) || name == initializer || lifecycle && !site.byName()
-			if meant && w.givesPossible(site.isVague(site.guesses)) {
-				holders = append(holders, site.holder)
-			}
-		}
-		return holders
-	}
-	if g.guessed == nil {
-		g.indexGuessed(w)
-	}
-	for _, sharing := range g.guessed.at(n) {
-		holders = append(holders, *sharing...)
-	}
-	if m.Node() != n {
-		for _, sharing := range g.guessed.at(m.Node()) {
-			holders = append(holders, *sharing...)
-		}
-	}
-	return holders
-}
-
-func (g *reflectorGroup) indexGuessed(w *Walker) {
-	g.guessed = new(nodeMap[[]*[]Method])
-	holders := map[*findings]*[]Method{}
-	add := func(found *findings, holder Method) {
-		sharing := remember(holders, found, func() *[]Method {
-			sharing := new([]Method)
-			alone := []*[]Method{sharing} // as most targets are
-			for _, to := range found.targets {
-				if others := g.guessed.at(to); others != nil {
-					g.guessed.set(to, append(others, sharing))
-				} else {
-					g.guessed.set(to, alone)
-				}
-			}
-			return sharing
-		})
-		if !slices.Contains(*sharing, holder) {
-			*sharing = append(*sharing, holder)
-		}
-	}
-	for _, site := range g.guessing {
-		if site.isVague(site.guesses) {
-			continue
-		}
-		found := w.lookupAt(site.siteIn)
-		if add(found.known, site.holder); found.guesses != nil {
-			add(found.guesses.everything(w), site.holder)
-		}
-	}
-}
-
 // isLifecycle reports whether m can run because its class is loaded or an object is made.
 func (w *Walker) isLifecycle(m Method) bool {
 	if name := m.Name(); name == constructor || name == initializer || name == "provider" || name == "values" || m.Generated() {
@@ -157,7 +96,11 @@ func (w *Walker) isLifecycle(m Method) bool {
 // aiming returns, in order, the project's classes in which a reflective site with an aim,
 // or with "" any, needs tracing.
 func (x *reflectorIndex) aiming(aim string) []Type {
-	return remember(x.aimed, aim, func() []Type { return x.walker.snapshot.bearing(segment.TagOpenReflection, aim) })
+	s := x.walker.snapshot
+	if !s.tags().has(uint32(segment.TagOpenReflection.Of(aim))) { // as for nearly every name
+		return nil
+	}
+	return remember(x.aimed, aim, func() []Type { return s.bearing(segment.TagOpenReflection, aim) })
 }
 
 // sitesAiming yields the reflective sites of some classes that have an aim, or with "" any.
@@ -198,7 +141,7 @@ func (x *reflectorIndex) writtenClasses() []Type {
 
 // byArguments returns the methods that reach n with arguments that the index knows.
 func (x *reflectorIndex) byArguments(w *Walker, n Node, m Method) (holders []Method) {
-	classes := x.near.remember(m.Type, func() []Type { return w.snapshot.Tagged(segment.TagArgument, w.relatives(m.Type)...) })
+	classes := x.near.remember(m.Type, func() []Type { return w.snapshot.Tagged(segment.TagArgument, x.relatives(w, m.Type)...) })
 	if w.walks(Library) && mayRunOnReading(m.Name()) {
 		classes = slices.Concat(classes, x.deserializers())
 	}
@@ -219,17 +162,21 @@ func mayRunOnReading(name string) bool {
 
 // relatives returns the names by which reflection can get to a method of t: those
 // of the types that have it, of the services that they provide, and of the static
-// types that an object of either may have. The name "" stands for any.
-func (w *Walker) relatives(t Type) []string {
+// types that an object of either may have. It leaves out those that no tag has. The name "" stands for any.
+func (x *reflectorIndex) relatives(w *Walker, t Type) []string {
 	if t.Name() == objectName || len(w.dispatcher.descendantsOf(t)) > maxRelatives {
 		return []string{""}
 	}
-	var types smallSet[Type]
+	isTagged := func(name string) bool {
+		tags := w.snapshot.tags()
+		return tags.has(uint32(segment.TagArgument.Of(name))) || tags.has(uint32(segment.TagService.Of(name)))
+	}
+	var types numberSet
 	var names []string
 	add := func(member Type) {
 		for _, super := range member.homeAncestry().types {
 			// The subtypes of a JDK type are not followed.
-			if (super == member || super.Origin() != JDK) && types.add(super) {
+			if (super == member || super.Origin() != JDK) && x.tagged.remember(super, func() bool { return isTagged(super.name) }) && types.add(super.number) {
 				names = append(names, super.name)
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"jatlas/pkg/internal/index/segment"
-	"jatlas/pkg/internal/java/symbol"
 )
 
 // A search finds the references that may lead to one node, and the nodes that
@@ -37,8 +36,7 @@ func (w *Walker) newSearch() *search {
 
 // candidates yields each in order, with its sites in code order.
 func (s *search) candidates(yield func(Node, []segment.Site) bool) {
-	slices.SortFunc(s.leads, func(a, b lead) int { return a.Compare(b.Node) })
-	for rest := s.leads; len(rest) > 0; {
+	for rest := s.walker.sorted(s.leads); len(rest) > 0; {
 		first := rest[0]
 		sites := slices.Clip(first.sites)
 		for rest = rest[1:]; len(rest) > 0 && rest[0].Node == first.Node; rest = rest[1:] {
@@ -142,14 +140,10 @@ func (s *search) invocations(m Method, family []Type, inherited bool) {
 	if m.Type.Name() != objectName { // any type at all can name Object's methods
 		owners = w.lineageOf(lineageKey{m.Type, inherited, virtual})
 	}
-	wanted, arity := m.signature(), int32(symbol.Arity(m.Descriptor()))
-	_, polymorphic := signaturePolymorphic(m.Type, wanted)
+	wanted := shapeOf(m.signature(), segment.Arity(m.Descriptor()))
+	_, polymorphic := signaturePolymorphic(m.Type, m.signature())
 	runsFor := map[Method]bool{} // by a method of the JDK
 	leadsHere := func(at *reference) bool {
-		// Another descriptor can lead here through a bridge.
-		if at.signature != wanted.whole && !polymorphic && (!virtual || at.arity != arity) {
-			return false
-		}
 		r := at.resolved()
 		key := dispatchKey{receiver: r.owner, resolved: r.method}
 		if w.options.Wide || !key.namesJDK() || !r.method.Valid() || r.method.Unbridged() == m {
@@ -160,10 +154,14 @@ func (s *search) invocations(m Method, family []Type, inherited bool) {
 		})
 		// Such a reference still leads here in a super call, or in a method
 		// reference with a narrower receiver.
-		return runs && (w.followsReceivers(at.unit) || w.usersOf(at).nonVirtual)
+		return runs && (w.followsReceivers(at.unit) || !at.ref.IsOnlyVirtual())
 	}
-	for at := range w.refsNamed(m.Name(), owners) {
-		if leadsHere(at) {
+	for r := range w.finder.named(m.Name(), owners) {
+		// Another descriptor can lead here through a bridge.
+		if r.shape != wanted && !polymorphic && (!virtual || r.arity() != wanted.arity()) {
+			continue
+		}
+		if at := w.referenceAt(r); leadsHere(at) {
 			s.markCalls(at, virtual)
 		}
 	}
@@ -172,7 +170,7 @@ func (s *search) invocations(m Method, family []Type, inherited bool) {
 // initializer looks for the code that touches a type of the family.
 func (s *search) initializer(family []Type) {
 	for _, t := range family {
-		s.markTouching(s.walker.refsOwnedBy(t, func(segment.Ref) bool { return true }))
+		s.markTouching(s.walker.refsOwnedBy(t, func(ref segment.Ref) bool { return !ref.IsOnlyVirtual() }))
 		if !s.walker.walks(t.Origin()) {
 			continue
 		}
@@ -216,7 +214,7 @@ func (s *search) reflectors(m Method) {
 		if s.sweep != nil && !holder.Generated() && s.sweep.nodes.at(holder.Node())&arrived != 0 {
 			continue
 		}
-		s.addCandidates(holder, s.walker.holder(holder).reflectiveSites())
+		s.addCandidates(holder, s.walker.reflectiveSitesOf(holder))
 	}
 }
 
@@ -224,9 +222,7 @@ func (s *search) reflectors(m Method) {
 // does so where it is written, and a virtual call never.
 func (s *search) markTouching(refs []*reference) {
 	for _, at := range refs {
-		if found := s.walker.usersOf(at); found.nonVirtual {
-			s.mark(found, "")
-		}
+		s.mark(s.walker.usersOf(at), "")
 	}
 }
 

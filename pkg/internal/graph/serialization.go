@@ -35,6 +35,14 @@ var (
 	allHooks = slices.Concat(writeHooks, readHooks)
 )
 
+// isSerializationHook is true of each method that serialization runs, but for constructors and initializers.
+func isSerializationHook(m Method) bool {
+	row := m.row()
+	return row.hash == validateHash || slices.ContainsFunc(allHooks, func(h hook) bool { return h.signature.whole == row.signature })
+}
+
+var validateHash = nameHash("validateObject")
+
 func (w *Walker) serializationHooks(t Type, hooks []hook) (methods []Method) {
 	if !t.Extends(serializable) {
 		return nil
@@ -57,7 +65,7 @@ func (w *Walker) serializationHooks(t Type, hooks []hook) (methods []Method) {
 }
 
 // serialization adds what writing, reading or validating an object of class t runs.
-func (r reflectiveCall) serialization(t Type, kind Kind) {
+func (r *reflectiveCall) serialization(t Type, kind Kind) {
 	if !t.concrete() || r.action != validate && !t.Extends(serializable) {
 		return
 	}

@@ -71,6 +71,7 @@ type Snapshot struct {
 	placed   []*unit  // by place
 	places   []uint32 // for each numbersPerPlace numbers, that of the unit which has the first
 	numTypes int
+	numOf    [JDK + 1]int // by origin
 	names    hashIndex
 
 	subtypes, belowObject func() *hashIndex
@@ -104,6 +105,7 @@ func New(roots []*Root, orders []Order, frameworks ...Framework) *Snapshot {
 			pages := make([]atomic.Pointer[classPage], seg.NumClasses()/len(classPage{})+1)
 			u := &unit{Segment: seg, root: r, place: uint32(len(s.placed)), first: uint32(s.numTypes), pages: pages}
 			s.numTypes += seg.NumClasses()
+			s.numOf[spec.Origin] += seg.NumClasses()
 			u.end, u.position = uint32(s.numTypes), len(s.units[spec.Origin])+len(r.units)
 			r.units, s.placed = append(r.units, u), append(s.placed, u)
 			for len(s.places)*numbersPerPlace < s.numTypes {
@@ -113,12 +115,6 @@ func New(roots []*Root, orders []Order, frameworks ...Framework) *Snapshot {
 		s.roots = append(s.roots, r)
 		s.units[spec.Origin] = append(s.units[spec.Origin], r.units...)
 	}
-	s.names = newHashIndex(s.numTypes, s.numTypes/2)
-	for _, u := range s.placed {
-		for class, hash := range u.ClassHashes() {
-			s.names.add(hash, u.first+uint32(class))
-		}
-	}
 	for origin := range s.filters {
 		s.filters[origin] = sync.OnceValue(func() []segment.Filter {
 			units := s.units[origin]
@@ -127,14 +123,30 @@ func New(roots []*Root, orders []Order, frameworks ...Framework) *Snapshot {
 			return filters
 		})
 	}
-	s.arrange(orders)
 	s.subtypes = sync.OnceValue(func() *hashIndex { return s.indexSubtypes(false) })
 	s.belowObject = sync.OnceValue(func() *hashIndex { return s.indexSubtypes(true) })
 	s.projectTypes = sync.OnceValue(func() []Type { return slices.Collect(s.Types(Project)) })
 	s.model = sync.OnceValue(s.buildModel)
 	s.services = sync.OnceValue(s.indexServices)
 	s.tags = sync.OnceValue(s.indexTags)
+	if len(s.units[Project]) > unitsPerBatch { // Nearly every question needs both, and each takes a while.
+		indexes := [...]func(){s.indexNames, func() { s.subtypes() }}
+		parallel.Each(len(indexes), 1, func(i int) { indexes[i]() })
+	} else {
+		s.indexNames()
+	}
+	s.arrange(orders)
 	return s
+}
+
+func (s *Snapshot) indexNames() {
+	const mostSparse = 1 << 17 // Past that, a larger table costs more to fill than its short chains save.
+	s.names = newHashIndex(s.numTypes, max(s.numTypes/2, min(s.numTypes, mostSparse)))
+	for _, u := range s.placed {
+		for class, hash := range u.ClassHashes() {
+			s.names.add(hash, u.first+uint32(class))
+		}
+	}
 }
 
 // Err returns the damage that reading any unit has met so far. An answer

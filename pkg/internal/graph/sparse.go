@@ -38,11 +38,26 @@ func (s *sparse[V]) remember(t Type, compute func() V) V {
 	return page.values[i]
 }
 
-// A byRef is a sparse for the refs of a snapshot.
-type byRef[V any] struct{ units sparse[sparse[V]] }
+// A byRef is a sparse for the refs of a snapshot. Those that a question meets are far apart, so it keeps
+// only a number for each.
+type byRef[V any] struct {
+	units  sparse[[]uint32] // by ref, one more than a place in values
+	values sparse[V]
+	count  uint32
+}
 
+// at returns where a ref's value is, and stays.
 func (t *byRef[V]) at(u *unit, ref segment.Ref) *V {
-	return t.units.at(u.place).at(uint32(ref.Index()))
+	places := t.units.at(u.place)
+	if ref.Index() >= len(*places) {
+		*places = append(*places, make([]uint32, max(ref.Index()+1, u.NumRefs())-len(*places))...)
+	}
+	place := &(*places)[ref.Index()]
+	if *place == 0 {
+		t.count++
+		*place = t.count
+	}
+	return t.values.at(*place - 1)
 }
 
 // A byMethod is a sparse for the methods of a snapshot.

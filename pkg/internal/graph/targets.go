@@ -20,22 +20,20 @@ type reference struct {
 	unitRef
 	resolution
 	isResolved, reflective, onArray bool
+	traced                          bool // the receiver of one of its sites was
 
 	onJDK *reception // of a virtual call on a JDK type whose receiver is not known; nil until needed
 	// These are zero until a walk to callers needs them.
-	arity     int32  // -1 for a field
-	signature uint64 // see signatureOf
-	called    siteTargets
-	users     *refUsers
+	called siteTargets
+	users  *refUsers
 }
 
 func (w *Walker) reference(u *unit, ref segment.Ref) *reference {
-	slot := w.refs.at(u, ref)
-	if *slot == nil {
-		*slot = w.references.room.next()
-		(*slot).unitRef = unitRef{u, ref}
+	r := w.refs.at(u, ref)
+	if r.unit == nil {
+		r.unitRef = unitRef{u, ref}
 	}
-	return *slot
+	return r
 }
 
 func (r *reference) resolved() resolution {
@@ -88,10 +86,21 @@ type dispatchKey struct {
 	named    unitRef
 }
 
+// dispatches are those that have been entered, from a first one.
+type dispatches struct {
+	first  dispatchKey
+	others smallSet[dispatchKey]
+}
+
+func startedAt(key dispatchKey) *dispatches { return &dispatches{first: key} }
+
+// enter reports whether the dispatch is new.
+func (d *dispatches) enter(key dispatchKey) bool { return key != d.first && d.others.add(key) }
+
 // targets returns what a call resolves to and the nodes that it can run, which
 // may still be synthetic. While a dispatch is being worked out, busy holds the
 // dispatches that led to it through method references.
-func (w *Walker) targets(c call, busy map[dispatchKey]bool) (declared Node, nodes []Node) {
+func (w *Walker) targets(c call, busy *dispatches) (declared Node, nodes []Node) {
 	u := c.holder.Type.unit
 	named := w.reference(u, c.ref)
 	r := named.resolved()
@@ -116,15 +125,25 @@ func (w *Walker) targets(c call, busy map[dispatchKey]bool) (declared Node, node
 	case !isVirtual(c.op), named.onArray, key.resolved.Valid() && key.resolved.Is(segment.Private|segment.Final|segment.Static),
 		!w.options.Wide && key.namesJDK():
 		return declared, []Node{declared}
-	case busy[key]:
-		return declared, nil
-	case busy != nil:
-		busy[key] = true
+	case busy == nil && w.hasOneReceiver(key):
+		if m, ok := key.runsOn(key.receiver); ok {
+			return declared, []Node{m.Node()}
+		}
+		return declared, []Node{declared}
+	case busy != nil && busy.enter(key):
 		return declared, w.dispatch(key, declared, busy)
+	case busy != nil:
+		return declared, nil
 	}
 	return declared, remember(w.dispatched, key, func() []Node {
-		return w.dispatch(key, declared, map[dispatchKey]bool{key: true})
+		return w.dispatch(key, declared, startedAt(key))
 	})
+}
+
+// hasOneReceiver reports whether a dispatch is on a plain class of the project with no subtype, as many are.
+func (w *Walker) hasOneReceiver(key dispatchKey) bool {
+	t := key.receiver
+	return key.resolved.Valid() && !key.namesJDK() && t.Origin() == Project && t.concrete() && len(t.directSubtypes()) == 0 && !w.snapshot.Model().proxied[t]
 }
 
 // namesJDK reports whether the receiver is a JDK type. Compilers differ on
@@ -142,8 +161,8 @@ func superTarget(current Type, r resolution) Method {
 		return r.method
 	}
 	cp := current.Home()
-	if super, ok := cp.Type(current.Class().Super()); ok {
-		if m, ok := cp.Resolve(super, r.method.Name(), r.method.Descriptor()); ok {
+	if super := cp.directSupertypes(current)[0]; super.Valid() && super != r.owner {
+		if m, ok := cp.resolveLike(super, r.method); ok {
 			return m
 		}
 	}
@@ -156,7 +175,7 @@ const maxUnorderedFamily = 4096
 // dispatch selects a method for each concrete receiver in scope. The declared
 // method stands for whatever else may run: implementations out of scope, a
 // framework's proxy, or none at all.
-func (w *Walker) dispatch(key dispatchKey, declared Node, busy map[dispatchKey]bool) []Node {
+func (w *Walker) dispatch(key dispatchKey, declared Node, busy *dispatches) []Node {
 	var nodes []Node
 	jdk := key.namesJDK()
 	othersMayRun := jdk || !key.resolved.Valid() || w.snapshot.Model().proxied[key.receiver]
@@ -171,7 +190,9 @@ func (w *Walker) dispatch(key dispatchKey, declared Node, busy map[dispatchKey]b
 		case inScope || w.askedReceivers[t]:
 			m, ok := key.runsOn(t)
 			if ok && (inScope && (!jdk || m.Type.Origin() != JDK) || w.asked.has(m.Node())) {
-				nodes = append(nodes, m.Node())
+				if !slices.Contains(nodes[max(0, len(nodes)-4):], m.Node()) { // Neighbours mostly inherit the same.
+					nodes = append(nodes, m.Node())
+				}
 			} else if !inScope {
 				othersMayRun = true
 			}
@@ -209,11 +230,24 @@ func (s *Snapshot) differingIn(m Method) iter.Seq[Type] {
 		return s.Types(Project)
 	}
 	name, descriptor, seen := m.Name(), m.Descriptor(), map[Type]bool{}
+	var declared sparse[segment.Flags] // with isDeclared, for the project's
+	const isDeclared = 1 << 31
+	for u := range withMembers(s.units[Project]) {
+		for own := range u.MethodsLike(name, descriptor) {
+			*declared.at(u.first + uint32(own.Class().Index())) = own.Flags() | isDeclared
+		}
+	}
 	isNew := func(t Type) bool {
 		for at, n := t, 0; at.Valid() && n < maxSuperclasses; at, n = t.Home().directSupertypes(at)[0], n+1 {
-			if nearest, ok := at.Class().FindMethod(name, descriptor); ok {
+			flags := *declared.at(at.number)
+			if at.Origin() != Project {
+				if nearest, ok := at.declared(m.signature()); ok {
+					flags = nearest.row().flags | isDeclared
+				}
+			}
+			if flags != 0 {
 				known := seen[at]
-				seen[at] = nearest.Flags().Has(segment.Public|segment.Protected) && !nearest.Flags().Has(segment.Bridge|segment.Static)
+				seen[at] = flags.Has(segment.Public|segment.Protected) && !flags.Has(segment.Bridge|segment.Static)
 				return !known
 			}
 		}
@@ -280,8 +314,10 @@ func (w *Walker) noteMissing(holder Method, name string) {
 	}
 	cp := holder.Type.Home()
 	missing := []string{name}
-	if t, ok := cp.Type(name); ok {
-		_, missing = cp.Ancestors(t)
+	if name == holder.Type.name && !holder.Type.hidden() {
+		missing = holder.Type.homeAncestry().missing
+	} else if t, ok := cp.Type(name); ok {
+		missing = cp.ancestry(t).missing
 	}
 	for _, name := range missing {
 		w.Gaps.Missing[name] = true

@@ -3,7 +3,6 @@ package graph
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
@@ -45,6 +44,8 @@ type Tracer struct {
 	}
 	spare []*collector
 
+	passed *numberSet // if not nil, it gets the classes through which values are followed
+
 	left, nesting int // of the question being answered
 }
 
@@ -57,12 +58,21 @@ const (
 )
 
 // Tracer returns a new tracer over s.
-func (s *Snapshot) Tracer() *Tracer {
+func (s *Snapshot) Tracer() *Tracer { return newTracer(s.Walker(Options{})) }
+
+func newTracer(w *Walker) *Tracer {
 	return &Tracer{
-		snapshot: s, walker: s.Walker(Options{}), bound: maxTraceSteps,
+		snapshot: w.snapshot, walker: w, bound: maxTraceSteps,
 		frames: map[frameKey]*frame{}, fields: map[segment.Field]*fieldFacts{}, gotten: map[*segment.Step]*fieldFacts{}, called: map[*segment.Step][]Method{},
 		naming: map[string][]*unit{}, runs: map[resolution][]Method{}, narrowed: map[[2]string]string{}, numbers: map[string]int32{},
 	}
+}
+
+// bounded sets the steps of each question, until undo is called.
+func (t *Tracer) bounded(steps int) (undo func()) {
+	before := t.bound
+	t.bound = steps
+	return func() { t.bound = before }
 }
 
 // At returns the call at one of holder's sites, as [Snapshot.Callsites] yields
@@ -87,8 +97,9 @@ func (t *Tracer) Field(class Type, field segment.Field) Values {
 // A frame is a method's code, with the call that entered it if that is known.
 type frame struct {
 	frameKey
-	trace *segment.Trace // nil if the code cannot be read
-	depth int
+	trace   *segment.Trace // nil if the code cannot be read
+	depth   int
+	returns []*segment.Step // nil until needed
 }
 
 type frameKey struct {
@@ -137,7 +148,7 @@ func (t *Tracer) enter(call origin, m Method) *frame {
 	}
 	key := frameKey{m, call}
 	if depth > 0 {
-		return remember(t.frames, key, func() *frame { return &frame{key, t.enter(origin{}, m).trace, depth} })
+		return remember(t.frames, key, func() *frame { return &frame{frameKey: key, trace: t.enter(origin{}, m).trace, depth: depth} })
 	}
 	root := t.roots.at(m)
 	if *root == nil {
@@ -153,45 +164,6 @@ func (t *Tracer) locate(holder Method, site segment.Site) origin {
 		return origin{f, f.trace.At(site)}
 	}
 	return origin{}
-}
-
-// A traceCache holds the traces of the classes that were read last.
-type traceCache struct {
-	mu             sync.Mutex
-	classes, older map[Type]*tracedClass
-}
-
-type tracedClass struct {
-	tracer  *segment.ClassTracer // nil if the class cannot be read
-	methods map[int]*segment.Trace
-}
-
-const maxTracedClasses = 2048
-
-// Trace reads m's bytecode again. It returns nil if there is none that can be read.
-func (m Method) Trace() *segment.Trace {
-	c := &m.Type.snapshot().traces
-	if m.Type.Origin() == JDK || m.Is(segment.Abstract|segment.Native) {
-		return nil
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.classes == nil || len(c.classes) > maxTracedClasses {
-		c.classes, c.older = map[Type]*tracedClass{}, c.classes
-	}
-	class := remember(c.classes, m.Type, func() *tracedClass {
-		if known := c.older[m.Type]; known != nil {
-			return known
-		}
-		if tracer, ok := m.Type.Class().Tracer(); ok {
-			return &tracedClass{tracer, map[int]*segment.Trace{}}
-		}
-		return &tracedClass{}
-	})
-	if class.tracer == nil {
-		return nil
-	}
-	return remember(class.methods, m.index, func() *segment.Trace { return class.tracer.Trace(m.Code()) })
 }
 
 // A collector gathers the values of one expression. A value that is only passed on
@@ -241,8 +213,14 @@ func (t *Tracer) answer(collect func(*collector)) Values {
 }
 
 // ask returns the values of an operand whose static type is bound.
-func (t *Tracer) ask(of operand, bound string) Values {
-	return t.answer(func(c *collector) { c.operand(of, bound) })
+func (t *Tracer) ask(of operand, bound string) Values { return t.askUntil(of, bound, nil) }
+
+// askUntil gives up on the rest once it has a value that enough accepts.
+func (t *Tracer) askUntil(of operand, bound string, enough func(Value) bool) Values {
+	return t.answer(func(c *collector) {
+		c.enough = enough
+		c.operand(of, bound)
+	})
 }
 
 func (t *Tracer) spend(steps int) bool {
@@ -317,6 +295,9 @@ func (c *collector) step(at origin, bound string) {
 
 // follow collects the result of a step that gets it from somewhere else.
 func (c *collector) follow(at origin, bound string) {
+	if c.passed != nil {
+		c.passed.add(at.frame.method.Type.number)
+	}
 	if !c.spend(1) {
 		c.unknown(bound)
 		return
@@ -343,7 +324,7 @@ func (c *collector) follow(at origin, bound string) {
 
 // constructorCall returns the call of a constructor on a new object, or on this.
 func constructorCall(object origin) origin {
-	for _, use := range object.step.Uses {
+	for _, use := range object.step.Uses() {
 		if use.Kind == segment.StepCall && use.Name == constructor && slices.Contains(use.Operand(0), object.step) {
 			return origin{object.frame, use}
 		}
@@ -374,109 +355,4 @@ func (c *collector) load(at origin, bound string) {
 			c.unknown(bound)
 		}
 	}
-}
-
-func (c *collector) result(call origin, bound string) {
-	targets := c.implementations(call)
-	if len(targets) == 0 {
-		c.add(Value{Kind: ValueResult, Text: bound, Call: Call{c.Tracer, call}})
-	}
-	for _, m := range targets {
-		if c.done {
-			return
-		}
-		c.returns(c.enter(call, m), bound)
-	}
-}
-
-func (c *collector) returns(f *frame, bound string) {
-	if f.trace == nil || !c.spend(costOfMethod) {
-		c.unknown(bound)
-		return
-	}
-	returned := false
-	for _, step := range f.trace.Steps {
-		if step.Kind == segment.StepReturn {
-			returned = true
-			c.operand(origin{f, step}.operand(0), bound)
-		}
-	}
-	if !returned && isPrimitive(symbol.Return(f.method.Descriptor())) {
-		c.unknown(bound)
-	}
-}
-
-func isPrimitive(typeName string) bool {
-	return slices.Contains([]string{"boolean", "byte", "char", "short", "int", "long", "float", "double"}, typeName)
-}
-
-// maxImplementations is the most methods whose results are followed for one call.
-const maxImplementations = 16
-
-// maxFamily is the most subtypes that are told apart in following a value.
-const maxFamily = 64
-
-// familyOf returns t and its subtypes, or reports false with some of them if they are too many.
-func familyOf(t Type) (family []Type, whole bool) {
-	family = []Type{t}
-	for i := 0; i < len(family); i++ {
-		for _, sub := range family[i].directSubtypes() {
-			if len(family) > maxFamily {
-				return family, false
-			}
-			if !slices.Contains(family, sub) {
-				family = append(family, sub)
-			}
-		}
-	}
-	return family, true
-}
-
-// implementations returns the methods that a call can run, if they are few and
-// all the project's.
-func (t *Tracer) implementations(call origin) []Method {
-	return remember(t.called, call.step, func() []Method { return t.findImplementations(call) })
-}
-
-func (t *Tracer) findImplementations(call origin) []Method {
-	owner, ok := call.home().Type(call.step.Owner)
-	if !ok || owner.Origin() != Project {
-		return nil
-	}
-	resolved, _ := call.home().Resolve(owner, call.step.Name, call.step.Descriptor)
-	switch {
-	case !resolved.Valid():
-		return nil
-	case !isVirtual(call.step.Op) || !overridable(resolved):
-		if resolved.Type.Origin() != Project {
-			return nil
-		}
-		return []Method{resolved}
-	}
-	return remember(t.runs, resolution{owner: owner, method: resolved}, func() (methods []Method) {
-		family, whole := familyOf(owner)
-		if !whole {
-			return nil
-		}
-		for _, sub := range family {
-			if sub.Is(segment.Interface) && len(t.walker.lambdasOf(sub)) > 0 {
-				return nil
-			}
-			if !sub.concrete() {
-				continue
-			}
-			m, ok := sub.Home().Select(sub, resolved)
-			if !ok || m.Type.Origin() != Project || len(methods) > maxImplementations {
-				return nil
-			}
-			if !slices.Contains(methods, m) {
-				methods = append(methods, m)
-			}
-		}
-		// A framework may implement it too, and a test's stand-in does not say how.
-		if !slices.ContainsFunc(methods, func(m Method) bool { return m.Type.Root().Test == owner.Root().Test }) {
-			return nil
-		}
-		return methods
-	})
 }

@@ -2,7 +2,6 @@ package graph
 
 import (
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 
@@ -150,14 +149,14 @@ func (t *Tracer) callersOf(m Method) *callerSet {
 
 func (t *Tracer) findCallers(m Method) *callerSet {
 	set, name, descriptor := new(callerSet), m.Name(), m.Descriptor()
-	owners := map[string]bool{m.Type.Name(): true}
+	owners := lineageNamed(m.Type.name)
 	if name != constructor && !m.Is(segment.Private) {
 		for i, sub := range t.walker.dispatcher.descendantsOf(m.Type) {
 			// A subtype matters beyond its name only if it adds an interface.
 			if overridable(m) && (i == 0 || sub.Class().NumInterfaces() > 0) {
 				set.outside = i > maxFamily || addOverridden(owners, sub, m) || set.outside
 			}
-			owners[sub.Name()] = true
+			owners.add(sub.name, sub.hash)
 		}
 	}
 	inMainCode, count := false, 0
@@ -175,14 +174,14 @@ func (t *Tracer) findCallers(m Method) *callerSet {
 
 // addOverridden adds the supertypes of t through which m may be called, and reports
 // whether one of them is not the project's.
-func addOverridden(owners map[string]bool, t Type, m Method) (foreign bool) {
+func addOverridden(owners *lineage, t Type, m Method) (foreign bool) {
 	ancestors, missing := t.homeAncestry().types, t.homeAncestry().missing
 	for _, super := range ancestors {
-		if owners[super.Name()] && super.Origin() == Project && super != m.Type {
+		if owners.hashes.has(super.hash) && super.Origin() == Project && super != m.Type {
 			continue
 		}
 		if above, ok := t.Home().resolveLike(super, m); ok {
-			owners[super.Name()] = true
+			owners.add(super.name, super.hash)
 			foreign = foreign || above.Type.Origin() != Project || above != m && fills(above.Code().Annotations())
 		}
 	}
@@ -201,26 +200,45 @@ func (t *Tracer) isLookedUp(class Type, member string) bool {
 }
 
 // sitesNaming yields, reference by reference, the project's sites that name a member of class through one of the owners.
-func (t *Tracer) sitesNaming(class Type, flags segment.Flags, name, descriptor string, owners map[string]bool) iter.Seq[[]use] {
-	key, refs := name, (*segment.Segment).RefsNamed
-	if len(owners) == 1 {
-		key, refs = class.Name(), (*segment.Segment).RefsOwnedBy
+func (t *Tracer) sitesNaming(class Type, flags segment.Flags, name, descriptor string, owners *lineage) iter.Seq[[]use] {
+	refs := t.refsInUnits(class, flags, name, owners)
+	if finder := t.walker.finder; finder.hasAll() {
+		refs = finder.named(name, owners)
 	}
-	member, through := segment.Hash(name), lineageNamed(slices.Collect(maps.Keys(owners))...)
-	units := class.unit.root.units // which hold its nest
-	if !flags.Has(segment.Private) {
-		units = remember(t.naming, key, func() []*unit { return t.snapshot.unitsNaming(key, Project) })
-	}
+	wanted := shapeOf(signatureOf(name, descriptor), segment.Arity(descriptor))
 	return func(yield func([]use) bool) {
-		for _, u := range units {
-			if filter := t.snapshot.filterOf(u); !through.mayBeIn(filter, name) || !filter.MayName(member) {
+		for r := range refs {
+			if r.shape != wanted {
+				continue
+			}
+			at := t.snapshot.locate(r)
+			if root := at.unit.root; flags.Has(segment.Private) && root != class.unit.root || !flags.Has(segment.Private) && root.Origin != Project {
+				continue
+			}
+			if sites := t.usesOf(at.unit, at.ref); len(sites) > 0 && !yield(sites) {
+				return
+			}
+		}
+	}
+}
+
+// refsInUnits is [refFinder.named] in the order of the snapshot. It reads no more units than are asked for.
+func (t *Tracer) refsInUnits(class Type, flags segment.Flags, name string, owners *lineage) iter.Seq[namedRef] {
+	return func(yield func(namedRef) bool) {
+		key, refs := name, (*segment.Segment).RefsNamed
+		if len(owners.hashes.list) == 1 {
+			key, refs = class.Name(), (*segment.Segment).RefsOwnedBy
+		}
+		member, units := segment.Hash(name), class.unit.root.units // which hold its nest
+		if !flags.Has(segment.Private) {
+			units = remember(t.naming, key, func() []*unit { return t.snapshot.unitsNaming(key, Project) })
+		}
+		for u := range owners.unitsAmong(t.snapshot, units, name) {
+			if !t.snapshot.filterOf(u).MayName(member) {
 				continue
 			}
 			for ref := range refs(u.Segment, key) {
-				if ref.Name() != name || ref.Descriptor() != descriptor || !owners[ref.Owner()] {
-					continue
-				}
-				if sites := t.usesOf(u, ref); len(sites) > 0 && !yield(sites) {
+				if ref.Name() == name && owners.hashes.has(nameHash(ref.Owner())) && !yield(namedRefOf(u, ref, ref.Hashes())) {
 					return
 				}
 			}
@@ -318,7 +336,7 @@ func (c *collector) field(field *fieldFacts, object operand, bound string) {
 			c.unknown(bound)
 			continue
 		}
-		stored := put.operand(len(put.step.Operands) - 1)
+		stored := put.operand(put.step.NumOperands() - 1)
 		frames := []*frame{put.frame}
 		if object.steps != nil && initializesOwn(put) && slices.ContainsFunc(stored.steps, varies) {
 			if objects == nil {
@@ -339,7 +357,7 @@ func varies(step *segment.Step) bool {
 // initializesOwn reports whether a constructor sets a field of its own object.
 func initializesOwn(put origin) bool {
 	return put.frame.method.isConstructor() && put.step.Op == segment.OpPutField &&
-		slices.Equal(put.step.Operand(0), put.frame.trace.Parameters[:1])
+		slices.Equal(put.step.Operand(0), segment.Operand{put.frame.trace.Parameter(0)})
 }
 
 // constructions returns the frames in which the objects ran a constructor. If one of
@@ -362,17 +380,17 @@ func (t *Tracer) constructions(objects Values, anyCaller *frame) (frames []*fram
 				frames = append(frames, f)
 				break
 			}
-			call = constructorCall(origin{f, f.trace.Parameters[0]})
+			call = constructorCall(origin{f, f.trace.Parameter(0)})
 		}
 	}
 	return frames
 }
 
 func (t *Tracer) writersOf(class Type, field segment.Field) (writers []use) {
-	owners := map[string]bool{class.Name(): true}
+	owners := lineageNamed(class.name)
 	if !field.Flags().Has(segment.Private | segment.Final) {
 		for _, sub := range class.Descendants() {
-			owners[sub.Name()] = true
+			owners.add(sub.name, sub.hash)
 		}
 	}
 	for uses := range t.sitesNaming(class, field.Flags(), field.Name(), field.Descriptor(), owners) {

@@ -21,6 +21,8 @@ const (
 	// Past these, a part of a string becomes a Hole.
 	maxStrings    = 512
 	maxStringSize = 1 << 16
+
+	textsPerStep = 4 // of a builder, that one of its calls changes
 )
 
 // joined returns each head followed by each tail.
@@ -199,7 +201,7 @@ func (t *Tracer) stringMethod(at origin, types []string) (texts []string) {
 		}
 		return texts
 	}
-	switch last := len(at.step.Operands) - 1; at.step.Name {
+	switch last := at.step.NumOperands() - 1; at.step.Name {
 	case "toString", "intern":
 		return each(strings.Clone)
 	case "trim", "strip":
@@ -325,10 +327,8 @@ func (t *Tracer) built(at origin, pc int) []string {
 			if f.trace == nil {
 				return []string{Hole}
 			}
-			for _, step := range f.trace.Steps {
-				if step.Kind == segment.StepReturn {
-					texts = append(texts, t.contents(operand{f, step.Operand(0)}, step.Index)...)
-				}
+			for _, step := range f.trace.Returns() {
+				texts = append(texts, t.contents(operand{f, step.Operand(0)}, step.Index)...)
 			}
 		}
 	}
@@ -342,7 +342,7 @@ func (t *Tracer) built(at origin, pc int) []string {
 func (t *Tracer) appended(texts []string, builder origin, pc int) []string {
 	aliases, uses := []*segment.Step{builder.step}, []*segment.Step(nil)
 	for i := 0; i < len(aliases); i++ {
-		for _, use := range aliases[i].Uses {
+		for _, use := range aliases[i].Uses() {
 			if slices.Contains(uses, use) || !t.spend(1) {
 				continue
 			}
@@ -365,9 +365,10 @@ func (t *Tracer) appended(texts []string, builder origin, pc int) []string {
 		if use.Index >= pc && !repeated {
 			continue
 		}
-		position := slices.IndexFunc(use.Operands, func(o segment.Operand) bool {
-			return slices.ContainsFunc(o, func(s *segment.Step) bool { return slices.Contains(aliases, s) })
-		})
+		position := 0
+		for !slices.ContainsFunc(use.Operand(position), func(s *segment.Step) bool { return slices.Contains(aliases, s) }) {
+			position++
+		}
 		changed := t.changed(texts, origin{builder.frame, use}, position)
 		if repeated && !slices.Equal(changed, texts) {
 			changed = joined(changed, []string{Hole})
@@ -378,7 +379,9 @@ func (t *Tracer) appended(texts []string, builder origin, pc int) []string {
 		if len(changed) > maxStrings {
 			changed = joined(texts, []string{Hole})
 		}
-		texts = changed
+		if texts = changed; !t.spend(len(texts) / textsPerStep) {
+			return []string{Hole}
+		}
 	}
 	return texts
 }
@@ -400,8 +403,8 @@ func (t *Tracer) changed(texts []string, use origin, position int) []string {
 		return texts
 	case step.Kind == segment.StepCall:
 		if targets := t.implementations(use); len(targets) == 1 && t.spend(costOfMethod) {
-			if f := t.enter(use, targets[0]); f.trace != nil && f.depth > 0 && position < len(f.trace.Parameters) {
-				return t.appended(texts, origin{f, f.trace.Parameters[position]}, math.MaxInt)
+			if f := t.enter(use, targets[0]); f.trace != nil && f.depth > 0 && f.trace.Parameter(position) != nil {
+				return t.appended(texts, origin{f, f.trace.Parameter(position)}, math.MaxInt)
 			}
 		}
 	}

@@ -142,14 +142,6 @@ func (c Call) Receiver() Values {
 	return c.tracer.ask(c.operand(0), c.step.Owner)
 }
 
-// receiverUntil is Receiver, but gives up on the rest once it has a value that enough accepts.
-func (c Call) receiverUntil(enough func(Value) bool) Values {
-	return c.tracer.answer(func(all *collector) {
-		all.enough = enough
-		all.operand(c.operand(0), c.step.Owner)
-	})
-}
-
 // Argument returns what the i-th argument may be, from 0 and not counting the receiver.
 func (c Call) Argument(i int) Values {
 	types := symbol.Params(c.Symbol().Descriptor)
@@ -170,7 +162,7 @@ func (c Call) Next() (calls []Call) {
 		results = slices.Clone(c.step.Operand(0))
 	}
 	for i := 0; i < len(results); i++ {
-		for _, use := range results[i].Uses {
+		for _, use := range results[i].Uses() {
 			switch {
 			case use == c.step || !slices.Contains(use.Operand(0), results[i]):
 			case use.Kind == segment.StepCast && !slices.Contains(results, use):
@@ -233,7 +225,7 @@ func itemsOf(array Value) ([]operand, bool) {
 		return nil, false
 	}
 	items := make([]operand, length)
-	for _, use := range array.made.step.Uses {
+	for _, use := range array.made.step.Uses() {
 		switch {
 		case use.Kind == segment.StepLambda: // the usual way to let a lambda set a variable
 			return nil, false

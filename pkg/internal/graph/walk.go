@@ -68,9 +68,46 @@ const (
 	expanded                    // its own edges have been taken
 )
 
+// statuses holds those of a walk's nodes. The zero value is empty.
+type statuses struct {
+	methods methodMarks[status]
+	others  map[Node]status
+}
+
+func (s *statuses) at(n Node) status {
+	if n.isPlain() && n.Method.Valid() {
+		return s.methods.at(n.Method)
+	}
+	return s.others[n]
+}
+
+// mark adds to a node's status, and returns what that was.
+func (s *statuses) mark(n Node, more status) status {
+	if n.isPlain() && n.Method.Valid() {
+		return s.methods.mark(n.Method, more)
+	}
+	if s.others == nil {
+		s.others = map[Node]status{}
+	}
+	was := s.others[n]
+	s.others[n] = was | more
+	return was
+}
+
+func (s *statuses) merge(other *statuses) {
+	for t, methods := range other.methods.classes {
+		for i, more := range methods {
+			s.methods.mark(Method{t, i}, more)
+		}
+	}
+	for n, more := range other.others {
+		s.mark(n, more)
+	}
+}
+
 // progress is the state of one walk.
 type progress struct {
-	nodes nodeMap[status]
+	nodes statuses
 	// users holds, in a sweep, those of each reference that are not settled. In any
 	// other walk it is nil.
 	users map[*refUsers][]user
@@ -125,15 +162,11 @@ func (w *Walker) walk(ctx context.Context, starts []Node, direction Direction, d
 	w.guard.ctx = ctx
 	level, next := slices.Clone(starts), []Node(nil)
 	arrive := func(n Node, kind Kind) {
-		was := p.nodes.at(n)
-		now := was | arrived
+		more := arrived
 		if kind == Reference {
-			now |= referred
+			more |= referred
 		}
-		if now != was {
-			p.nodes.set(n, now)
-		}
-		if was&(arrived|expanded) == 0 {
+		if p.nodes.mark(n, more)&(arrived|expanded) == 0 {
 			next = append(next, n)
 		}
 	}
@@ -153,7 +186,7 @@ func (w *Walker) walk(ctx context.Context, starts []Node, direction Direction, d
 			if err := w.guard.step(ctx); err != nil {
 				return err
 			}
-			p.nodes.set(n, p.nodes.at(n)|expanded)
+			p.nodes.mark(n, expanded)
 			edges := w.steps(n, direction, d == 1, sweep, &room)
 			if w.guard.stopped != nil {
 				return w.guard.stopped
@@ -213,17 +246,19 @@ func (w *Walker) listed(room []Edge, n Node, direction Direction, sweep *progres
 	} else {
 		edges = w.expand(room, n, true)
 	}
-	kept := edges[:0]
+	kept := 0
 	for i := range edges {
 		edge := &edges[i]
 		if edge.fan != nil {
 			w.list(edge.fan)
 		}
 		if edge.fan != nil || edge.Kind == Contains || w.takes(direction.Far(*edge), &w.Gaps.JDKCalls) {
-			kept = append(kept, *edge)
+			if kept++; kept <= i {
+				edges[kept-1] = *edge
+			}
 		}
 	}
-	return possibleLast(kept)
+	return possibleLast(edges[:kept])
 }
 
 // list works out which of a fan's targets walks take, and counts the others for one site.

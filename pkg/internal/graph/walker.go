@@ -24,6 +24,9 @@ type Options struct {
 	// MaxTraced, unless it is 0, bounds the sites whose receivers are followed.
 	// At the others, every subtype counts.
 	MaxTraced int
+	// MaxTracedClasses, unless it is 0, ends that sooner past a walk's starts: when the values
+	// have led through so many classes. Each has to be read again, which is most of the cost.
+	MaxTracedClasses int
 	// NearReflection bounds the reflection whose values are followed to see if it calls a
 	// node. The rest is left to [Walker.DistantReflection].
 	NearReflection bool
@@ -36,6 +39,9 @@ type Options struct {
 	Asked []Node
 	// Skip, if not nil, keeps walks away from the nodes that it accepts.
 	Skip func(Node) bool
+	// OnlyCounts, if not nil, reports whether the rest of a walk's edges are only counted, so
+	// that those of one level may come in any order.
+	OnlyCounts func() bool
 	// Remember keeps the edges that Walk takes, for a walker that walks the same
 	// code many times.
 	Remember bool
@@ -63,6 +69,7 @@ type Walker struct {
 	lookups     map[lookupKey]*lookup
 	guessings   map[lookupKey]*guessing
 	references  *references
+	finder      *refFinder
 	inner       struct { // the lambdas of the last node that had any
 		of     Node
 		byBody map[int]Node
@@ -76,7 +83,7 @@ type Walker struct {
 
 // memos is what a walker has worked out by ref and by type.
 type memos struct {
-	refs        byRef[*reference]
+	refs        byRef[reference]
 	callbacks   sparse[[]callback]
 	inits       sparse[[]Method]
 	lambdas     sparse[map[int][]Node]
@@ -97,6 +104,8 @@ type Gaps struct {
 	Possible bool
 	// Distant is set if [Options.NearReflection] kept sites from the callers of a node past a walk's starts.
 	Distant bool
+	// Untraced is set if [Options.MaxTraced] kept out calls on JDK types that may have had edges.
+	Untraced bool
 	// JDKCalls counts the calls into the JDK that walks left out.
 	JDKCalls int
 }
@@ -127,6 +136,7 @@ func (s *Snapshot) Walker(options Options) *Walker {
 	if options.Scope != ProjectOnly {
 		w.origins = append(w.origins, Library)
 	}
+	w.finder = newRefFinder(s, w.origins)
 	askedTypes := map[Type]bool{}
 	for _, n := range options.Asked {
 		w.asked.add(n)
@@ -138,6 +148,13 @@ func (s *Snapshot) Walker(options Options) *Walker {
 		}
 	}
 	return w
+}
+
+// helper returns a walker that shares with w what no option but the scope alters. Its scope must not be wider.
+func (w *Walker) helper(options Options) *Walker {
+	other := w.snapshot.Walker(options)
+	other.dispatcher, other.finder = w.dispatcher, w.finder
+	return other
 }
 
 // Upward returns a walker for walks to callers, with another Skip and MoreCallers. It shares

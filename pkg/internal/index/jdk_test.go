@@ -46,7 +46,12 @@ func TestRealJDK(t *testing.T) {
 		}
 	}
 	list := classes["java.util.ArrayList"]
-	add, ok := list.FindMethod("add", "(Ljava/lang/Object;)Z")
+	add, ok := segment.Method{}, false
+	for i := range list.NumMethods() {
+		if m := list.Method(i); m.Name() == "add" && m.Descriptor() == "(Ljava/lang/Object;)Z" {
+			add, ok = m, true
+		}
+	}
 	if !ok || list.Super() != "java.util.AbstractList" || len(slices.Collect(add.Sites())) > 0 {
 		t.Errorf("ArrayList extends %s; add is found: %t", list.Super(), ok)
 	}

@@ -31,6 +31,7 @@ type Basis struct {
 	// The words by which other code would join the answer, by the compilation that
 	// it must see, or must run beside. A library's is "".
 	named, dispatched map[string]map[string]bool
+	ends              looseEnds
 }
 
 type visit struct {
@@ -313,7 +314,7 @@ func (d *Doubt) mayName(words map[string]bool) bool {
 }
 
 // Gaps returns the notes of the doubts that can alter the answer, each once.
-func (b *Basis) Gaps() []notice.Note { return NotesOf(b.Doubts()) }
+func (b *Basis) Gaps() []notice.Note { return append(NotesOf(b.Doubts()), b.LooseEndGaps()...) }
 
 // NotesOf returns the notes of doubts, each once.
 func NotesOf(doubts []*Doubt) (notes []notice.Note) {

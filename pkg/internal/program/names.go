@@ -84,6 +84,7 @@ func (p *Program) resolveRoute(request string) (Target, error) {
 		}
 	}
 	if len(found.Nodes) > 0 {
+		found.Notes = framework.UnknownPaths(found.Routes)
 		return found, nil
 	}
 	var ids []string
@@ -93,7 +94,8 @@ func (p *Program) resolveRoute(request string) (Target, error) {
 		}
 	}
 	slices.Sort(ids)
-	return Target{}, p.unknownName(fmt.Sprintf("no route serves %q", request), framework.RoutePrefix+request, slices.Compact(ids))
+	err := p.unknownName(fmt.Sprintf("no route serves %q", request), framework.RoutePrefix+request, slices.Compact(ids))
+	return Target{}, ExplainUnknownName(err, append(framework.UnknownPaths(entries), framework.LibraryRoutes(p.Graph)...))
 }
 
 // unknownName offers the IDs that are nearest to a name as a whole.
@@ -128,6 +130,9 @@ func (p *Program) ComputedGaps(computed string) []notice.Note {
 // GapsOfLinks returns the notes on links whose targets are computed or could not be read.
 func (p *Program) GapsOfLinks(links []graph.Link) (notes []notice.Note) {
 	var places []string
+	if slices.ContainsFunc(links, func(link graph.Link) bool { return framework.Prefix(link.To.ID()) == framework.TablePrefix }) {
+		notes = framework.NamingNotes(p.Graph)
+	}
 	for _, link := range links {
 		edge := graph.Edge{From: link.From, To: link.To, Line: link.Place.Line}
 		if link.Place.Resource != "" || link.Place.Method.Valid() || link.Place.Type.Valid() {

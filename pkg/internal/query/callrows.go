@@ -55,7 +55,7 @@ func (r *callRows) endLevel() {
 
 func (r *callRows) list(edge graph.Edge) {
 	switch a := r.answer; {
-	case len(a.Calls)-lookAhead >= r.end:
+	case r.onlyCounts():
 		r.count(edge)
 	case len(a.Calls) >= r.end || len(a.Calls) < r.Offset:
 		a.Calls = append(a.Calls, r.call(edge, r.level.depth))
@@ -66,6 +66,9 @@ func (r *callRows) list(edge graph.Edge) {
 		r.callers = append(r.callers, edge.From.Method.Node())
 	}
 }
+
+// onlyCounts reports whether all the rows have been made that the page needs.
+func (r *callRows) onlyCounts() bool { return len(r.answer.Calls)-lookAhead >= r.end }
 
 func (r *callRows) count(edge graph.Edge) {
 	r.answer.beyondPage(1)

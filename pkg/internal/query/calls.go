@@ -165,8 +165,12 @@ func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 	}
 	options := s.options(q.Walk, asked)
 	options.Possible, options.NearReflection = graph.ListPossible, !q.Wide
-	walker := s.state.Graph.Walker(options)
+	if direction == graph.ToCallers && !q.Wide {
+		options.MaxTracedClasses = maxTracedClasses
+	}
 	rows := &callRows{quoter: quoter{session: s}, answer: a, wide: q.Wide, end: s.pageEnd(math.MaxInt)}
+	options.OnlyCounts = rows.onlyCounts
+	walker := s.state.Graph.Walker(options)
 	basis := s.basisOf(q.Walk, found.Nodes, direction)
 	err = walker.Walk(ctx, found.Nodes, direction, q.Depth, func(edge graph.Edge, depth int) bool {
 		follow(basis, edge, direction, depth, q.Depth)
@@ -189,13 +193,16 @@ func (q Calls) answer(ctx context.Context, s *session) (Answer, error) {
 	if rows.pastThePage() >= maxCounted {
 		a.note(countCapped)
 	}
+	if walker.Gaps.Untraced {
+		a.gap(untracedReceivers)
+	}
 	a.Reach = Reach{EntryPoints: s.entryPointsOf(reached), JDKCalls: walker.Gaps.JDKCalls}
 	a.gap(basis.Gaps()...)
 	s.settled = direction == graph.ToCallers && basis.SettlesCallers(q.Symbol, found)
 	if q.Depth == 1 {
 		reached = asked // the callers of the rest are not listed
 	}
-	options.Possible = graph.OmitPossible
+	options.Possible, options.OnlyCounts = graph.OmitPossible, nil
 	s.doubtAnnotated(&a.Outcome, s.state.Graph.Walker(options), reached)
 	s.report(&a.Outcome, walker.Gaps)
 	return a, nil

@@ -61,7 +61,15 @@ func (q EntryPoints) answer(ctx context.Context, s *session) (Answer, error) {
 		a.gap(notice.Notef("missing-types", "These types are not on the classpath, and may hide more entry points: %s. "+
 			"Check the build's dependencies, or with --classes name their jars with --classpath.", notice.Some(missing)))
 	}
-	entries := slices.DeleteFunc(model.EntryPoints(), func(e graph.EntryPoint) bool { return !q.keeps(s, e) })
+	// A path that is not known may hold any keyword.
+	entries := slices.DeleteFunc(model.EntryPoints(), func(e graph.EntryPoint) bool {
+		return !EntryPoints{Kinds: q.Kinds, ExcludeTests: q.ExcludeTests}.keeps(s, e)
+	})
+	a.gap(framework.UnknownPaths(entries)...)
+	if len(q.Kinds) == 0 || slices.Contains(q.Kinds, framework.KindHTTP) {
+		a.gap(framework.LibraryRoutes(s.state.Graph)...)
+	}
+	entries = slices.DeleteFunc(entries, func(e graph.EntryPoint) bool { return !q.keeps(s, e) })
 	sortEntryPoints(entries)
 	end := s.pageEnd(len(entries))
 	for _, entry := range entries[:end] {
@@ -79,6 +87,9 @@ func (q EntryPoints) keeps(s *session, e graph.EntryPoint) bool {
 		if file := s.fileOf(e.Class); e.Kind == framework.KindTest || e.Kind == framework.KindFixture || e.Class.Root().Test || file != nil && file.Test {
 			return false
 		}
+	}
+	if q.Keyword == "" {
+		return true
 	}
 	id := e.Method.ID()
 	return strings.Contains(strings.ToLower(e.Label+"\n"+id+"\n"+format.ShortName(id)), strings.ToLower(q.Keyword))

@@ -83,10 +83,14 @@ func (q Flow) answer(ctx context.Context, s *session) (Answer, error) {
 	if q.Direction == "" && len(found.Nodes) > 0 && isOutside(found.Nodes[0]) {
 		a.Direction = FlowUp
 	}
+	a.gap(framework.UnknownPaths(found.Routes)...)
 	a.note(found.Notes...)
 	f := &flowWalk{session: s, a: a, walk: Walk{ExcludeTests: q.ExcludeTests}, calls: map[*graph.Edge]Call{}}
 	if a.Direction == FlowUp {
 		a.gap(found.Gaps...)
+		for _, id := range a.Targets {
+			a.gap(framework.LibraryRoutesTo(s.state.Graph, id)...)
+		}
 		err = f.up(ctx, found.Nodes)
 	} else {
 		err = f.down(ctx, found)

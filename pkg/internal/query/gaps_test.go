@@ -137,3 +137,71 @@ public class ToolTest { @org.junit.Test public void queries() { Tool.query(); } 
 	selects("Db#drop", "core.DropTest")
 	selects("Draft#run", "apart.ToolTest", "compile-errors")
 }
+
+// The frameworks are known by name, so a few empty types stand for them.
+func TestWhatIsRegisteredOutOfSightSpoilsOnlyWhatItCanAlter(t *testing.T) {
+	library := fixture.Javac(t, fixture.Unpack(t, `
+-- JmsTemplate.java --
+package org.springframework.jms.core;
+public class JmsTemplate { public void convertAndSend(String queue, Object text) {} }
+-- MessageListener.java --
+package jakarta.jms;
+public interface MessageListener { void onMessage(Object message); }
+-- RouteLocator.java --
+package org.springframework.cloud.gateway.route;
+public interface RouteLocator {}
+-- RepositoryRestController.java --
+package org.springframework.data.rest.webmvc;
+public @interface RepositoryRestController {}
+-- Repository.java --
+package org.springframework.data.repository;
+public interface Repository<T, ID> {}
+-- Entity.java --
+package jakarta.persistence;
+public @interface Entity {}
+`))
+	dir := fixture.Unpack(t, `
+-- app/App.java --
+package app;
+import com.sun.net.httpserver.*;
+class Known implements HttpHandler { public void handle(HttpExchange exchange) {} }
+class Hidden implements HttpHandler { public void handle(HttpExchange exchange) {} }
+class Anywhere implements jakarta.jms.MessageListener { public void onMessage(Object message) { App.store(); } }
+@jakarta.persistence.Entity class Served {}
+@jakarta.persistence.Entity class Kept {}
+public class App {
+    public interface Rows extends org.springframework.data.repository.Repository<Served, Long> {}
+    static Object serve(HttpServer server) { server.createContext("/known", new Known()); return new Hidden(); }
+    static void send(org.springframework.jms.core.JmsTemplate jms) { jms.convertAndSend("orders", ""); }
+    static void store() {}
+    static void apart() {}
+    static void near() { java.net.http.HttpRequest.newBuilder(java.net.URI.create("http://gateway/x")).build(); }
+    static void own() { java.net.http.HttpRequest.newBuilder(java.net.URI.create("/other")).build(); }
+    static void far() { java.net.http.HttpRequest.newBuilder(java.net.URI.create("http://example.org/x")).build(); }
+}
+`)
+	r := newReader(t, dir, fixture.JDK(t, "17"))
+	r.View.Classes, r.View.Classpath = []string{fixture.Javac(t, dir, "-cp", library)}, []string{library}
+
+	const route, unlisted, target = "computed-route", "library-routes", "computed-target"
+	r.incompleteFor(EntryPoints{Keyword: "/other"}, route, unlisted, unlisted)
+	r.incompleteFor(EntryPoints{Kinds: []string{"jms"}})
+	r.incompleteFor(Overview{}, route, unlisted, unlisted)
+	r.incompleteFor(Flow{Symbol: "GET /known/7"})
+	r.incompleteFor(Flow{Symbol: "GET /other"}, route)
+	r.incompleteFor(Flow{Symbol: "table:served"}, unlisted)
+	r.incompleteFor(Flow{Symbol: "table:kept"})
+	r.incompleteFor(Flow{Symbol: "App#near"}, target)
+	r.incompleteFor(Flow{Symbol: "App#far"})
+	r.incompleteFor(Flow{Symbol: "App#own"}, target)
+	r.incompleteFor(walkUp("Hidden#handle", Walk{}), route)
+	r.incompleteFor(walkUp("Known#handle", Walk{}))
+	r.incompleteFor(Path{From: "App#own", To: "Hidden#handle"}, route)
+
+	r.incompleteFor(Flow{Symbol: "App#send"}, target)
+	r.incompleteFor(walkUp("App#store", Walk{}), target)
+	r.incompleteFor(walkUp("App#store", Walk{Depth: 1}))
+	r.incompleteFor(walkUp("queue:orders", Walk{}))
+	r.incompleteFor(Path{From: "App#send", To: "App#store"}, target)
+	r.incompleteFor(Path{From: "App#send", To: "App#apart"})
+}

@@ -65,11 +65,11 @@ func (Overview) answer(ctx context.Context, s *session) (Answer, error) {
 	a.gap(s.state.CompileErrors()...)
 	a.gap(framework.SchemaNotes(s.state.Graph)...)
 	a.note(s.state.ComputedGaps(framework.TablePrefix + framework.Computed)...)
+	served := slices.DeleteFunc(model.EntryPoints(), func(e graph.EntryPoint) bool { return !framework.IsRoute(e) || e.Class.Root().Test })
+	a.gap(slices.Concat(framework.UnknownPaths(served), framework.LibraryRoutes(s.state.Graph))...)
 	routes := map[[2]string]bool{}
-	for _, e := range model.EntryPoints() {
-		if framework.IsRoute(e) && !e.Class.Root().Test {
-			routes[[2]string{e.Class.Root().Module, e.Label}] = true
-		}
+	for _, e := range served {
+		routes[[2]string{e.Class.Root().Module, e.Label}] = true
 	}
 	named := func(prefix string) []string {
 		return slices.DeleteFunc(model.Names(prefix), func(id string) bool { return id == framework.ComputedFor(id) })

@@ -21,6 +21,12 @@ const maxCounted = 200_000
 // maxTraced is how many sites of one walk have their receivers followed.
 const maxTraced = 2000
 
+// maxTracedClasses is how many classes a walk to callers reads for that, past its first level.
+const maxTracedClasses = 500
+
+var untracedReceivers = notice.Note{Code: "untraced-receivers", Message: "The walk is so large that the objects at its furthest calls on JDK types, such as " +
+	`Runnable#run, were not followed, so those calls are left out. Ask about a method at that level, or use "wide", which lists them all.`}
+
 var countCapped = notice.Note{Code: "count-capped", Message: fmt.Sprintf(
 	"The walk stopped counting %d rows past this page, so there are more than omitted says. Lower the depth or narrow the scope.", maxCounted)}
 
@@ -97,6 +103,7 @@ func (s *session) basisOf(w Walk, starts []graph.Node, direction graph.Direction
 
 // expand adds a node whose edges a walk lists.
 func expand(basis *program.Basis, n graph.Node, direction graph.Direction) {
+	basis.AddLooseEnd(n, direction)
 	if direction == graph.ToCallers {
 		basis.AddCallers(n)
 	} else {
@@ -120,12 +127,15 @@ func follow(basis *program.Basis, edge graph.Edge, direction graph.Direction, de
 // Unknown code is on a path only if it can be reached from both ends.
 func (s *session) pathGaps(ctx context.Context, w Walk, from, to []graph.Node) ([]notice.Note, error) {
 	var doubts []*program.Doubt
+	var loose []notice.Note
+	hasLooseEnds := s.state.HasLooseEnds()
+	bothDoubted, bothLoose := true, true
 	for _, end := range []struct {
 		starts    []graph.Node
 		direction graph.Direction
 	}{{from, graph.ToCallees}, {to, graph.ToCallers}} {
 		basis := s.basisOf(w, end.starts, end.direction)
-		if basis.Doubtless() {
+		if basis.Doubtless() && !hasLooseEnds {
 			return nil, nil
 		}
 		err := s.state.Graph.Walker(s.options(w, to)).Sweep(ctx, end.starts, end.direction, w.Depth, func(edge graph.Edge, depth int) bool {
@@ -133,12 +143,19 @@ func (s *session) pathGaps(ctx context.Context, w Walk, from, to []graph.Node) (
 			return true
 		})
 		found := basis.Doubts()
-		if err != nil || len(found) == 0 {
+		bothDoubted, bothLoose = bothDoubted && len(found) > 0, bothLoose && basis.MeetsLooseEnd()
+		if err != nil || !bothDoubted && !bothLoose {
 			return nil, err
 		}
-		doubts = append(doubts, found...)
+		doubts, loose = append(doubts, found...), append(loose, basis.LooseEndGaps()...)
 	}
-	return program.NotesOf(doubts), nil
+	if !bothDoubted {
+		doubts = nil
+	}
+	if !bothLoose {
+		loose = nil
+	}
+	return append(program.NotesOf(doubts), loose...), nil
 }
 
 // report adds to an answer what a walker met and could not show.

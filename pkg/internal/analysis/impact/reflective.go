@@ -199,11 +199,11 @@ func (a *Analysis) affectedProperties(reach graph.Reach) map[graph.Type]graph.Me
 	if len(queue) == 0 {
 		return nil
 	}
-	owners := map[string][]graph.Type{}
+	owners, components := map[string][]graph.Type{}, framework.Components(a.state.Graph)
 	for t := range a.state.Graph.Types(graph.Project) {
 		for i := range t.Class().NumFields() {
 			// What is injected into a component is not mapped with it.
-			if field := t.Class().Field(i); !field.Flags().Has(segment.Static|segment.Synthetic) && a.managed()[t].Role != framework.Component {
+			if field := t.Class().Field(i); !field.Flags().Has(segment.Static|segment.Synthetic) && !components[t] {
 				for _, name := range symbol.ClassesIn(field.Descriptor() + field.Signature()) {
 					owners[name] = append(owners[name], t)
 				}

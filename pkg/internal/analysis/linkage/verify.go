@@ -22,7 +22,7 @@ func (w *walk) verify(n *node) {
 	if trace == nil {
 		return
 	}
-	for _, step := range trace.Steps {
+	for _, step := range trace.Steps() {
 		check := func(have, want string) {
 			// The whole class is refused, whichever way its code would go.
 			if f := w.assignmentFault(have, want); f != nil {

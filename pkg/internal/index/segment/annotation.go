@@ -70,6 +70,33 @@ func (v *partReader) findDetail(class, key uint32) []byte {
 	return nil
 }
 
+// IsAnnotated reports whether EveryAnnotation has any.
+func (c Class) IsAnnotated() bool {
+	for range c.annotationDetails {
+		return true
+	}
+	return false
+}
+
+// EveryAnnotation returns those of the class, then of its fields, then of its methods and their parameters.
+func (c Class) EveryAnnotation() (all []Annotation) {
+	for d := range c.annotationDetails {
+		for d.more() {
+			all = append(all, d.annotations()...)
+		}
+	}
+	return all
+}
+
+func (c Class) annotationDetails(yield func(detail) bool) {
+	v := c.s.part(detailsPart)
+	for row, hi := v.run(detailKeys, c.row); row < hi; row++ {
+		if kind := detailKind(v.at(detailKeys, row) & kindMask); (kind == annotationsDetail || kind == parametersDetail) && !yield(detail{v.bytes(detailBytes, row), v}) {
+			return
+		}
+	}
+}
+
 func (d *detail) text() string { return d.v.text(detailText, d.next()) }
 
 func (d *detail) annotations() (list []Annotation) {

@@ -30,6 +30,7 @@ type Builder struct {
 	constants []constantState
 	work      int // what may still be spent on it
 	body      body
+	inBody    classfile.Uses
 	flow      flow
 	scratch   []byte
 
@@ -39,10 +40,11 @@ type Builder struct {
 // A constantState remembers what has been made of one constant of the class being
 // added. Zero means not yet.
 type constantState struct {
-	member uint32 // its string in the members part
-	detail uint32 // its string in the details part
-	ref    uint32 // its ref's number
-	extra  uint32 // one more than its lambda's offset in extraBytes
+	member    uint32 // its string in the members part
+	detail    uint32 // its string in the details part
+	ref       uint32 // one more than the row of a type's ref
+	memberRef uint32 // the same for a field or a method
+	extra     uint32 // one more than its lambda's offset in extraBytes
 }
 
 type pairs struct{ keys, items []uint32 }
@@ -157,15 +159,15 @@ func (b *Builder) addClass() {
 	}
 	for i := range f.Methods {
 		m := &f.Methods[i]
-		broken := b.addBody(m)
-		flags |= broken
+		ofCode := b.addBody(m)
+		flags |= ofCode & Broken
 		name := b.memberText(m.Name)
 		if string(b.members.at(name)) == "main" {
 			b.tag(TagMain, "")
 		}
 		b.add(methodName, name)
 		b.add(methodDescriptor, b.memberText(m.Descriptor))
-		b.add(methodFlags, uint32(Flags(m.Flags)|broken|b.addDetails(1+len(f.Fields)+i, &m.Declaration, m)))
+		b.add(methodFlags, uint32(Flags(m.Flags)|ofCode|b.addDetails(1+len(f.Fields)+i, &m.Declaration, m)))
 	}
 	b.add(classFieldsEnd, b.size(fieldName))
 	b.add(classMethodsEnd, b.size(methodName))
@@ -300,6 +302,9 @@ func (b *Builder) FinishInto(parts *[NumParts][]byte) Counts {
 	b.add(totals, uint32(counts.CallSites))
 	for _, hash := range b.types.hashes {
 		b.add(typeHash, uint32(hash))
+	}
+	for row := range b.refs.rows {
+		b.numbers[refFlags][row] |= notOnlyVirtual * uint32(min(b.refs.rows[row].ops, 1))
 	}
 	b.writeFilter()
 	b.group(users, b.size(refOwner), b.uses)

@@ -1,5 +1,7 @@
 package segment
 
+import "iter"
+
 // A Class is a class or interface of a segment. It is a small comparable handle,
 // as Method, Field and Ref are. Its name, flags and supertypes are in the part
 // that is always in memory.
@@ -90,12 +92,19 @@ func (c Class) Method(i int) Method {
 	return Method{c.s, c.row, lo + uint32(i)}
 }
 
-// FindMethod returns a method that the class itself declares.
-func (c Class) FindMethod(name, descriptor string) (Method, bool) {
-	if row, ok := c.find(methodName, methodDescriptor, classMethodsEnd, name, descriptor); ok {
-		return Method{c.s, c.row, row}, true
+// MethodsLike yields the segment's methods of a name and a descriptor.
+func (s *Segment) MethodsLike(name, descriptor string) iter.Seq[Method] {
+	return func(yield func(Method) bool) {
+		v, wanted := s.part(membersPart), uint32(0) // the name's string, once it is met
+		for row := range v.rows(methodName) {
+			if wanted == 0 && v.memberString(methodName, row) == name {
+				wanted = v.at(methodName, row)
+			}
+			if wanted != 0 && v.at(methodName, row) == wanted && v.memberString(methodDescriptor, row) == descriptor && !yield(s.method(v, row)) {
+				return
+			}
+		}
 	}
-	return Method{}, false
 }
 
 // NumFields returns the number of declared fields.
@@ -112,20 +121,13 @@ func (c Class) Field(i int) Field {
 
 // FindField returns a field that the class itself declares.
 func (c Class) FindField(name, descriptor string) (Field, bool) {
-	if row, ok := c.find(fieldName, fieldDescriptor, classFieldsEnd, name, descriptor); ok {
-		return Field{c.s, c.row, row}, true
-	}
-	return Field{}, false
-}
-
-func (c Class) find(names, descriptors, ends columnID, name, descriptor string) (uint32, bool) {
 	v := c.s.part(membersPart)
-	for row, hi := v.runIn(names, ends, c.row); row < hi; row++ {
-		if v.memberString(names, row) == name && v.memberString(descriptors, row) == descriptor {
-			return row, true
+	for row, hi := v.runIn(fieldName, classFieldsEnd, c.row); row < hi; row++ {
+		if v.memberString(fieldName, row) == name && v.memberString(fieldDescriptor, row) == descriptor {
+			return Field{c.s, c.row, row}, true
 		}
 	}
-	return 0, false
+	return Field{}, false
 }
 
 // A Method is a method, constructor or initializer of a Class.

@@ -171,7 +171,7 @@ func TestLookupsEqualAScanOfAllSites(t *testing.T) {
 	unaimed := map[[2]int]int{}
 	named, owned := map[string][]Ref{}, map[string][]Ref{}
 	for m := range allMethods(s) {
-		if found, ok := m.Class().FindMethod(m.Name(), m.Descriptor()); !ok || found != m || m.Class().Method(m.Index()) != m {
+		if !slices.Contains(slices.Collect(s.MethodsLike(m.Name(), m.Descriptor())), m) || m.Class().Method(m.Index()) != m {
 			t.Fatalf("%s#%s is not found again", m.Class().Name(), m.Name())
 		}
 		for site := range m.Sites() {
@@ -179,6 +179,9 @@ func TestLookupsEqualAScanOfAllSites(t *testing.T) {
 				named[r.Name()], owned[r.Owner()] = append(named[r.Name()], r), append(owned[r.Owner()], r)
 			}
 			uses[site.Ref] = append(uses[site.Ref], use{m, site})
+			if site.Op == OpLambda && !m.Flags().Has(MakesLambdas) || IsReflective(site.Ref.Owner(), site.Ref.Name()) && !m.Flags().Has(MayReflect) {
+				t.Fatalf("%s#%s lacks the flag for %s", m.Class().Name(), m.Name(), site.Ref.Name())
+			}
 			for _, name := range site.Functional().Interfaces {
 				if lambdas++; tags[[2]int{int(TagLambda.Of(name)), m.Class().Index()}] != 1 {
 					t.Fatalf("%s has no tag for its lambda of %s", m.Class().Name(), name)
@@ -194,6 +197,21 @@ func TestLookupsEqualAScanOfAllSites(t *testing.T) {
 		if !slices.Equal(collect(ref.Uses()), want) {
 			t.Fatalf("wrong uses of %s#%s", ref.Owner(), ref.Name())
 		}
+		if ref.IsOnlyVirtual() == slices.ContainsFunc(want, func(u use) bool { return u.Op != OpVirtual && u.Op != OpInterface }) {
+			t.Fatalf("%s#%s is only virtual: %t", ref.Owner(), ref.Name(), ref.IsOnlyVirtual())
+		}
+	}
+	members := 0
+	for ref, hashes := range new(RefHasher).Members(s) {
+		if members++; hashes != ref.Hashes() {
+			t.Fatalf("wrong hashes of %s#%s", ref.Owner(), ref.Name())
+		}
+	}
+	for _, refs := range named {
+		members -= len(refs)
+	}
+	if members != 0 {
+		t.Errorf("%d more refs are hashed than have names", members)
 	}
 	for key, sites := range unaimed {
 		if tags[key] != sites {
@@ -233,13 +251,13 @@ func TestFlowFindsTheCompilersStackDepth(t *testing.T) {
 			if !ok {
 				continue
 			}
-			b.body, b.work = body{method: m, code: code}, workPerClass
-			f, deepest := analyze(b, nil), 0
+			f, deepest := &b.flow, 0
+			f.analyze(subject{file: &b.file, method: m, code: &code, watched: &b.watched}, maxFlowSteps)
 			for _, start := range f.blocks {
 				f.frame = frame{slices.Clone(start.entry.locals), slices.Clone(start.entry.stack)}
-				for i, more := start.first, start.reached; more && (i == start.first || f.block(f.code[i].PC) == nil); i++ {
+				for i, more := start.first, start.reached; more && (i == start.first || f.block(f.instructions[i].PC) == nil); i++ {
 					deepest = max(deepest, len(f.stack))
-					more = f.step(f.code[i])
+					more = f.step(f.instructions[i])
 					deepest = max(deepest, len(f.stack))
 				}
 			}

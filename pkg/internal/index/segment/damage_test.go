@@ -48,7 +48,9 @@ func readAll(s *Segment) {
 }
 
 func readMethod(s *Segment, m Method) {
-	m.Class().FindMethod(m.Name(), m.Descriptor())
+	for like := range s.MethodsLike(m.Name(), m.Descriptor()) {
+		like.Class()
+	}
 	m.Lines()
 	m.Default()
 	_ = []any{m.Flags(), m.Signature(), m.Exceptions(), m.Annotations(), m.ParameterAnnotations()}

@@ -2,6 +2,8 @@ package segment
 
 import (
 	"fmt"
+	"strconv"
+	"unicode/utf8"
 
 	"jatlas/pkg/classfile"
 )
@@ -18,9 +20,13 @@ const (
 	defaultDetail
 )
 
+const kindBits, kindMask = 3, 1<<3 - 1
+
 // detailKey orders a class's details. Declaration 0 is the class; its fields and
 // then its methods follow.
-func detailKey(declaration int, kind detailKind) uint32 { return uint32(declaration)<<3 | uint32(kind) }
+func detailKey(declaration int, kind detailKind) uint32 {
+	return uint32(declaration)<<kindBits | uint32(kind)
+}
 
 // addDetails records the details of a class, or of its member m, and returns the
 // flags that its attributes add.
@@ -125,12 +131,16 @@ func (b *Builder) detailConstant(i classfile.Index, descriptor string) uint32 {
 		return b.details.intern(b.read((*classfile.Class).Text, i))
 	}
 	value := b.file.Number(i)
-	if n, ok := value.(int32); ok && descriptor == "Z" {
-		value = n != 0
-	} else if ok && descriptor == "C" {
-		value = string(n)
+	switch n, isInt := value.(int32); {
+	case !isInt:
+		b.scratch = fmt.Append(b.scratch[:0], value)
+	case descriptor == "Z":
+		b.scratch = strconv.AppendBool(b.scratch[:0], n != 0)
+	case descriptor == "C":
+		b.scratch = utf8.AppendRune(b.scratch[:0], n)
+	default:
+		b.scratch = strconv.AppendInt(b.scratch[:0], int64(n), 10)
 	}
-	b.scratch = fmt.Append(b.scratch[:0], value)
 	return b.details.intern(b.scratch)
 }
 

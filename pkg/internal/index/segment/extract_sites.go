@@ -15,61 +15,35 @@ import (
 type body struct {
 	method   *classfile.Member
 	code     classfile.Code
-	serial   uint64 // counts methods, those of refused classes too
-	lines    []lineStart
-	catches  []classfile.Handler
-	nextLine int // the first of lines that no site has reached
-	line     int // of the previous site
-	pc       int
-	skipTo   int                 // control may jump over the code before this PC
+	serial   uint64              // counts methods, those of refused classes too
+	use      classfile.Use       // the current one
+	line     int                 // of the previous site
 	guarded  bool                // the previous site
-	shields  []classfile.Handler // those that catch errors, by start
-	flow     *flow               // made when a watched call is met
+	shields  []classfile.Handler // those that catch errors and have not started, by start
+	shielded int                 // the end of those that have
+	flags    Flags               // that its code gives the method
+	analyzed bool                // as it is when a watched call is met
 }
 
-type lineStart struct{ pc, line int }
-
-// addBody records a method's lines and sites. It returns Broken for a stub.
+// addBody records a method's lines and sites. It returns the flags that its code gives it.
 func (b *Builder) addBody(m *classfile.Member) (flags Flags) {
 	first, last := 0, 0
 	if b.withCode {
-		if code, ok := b.file.Code(m); ok {
-			b.body = body{method: m, code: code, serial: b.body.serial + 1, lines: b.body.lines[:0], catches: b.body.catches[:0]}
+		b.body = body{method: m, serial: b.body.serial + 1}
+		var ok bool
+		if b.body.code, ok = b.file.Code(m); ok {
 			b.findShields()
-			first, last = b.body.readTables()
-			flags = b.addSites()
+			b.inBody.Read(&b.body.code)
+			first, last = b.inBody.Lines.First, b.inBody.Lines.Last
+			b.body.line = first
+			b.addSites()
+			flags = b.body.flags
 		}
 	}
 	b.add(methodFirstLine, uint32(first))
 	b.add(methodMoreLines, uint32(last-first))
 	b.endRun(siteBytes)
 	return flags
-}
-
-// readTables puts the lines and the handlers in the order of the code, and returns
-// the least and the greatest line.
-func (m *body) readTables() (first, last int) {
-	first = math.MaxInt
-	sorted, previous := true, 0
-	for pc, line := range m.code.Lines() {
-		m.lines = append(m.lines, lineStart{pc, line})
-		first, last = min(first, line), max(last, line)
-		sorted, previous = sorted && previous <= pc, pc
-	}
-	if !sorted {
-		slices.SortStableFunc(m.lines, func(x, y lineStart) int { return x.pc - y.pc })
-	}
-	for h := range m.code.Handlers() {
-		if h.Type != 0 {
-			m.catches = append(m.catches, classfile.Handler{PC: h.PC, Type: h.Type})
-		}
-	}
-	if len(m.catches) > 1 {
-		slices.SortFunc(m.catches, func(x, y classfile.Handler) int { return cmp.Or(x.PC-y.PC, cmp.Compare(x.Type, y.Type)) })
-		m.catches = slices.Compact(m.catches)
-	}
-	m.line = min(first, last)
-	return m.line, last
 }
 
 func (b *Builder) findShields() {
@@ -82,16 +56,8 @@ func (b *Builder) findShields() {
 			m.shields = append(m.shields, h)
 		}
 	}
-	slices.SortFunc(m.shields, func(x, y classfile.Handler) int { return x.Start - y.Start })
-}
-
-// noteJump widens the code that control may skip, for a branch or a return.
-func (m *body) noteJump(in classfile.Instruction) {
-	if op := in.Opcode(); ireturn <= op && op <= voidReturn {
-		m.skipTo = math.MaxInt
-	}
-	for pc := range in.Targets() {
-		m.skipTo = max(m.skipTo, pc)
+	if len(m.shields) > 1 {
+		slices.SortFunc(m.shields, func(x, y classfile.Handler) int { return x.Start - y.Start })
 	}
 }
 
@@ -105,64 +71,48 @@ func opOf(opcode classfile.Opcode) Op {
 	return 0
 }
 
-func (b *Builder) addSites() (flags Flags) {
-	m := &b.body
-	catches, makesError := m.catches, false
-	for in := range m.code.Instructions() {
-		for ; len(catches) > 0 && catches[0].PC <= in.PC; catches = catches[1:] {
-			m.pc = in.PC
-			b.addTypeSite(OpType, catches[0].Type)
-		}
-		opcode := in.Opcode()
-		if ifeq <= opcode && opcode <= voidReturn || opcode > classfile.MultiANewArray {
-			m.noteJump(in)
-		}
-		if opcode < classfile.GetStatic && opcode != classfile.Ldc && opcode != classfile.LdcW && opcode != classfile.Ldc2W {
+func (b *Builder) addSites() {
+	m, makesError := &b.body, false
+	for _, m.use = range b.inBody.List {
+		i, opcode := m.use.Constant, m.use.Opcode
+		if member := uint(opcode - classfile.GetStatic); member <= uint(classfile.InvokeInterface-classfile.GetStatic) {
+			const fieldOpcodes = 4
+			ref := b.memberRef(i)
+			if b.callSites += int(member / fieldOpcodes); b.refs.rows[ref].watched && member >= fieldOpcodes {
+				b.putArguments(m.code.At(int(m.use.PC)))
+			}
+			b.addSite(opcodeOps[member], ref)
 			continue
 		}
-		m.pc = in.PC
-		switch i := in.Constant(); opcode {
-		case classfile.GetStatic, classfile.PutStatic, classfile.GetField, classfile.PutField:
-			b.addSite(opOf(opcode), b.memberRef(i))
-		case classfile.InvokeVirtual, classfile.InvokeSpecial, classfile.InvokeStatic, classfile.InvokeInterface:
-			b.callSites++
-			ref := b.memberRef(i)
-			if b.refs.rows[ref].watched {
-				b.putArguments(in)
-			}
-			b.addSite(opOf(opcode), ref)
+		switch opcode {
 		case classfile.InvokeDynamic:
 			b.callSites++
 			b.addDynamic(i, 0)
 		case classfile.New:
 			b.addTypeSite(OpNew, i)
-			makesError = makesError || in.PC == 0 && b.className(i) == "java/lang/Error"
-		case classfile.ANewArray, classfile.MultiANewArray, classfile.CheckCast, classfile.InstanceOf:
-			b.addTypeSite(OpType, i)
+			makesError = makesError || m.use.PC == 0 && b.className(i) == "java/lang/Error"
 		case classfile.Ldc, classfile.LdcW, classfile.Ldc2W:
 			const afterNewAndDup = 4
-			if makesError && in.PC == afterNewAndDup && b.file.Tag(i) == classfile.TagString &&
+			if makesError && m.use.PC == afterNewAndDup && b.file.Tag(i) == classfile.TagString &&
 				strings.HasPrefix(b.literal(i), "Unresolved compilation problem") {
-				flags = Broken
+				m.flags |= Broken
 			}
 			b.addLoaded(i, OpClass, 0)
+		default:
+			b.addTypeSite(OpType, i)
 		}
 	}
-	return flags
 }
 
-// addSite writes a site at the current instruction; see [Method.Sites] for the form.
+// addSite writes a site at the current use; see [Method.Sites] for the form.
 func (b *Builder) addSite(op Op, ref uint32) {
 	m := &b.body
-	line := m.line
-	for ; m.nextLine < len(m.lines) && m.lines[m.nextLine].pc <= m.pc; m.nextLine++ {
-		line = m.lines[m.nextLine].line
-	}
-	for ; len(m.shields) > 0 && m.shields[0].Start <= m.pc; m.shields = m.shields[1:] {
-		m.skipTo = max(m.skipTo, m.shields[0].End)
+	pc, line := int(m.use.PC), int(m.use.Line)
+	for ; len(m.shields) > 0 && m.shields[0].Start <= pc; m.shields = m.shields[1:] {
+		m.shielded = max(m.shielded, m.shields[0].End)
 	}
 	out := b.bytes[siteBytes]
-	if guarded := m.pc < m.skipTo; guarded != m.guarded {
+	if guarded := pc < m.shielded || m.use.Skippable; guarded != m.guarded {
 		m.guarded, out = guarded, append(out, flipGuarded)
 	}
 	if step := line - m.line + lineStepBias; uint(step) < lineFollows {
@@ -171,9 +121,11 @@ func (b *Builder) addSite(op Op, ref uint32) {
 		out = binary.AppendUvarint(append(out, byte(op)|lineFollows<<4), uint64(line))
 	}
 	m.line, b.bytes[siteBytes] = line, binary.AppendUvarint(out, uint64(ref))
-	if state := &b.refs.rows[ref]; state.lastUser != m.serial {
+	const virtualOps = 1<<OpVirtual | 1<<OpInterface
+	state := &b.refs.rows[ref]
+	if state.ops |= 1 << (op & 15) &^ virtualOps; state.lastUser != m.serial {
 		state.lastUser = m.serial
-		b.uses.add(ref, b.size(methodName))
+		b.uses.add(ref, uint32(len(b.numbers[methodName])))
 	}
 }
 
@@ -187,7 +139,7 @@ func (b *Builder) ref(owner, name, descriptor, isInterface uint32) uint32 {
 		b.add(refOwner, owner)
 		b.add(refName, name)
 		b.add(refDescriptor, descriptor)
-		b.add(refIsInterface, isInterface)
+		b.add(refFlags, isInterface)
 		isMethod := descriptor != 0 && b.members.at(descriptor)[0] == '('
 		b.refs.rows[row].watched = isMethod && b.watched.records(b.members.hashes[owner], asString(b.members.at(owner)), asString(b.members.at(name)))
 	}
@@ -195,20 +147,23 @@ func (b *Builder) ref(owner, name, descriptor, isInterface uint32) uint32 {
 }
 
 func (b *Builder) memberRef(i classfile.Index) uint32 {
-	tag := b.file.Tag(i)
-	if tag < classfile.TagFieldref || tag > classfile.TagInterfaceMethodref {
-		tag = 0
+	if int(i) < len(b.constants) && b.constants[i].memberRef != 0 {
+		return b.constants[i].memberRef - 1
 	}
-	c := b.constant(i, tag)
-	if c.ref == 0 {
-		var isInterface uint32
-		if tag == classfile.TagInterfaceMethodref {
-			isInterface = 1
-		}
-		class, name, descriptor := b.file.Ref(i)
-		c.ref = 1 + b.ref(b.memberClass(class), b.memberText(name), b.memberText(descriptor), isInterface)
+	return b.newMemberRef(i)
+}
+
+func (b *Builder) newMemberRef(i classfile.Index) uint32 {
+	var isInterface uint32
+	if b.file.Tag(i) == classfile.TagInterfaceMethodref {
+		isInterface = ofInterface
 	}
-	return c.ref - 1
+	class, name, descriptor := b.file.Ref(i)
+	row := b.ref(b.memberClass(class), b.memberText(name), b.memberText(descriptor), isInterface)
+	if class != 0 {
+		b.constants[i].memberRef = row + 1
+	}
+	return row
 }
 
 // noRef is the state of a constant that has been found to make no site.
@@ -279,6 +234,7 @@ func (b *Builder) addHandleSite(op Op, handle classfile.Index) {
 	if ref := b.memberRef(member); b.refs.rows[ref].watched {
 		owner, name := asString(b.members.at(b.numbers[refOwner][ref])), asString(b.members.at(b.numbers[refName][ref]))
 		if IsReflective(owner, name) {
+			b.body.flags |= MayReflect
 			b.tagOpenReflection(name, nil)
 			b.tagUnaimed(owner, name, nil)
 		}
@@ -295,15 +251,13 @@ func (b *Builder) addDynamic(i classfile.Index, depth int) {
 	if depth > maxDynamicDepth || b.work < 0 || b.file.Err() != nil {
 		return
 	}
-	_, member := b.file.MethodHandle(bootstrap.Method)
-	owner := b.numbers[refOwner][b.memberRef(member)]
-	if arguments := bootstrap.Arguments; string(b.members.at(owner)) == "java.lang.invoke.LambdaMetafactory" &&
-		b.file.Tag(i) == classfile.TagInvokeDynamic && b.file.Tag(arguments.At(1)) == classfile.TagMethodHandle {
+	if arguments := bootstrap.Arguments; makesLambda(&b.file, i) {
 		c := b.constant(i, classfile.TagInvokeDynamic)
 		if c.extra == 0 {
 			c.extra = 1 + b.size(extraBytes)
 			b.putFunctional(name, b.utf8(descriptor), arguments)
 		}
+		b.body.flags |= MakesLambdas
 		b.putExtra(c.extra - 1)
 		b.addHandleSite(OpLambda, arguments.At(1))
 		return
@@ -314,6 +268,15 @@ func (b *Builder) addDynamic(i classfile.Index, depth int) {
 		b.work -= workPerArgument
 		b.addLoaded(bootstrap.Arguments.At(n), OpType, depth)
 	}
+}
+
+// makesLambda reports whether a dynamic constant is the call that makes a lambda or a method reference.
+func makesLambda(file *classfile.Class, i classfile.Index) bool {
+	bootstrap, _, _ := file.Dynamic(i)
+	_, factory := file.MethodHandle(bootstrap.Method)
+	owner, _, _ := file.Ref(factory)
+	return string(file.ClassName(owner)) == "java/lang/invoke/LambdaMetafactory" &&
+		file.Tag(i) == classfile.TagInvokeDynamic && file.Tag(bootstrap.Arguments.At(1)) == classfile.TagMethodHandle
 }
 
 // putFunctional writes a [Functional] from the arguments of LambdaMetafactory's
@@ -365,13 +328,17 @@ func (b *Builder) putFunctional(name classfile.Index, descriptor string, argumen
 
 // putArguments gives the next site, a watched call, what is known of its arguments.
 func (b *Builder) putArguments(call classfile.Instruction) {
-	if b.body.flow == nil {
-		b.body.flow = analyze(b, nil)
+	if m := &b.body; !m.analyzed {
+		// It may take half of the class's allowance, and so never gets a class refused.
+		steps := min(maxFlowSteps, b.work/2*stepsPerWork)
+		left := b.flow.analyze(subject{file: &b.file, method: m.method, code: &m.code, watched: &b.watched}, steps)
+		m.analyzed, b.work = true, b.work-(steps-max(0, left))/stepsPerWork
 	}
+	b.body.flags |= MayReflect
 	b.tag(TagArgument, "")
 	b.putExtra(b.size(extraBytes))
-	arguments := b.body.flow.argumentsOf(call)
-	if c := b.readCall(call); IsReflective(c.owner, c.name) && b.work >= 0 && c.isOpen(arguments) {
+	arguments := b.flow.argumentsOf(call)
+	if c := b.flow.readCall(call); IsReflective(c.owner, c.name) && b.work >= 0 && c.isOpen(arguments) {
 		b.tagOpenReflection(c.name, arguments)
 		b.tagUnaimed(c.owner, c.name, arguments)
 	}

@@ -17,7 +17,7 @@ func (s *Segment) MayName(hash uint64) bool { return s.Filter().MayName(hash) }
 
 // A Filter is all that MayName reads, for those who ask many segments many times. It is
 // a hash table of 16-bit fingerprints, four to a word. One that finds its word full goes
-// in the next that has room.
+// in the next that has room, and the first follows the last.
 type Filter struct{ words []byte }
 
 // Filter returns the segment's filter.
@@ -40,13 +40,20 @@ func hasFingerprint(word, hash uint64) bool {
 
 // MayName is [Segment.MayName].
 func (f Filter) MayName(hash uint64) bool {
-	for at := f.home(hash); at+8 <= len(f.words); at += 8 {
+	for at, left := f.home(hash), len(f.words)/8; left > 0; at, left = f.after(at), left-1 {
 		word := binary.LittleEndian.Uint64(f.words[at:])
 		if found := hasFingerprint(word, hash); found || word>>lastLane == 0 {
 			return found
 		}
 	}
 	return false
+}
+
+func (f Filter) after(at int) int {
+	if at+16 > len(f.words) {
+		return 0
+	}
+	return at + 8
 }
 
 // MayNameAmong yields the positions of the filters that pass a hash.
@@ -73,25 +80,17 @@ func MayNameAmong(filters []Filter, hash uint64) iter.Seq[int] {
 
 func (b *Builder) writeFilter() {
 	hashes := b.filter.distinctHashes(&b.members, b.numbers[refOwner], b.numbers[refName])
-	for size := len(hashes)/namesPerFilterWord + 1; ; size += 1 + size/64 {
-		f := Filter{slices.Grow(b.bytes[filterWords][:0], 8*size)[:8*size]}
-		clear(f.words)
-		b.bytes[filterWords] = f.words
-		if !slices.ContainsFunc(hashes, func(hash uint64) bool { return !f.add(hash) }) {
-			return
+	size := 8 * (len(hashes)/namesPerFilterWord + 1)
+	f := Filter{slices.Grow(b.bytes[filterWords][:0], size)[:size]}
+	clear(f.words)
+	b.bytes[filterWords] = f.words
+	for _, hash := range hashes {
+		at := f.home(hash)
+		for binary.LittleEndian.Uint64(f.words[at:])>>lastLane != 0 {
+			at = f.after(at)
 		}
+		binary.LittleEndian.PutUint64(f.words[at:], binary.LittleEndian.Uint64(f.words[at:])<<16|fingerprint(hash))
 	}
-}
-
-// add reports false if the words from the hash's own to the last are full.
-func (f Filter) add(hash uint64) bool {
-	for at := f.home(hash); at < len(f.words); at += 8 {
-		if word := binary.LittleEndian.Uint64(f.words[at:]); word>>lastLane == 0 {
-			binary.LittleEndian.PutUint64(f.words[at:], word<<16|fingerprint(hash))
-			return true
-		}
-	}
-	return false
 }
 
 // A filterDraft is the buffers for writing a filter.

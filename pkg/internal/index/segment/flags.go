@@ -36,6 +36,9 @@ const (
 	// Broken marks a method that the Eclipse compiler replaced by a throw, and a
 	// class that has such a method or was compiled with types missing.
 	Broken
+	// These mark a method that has an OpLambda, and one with a site that may be reflective.
+	MakesLambdas
+	MayReflect
 )
 
 // Has reports whether any of the given flags is set.

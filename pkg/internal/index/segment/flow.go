@@ -10,18 +10,27 @@ import (
 // of its watched calls. If the code would not verify, or is too large, they are
 // all unknown.
 type flow struct {
-	b         *Builder
+	subject
+	instructions []classfile.Instruction
+	handlers     []classfile.Handler
+	blocks       []block
+	blockAt      []int32 // by PC, one more than the place of the block that starts there
+	pending      []*block
+	entries      []*fact         // what the blocks' frames are cut from
+	types        []string        // of the last method or call that was read
+	arguments    map[int][]*fact // by PC
+	steps        int             // left to spend; negative once the analysis has failed
+	frame                        // at the instruction being run
+	changed      bool            // the locals, since the handlers last saw them
+}
+
+// A subject is a method, with either the calls to watch or a recording to fill.
+type subject struct {
+	file      *classfile.Class
+	method    *classfile.Member
+	code      *classfile.Code
+	watched   *watchedCalls
 	recording *recording
-	code      []classfile.Instruction
-	handlers  []classfile.Handler
-	blocks    []block
-	blockAt   []int32 // by PC, one more than the place of the block that starts there
-	pending   []*block
-	types     []string        // of the last method or call that was read
-	arguments map[int][]*fact // by PC
-	steps     int             // left to spend; negative once the analysis has failed
-	frame                     // at the instruction being run
-	changed   bool            // the locals, since the handlers last saw them
 }
 
 // A frame has a fact for each slot, so two for a long or a double.
@@ -29,7 +38,7 @@ type frame struct{ locals, stack []*fact }
 
 // A block is a place that control can jump to.
 type block struct {
-	first           int // in code
+	first           int // in instructions
 	entry           frame
 	reached, queued bool
 }
@@ -40,42 +49,38 @@ const (
 	maxListSize  = 255 // the most parameters that a method can have
 )
 
-// analyze runs the analysis of the Builder's current method. With a recording, it
-// fills that in place of finding arguments. The result is good until the next analysis.
-func analyze(b *Builder, r *recording) *flow {
-	m := &b.body
-	// It may take half of the class's allowance, and so never gets a class refused.
-	steps := min(maxFlowSteps, b.work/2*stepsPerWork)
-	f := &b.flow
-	*f = flow{
-		b: b, recording: r, steps: steps, types: f.types, blocks: f.blocks[:0], blockAt: f.blockAt[:0], frame: frame{f.locals[:0], f.stack[:0]},
-		code: slices.AppendSeq(f.code[:0], m.code.Instructions()), handlers: slices.AppendSeq(f.handlers[:0], m.code.Handlers()),
+// analyze returns how many of the steps are left, which is negative if it failed.
+func (f *flow) analyze(s subject, steps int) int {
+	f.subject, f.steps = s, steps
+	f.blocks, f.blockAt, f.pending, f.entries, f.frame = f.blocks[:0], f.blockAt[:0], f.pending[:0], f.entries[:0], frame{f.locals[:0], f.stack[:0]}
+	f.instructions, f.handlers = s.code.AppendInstructions(f.instructions[:0]), slices.AppendSeq(f.handlers[:0], s.code.Handlers())
+	if f.types = f.types[:0]; !Flags(s.method.Flags).Has(Static) {
+		f.types = append(f.types, "")
 	}
-	if r != nil {
-		r.start(f)
+	f.types, _ = splitMethod(f.types, f.text(s.file.UTF8(s.method.Descriptor)))
+	if s.recording != nil {
+		s.recording.start(f)
 	} else {
 		f.arguments = map[int][]*fact{}
 	}
-	if f.spend(m.code.MaxLocals) {
+	if f.spend(s.code.MaxLocals) {
 		f.findBlocks()
 		f.setParameters()
 		f.flowTo(0, nil)
 	}
-	for len(f.pending) > 0 && f.steps >= 0 {
-		next := f.pending[0]
-		f.pending, next.queued = f.pending[1:], false
-		f.run(next)
+	for next := 0; next < len(f.pending) && f.steps >= 0; next++ {
+		f.pending[next].queued = false
+		f.run(f.pending[next])
 	}
 	if f.steps < 0 {
 		clear(f.arguments)
 	}
-	b.work -= (steps - max(0, f.steps)) / stepsPerWork
-	return f
+	return f.steps
 }
 
 // argumentsOf returns a Value for each argument of a watched call.
 func (f *flow) argumentsOf(in classfile.Instruction) []Value {
-	types := f.b.readCall(in).types
+	types := f.readCall(in).types
 	values := make([]Value, len(types))
 	for i, argument := range f.arguments[in.PC] {
 		values[i] = argument.value(types[i])
@@ -84,21 +89,21 @@ func (f *flow) argumentsOf(in classfile.Instruction) []Value {
 }
 
 // readCall returns a call whose types last until the next.
-func (b *Builder) readCall(in classfile.Instruction) call {
+func (f *flow) readCall(in classfile.Instruction) call {
 	var c call
 	var name, descriptor classfile.Index
 	if in.Opcode() == classfile.InvokeDynamic {
-		_, _, descriptor = b.file.Dynamic(in.Constant())
+		_, _, descriptor = f.file.Dynamic(in.Constant())
 	} else {
 		var class classfile.Index
-		class, name, descriptor = b.file.Ref(in.Constant())
-		c.owner, c.name = dotted(asString(b.file.ClassName(class))), asString(b.file.UTF8(name))
+		class, name, descriptor = f.file.Ref(in.Constant())
+		c.owner, c.name = dotted(asString(f.file.ClassName(class))), asString(f.file.UTF8(name))
 	}
-	if c.types = b.flow.types[:0]; in.Opcode() != classfile.InvokeStatic && in.Opcode() != classfile.InvokeDynamic {
+	if c.types = f.types[:0]; in.Opcode() != classfile.InvokeStatic && in.Opcode() != classfile.InvokeDynamic {
 		c.types = append(c.types, "")
 	}
-	c.types, c.result = splitMethod(c.types, asString(b.file.UTF8(descriptor)))
-	b.flow.types = c.types
+	c.types, c.result = splitMethod(c.types, asString(f.file.UTF8(descriptor)))
+	f.types = c.types
 	return c
 }
 
@@ -110,7 +115,7 @@ func (f *flow) spend(steps int) bool {
 func (f *flow) fail() { f.steps = -1 }
 
 func (f *flow) findBlocks() {
-	size := f.b.body.code.Length + 1
+	size := f.code.Length + 1
 	f.blockAt = slices.Grow(f.blockAt, size)[:size]
 	clear(f.blockAt)
 	const wanted = -1
@@ -120,7 +125,10 @@ func (f *flow) findBlocks() {
 		}
 	}
 	want(0)
-	for _, in := range f.code {
+	for _, in := range f.instructions {
+		if !in.Jumps() {
+			continue
+		}
 		for pc := range in.Targets() {
 			want(pc)
 		}
@@ -130,7 +138,7 @@ func (f *flow) findBlocks() {
 		want(h.End)
 		want(h.PC)
 	}
-	for i, in := range f.code {
+	for i, in := range f.instructions {
 		if f.blockAt[in.PC] == wanted {
 			f.blocks = append(f.blocks, block{first: i})
 			f.blockAt[in.PC] = int32(len(f.blocks))
@@ -146,26 +154,21 @@ func (f *flow) block(pc int) *block {
 	return &f.blocks[f.blockAt[pc]-1]
 }
 
+// setParameters has their types, with "" for the receiver.
 func (f *flow) setParameters() {
-	m := &f.b.body
-	if !Flags(m.method.Flags).Has(Static) {
-		f.pushParameter("L" + f.b.className(f.b.file.This) + ";")
-	}
-	f.types, _ = splitMethod(f.types[:0], f.b.utf8(m.method.Descriptor))
 	for _, descriptor := range f.types {
-		f.pushParameter(descriptor)
+		switch {
+		case f.recording != nil:
+			f.push(f.recording.parameter(), slots(descriptor))
+		case descriptor == "":
+			f.push(&fact{kind: ValueTyped, text: f.class(f.file.This)}, 1)
+		default:
+			f.push(typed(descriptor), slots(descriptor))
+		}
 	}
-	f.locals = slices.Grow(f.locals, m.code.MaxLocals)[:m.code.MaxLocals]
+	f.locals = slices.Grow(f.locals, f.code.MaxLocals)[:f.code.MaxLocals]
 	clear(f.locals)
 	copy(f.locals, f.stack)
-}
-
-func (f *flow) pushParameter(descriptor string) {
-	if f.recording != nil {
-		f.push(f.recording.parameter(descriptor), slots(descriptor))
-	} else {
-		f.push(typed(descriptor), slots(descriptor))
-	}
 }
 
 // flowTo joins the current locals and the given stack into the block at pc.
@@ -175,11 +178,15 @@ func (f *flow) flowTo(pc int, stack []*fact) {
 		f.fail()
 		return
 	}
-	grew := !to.reached
-	if grew {
-		all := slices.Concat(f.locals, stack)
-		to.entry, to.reached = frame{all[:len(f.locals)], all[len(f.locals):]}, true
+	if !to.reached {
+		first := len(f.entries)
+		f.entries = append(append(f.entries, f.locals...), stack...)
+		all := f.entries[first:]
+		to.entry, to.reached, to.queued = frame{all[:len(f.locals)], all[len(f.locals):]}, true, true
+		f.pending = append(f.pending, to)
+		return
 	}
+	grew := false
 	for _, pair := range [...][2][]*fact{{to.entry.locals, f.locals}, {to.entry.stack, stack}} {
 		for i, old := range pair[0] {
 			if next := pair[1][i]; old != next && old != nil && f.spend(old.weight()) {
@@ -208,7 +215,7 @@ func (f *fact) weight() int {
 func (f *flow) run(from *block) {
 	f.locals, f.stack = append(f.locals[:0], from.entry.locals...), append(f.stack[:0], from.entry.stack...)
 	f.changed = true
-	for i, in := range f.code[from.first:] {
+	for i, in := range f.instructions[from.first:] {
 		if i > 0 && f.block(in.PC) != nil {
 			f.flowTo(in.PC, f.stack)
 			return
@@ -240,7 +247,7 @@ func (f *flow) text(text []byte) string {
 	return asString(text)
 }
 
-func (f *flow) class(i classfile.Index) string { return classSourceName(f.text(f.b.file.ClassName(i))) }
+func (f *flow) class(i classfile.Index) string { return classSourceName(f.text(f.file.ClassName(i))) }
 
 func (f *flow) push(v *fact, slots int) {
 	for ; slots > 0; slots, v = slots-1, nil {

@@ -52,7 +52,8 @@ const (
 // step runs one instruction, and reports whether the next can follow it.
 func (f *flow) step(in classfile.Instruction) bool {
 	switch op := in.Opcode(); {
-	case f.recording != nil && f.recording.record(f, in):
+	case f.recording != nil && f.recording.atPC[in.PC] != 0:
+		f.recording.record(f, in)
 		return op != areturn && op != athrow
 	case op == aconstNull:
 		f.push(nullFact, 1)
@@ -108,8 +109,10 @@ func (f *flow) step(in classfile.Instruction) bool {
 	default:
 		f.pop(int(pops[op] - '0'))
 		f.push(nil, int(pushes[op]-'0'))
-		for pc := range in.Targets() {
-			f.flowTo(pc, f.stack)
+		if in.Jumps() {
+			for pc := range in.Targets() {
+				f.flowTo(pc, f.stack)
+			}
 		}
 		return (op < goTo || op > voidReturn) && op != athrow && op != gotoW
 	}
@@ -140,7 +143,7 @@ func (f *flow) local(in classfile.Instruction, form classfile.Opcode) (local []*
 }
 
 func (f *flow) stepWithConstant(in classfile.Instruction) {
-	file, i := &f.b.file, in.Constant()
+	file, i := f.file, in.Constant()
 	switch op := in.Opcode(); op {
 	case classfile.Ldc, classfile.LdcW:
 		f.push(f.loaded(i), 1)
@@ -190,7 +193,7 @@ func (f *flow) stepWithConstant(in classfile.Instruction) {
 }
 
 func (f *flow) loaded(i classfile.Index) *fact {
-	switch file := &f.b.file; file.Tag(i) {
+	switch file := f.file; file.Tag(i) {
 	case classfile.TagString:
 		return &fact{kind: ValueString, text: f.text(file.Text(i))}
 	case classfile.TagClass:
@@ -200,7 +203,7 @@ func (f *flow) loaded(i classfile.Index) *fact {
 }
 
 func (f *flow) invoke(in classfile.Instruction) {
-	c := f.b.readCall(in)
+	c := f.readCall(in)
 	size := len(c.owner) + len(c.name) + len(c.result)
 	c.arguments = make([]*fact, len(c.types))
 	for i, descriptor := range slices.Backward(c.types) {
@@ -210,7 +213,7 @@ func (f *flow) invoke(in classfile.Instruction) {
 	if !f.spend(size / 8) {
 		return
 	}
-	if f.b.watched.records(Hash(c.owner), c.owner, c.name) {
+	if f.watched.records(Hash(c.owner), c.owner, c.name) {
 		f.arguments[in.PC] = c.arguments
 	} else if c.owner != "java.lang.invoke.MethodType" {
 		for _, argument := range c.arguments {

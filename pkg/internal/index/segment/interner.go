@@ -8,19 +8,19 @@ import (
 
 // An interner numbers distinct byte strings in order of arrival, from 0 for the
 // empty one. It is an open-addressed table over one buffer, so that it allocates
-// nothing for a string and gives the collector no pointers to follow.
+// nothing for a string and gives the collector no pointers to follow. The 64 bits of a hash are taken
+// to tell a string from the few thousand others.
 type interner struct {
 	text   []byte
 	ends   []uint32
 	hashes []uint64
-	slots  []uint64 // the hash's upper half and the number; 0 is free
+	slots  []uint32 // a number; 0 is free
 }
 
 const (
 	firstSlots  = 256
 	keptSlots   = 1 << 14
 	slotsPerRow = 4
-	upperHalf   = 0xffffffff_00000000
 )
 
 func (t *interner) reset() {
@@ -47,14 +47,14 @@ func (t *interner) intern(s []byte) uint32 {
 	hash, mask := xxh3.Hash(s), uint64(len(t.slots)-1)
 	i := hash & mask
 	for ; t.slots[i] != 0; i = (i + 1) & mask {
-		if slot := t.slots[i]; (slot^hash)&upperHalf == 0 && string(t.at(uint32(slot))) == string(s) {
-			return uint32(slot)
+		if id := t.slots[i]; t.hashes[id] == hash {
+			return id
 		}
 	}
 	id := t.size()
 	t.text = append(t.text, s...)
 	t.ends, t.hashes = append(t.ends, uint32(len(t.text))), append(t.hashes, hash)
-	t.slots[i] = hash&upperHalf | uint64(id)
+	t.slots[i] = id
 	if slotsPerRow*len(t.ends) > len(t.slots) {
 		t.rehash(2 * len(t.slots))
 	}
@@ -70,7 +70,7 @@ func (t *interner) rehash(size int) {
 		for t.slots[i] != 0 {
 			i = (i + 1) & mask
 		}
-		t.slots[i] = t.hashes[id]&upperHalf | uint64(id)
+		t.slots[i] = uint32(id)
 	}
 }
 
@@ -80,7 +80,7 @@ func (t *interner) truncate(n uint32) {
 	mask := uint64(len(t.slots) - 1)
 	for id := n; id < t.size(); id++ {
 		i := t.hashes[id] & mask
-		for uint32(t.slots[i]) != id {
+		for t.slots[i] != id {
 			i = (i + 1) & mask
 		}
 		t.slots[i] = 0

@@ -13,7 +13,7 @@ import (
 
 // Version changes whenever the format does, or what is extracted from a class.
 // It belongs in every key that a segment is stored under.
-const Version = 7
+const Version = 8
 
 // A Part is one of the values that a segment is stored as.
 type Part uint8
@@ -75,7 +75,7 @@ const (
 	refOwner
 	refName
 	refDescriptor
-	refIsInterface
+	refFlags
 	users // methods, by ref
 	usersEnd
 	namedRefs // by bucket of the member's name
@@ -249,8 +249,17 @@ func (v *partReader) runIn(c, ends columnID, i uint32) (lo, hi uint32) {
 func (v *partReader) run(c columnID, i uint32) (lo, hi uint32) { return v.runIn(c, c+1, i) }
 
 func (v *partReader) bytes(c columnID, i uint32) []byte {
-	lo, hi := v.run(c, i)
-	return v.columns[c].data[lo:hi:hi]
+	col, ends := &v.columns[c], &v.columns[c+1]
+	if i >= ends.rows {
+		return nil
+	}
+	at := uint(i) * uint(ends.width)
+	lo, hi := uint32(0), min(binary.LittleEndian.Uint32(ends.data[at:at+4])&ends.mask, col.rows)
+	if i > 0 {
+		at -= uint(ends.width)
+		lo = min(binary.LittleEndian.Uint32(ends.data[at:at+4])&ends.mask, hi)
+	}
+	return col.data[lo:hi:hi]
 }
 
 func (v *partReader) text(c columnID, i uint32) string { return asString(v.bytes(c, i)) }

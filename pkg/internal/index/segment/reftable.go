@@ -17,6 +17,7 @@ func (key refKey) hash() uint64 {
 type refState struct {
 	refKey
 	lastUser uint64 // a body's serial
+	ops      uint16 // a bit for that of each site which is no virtual call
 	watched  bool
 }
 

@@ -176,6 +176,12 @@ type Ref struct {
 	row uint32
 }
 
+// NumRefs returns how many the segment has.
+func (s *Segment) NumRefs() int { return int(s.part(membersPart).rows(refOwner)) }
+
+// Ref returns the one with that [Ref.Index].
+func (s *Segment) Ref(i int) Ref { return Ref{s, uint32(i)} }
+
 // Index returns the ref's place in its segment.
 func (r Ref) Index() int { return int(r.row) }
 
@@ -189,7 +195,15 @@ func (r Ref) Name() string { return r.s.memberString(refName, r.row) }
 func (r Ref) Descriptor() string { return r.s.memberString(refDescriptor, r.row) }
 
 // IsInterface reports whether the code expects the method's owner to be an interface.
-func (r Ref) IsInterface() bool { return r.s.part(membersPart).at(refIsInterface, r.row) != 0 }
+func (r Ref) IsInterface() bool { return r.s.part(membersPart).at(refFlags, r.row)&ofInterface != 0 }
+
+// IsOnlyVirtual reports whether each of its sites is a virtual call.
+func (r Ref) IsOnlyVirtual() bool {
+	return r.s.part(membersPart).at(refFlags, r.row)&notOnlyVirtual == 0
+}
+
+// The flags of a ref.
+const ofInterface, notOnlyVirtual = 1, 2
 
 // Uses yields every site with this Ref, in the order of the segment.
 func (r Ref) Uses() iter.Seq2[Method, Site] {

@@ -189,11 +189,13 @@ func (j *Jar) Find(name string) (Entry, bool) {
 func (j *Jar) Read(e Entry) ([]byte, error) {
 	r := readers.Get().(*Reader)
 	defer r.release()
+	r.plain = nil
 	data, err := r.Read(j, e)
-	if r.isLarge() {
-		return data, err
+	if r.plain == nil { // it was stored
+		r.packed = nil
 	}
-	return bytes.Clone(data), err
+	r.plain = nil
+	return data, err
 }
 
 // ReadEntry returns the bytes of one named entry of the jar at path. The error

@@ -24,9 +24,11 @@ func (j *Jar) manifest() (manifest, error) {
 	return parseManifest(string(main)), err
 }
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 func parseManifest(text string) manifest {
 	// Not decoded first: a line may be folded in the middle of a character.
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, byteOrderMark))
+	text = lineEnds.Replace(strings.TrimPrefix(text, byteOrderMark))
 	main, _, _ := strings.Cut(text, "\n\n")
 	attributes := manifest{}
 	for line := range strings.Lines(strings.ReplaceAll(main, "\n ", "")) {

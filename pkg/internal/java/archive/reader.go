@@ -27,13 +27,9 @@ var readers = sync.Pool{New: func() any { return new(Reader) }}
 // maxPooledBytes is the largest buffer that such a reader keeps.
 const maxPooledBytes = 1 << 20
 
-func (r *Reader) isLarge() bool {
-	return cap(r.plain) > maxPooledBytes || cap(r.packed) > maxPooledBytes
-}
-
 // release gives back one of readers.
 func (r *Reader) release() {
-	if r.isLarge() {
+	if cap(r.plain) > maxPooledBytes || cap(r.packed) > maxPooledBytes {
 		r.packed, r.plain, r.source = nil, nil, bytes.Buffer{}
 	}
 	readers.Put(r)
