@@ -1,7 +1,6 @@
 package framework
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -25,13 +24,18 @@ func isBinder(name string) bool {
 		"org.springframework.kafka.core.", "org.springframework.jms.core.", "org.springframework.amqp.rabbit.core.")
 }
 
+// hasPayloads reports whether a framework binds the arguments and results of such an entry point.
+func hasPayloads(kind string) bool {
+	return slices.Contains([]string{KindHTTP, KindGraphQL, KindHandler, KindKafka, KindJMS, KindRabbit, KindMessage}, kind)
+}
+
 // payloads adds the types that entry points take and give, those with a
 // binder's annotations, and those at hand where code calls a binder.
 func (r *registry) payloads(types []graph.Type) {
 	for _, entry := range r.Model().EntryPoints() {
-		if m := entry.Method; slices.Contains([]string{KindHTTP, KindGraphQL, KindHandler, KindKafka, KindJMS, KindRabbit, KindMessage}, entry.Kind) {
-			r.bindSignature(m.Type, cmp.Or(m.Code().Signature(), m.Descriptor()))
-			r.bindSignature(entry.Class, entry.Class.Class().Signature()) // what a generic parent handles
+		if m := entry.Method; hasPayloads(entry.Kind) {
+			r.bind(Bound, typesOf(m.Type, m)...)
+			r.bind(Bound, typeArgumentsOf(entry.Class)...) // what a generic parent handles
 			if result := signatureOf(m).result.substitute(nil); slices.Contains(result.classes(nil), object) {
 				r.bindAtHand(m)
 			}
@@ -43,10 +47,10 @@ func (r *registry) payloads(types []graph.Type) {
 		case slices.ContainsFunc(t.Class().EveryAnnotation(), isBinding):
 			r.bind(Bound, t)
 		case hasAnyPrefix(symbol.SimpleName(class.Super()), "TypeReference", "TypeToken", "ParameterizedTypeReference", "GenericType"):
-			r.bindSignature(t, class.Signature())
+			r.bind(Bound, typeArgumentsOf(t)...)
 		case r.has(t, httpExchange, "org.springframework.cloud.openfeign.FeignClient"):
 			for m := range t.Methods() {
-				r.bindSignature(t, cmp.Or(m.Code().Signature(), m.Descriptor()))
+				r.bind(Bound, typesOf(t, m)...)
 			}
 		}
 		for m := range t.Methods() {
@@ -106,17 +110,33 @@ func (r *registry) bindValue(from graph.Type, site segment.Site) {
 	r.bind(Bound, ownAmong(from, []string{name})...)
 }
 
-func (r *registry) bindSignature(from graph.Type, text string) {
-	s := parseSignature(text)
-	names := s.result.classes(nil)
-	for _, g := range s.types {
-		if strings.ContainsRune(text, '(') {
-			names = g.classes(names)
-		} else {
-			names = generic{args: g.args}.classes(names) // of a supertype, only the arguments
+// typesOf returns the project's types that m takes and gives, as the code of from sees them.
+func typesOf(from graph.Type, m graph.Method) []graph.Type {
+	s := signatureOf(m)
+	return ownAmong(from, generic{args: append([]generic{s.result}, s.types...)}.classes(nil))
+}
+
+// typeArgumentsOf returns the project's types among the arguments of t's supertypes.
+func typeArgumentsOf(t graph.Type) []graph.Type {
+	var names []string
+	for _, supertype := range parseSignature(t.Class().Signature()).types {
+		names = generic{args: supertype.args}.classes(names)
+	}
+	return ownAmong(t, names)
+}
+
+// heldBy returns the project's types that the fields of t's objects may hold.
+func heldBy(t graph.Type) (types []graph.Type) {
+	for super := range t.Home().Superclasses(t) {
+		if !own(super) {
+			break
+		}
+		types = append(types, typeArgumentsOf(super)...)
+		for _, field := range fields(super) {
+			types = append(types, ownAmong(t, typeOfField(field).classes(nil))...)
 		}
 	}
-	r.bind(Bound, ownAmong(from, names)...)
+	return types
 }
 
 // bind records types whose properties a framework reads and writes, and with
@@ -149,25 +169,11 @@ func (r *registry) bindProperties(role Role, t graph.Type) {
 			methods = append(methods, m)
 		}
 	}
-	for super := range t.Home().Superclasses(t) {
-		if !own(super) {
-			break
-		}
-		class := super.Class()
-		for _, supertype := range parseSignature(class.Signature()).types {
-			held = generic{args: supertype.args}.classes(held)
-		}
-		for i := range class.NumFields() {
-			if field := class.Field(i); !field.Flags().Has(segment.Static | segment.Synthetic) {
-				held = generic{args: parseSignature(cmp.Or(field.Signature(), field.Descriptor())).types}.classes(held)
-			}
-		}
-	}
 	r.add(t, role, methods...)
 	if role == Entity {
 		role = Bound
 	}
-	r.bind(role, ownAmong(t, held)...)
+	r.bind(role, append(ownAmong(t, held), heldBy(t)...)...)
 }
 
 func isSetter(m graph.Method) bool {

@@ -39,6 +39,8 @@ var supported = []support{
 	{describe: (*description).mapperBindings},
 	{describe: (*description).tests},
 	{describe: (*description).wiring},
+	{describe: (*description).boundValues},
+	{describe: (*description).standIns},
 	{describe: (*description).fragments},
 	{describe: (*description).bindings},
 	{describe: (*description).advice},

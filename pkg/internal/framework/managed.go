@@ -1,7 +1,6 @@
 package framework
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -208,19 +207,20 @@ func (r *registry) xmlBean(e *element) {
 	}
 }
 
+var entityAnnotations = []string{jpa + "Entity", jpa + "Embeddable", jpa + "MappedSuperclass", springData + "mongodb.core.mapping.Document",
+	springData + "relational.core.mapping.Table", "com.baomidou.mybatisplus.annotation.TableName"}
+
 // persistence adds entities, repositories with their custom parts, mappers, and
 // whatever the methods of the last two take and give.
 func (r *registry) persistence() {
-	entities := []string{jpa + "Entity", jpa + "Embeddable", jpa + "MappedSuperclass", springData + "mongodb.core.mapping.Document",
-		springData + "relational.core.mapping.Table", "com.baomidou.mybatisplus.annotation.TableName"}
 	for _, t := range r.readMappingFiles().classes {
 		r.bind(Entity, t)
 		for _, u := range keep(r.usesIn(t), func(u use) bool { return u.method.Valid() && hasAnyPrefix(u.name, jpa+"Pre", jpa+"Post") }) {
 			r.add(t, Entity, u.method)
 		}
 	}
-	for _, t := range onlyOwn(r.mayBear(append(entities, jpa+"Converter")...)) {
-		if r.has(t, entities...) {
+	for _, t := range onlyOwn(r.mayBear(append([]string{jpa + "Converter"}, entityAnnotations...)...)) {
+		if r.has(t, entityAnnotations...) {
 			r.bind(Entity, t)
 		} else if r.has(t, jpa+"Converter") {
 			r.construct(Component, t)
@@ -237,9 +237,9 @@ func (r *registry) persistence() {
 	}
 	for _, t := range append(repositories, r.mappers(documents)...) {
 		r.add(t, Repository)
-		r.bindSignature(t, t.Class().Signature())
+		r.bind(Bound, typeArgumentsOf(t)...)
 		for _, m := range members(t) {
-			r.bindSignature(t, cmp.Or(m.Code().Signature(), m.Descriptor()))
+			r.bind(Bound, typesOf(t, m)...)
 		}
 	}
 	for _, doc := range documents {

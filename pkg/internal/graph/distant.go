@@ -27,7 +27,7 @@ type block struct {
 
 // nearRun returns which of the classes with an aim are traced for the methods of t.
 func (w *Walker) nearRun(t Type, aim string, classes []Type) (first, end int) {
-	named := aim != "" && aim != segment.AimAnyMethod && aim != segment.AimLifecycle
+	named := aim != "" && aim != segment.AimAnyMethod && aim != segment.AimLifecycle && aim != segment.AimField
 	if !w.options.NearReflection || named || len(classes) <= maxTracedReflectors {
 		return 0, len(classes)
 	}

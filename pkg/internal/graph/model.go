@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"iter"
+	"maps"
 	"slices"
 	"sync"
 
@@ -43,6 +45,7 @@ type Model struct {
 	dangling      []func() []Dangling
 	proxied       map[Type]bool
 	fillers       []func(Slot) (Values, bool)
+	givers        []func(Slot) Values
 }
 
 // deferredEntries are entry points whose methods all have one name.
@@ -107,6 +110,9 @@ func (m *Model) EntryPointsOf(method Method) (entries []EntryPoint) {
 // as for a repository or a mapper. A call of one of its abstract methods then
 // always has that method as a callee, and an inherited one is named after t.
 func (m *Model) AddProxied(t Type) { m.proxied[t] = true }
+
+// Proxied yields the interfaces that were so recorded, in any order.
+func (m *Model) Proxied() iter.Seq[Type] { return maps.Keys(m.proxied) }
 
 // Member returns the node for method as a member of t, which declares or
 // inherits it.

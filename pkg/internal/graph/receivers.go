@@ -18,6 +18,10 @@ const maxReceiverSteps = 400
 // project's code assigns counts as well. Fill must be safe for concurrent use.
 func (m *Model) AddFiller(fill func(Slot) (Values, bool)) { m.fillers = append(m.fillers, fill) }
 
+// AddGiver tells walks what a library puts in a slot that the project's own code gives values
+// too, or returns in place of the project's methods. Give must be safe for concurrent use.
+func (m *Model) AddGiver(give func(Slot) Values) { m.givers = append(m.givers, give) }
+
 // filledTracer returns a tracer that knows what the frameworks fill.
 func (w *Walker) filledTracer() *Tracer {
 	s, t := w.snapshot, newTracer(w.helper(Options{}))
@@ -30,6 +34,12 @@ func (w *Walker) filledTracer() *Tracer {
 		}
 		return nil, false
 	}
+	t.give = func(slot Slot) (values Values) {
+		for _, give := range s.Model().givers {
+			values = append(values, give(slot)...)
+		}
+		return values
+	}
 	return t
 }
 
@@ -41,11 +51,18 @@ type receivers struct {
 	own    map[dispatchKey][]Node // for a call on a JDK type, the project's targets
 	lists  map[fanKey]uint64      // a number for each list of targets
 	shared map[arrivalsKey]*tracedSite
-	passed numberSet // see [Tracer.passed]
+	passed passage
+	givers *givers // nil until needed
 }
 
 // A reception is what one site runs, and what else it may.
 type reception struct{ nodes, possible []Node }
+
+// A jdkReception is that of a call on a JDK type, where only the receiver's type is known.
+type jdkReception struct {
+	receiver Type
+	reception
+}
 
 // A tracedSite is a reception whose possible calls are not listed until a walk asks for them.
 // They are many, and the deeper levels of most walks only note that there are some.
@@ -119,7 +136,7 @@ func (w *Walker) followsReceivers(u *unit) bool {
 
 func (w *Walker) mayTrace() bool {
 	r, o := w.receivers, &w.options
-	return r == nil || (o.MaxTraced == 0 || len(r.sites) < o.MaxTraced) && (o.MaxTracedClasses == 0 || !w.deep || len(r.passed.list) < o.MaxTracedClasses)
+	return r == nil || (o.MaxTraced == 0 || len(r.sites) < o.MaxTraced) && (o.MaxTracedClasses == 0 || !w.deep || len(r.passed.classes.list) < o.MaxTracedClasses)
 }
 
 // received returns what a site runs, given all that its static type allows, and the
@@ -128,24 +145,27 @@ func (w *Walker) mayTrace() bool {
 // Where one node is wanted, the lists may have only what leads there.
 func (x *expansion) received(at siteIn, named *reference, declared Node, all []Node) (nodes, possible []Node) {
 	w, holder, site := x.walker, at.holder, at.site
-	if !isVirtual(site.Op) || holder.Type.Origin() != Project || w.options.Safe {
+	referred := site.Op == segment.OpLambda && isVirtual(site.Handle)
+	if !isVirtual(site.Op) && !referred || holder.Type.Origin() != Project || w.options.Safe {
 		return all, nil
 	}
-	resolved := named.resolved()
-	key := dispatchKey{receiver: resolved.owner, resolved: resolved.method}
-	if !key.resolved.Valid() || !key.namesJDK() && len(all) < 2 || named.onArray || holder.Is(segment.Bridge) {
+	key := callAt(holder, site).key(named.resolved())
+	if !key.resolved.Valid() || !key.namesJDK() && (len(all) < 2 || referred) || named.onArray || holder.Is(segment.Bridge) {
 		return all, nil
 	}
 	if w.receivers == nil {
-		w.receivers = &receivers{w, w.reflectors().tracer, map[siteKey]*arrivals{}, map[dispatchKey][]Node{}, map[fanKey]uint64{}, map[arrivalsKey]*tracedSite{}, numberSet{}}
+		w.receivers = &receivers{
+			Walker: w, tracer: w.reflectors().tracer,
+			sites: map[siteKey]*arrivals{}, own: map[dispatchKey][]Node{}, lists: map[fanKey]uint64{}, shared: map[arrivalsKey]*tracedSite{},
+		}
 	}
 	r := w.receivers
 	unknown := reception{nodes: all}
 	if key.namesJDK() {
-		if named.onJDK == nil {
-			named.onJDK = &reception{[]Node{declared}, r.ownTargets(key)}
+		if named.onJDK == nil || named.onJDK.receiver != key.receiver {
+			named.onJDK = &jdkReception{key.receiver, reception{[]Node{declared}, r.ownTargets(key)}}
 		}
-		if unknown = *named.onJDK; len(unknown.possible) == 0 {
+		if unknown = named.onJDK.reception; len(unknown.possible) == 0 {
 			return all, nil
 		}
 	}
@@ -155,7 +175,7 @@ func (x *expansion) received(at siteIn, named *reference, declared Node, all []N
 		found, traced = r.sites[at.key()]
 	}
 	if !traced && w.mayTrace() {
-		found = r.trace(r.tracer.At(holder, site), key, declared, unknown)
+		found = r.trace(r.tracer.locate(holder, site), key, declared, unknown)
 		r.sites[at.key()], named.traced = found, true
 	} else if !traced && key.namesJDK() && !w.givesPossible(true) {
 		w.Gaps.Untraced = true
@@ -190,18 +210,34 @@ func (r *receivers) ownTargets(key dispatchKey) []Node {
 }
 
 // trace works out one site. It returns nil if nothing is known of its receiver, so that unknown holds.
-func (r *receivers) trace(call Call, key dispatchKey, declared Node, unknown reception) *arrivals {
-	if !call.Valid() {
+// That of a method reference is the object that it captures, or any if it captures none.
+func (r *receivers) trace(call origin, key dispatchKey, declared Node, unknown reception) *arrivals {
+	if call.step == nil {
 		return nil
 	}
-	defer r.tracer.bounded(maxReceiverSteps)()
-	r.tracer.passed = &r.passed
-	defer func() { r.tracer.passed = nil }()
-	var found arrivals
 	// One object that may be anything settles a call on the project's type.
-	isAnything := func(v Value) bool { return v.Open() && v.Text == call.step.Owner && !key.namesJDK() }
-	for _, v := range r.tracer.askUntil(call.operand(0), call.step.Owner, isAnything) {
-		t, known := call.home().Type(v.Text)
+	isAnything := func(v Value) bool { return v.Open() && v.Text == key.receiver.name && !key.namesJDK() }
+	undo := r.tracer.bounded(maxReceiverSteps)
+	r.tracer.passed, r.passed.slots = &r.passed, r.passed.slots[:0]
+	values := r.tracer.askUntil(call.operand(0), key.receiver.name, isAnything)
+	found := r.arrivalsOf(values, call.home(), key, declared, unknown)
+	r.tracer.passed = nil
+	undo()
+	if found == nil {
+		return nil
+	}
+	if given := r.givenByReflection(); len(given) > 0 {
+		defer r.tracer.bounded(maxReceiverSteps)()
+		return r.arrivalsOf(append(values, given...), call.home(), key, declared, unknown)
+	}
+	return found
+}
+
+// arrivalsOf returns what a call runs on some objects, or nil if they rule nothing out.
+func (r *receivers) arrivalsOf(values Values, home *Classpath, key dispatchKey, declared Node, unknown reception) *arrivals {
+	var found arrivals
+	for _, v := range values {
+		t, known := home.Type(v.Text)
 		if !known && v.Kind == ValueNew {
 			// A test's class is not on the classpath of the code that it is handed to.
 			named := r.snapshot.Named(v.Text)
@@ -323,8 +359,14 @@ func isJDKCollection(v Value, depth int) bool {
 	if v.Kind != ValueResult || depth > maxFrames || !strings.HasPrefix(v.Call.step.Owner, "java.util.") || !slices.Contains(collectionTypes, v.Call.step.Text) {
 		return false
 	}
-	return v.Call.step.Op == segment.OpStatic ||
-		!slices.ContainsFunc(v.Call.Receiver(), func(of Value) bool { return !isJDKCollection(of, depth+1) })
+	from := v.Call.Receiver
+	if v.Call.step.Op == segment.OpStatic {
+		if !strings.HasPrefix(v.Call.step.Name, "synchronized") { // These give out the iterators of what they wrap.
+			return true
+		}
+		from = func() Values { return v.Call.Argument(0) }
+	}
+	return !slices.ContainsFunc(from(), func(of Value) bool { return !isJDKCollection(of, depth+1) })
 }
 
 var collectionTypes = []string{

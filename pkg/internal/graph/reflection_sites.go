@@ -24,22 +24,30 @@ const (
 
 // reflectiveSites yields those of m's calls, and of its method references.
 func (m Method) reflectiveSites(yield func(segment.Site) bool) {
+	m.watchedSites(segment.IsReflective, yield)
+}
+
+// watchedSites yields m's sites of some methods whose arguments the index records.
+func (m Method) watchedSites(wanted func(owner, name string) bool, yield func(segment.Site) bool) {
 	if !m.Is(segment.MayReflect) {
 		return
 	}
 	for site := range m.Code().Sites() {
-		if isInvoke(cmp.Or(site.Handle, site.Op)) && site.Op != segment.OpDynamic && segment.IsReflective(site.Ref.Owner(), site.Ref.Name()) && !yield(site) {
+		if isInvoke(cmp.Or(site.Handle, site.Op)) && site.Op != segment.OpDynamic && wanted(site.Ref.Owner(), site.Ref.Name()) && !yield(site) {
 			return
 		}
 	}
 }
 
 // reflectiveSites returns those of a class.
-func reflectiveSites(t Type) (all []siteIn) {
+func reflectiveSites(t Type) []siteIn { return watchedSites(t, segment.IsReflective) }
+
+func watchedSites(t Type, wanted func(owner, name string) bool) (all []siteIn) {
 	for holder := range t.Methods() {
-		for site := range holder.reflectiveSites {
+		holder.watchedSites(wanted, func(site segment.Site) bool {
 			all = append(all, siteIn{holder, site})
-		}
+			return true
+		})
 	}
 	return all
 }
@@ -183,8 +191,9 @@ func (s *reflectiveSite) read() []reflection {
 		r.classes = s.classesFor(r.names)
 	case "findVirtual", "findStatic", "findSpecial":
 		r = reflection{classes: s.classes(1), names: s.operand(2).Strings(), parameters: s.parameters(3), direct: name != "findVirtual"}
+		r.declared, r.inherited = true, true // A lookup has the access of its class.
 	case "bind":
-		r = reflection{classes: s.classesOf(1), names: s.operand(2).Strings(), parameters: s.parameters(3)}
+		r = reflection{classes: s.classesOf(1), names: s.operand(2).Strings(), parameters: s.parameters(3), declared: true, inherited: true}
 	case "getConstructor", "getDeclaredConstructor":
 		r = reflection{action: construct, classes: s.classes(0), parameters: s.parameters(1), declared: name != "getConstructor"}
 	case "findConstructor":

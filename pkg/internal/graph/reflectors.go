@@ -64,6 +64,9 @@ func (w *Walker) reflectors() *reflectorIndex {
 	return w.reflection
 }
 
+// useTracer has the index share what a tracer knows.
+func (x *reflectorIndex) useTracer(t *Tracer) { x.tracer, x.walker.reflection.tracer = t, t }
+
 // reflectorsOf returns methods in scope that may reach n by reflection. Among them are
 // all that look up m, which is n's method or a synthetic one that leads there.
 func (w *Walker) reflectorsOf(n Node, m Method) (holders []Method) {

@@ -22,7 +22,7 @@ type reference struct {
 	isResolved, reflective, onArray bool
 	traced                          bool // the receiver of one of its sites was
 
-	onJDK *reception // of a virtual call on a JDK type whose receiver is not known; nil until needed
+	onJDK *jdkReception // the last that was needed, or nil
 	// These are zero until a walk to callers needs them.
 	called siteTargets
 	users  *refUsers
@@ -69,14 +69,20 @@ func callAt(holder Method, site segment.Site) call {
 	return c
 }
 
-// narrower returns the type that the call's receiver is known to have, if that says
-// more than its reference.
-func (c call) narrower() (Type, bool) {
+// key returns the call's dispatch, given what its reference resolves to. That is on the
+// type that the receiver is known to have, if it says more.
+func (c call) key(r resolution) dispatchKey {
+	key := dispatchKey{receiver: r.owner, resolved: r.method}
 	if c.receiver == "" {
-		return Type{}, false
+		return key
 	}
-	t, ok := c.holder.Type.Home().Type(c.receiver)
-	return t, ok && t.Extends(c.ref.Owner())
+	home := c.holder.Type.Home()
+	if t, ok := home.Type(c.receiver); ok && t.Extends(c.ref.Owner()) {
+		if key.receiver = t; r.method.Valid() {
+			key.resolved, _ = home.Resolve(t, c.ref.Name(), c.ref.Descriptor())
+		}
+	}
+	return key
 }
 
 // A dispatchKey is all that decides what a virtual call can run.
@@ -104,13 +110,7 @@ func (w *Walker) targets(c call, busy *dispatches) (declared Node, nodes []Node)
 	u := c.holder.Type.unit
 	named := w.reference(u, c.ref)
 	r := named.resolved()
-	key := dispatchKey{receiver: r.owner, resolved: r.method}
-	if narrower, ok := c.narrower(); ok {
-		key.receiver = narrower
-		if r.method.Valid() {
-			key.resolved, _ = u.root.home.Resolve(narrower, c.ref.Name(), c.ref.Descriptor())
-		}
-	}
+	key := c.key(r)
 	if key.resolved.Valid() {
 		declared = w.snapshot.Model().Member(key.receiver, key.resolved.Unbridged())
 	} else {

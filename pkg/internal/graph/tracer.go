@@ -21,6 +21,7 @@ type Tracer struct {
 	// value is a ValueFilled. Text that it returns takes part in concatenation.
 	Fill func(Slot) (Values, bool)
 
+	give     func(Slot) Values // see [Model.AddGiver]; may be nil
 	snapshot *Snapshot
 	walker   *Walker // for the hierarchy and lambdas, never for edges
 	bound    int
@@ -34,7 +35,7 @@ type Tracer struct {
 	naming      map[string][]*unit
 	fields      map[segment.Field]*fieldFacts
 	gotten      map[*segment.Step]*fieldFacts // nil where the field is missing
-	called      map[*segment.Step][]Method    // see implementations
+	called      map[*segment.Step]callResults
 	runs        map[resolution][]Method
 	narrowed    map[[2]string]string
 	numbers     map[string]int32
@@ -44,7 +45,7 @@ type Tracer struct {
 	}
 	spare []*collector
 
-	passed *numberSet // if not nil, it gets the classes through which values are followed
+	passed *passage // if not nil, it gets what values are followed through
 
 	left, nesting int // of the question being answered
 }
@@ -63,7 +64,7 @@ func (s *Snapshot) Tracer() *Tracer { return newTracer(s.Walker(Options{})) }
 func newTracer(w *Walker) *Tracer {
 	return &Tracer{
 		snapshot: w.snapshot, walker: w, bound: maxTraceSteps,
-		frames: map[frameKey]*frame{}, fields: map[segment.Field]*fieldFacts{}, gotten: map[*segment.Step]*fieldFacts{}, called: map[*segment.Step][]Method{},
+		frames: map[frameKey]*frame{}, fields: map[segment.Field]*fieldFacts{}, gotten: map[*segment.Step]*fieldFacts{}, called: map[*segment.Step]callResults{},
 		naming: map[string][]*unit{}, runs: map[resolution][]Method{}, narrowed: map[[2]string]string{}, numbers: map[string]int32{},
 	}
 }
@@ -296,7 +297,7 @@ func (c *collector) step(at origin, bound string) {
 // follow collects the result of a step that gets it from somewhere else.
 func (c *collector) follow(at origin, bound string) {
 	if c.passed != nil {
-		c.passed.add(at.frame.method.Type.number)
+		c.passed.classes.add(at.frame.method.Type.number)
 	}
 	if !c.spend(1) {
 		c.unknown(bound)

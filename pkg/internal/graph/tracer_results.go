@@ -10,11 +10,12 @@ import (
 // This file follows the result of a call into the methods that it can run.
 
 func (c *collector) result(call origin, bound string) {
-	targets := c.implementations(call)
-	if len(targets) == 0 {
+	results := c.resultsOf(call)
+	if len(results.from) == 0 {
 		c.add(Value{Kind: ValueResult, Text: bound, Call: Call{c.Tracer, call}})
 	}
-	for _, m := range targets {
+	c.addGiven(results.given, bound)
+	for _, m := range results.from {
 		if c.done {
 			return
 		}
@@ -64,27 +65,38 @@ func familyOf(t Type) (family []Type, whole bool) {
 	return family, true
 }
 
-// implementations returns the methods that a call can run, if they are few and
-// all the project's.
-func (t *Tracer) implementations(call origin) []Method {
-	return remember(t.called, call.step, func() []Method { return t.findImplementations(call) })
+// callResults say where the results of a call come from.
+type callResults struct {
+	from  []Method // nil unless they are few, and all the project's
+	given Values   // by a library's stand-in for those
 }
 
-func (t *Tracer) findImplementations(call origin) []Method {
+func (t *Tracer) resultsOf(call origin) callResults {
+	return remember(t.called, call.step, func() callResults { return t.findResults(call) })
+}
+
+func (t *Tracer) findResults(call origin) (results callResults) {
 	owner, ok := call.home().Type(call.step.Owner)
 	if !ok || owner.Origin() != Project {
-		return nil
+		return results
 	}
 	resolved, _ := call.home().Resolve(owner, call.step.Name, call.step.Descriptor)
 	switch {
 	case !resolved.Valid():
-		return nil
-	case !isVirtual(call.step.Op) || !overridable(resolved):
-		if resolved.Type.Origin() != Project {
-			return nil
-		}
-		return []Method{resolved}
+	case isVirtual(call.step.Op) && overridable(resolved):
+		results.from = t.implementations(owner, resolved)
+	case resolved.Type.Origin() == Project:
+		results.from = []Method{resolved}
 	}
+	if len(results.from) > 0 && t.give != nil {
+		results.given = t.give(Slot{Type: owner, Method: resolved, Parameter: Result})
+	}
+	return results
+}
+
+// implementations returns the methods that a virtual call can run, if they are few and
+// all the project's.
+func (t *Tracer) implementations(owner Type, resolved Method) []Method {
 	return remember(t.runs, resolution{owner: owner, method: resolved}, func() (methods []Method) {
 		family, whole := familyOf(owner)
 		if !whole {

@@ -97,6 +97,8 @@ func (c *collector) parameter(at origin, bound string) {
 		c.filled(slot, bound)
 	} else if callers.outside {
 		c.unknown(bound)
+	} else if !m.Generated() {
+		c.shared(slot, bound)
 	}
 	if !c.spend(costOfMethod * callers.sites.count()) {
 		c.unknown(bound)
@@ -125,6 +127,23 @@ func (c *collector) filled(slot Slot, bound string) {
 		}
 	}
 	c.add(Value{Kind: ValueFilled, Text: bound, Slot: slot})
+}
+
+// shared collects what others put in a slot that the project's code gives values.
+func (c *collector) shared(slot Slot, bound string) {
+	c.passed.through(slot, bound)
+	if c.give != nil {
+		c.addGiven(c.give(slot), bound)
+	}
+}
+
+func (c *collector) addGiven(values Values, bound string) {
+	for _, v := range values {
+		if v.Open() {
+			v = Value{Text: c.narrower(bound, v.Text)}
+		}
+		c.add(v)
+	}
 }
 
 // fills reports whether some of the annotations may make a framework give a value.
@@ -186,17 +205,6 @@ func addOverridden(owners *lineage, t Type, m Method) (foreign bool) {
 		}
 	}
 	return foreign || len(missing) > 0
-}
-
-// isLookedUp reports whether reflection may find a member by a constant: its name,
-// or its class for a constructor.
-func (t *Tracer) isLookedUp(class Type, member string) bool {
-	if member == constructor {
-		member = class.Name()
-	}
-	return slices.ContainsFunc(t.snapshot.Tagged(segment.TagArgument, member), func(user Type) bool {
-		return user.Origin() == Project && (user.MayName(className) || user.MayName(lookupName))
-	})
 }
 
 // sitesNaming yields, reference by reference, the project's sites that name a member of class through one of the owners.
@@ -298,8 +306,8 @@ func (t *Tracer) factsOf(class Type, field segment.Field) *fieldFacts {
 			f.writers = t.writersOf(class, field)
 			inMainCode := func(s use) bool { return class.Root().Test || !s.holder.Type.Root().Test }
 			const volatile = segment.Bridge // an updater or a handle may set it
-			f.filled = !flags.Has(segment.Final) && (fills(field.Annotations()) || flags.Has(volatile) || t.isLookedUp(class, field.Name())) ||
-				!slices.ContainsFunc(f.writers, inMainCode)
+			f.filled = !flags.Has(segment.Final) && (fills(field.Annotations()) || flags.Has(volatile)) ||
+				f.id == "" && t.isNamed(class, field.Name()) || !slices.ContainsFunc(f.writers, inMainCode)
 		}
 		return f
 	})
@@ -321,6 +329,8 @@ func (c *collector) field(field *fieldFacts, object operand, bound string) {
 		return
 	case field.filled:
 		c.filled(field.slot, bound)
+	case field.id == "":
+		c.shared(field.slot, bound)
 	}
 	if !c.spend(costOfMethod * len(writers)) {
 		c.unknown(bound)

@@ -322,7 +322,7 @@ func (t *Tracer) built(at origin, pc int) []string {
 	case at.step.Kind == segment.StepParameter && call.step != nil:
 		texts = t.contents(call.operand(at.step.Index), call.step.Index)
 	case at.step.Kind == segment.StepCall:
-		for _, m := range t.implementations(at) {
+		for _, m := range t.resultsOf(at).from {
 			f := t.enter(at, m)
 			if f.trace == nil {
 				return []string{Hole}
@@ -402,7 +402,7 @@ func (t *Tracer) changed(texts []string, use origin, position int) []string {
 	case own, step.Kind == segment.StepReturn, step.Kind == segment.StepConcat, step.Kind == segment.StepCall && strings.HasPrefix(step.Owner, "java.lang."):
 		return texts
 	case step.Kind == segment.StepCall:
-		if targets := t.implementations(use); len(targets) == 1 && t.spend(costOfMethod) {
+		if targets := t.resultsOf(use).from; len(targets) == 1 && t.spend(costOfMethod) {
 			if f := t.enter(use, targets[0]); f.trace != nil && f.depth > 0 && f.trace.Parameter(position) != nil {
 				return t.appended(texts, origin{f, f.trace.Parameter(position)}, math.MaxInt)
 			}

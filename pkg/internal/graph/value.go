@@ -49,6 +49,19 @@ const (
 // Open reports whether v may be any object of its type.
 func (v Value) Open() bool { return v.Kind <= ValueFilled }
 
+// Type returns the name of a type that the object has.
+func (v Value) Type() string {
+	switch v.Kind {
+	case ValueString:
+		return stringName
+	case ValueClass, ValueClassOf:
+		return className
+	case ValueNumber:
+		return "int"
+	}
+	return v.Text
+}
+
 // Values are all the things that an expression may be.
 type Values []Value
 
@@ -90,8 +103,11 @@ type Slot struct {
 	Type      Type          // that declares it
 	Field     segment.Field // unless Method is valid
 	Method    Method
-	Parameter int // from 0, not counting the receiver
+	Parameter int // from 0, not counting the receiver; or Result
 }
+
+// Result is the Parameter of a slot that stands for what its method returns on an object of its Type.
+const Result = -1
 
 // Annotations returns those of the field; or those of the parameter, then of its method.
 func (s Slot) Annotations() []segment.Annotation {

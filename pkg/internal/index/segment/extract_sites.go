@@ -341,6 +341,8 @@ func (b *Builder) putArguments(call classfile.Instruction) {
 	if c := b.flow.readCall(call); IsReflective(c.owner, c.name) && b.work >= 0 && c.isOpen(arguments) {
 		b.tagOpenReflection(c.name, arguments)
 		b.tagUnaimed(c.owner, c.name, arguments)
+	} else if ListsFields(c.owner, c.name) {
+		b.tag(TagOpenReflection, AimField)
 	}
 	b.putValues(arguments)
 }

@@ -39,9 +39,29 @@ func LoadsClass(owner, name string) bool {
 	return name == "loadClass" || name == "forName" && owner == classType || name == "findClass" && owner == lookupType
 }
 
+// NamesField reports whether a method finds or sets a field by its name, which follows its class
+// or its object among the arguments. Libraries and tests have many such helpers, under a few names.
+func NamesField(owner, name string) bool {
+	switch name {
+	case "getField", "getDeclaredField":
+		return owner == classType
+	case "findVarHandle", "findStaticVarHandle", "findSetter", "findStaticSetter":
+		return owner == lookupType
+	case "findField", "setField", "setFieldValue", "setInternalState", "writeField", "writeDeclaredField", "writeStaticField", "writeDeclaredStaticField":
+		return true
+	}
+	return false
+}
+
+// ListsFields reports whether a method finds all the fields of a class.
+func ListsFields(owner, name string) bool {
+	return owner == classType && (name == "getFields" || name == "getDeclaredFields")
+}
+
 // The aims of reflective calls, beside the name of one method.
 const (
 	AimAnyMethod = "*"
+	AimField     = "<field>"
 	AimLifecycle = "<init>" // constructors, initializers, providers and callbacks
 )
 
@@ -54,6 +74,8 @@ func Aim(name string, arguments []Value) string {
 	case "findVirtual", "findStatic", "findSpecial", "bind":
 	case "invoke", "getMethods", "getDeclaredMethods":
 		return AimAnyMethod
+	case "getField", "getDeclaredField":
+		return AimField
 	default:
 		return AimLifecycle
 	}

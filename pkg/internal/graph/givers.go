@@ -1,0 +1,150 @@
+package graph
+
+import (
+	"slices"
+
+	"jatlas/pkg/internal/index/segment"
+)
+
+// This file finds the parameters and fields that the project's reflection can give a value,
+// which may then be any of their type. Reflection that shows neither a class nor a name does
+// not count, since one such site would undo all that is known of values.
+
+// isLookedUp reports whether reflection may find a method by a constant: its name,
+// or its class for a constructor.
+func (t *Tracer) isLookedUp(class Type, method string) bool {
+	if method == constructor {
+		method = class.Name()
+	}
+	return slices.ContainsFunc(t.snapshot.Tagged(segment.TagArgument, method), func(user Type) bool {
+		return user.Origin() == Project && (user.MayName(className) || user.MayName(lookupName))
+	})
+}
+
+// isNamed reports whether reflection may find a field by a constant.
+func (t *Tracer) isNamed(class Type, field string) bool {
+	for _, user := range t.snapshot.Tagged(segment.TagArgument, field) {
+		if user.Origin() != Project {
+			continue
+		}
+		for _, at := range watchedSites(user, segment.NamesField) {
+			if namesField(user.Home(), at.site.Arguments(), class, field) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// namesField reports whether a call's arguments may be a field's class or object, and then its name.
+func namesField(home *Classpath, arguments []segment.Value, class Type, field string) bool {
+	isName := func(v segment.Value) bool { return v.Kind == segment.ValueString && v.Text == field }
+	at := slices.IndexFunc(arguments, func(v segment.Value) bool { return isName(v) || slices.ContainsFunc(v.Items, isName) })
+	return at >= 1 && mayHaveFieldsOf(home, arguments[at-1], class)
+}
+
+// mayHaveFieldsOf reports whether an object, or one of the class that v is, may have a class's fields.
+func mayHaveFieldsOf(home *Classpath, v segment.Value, class Type) bool {
+	if v.Kind == segment.ValueChoice {
+		return slices.ContainsFunc(v.Items, func(item segment.Value) bool { return mayHaveFieldsOf(home, item, class) })
+	}
+	named, ok := home.Type(v.Text)
+	if !ok || v.Text == className || named.Extends(class.name) {
+		return true
+	}
+	exact := v.Kind == segment.ValueClass || v.Kind == segment.ValueNew
+	return !exact && slices.ContainsFunc(class.Descendants(), func(sub Type) bool { return sub.Extends(v.Text) })
+}
+
+// A passage is what values have been followed through.
+type passage struct {
+	classes numberSet
+	slots   []boundSlot // of one value: those that nothing out of sight is known to fill
+}
+
+// A boundSlot has the type of the objects in it that matter.
+type boundSlot struct {
+	Slot
+	bound string
+}
+
+func (p *passage) through(slot Slot, bound string) {
+	if p != nil {
+		p.slots = append(p.slots, boundSlot{slot, bound})
+	}
+}
+
+// givers knows what the reflection whose values have to be followed can reach. Those values are
+// followed without it, so that nothing depends on itself.
+type givers struct {
+	walker  *Walker // its own, which takes no vague call
+	called  byMethod[*bool]
+	lookups map[block][]fieldLookup
+}
+
+// A fieldLookup asks for fields by names that may have holes.
+type fieldLookup struct {
+	reflection
+	types []Type // nil if the class is not known
+}
+
+// givenByReflection returns what it may have put in the slots that the last receiver passed.
+func (r *receivers) givenByReflection() (values Values) {
+	if len(r.passed.slots) == 0 {
+		return nil
+	}
+	if r.givers == nil {
+		r.givers = &givers{walker: r.helper(Options{Possible: WalkConfined, NearReflection: true}), lookups: map[block][]fieldLookup{}}
+		r.givers.walker.reflectors().useTracer(r.tracer)
+	}
+	for _, slot := range r.passed.slots {
+		if v := (Value{Text: slot.bound}); !slices.Contains(values, v) && r.givers.reach(slot.Slot) {
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+func (g *givers) reach(slot Slot) bool {
+	if m := slot.Method; m.Valid() {
+		if *g.called.at(m) == nil {
+			*g.called.at(m) = new(len(g.walker.reflectorsOf(m.Node(), m)) > 0)
+		}
+		return **g.called.at(m)
+	}
+	classes := g.walker.reflectors().aiming(segment.AimField)
+	hasField := func(t Type) bool { return t.Extends(slot.Type.name) }
+	for b := range g.walker.blocksFor(slot.Type, segment.AimField, classes) {
+		for _, lookup := range remember(g.lookups, b, func() []fieldLookup { return g.fieldLookups(classes[b.first:b.end]) }) {
+			if lookup.matches(slot.Field.Name()) && (lookup.types == nil || slices.ContainsFunc(lookup.types, hasField)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (g *givers) fieldLookups(classes []Type) (lookups []fieldLookup) {
+	add := func(holder Type, asked reflection) {
+		types, guesses := g.walker.newFinder(holder).call(asked).known()
+		if len(types) > 0 {
+			lookups = append(lookups, fieldLookup{asked, types})
+		}
+		if len(guesses) > 0 {
+			asked.names = slices.DeleteFunc(slices.Clone(asked.names), func(name string) bool { return name == Hole })
+			lookups = append(lookups, fieldLookup{asked, nil})
+		}
+	}
+	for at := range sitesAiming(segment.AimField, classes) {
+		for _, asked := range g.walker.requestAt(at).asked {
+			add(at.holder.Type, asked)
+		}
+	}
+	for _, t := range classes {
+		for _, at := range watchedSites(t, segment.ListsFields) {
+			listed := g.walker.reflectors().tracer.At(at.holder, at.site).Receiver()
+			add(t, reflection{action: readField, classes: classesAmong(listed), names: []string{Hole}})
+		}
+	}
+	return lookups
+}
