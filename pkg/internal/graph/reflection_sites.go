@@ -146,8 +146,8 @@ func (s *reflectiveSite) traced(tracer *Tracer, untraced []reflection) (found []
 	if !call.Valid() {
 		return untraced
 	}
-	// A method that is merely invoked comes from far, and following it only rules some out.
-	if s.site.Ref.Owner() == methodName {
+	// A method that is merely invoked comes from far, as does an object that is written, and following them only rules some out.
+	if s.site.Ref.Owner() == methodName || strings.HasPrefix(s.site.Ref.Name(), "write") {
 		defer tracer.bounded(maxReceiverSteps)()
 	}
 	s.call = call

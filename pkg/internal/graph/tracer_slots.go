@@ -350,7 +350,7 @@ func (c *collector) field(field *fieldFacts, object operand, bound string) {
 		frames := []*frame{put.frame}
 		if object.steps != nil && initializesOwn(put) && slices.ContainsFunc(stored.steps, varies) {
 			if objects == nil {
-				objects = c.ask(object, class.Name())
+				objects = c.askUntil(object, class.Name(), hasNoKnownMaker)
 			}
 			frames = c.constructions(objects, put.frame)
 		}
@@ -370,11 +370,13 @@ func initializesOwn(put origin) bool {
 		slices.Equal(put.step.Operand(0), segment.Operand{put.frame.trace.Parameter(0)})
 }
 
+func hasNoKnownMaker(object Value) bool { return object.Kind != ValueNew || !object.Call.Valid() }
+
 // constructions returns the frames in which the objects ran a constructor. If one of
 // them is unknown, that is the constructor with any caller.
 func (t *Tracer) constructions(objects Values, anyCaller *frame) (frames []*frame) {
 	for _, object := range objects {
-		if object.Kind != ValueNew || !object.Call.Valid() || !t.spend(costOfMethod) {
+		if hasNoKnownMaker(object) || !t.spend(costOfMethod) {
 			return []*frame{anyCaller}
 		}
 		for call, n := object.Call.origin, 0; call.step != nil && n < maxSuperclasses; n++ {
