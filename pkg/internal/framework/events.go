@@ -181,12 +181,8 @@ func published(site segment.Site) []publication {
 	if len(arguments) < 2 {
 		return []publication{{event: declared}}
 	}
-	values := arguments[1:2]
-	if values[0].Kind == segment.ValueChoice {
-		values = values[0].Items
-	}
 	var events []publication
-	for _, value := range values {
+	for _, value := range arguments[1].Choices() {
 		switch value.Kind {
 		case segment.ValueNew, segment.ValueTyped:
 			events = append(events, publication{value.Text, value.Kind == segment.ValueNew && value.Text != payloadEvent})

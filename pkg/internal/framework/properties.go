@@ -350,11 +350,7 @@ func keysAt(site segment.Site) (keys []string) {
 	if len(arguments) < 2 {
 		return []string{Computed}
 	}
-	values := arguments[1:2]
-	if values[0].Kind == segment.ValueChoice {
-		values = values[0].Items
-	}
-	for _, value := range values {
+	for _, value := range arguments[1].Choices() {
 		if value.Kind != segment.ValueString {
 			value.Text = Computed
 		}

@@ -23,37 +23,10 @@ func (t *Tracer) isLookedUp(class Type, method string) bool {
 
 // isNamed reports whether reflection may find a field by a constant.
 func (t *Tracer) isNamed(class Type, field string) bool {
-	for _, user := range t.snapshot.Tagged(segment.TagArgument, field) {
-		if user.Origin() != Project {
-			continue
-		}
-		for _, at := range watchedSites(user, segment.NamesField) {
-			if namesField(user.Home(), at.site.Arguments(), class, field) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// namesField reports whether a call's arguments may be a field's class or object, and then its name.
-func namesField(home *Classpath, arguments []segment.Value, class Type, field string) bool {
-	isName := func(v segment.Value) bool { return v.Kind == segment.ValueString && v.Text == field }
-	at := slices.IndexFunc(arguments, func(v segment.Value) bool { return isName(v) || slices.ContainsFunc(v.Items, isName) })
-	return at >= 1 && mayHaveFieldsOf(home, arguments[at-1], class)
-}
-
-// mayHaveFieldsOf reports whether an object, or one of the class that v is, may have a class's fields.
-func mayHaveFieldsOf(home *Classpath, v segment.Value, class Type) bool {
-	if v.Kind == segment.ValueChoice {
-		return slices.ContainsFunc(v.Items, func(item segment.Value) bool { return mayHaveFieldsOf(home, item, class) })
-	}
-	named, ok := home.Type(v.Text)
-	if !ok || v.Text == className || named.Extends(class.name) {
-		return true
-	}
-	exact := v.Kind == segment.ValueClass || v.Kind == segment.ValueNew
-	return !exact && slices.ContainsFunc(class.Descendants(), func(sub Type) bool { return sub.Extends(v.Text) })
+	isTag := func(name string) bool { return len(t.snapshot.bearing(segment.TagField, name)) > 0 }
+	return isTag(field) && slices.ContainsFunc(t.walker.dispatcher.descendantsOf(class), func(sub Type) bool {
+		return slices.ContainsFunc(sub.homeAncestry().types, func(owner Type) bool { return isTag(owner.name + "#" + field) })
+	})
 }
 
 // A passage is what values have been followed through.

@@ -16,7 +16,9 @@ type hashEntry struct{ hash, number, next uint32 }
 
 // newHashIndex returns one with room for some entries, of about so many hashes.
 func newHashIndex(entries, hashes int) hashIndex {
-	return hashIndex{heads: make([]uint32, 1<<bits.Len(uint(hashes))), entries: make([]hashEntry, 0, entries)}
+	heads := make([]uint32, 1<<bits.Len(uint(hashes)))
+	clear(heads) // A new page that is read before it is written costs the system two faults.
+	return hashIndex{heads: heads, entries: make([]hashEntry, 0, entries)}
 }
 
 func (x *hashIndex) add(hash, number uint32) {

@@ -346,12 +346,8 @@ func (s *reflectiveSite) operandUntil(i int, enough func(Value) bool) (values Va
 	if i >= 0 && i < len(s.recorded) {
 		recorded = s.recorded[i]
 	}
-	choices := []segment.Value{recorded}
-	if recorded.Kind == segment.ValueChoice {
-		choices = recorded.Items
-	}
 	exact := true
-	for _, choice := range choices {
+	for _, choice := range recorded.Choices() {
 		v := Value{Kind: recordedKinds[choice.Kind], Text: choice.Text}
 		if v.Text == "" && v.Open() {
 			v.Text = objectName

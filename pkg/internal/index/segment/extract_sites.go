@@ -338,13 +338,35 @@ func (b *Builder) putArguments(call classfile.Instruction) {
 	b.tag(TagArgument, "")
 	b.putExtra(b.size(extraBytes))
 	arguments := b.flow.argumentsOf(call)
-	if c := b.flow.readCall(call); IsReflective(c.owner, c.name) && b.work >= 0 && c.isOpen(arguments) {
+	c := b.flow.readCall(call)
+	if namesField(c.owner, c.name) {
+		b.tagFields(arguments)
+	}
+	if IsReflective(c.owner, c.name) && b.work >= 0 && c.isOpen(arguments) {
 		b.tagOpenReflection(c.name, arguments)
 		b.tagUnaimed(c.owner, c.name, arguments)
 	} else if ListsFields(c.owner, c.name) {
 		b.tag(TagOpenReflection, AimField)
 	}
 	b.putValues(arguments)
+}
+
+// tagFields takes the arguments of a call that namesField.
+func (b *Builder) tagFields(arguments []Value) {
+	for i := 1; i < len(arguments); i++ {
+		for _, name := range arguments[i].Choices() {
+			if name.Kind != ValueString {
+				continue
+			}
+			b.tag(TagField, name.Text)
+			for _, owner := range arguments[i-1].Choices() {
+				if owner.Text == "" || owner.Text == classType {
+					owner.Text = "java.lang.Object"
+				}
+				b.tag(TagField, owner.Text+"#"+name.Text)
+			}
+		}
+	}
 }
 
 func (b *Builder) putValues(values []Value) {

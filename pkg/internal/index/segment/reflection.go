@@ -39,9 +39,9 @@ func LoadsClass(owner, name string) bool {
 	return name == "loadClass" || name == "forName" && owner == classType || name == "findClass" && owner == lookupType
 }
 
-// NamesField reports whether a method finds or sets a field by its name, which follows its class
+// namesField reports whether a method finds or sets a field by its name, which follows its class
 // or its object among the arguments. Libraries and tests have many such helpers, under a few names.
-func NamesField(owner, name string) bool {
+func namesField(owner, name string) bool {
 	switch name {
 	case "getField", "getDeclaredField":
 		return owner == classType

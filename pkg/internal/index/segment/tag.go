@@ -33,6 +33,9 @@ const (
 	// TagLambda is an interface of which a class makes a lambda or a method reference, and
 	// the name of the method that this supplies.
 	TagLambda
+	// TagField is the name by which a class has a field found or set. It has that tag alone, and
+	// after a "#" and the class that is searched, or the type of the object.
+	TagField
 )
 
 // A Tag is the hash of a kind and a name. Two names may share one.

@@ -14,6 +14,14 @@ type Value struct {
 	Items []Value
 }
 
+// Choices returns the items of a ValueChoice, or else v alone.
+func (v Value) Choices() []Value {
+	if v.Kind == ValueChoice {
+		return v.Items
+	}
+	return []Value{v}
+}
+
 // A ValueKind says what the Text and Items of a Value mean.
 type ValueKind uint8
 

@@ -87,5 +87,5 @@ func (w *watchedCalls) records(ownerHash uint64, owner, name string) bool {
 			}
 		}
 	}
-	return IsReflective(owner, name) || LoadsClass(owner, name) || NamesField(owner, name) || ListsFields(owner, name)
+	return IsReflective(owner, name) || LoadsClass(owner, name) || namesField(owner, name) || ListsFields(owner, name)
 }
