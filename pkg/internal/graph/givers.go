@@ -21,6 +21,16 @@ func (t *Tracer) isLookedUp(class Type, method string) bool {
 	})
 }
 
+// isSearched reports whether a class that looks methods up by computed names also names this one.
+// It stands for [givers.reach] where reflection's own names are followed.
+func (t *Tracer) isSearched(class Type) bool {
+	searching := t.snapshot.bearing(segment.TagOpenReflection, segment.AimAnyMethod)
+	return slices.ContainsFunc(t.snapshot.bearing(segment.TagArgument, class.name), func(user Type) bool {
+		_, found := slices.BinarySearchFunc(searching, user, compareNumbers)
+		return found
+	})
+}
+
 // isNamed reports whether reflection may find a field by a constant.
 func (t *Tracer) isNamed(class Type, field string) bool {
 	isTag := func(name string) bool { return len(t.snapshot.bearing(segment.TagField, name)) > 0 }
@@ -61,8 +71,9 @@ type fieldLookup struct {
 	types []Type // nil if the class is not known
 }
 
-// givenByReflection returns what it may have put in the slots that the last receiver passed.
-func (r *receivers) givenByReflection() (values Values) {
+// givenUnseen returns what reflection or serialization may have put in the slots that the last
+// receiver passed, beside the objects found.
+func (r *receivers) givenUnseen(found Values) (values Values) {
 	if len(r.passed.slots) == 0 {
 		return nil
 	}
@@ -71,11 +82,22 @@ func (r *receivers) givenByReflection() (values Values) {
 		r.givers.walker.reflectors().useTracer(r.tracer)
 	}
 	for _, slot := range r.passed.slots {
-		if v := (Value{Text: slot.bound}); !slices.Contains(values, v) && r.givers.reach(slot.Slot) {
+		if v := (Value{Text: slot.bound}); !slices.Contains(values, v) && (r.givers.reach(slot.Slot) || r.maySwap(slot.Slot, found)) {
 			values = append(values, v)
 		}
 	}
 	return values
+}
+
+// maySwap reports whether a field may be deserialized with another object in the place of one of those.
+func (w *Walker) maySwap(slot Slot, objects Values) bool {
+	if slot.Method.Valid() || slot.Field.Flags().Has(segment.Static|transient) || !slot.Type.Extends(serializable) {
+		return false
+	}
+	return slices.ContainsFunc(objects, func(v Value) bool {
+		t, ok := slot.Type.Home().Type(v.Text)
+		return ok && t.Origin() == Project && len(w.serializationHooks(t, swappingHooks)) > 0
+	})
 }
 
 func (g *givers) reach(slot Slot) bool {

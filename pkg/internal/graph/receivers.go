@@ -226,7 +226,7 @@ func (r *receivers) trace(call origin, key dispatchKey, declared Node, unknown r
 	if found == nil {
 		return nil
 	}
-	if given := r.givenByReflection(); len(given) > 0 {
+	if given := r.givenUnseen(values); len(given) > 0 {
 		defer r.tracer.bounded(maxReceiverSteps)()
 		return r.arrivalsOf(append(values, given...), call.home(), key, declared, unknown)
 	}

@@ -7,7 +7,10 @@ import (
 	"jatlas/pkg/internal/java/symbol"
 )
 
-const serializable = "java.io.Serializable"
+const (
+	serializable = "java.io.Serializable"
+	transient    = segment.Varargs // on a field
+)
 
 // A hook is a method that serialization finds by name.
 type hook struct {
@@ -21,18 +24,22 @@ func hookOf(name, descriptor string, everyClass bool) hook {
 }
 
 var (
+	writeReplace = hookOf("writeReplace", "()Ljava/lang/Object;", false)
+	readResolve  = hookOf("readResolve", "()Ljava/lang/Object;", false)
+
 	writeHooks = []hook{
 		hookOf("writeObject", "(Ljava/io/ObjectOutputStream;)V", true),
-		hookOf("writeReplace", "()Ljava/lang/Object;", false),
+		writeReplace,
 		hookOf("writeExternal", "(Ljava/io/ObjectOutput;)V", false),
 	}
 	readHooks = []hook{
 		hookOf("readObject", "(Ljava/io/ObjectInputStream;)V", true),
 		hookOf("readObjectNoData", "()V", true),
-		hookOf("readResolve", "()Ljava/lang/Object;", false),
+		readResolve,
 		hookOf("readExternal", "(Ljava/io/ObjectInput;)V", false),
 	}
-	allHooks = slices.Concat(writeHooks, readHooks)
+	allHooks      = slices.Concat(writeHooks, readHooks)
+	swappingHooks = []hook{writeReplace, readResolve}
 )
 
 // isSerializationHook is true of each method that serialization runs, but for constructors and initializers.
@@ -130,7 +137,6 @@ func (w *Walker) withFields(types []Type) (all []Type) {
 		add(t)
 	}
 	var read smallSet[Type]
-	const transient = segment.Varargs
 	for i := 0; i < len(all); i++ {
 		for _, class := range all[i].homeAncestry().classes {
 			if class.Origin() != Project || !class.Extends(serializable) {

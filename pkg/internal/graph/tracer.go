@@ -2,7 +2,6 @@ package graph
 
 import (
 	"slices"
-	"strings"
 
 	"jatlas/pkg/internal/index/segment"
 	"jatlas/pkg/internal/java/symbol"
@@ -331,29 +330,4 @@ func constructorCall(object origin) origin {
 		}
 	}
 	return origin{}
-}
-
-// load follows an array's item. Only tables of names and classes are taken to keep
-// the items that they were made with.
-func (c *collector) load(at origin, bound string) {
-	for _, array := range c.ask(at.operand(0), objectName) {
-		element, isArray := strings.CutSuffix(array.Text, "[]")
-		items, known := itemsOf(array)
-		switch {
-		case known && (element == stringName || element == className):
-			if i, ok := numberOf(at.step.Operand(1)); ok && i < len(items) {
-				items = items[i : i+1]
-			}
-			for _, item := range items {
-				c.operand(item, element)
-			}
-		case array.Kind == ValueResult && (element == methodName || element == constructorName):
-			array.Text = element // one of the members that the call found
-			c.add(array)
-		case isArray:
-			c.unknown(c.narrower(bound, element))
-		default:
-			c.unknown(bound)
-		}
-	}
 }

@@ -95,7 +95,7 @@ func (c *collector) parameter(at origin, bound string) {
 	callers := c.callersOf(m)
 	if !m.Generated() && (callers.outside || callers.fills(slot)) {
 		c.filled(slot, bound)
-	} else if callers.outside {
+	} else if callers.outside || (bound == stringName || bound == className) && !m.Generated() && c.isSearched(m.Type) {
 		c.unknown(bound)
 	} else if !m.Generated() {
 		c.shared(slot, bound)
@@ -266,16 +266,20 @@ func (t *Tracer) usesOf(u *unit, ref segment.Ref) []use {
 	return *sites
 }
 
-func (c *collector) get(at origin, bound string) {
-	field := remember(c.gotten, at.step, func() *fieldFacts {
+// fieldAt returns the field that a step reads or sets, or nil if that is missing.
+func (t *Tracer) fieldAt(at origin) *fieldFacts {
+	return remember(t.gotten, at.step, func() *fieldFacts {
 		if owner, ok := at.home().Type(at.step.Owner); ok {
 			if class, field, ok := at.home().ResolveField(owner, at.step.Name, at.step.Descriptor); ok {
-				return c.factsOf(class, field)
+				return t.factsOf(class, field)
 			}
 		}
 		return nil
 	})
-	switch {
+}
+
+func (c *collector) get(at origin, bound string) {
+	switch field := c.fieldAt(at); {
 	case field != nil:
 		c.field(field, at.operand(0), bound)
 	case at.step.Op == segment.OpGetStatic:
@@ -292,6 +296,8 @@ type fieldFacts struct {
 	constant *string
 	writers  []use
 	filled   bool // code out of sight may set it
+	listed   bool // reflection finds it among all of its class's
+	zero     bool // it is a number that no constructor or initializer sets
 }
 
 func (t *Tracer) factsOf(class Type, field segment.Field) *fieldFacts {
@@ -303,11 +309,13 @@ func (t *Tracer) factsOf(class Type, field segment.Field) *fieldFacts {
 		if text, ok := field.Constant(); ok {
 			f.constant = &text
 		} else if class.Origin() == Project {
-			f.writers = t.writersOf(class, field)
+			f.writers = t.accessesOf(class, field, true)
 			inMainCode := func(s use) bool { return class.Root().Test || !s.holder.Type.Root().Test }
 			const volatile = segment.Bridge // an updater or a handle may set it
 			f.filled = !flags.Has(segment.Final) && (fills(field.Annotations()) || flags.Has(volatile)) ||
 				f.id == "" && t.isNamed(class, field.Name()) || !slices.ContainsFunc(f.writers, inMainCode)
+			f.listed = !flags.Has(segment.Final) && t.isNamed(class, segment.EveryField)
+			f.zero = len(field.Descriptor()) == 1 && !slices.ContainsFunc(f.writers, func(s use) bool { return s.holder.isConstructor() || s.holder.isInitializer() })
 		}
 		return f
 	})
@@ -329,8 +337,13 @@ func (c *collector) field(field *fieldFacts, object operand, bound string) {
 		return
 	case field.filled:
 		c.filled(field.slot, bound)
+	case field.listed:
+		c.unknown(bound)
 	case field.id == "":
 		c.shared(field.slot, bound)
+	}
+	if field.zero && !field.filled {
+		c.add(Value{Kind: ValueNumber, Text: "0"})
 	}
 	if !c.spend(costOfMethod * len(writers)) {
 		c.unknown(bound)
@@ -398,7 +411,8 @@ func (t *Tracer) constructions(objects Values, anyCaller *frame) (frames []*fram
 	return frames
 }
 
-func (t *Tracer) writersOf(class Type, field segment.Field) (writers []use) {
+// accessesOf returns the sites that set a field, or those that read it.
+func (t *Tracer) accessesOf(class Type, field segment.Field, sets bool) (sites []use) {
 	owners := lineageNamed(class.name)
 	if !field.Flags().Has(segment.Private | segment.Final) {
 		for _, sub := range class.Descendants() {
@@ -407,12 +421,12 @@ func (t *Tracer) writersOf(class Type, field segment.Field) (writers []use) {
 	}
 	for uses := range t.sitesNaming(class, field.Flags(), field.Name(), field.Descriptor(), owners) {
 		for _, u := range uses {
-			if isPut(u.site.Op) || isPut(u.site.Handle) {
-				writers = append(writers, u)
+			if sets == (isPut(u.site.Op) || isPut(u.site.Handle)) {
+				sites = append(sites, u)
 			}
 		}
 	}
-	return writers
+	return sites
 }
 
 func isPut(op segment.Op) bool { return op == segment.OpPutField || op == segment.OpPutStatic }

@@ -342,11 +342,13 @@ func (b *Builder) putArguments(call classfile.Instruction) {
 	if namesField(c.owner, c.name) {
 		b.tagFields(arguments)
 	}
+	if ListsFields(c.owner, c.name) {
+		b.tag(TagOpenReflection, AimField)
+		b.tagListed(arguments)
+	}
 	if IsReflective(c.owner, c.name) && b.work >= 0 && c.isOpen(arguments) {
 		b.tagOpenReflection(c.name, arguments)
 		b.tagUnaimed(c.owner, c.name, arguments)
-	} else if ListsFields(c.owner, c.name) {
-		b.tag(TagOpenReflection, AimField)
 	}
 	b.putValues(arguments)
 }
@@ -364,6 +366,18 @@ func (b *Builder) tagFields(arguments []Value) {
 					owner.Text = "java.lang.Object"
 				}
 				b.tag(TagField, owner.Text+"#"+name.Text)
+			}
+		}
+	}
+}
+
+// tagListed takes those of a call that ListsFields. A class that may be any is left out.
+func (b *Builder) tagListed(arguments []Value) {
+	for _, receiver := range arguments {
+		for _, class := range receiver.Choices() {
+			if (class.Kind == ValueClass || class.Kind == ValueClassOf) && !strings.HasPrefix(class.Text, "java.") {
+				b.tag(TagField, EveryField)
+				b.tag(TagField, class.Text+"#"+EveryField)
 			}
 		}
 	}

@@ -53,6 +53,9 @@ func namesField(owner, name string) bool {
 	return false
 }
 
+// EveryField stands in a [TagField] for the name, where a call ListsFields.
+const EveryField = "*"
+
 // ListsFields reports whether a method finds all the fields of a class.
 func ListsFields(owner, name string) bool {
 	return owner == classType && (name == "getFields" || name == "getDeclaredFields")
