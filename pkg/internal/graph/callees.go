@@ -153,6 +153,8 @@ func (x *expansion) site(holder Method, site segment.Site, at cause) {
 			x.instantiate(t, at)
 		} else if ok && x.walker.options.Safe {
 			x.mention(t, op, at)
+		} else if ok && op == segment.OpClass && t.Is(segment.Enum) && t.Origin() != JDK {
+			x.initialize(t, at) // as EnumSet, EnumMap and Enum.valueOf do
 		}
 	case op == segment.OpGetStatic || op == segment.OpPutStatic:
 		if owner, ok := cp.Type(site.Ref.Owner()); ok {

@@ -361,7 +361,7 @@ func isJDKCollection(v Value, depth int) bool {
 	}
 	from := v.Call.Receiver
 	if v.Call.step.Op == segment.OpStatic {
-		if !strings.HasPrefix(v.Call.step.Name, "synchronized") { // These give out the iterators of what they wrap.
+		if name := v.Call.step.Name; !strings.HasPrefix(name, "synchronized") && name != "newSetFromMap" { // These give out the iterators of what they wrap.
 			return true
 		}
 		from = func() Values { return v.Call.Argument(0) }

@@ -78,17 +78,6 @@ type reflection struct {
 	direct     bool     // the call does not dispatch
 }
 
-// A classSet is the classes that reflection may be done on.
-type classSet struct {
-	exact, open []string // open ones stand for their subtypes too
-	guesses     []guess
-}
-
-// A guess admits any class of the project whose name matches and that extends the bound.
-type guess struct{ pattern, bound string }
-
-var anyClass = guess{Hole, objectName}
-
 // A request is all that one site asks for.
 type request struct {
 	asked   []reflection
@@ -186,6 +175,10 @@ func (s *reflectiveSite) read() []reflection {
 		r = reflection{action: initialize, classes: s.classes(1)}
 	case "getField", "getDeclaredField":
 		r = reflection{action: readField, classes: s.classes(0), names: s.operand(1).Strings()}
+	case "findStaticGetter", "findStaticSetter", "findStaticVarHandle":
+		r = reflection{action: readField, classes: s.classes(1), names: s.operand(2).Strings()}
+	case "getBundle":
+		return []reflection{{action: construct, classes: s.bundles(), parameters: []string{}}}
 	case "getMethod", "getDeclaredMethod":
 		r = reflection{names: s.operand(1).Strings(), parameters: s.parameters(2), declared: name != "getMethod"}
 		r.classes = s.classesFor(r.names)
@@ -295,45 +288,6 @@ func escapes(members *segment.Step) bool {
 	})
 }
 
-// madeAs returns the type that the object is cast to, for a step that makes one or
-// that finds its constructor.
-func madeAs(step *segment.Step) string {
-	bound := ""
-	for _, use := range step.Uses() {
-		as := objectName
-		switch {
-		case use.Kind == segment.StepCast:
-			as = use.Text
-		case use.Owner == constructorName && use.Name == "newInstance" && step.Name != "newInstance":
-			as = madeAs(use)
-		case use.Owner == constructorName:
-			continue
-		}
-		if bound != "" && bound != as {
-			return objectName
-		}
-		bound = as
-	}
-	if bound == "" {
-		return objectName
-	}
-	return bound
-}
-
-// casts returns the classes that a deserialized object is cast to.
-func (s *reflectiveSite) casts() (set classSet) {
-	if s.inexact++; s.call.Valid() {
-		set.addSubtypes(madeAs(s.call.step))
-		return set
-	}
-	for site := range s.holder.Code().Sites() {
-		if site.Op == segment.OpType {
-			set.addSubtypes(site.Ref.Owner())
-		}
-	}
-	return set
-}
-
 // operand returns the values of an argument, the receiver being the first.
 func (s *reflectiveSite) operand(i int) Values { return s.operandUntil(i, nil) }
 
@@ -365,65 +319,6 @@ func (s *reflectiveSite) operandUntil(i int, enough func(Value) bool) (values Va
 
 var recordedKinds = map[segment.ValueKind]ValueKind{
 	segment.ValueString: ValueString, segment.ValueClass: ValueClass, segment.ValueClassOf: ValueClassOf, segment.ValueNew: ValueNew,
-}
-
-// classes returns what an argument that is a Class may stand for.
-func (s *reflectiveSite) classes(i int) classSet { return classesAmong(s.operand(i)) }
-
-// classesFor is classes for the receiver of a lookup. Where no name is known, a class that may be any covers all others.
-func (s *reflectiveSite) classesFor(names []string) classSet {
-	if slices.Equal(names, []string{Hole}) {
-		return classesAmong(s.operandUntil(0, isUntold))
-	}
-	return s.classes(0)
-}
-
-// classesOf returns the classes that an argument may have.
-func (s *reflectiveSite) classesOf(i int) classSet {
-	var classes Values
-	for _, v := range s.operand(i) {
-		classes = append(classes, classOf(v))
-	}
-	return classesAmong(classes)
-}
-
-func classesAmong(values Values) (set classSet) {
-	for _, v := range values {
-		switch lookup := v.Call.Symbol(); {
-		case v.Kind == ValueClass:
-			set.exact = append(set.exact, v.Text)
-		case v.Kind == ValueClassOf:
-			set.addSubtypes(v.Text)
-		case v.Kind == ValueResult && segment.LoadsClass(lookup.Class, lookup.Member):
-			set.addNamed(v.Call.Argument(slices.Index(symbol.Params(lookup.Descriptor), stringName)).Strings())
-		default:
-			set.addNamed([]string{Hole})
-		}
-	}
-	return set
-}
-
-func (set *classSet) addNamed(names []string) {
-	for _, name := range names {
-		if !strings.Contains(name, Hole) {
-			set.exact = append(set.exact, name)
-		} else if g := (guess{name, objectName}); !slices.Contains(set.guesses, g) {
-			set.guesses = append(set.guesses, g)
-		}
-	}
-}
-
-func (set *classSet) addSubtypes(name string) {
-	if !slices.Contains(set.open, name) {
-		set.open = append(set.open, name)
-	}
-}
-
-// confine keeps the guesses to the subtypes of one type.
-func (set *classSet) confine(bound string) {
-	for i := range set.guesses {
-		set.guesses[i].bound = bound
-	}
 }
 
 // parameters returns the types that a Class[] or a MethodType lists.

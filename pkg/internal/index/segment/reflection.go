@@ -9,6 +9,7 @@ import (
 const (
 	methodType      = "java.lang.reflect.Method"
 	constructorType = "java.lang.reflect.Constructor"
+	bundleType      = "java.util.ResourceBundle"
 )
 
 // IsReflective reports whether a method of the JDK runs code, or finds code to run,
@@ -19,7 +20,9 @@ func IsReflective(owner, name string) bool {
 		return lookupResult(owner, name) != ValueUnknown ||
 			name == "forName" || name == "newInstance" || name == "getField" || name == "getDeclaredField" || name == "getEnumConstants"
 	case lookupType:
-		return lookupResult(owner, name) != ValueUnknown || name == "ensureInitialized"
+		return lookupResult(owner, name) != ValueUnknown || name == "ensureInitialized" || findsStaticField(name)
+	case bundleType:
+		return name == "getBundle"
 	case methodType:
 		return name == "invoke"
 	case constructorType:
@@ -32,6 +35,10 @@ func IsReflective(owner, name string) bool {
 		return name == "readObject" || name == "readUnshared" || name == "registerValidation"
 	}
 	return false
+}
+
+func findsStaticField(name string) bool {
+	return name == "findStaticGetter" || name == "findStaticSetter" || name == "findStaticVarHandle"
 }
 
 // LoadsClass reports whether a method finds a class by its name.
@@ -90,7 +97,7 @@ func Aim(name string, arguments []Value) string {
 
 // isOpen reports whether a reflective call's own method leaves its class or its name unknown.
 func (c *call) isOpen(arguments []Value) bool {
-	if strings.HasPrefix(c.owner, "java.io.") || c.name == "bind" || lookupResult(c.owner, c.name) == valueMembers {
+	if strings.HasPrefix(c.owner, "java.io.") || c.name == "bind" || c.owner == bundleType || lookupResult(c.owner, c.name) == valueMembers {
 		return true
 	}
 	for i, v := range arguments {
