@@ -12,15 +12,11 @@ import (
 
 // This file tells walks which properties a library sets, whatever the project's code puts there too.
 
-// maxSearchedClasses is the size of the largest project that is searched for what libraries bind or
-// stand in for, since that work goes by its size. In a larger one, they may do so for any type.
-const maxSearchedClasses = 200_000
-
 var anyObject = graph.Values{{Text: object}}
 
 // searched returns a test for the types that find gives, which it calls when first needed.
 func searched(s *graph.Snapshot, find func(*project) typeSet) func(graph.Type) bool {
-	if s.NumClasses(graph.Project) > maxSearchedClasses {
+	if s.IsTooLargeToSearch() {
 		return func(graph.Type) bool { return true }
 	}
 	found := sync.OnceValue(func() typeSet { return find(newProject(s)) })

@@ -10,6 +10,13 @@ import (
 // which may then be any of their type. Reflection that shows neither a class nor a name does
 // not count, since one such site would undo all that is known of values.
 
+// maxSearchedClasses is the size of the largest project that is searched for what gives a slot values
+// out of sight, since that work goes by its size.
+const maxSearchedClasses = 200_000
+
+// IsTooLargeToSearch reports whether reflection and libraries must be taken to give any slot a value.
+func (s *Snapshot) IsTooLargeToSearch() bool { return s.numOf[Project] > maxSearchedClasses }
+
 // isLookedUp reports whether reflection may find a method by a constant: its name,
 // or its class for a constructor.
 func (t *Tracer) isLookedUp(class Type, method string) bool {
@@ -101,6 +108,9 @@ func (w *Walker) maySwap(slot Slot, objects Values) bool {
 }
 
 func (g *givers) reach(slot Slot) bool {
+	if g.walker.snapshot.IsTooLargeToSearch() {
+		return true
+	}
 	if m := slot.Method; m.Valid() {
 		if *g.called.at(m) == nil {
 			*g.called.at(m) = new(len(g.walker.reflectorsOf(m.Node(), m)) > 0)

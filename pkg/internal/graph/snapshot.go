@@ -171,9 +171,6 @@ func (s *Snapshot) Roots() []*Root {
 	return roots
 }
 
-// NumClasses counts the classes of an origin, hidden ones too.
-func (s *Snapshot) NumClasses(origin Origin) int { return s.numOf[origin] }
-
 // Types yields the types of an origin, but for those that an earlier class of
 // the same name hides from every module.
 func (s *Snapshot) Types(origin Origin) iter.Seq[Type] {

@@ -201,18 +201,7 @@ func (w *Walker) dispatch(key dispatchKey, declared Node, busy *dispatches) []No
 		}
 	}
 	for _, static := range w.staticTypes(key) {
-		if static.Name() == objectName && len(w.askedReceivers) == 0 {
-			// Of all the classes that there are, only the project's can have an edge.
-			for t := range w.snapshot.differingIn(key.resolved) {
-				receive(t)
-			}
-			continue
-		}
-		family := w.dispatcher.descendantsOf(static)
-		if len(family) > maxUnorderedFamily {
-			family = slices.SortedFunc(slices.Values(family), compareNumbers)
-		}
-		for _, t := range family {
+		for t := range w.receiversOf(static, key.resolved) {
 			receive(t)
 		}
 	}
@@ -223,20 +212,40 @@ func (w *Walker) dispatch(key dispatchKey, declared Node, busy *dispatches) []No
 	return slices.Compact(nodes)
 }
 
-// differingIn yields the project's types, but for most of those on which one of Object's methods
-// runs the same as on another. It spares the others their tables of methods.
-func (s *Snapshot) differingIn(m Method) iter.Seq[Type] {
+// receiversOf yields the subtypes on which a call of m must be tried.
+func (w *Walker) receiversOf(static Type, m Method) iter.Seq[Type] {
+	// Of all the classes that there are, only the project's can have an edge for one of Object's methods.
+	onlyOwn := len(w.askedReceivers) == 0
+	if static.Name() == objectName && onlyOwn {
+		return w.differingIn(m, w.snapshot.Types(Project))
+	}
+	family := w.dispatcher.descendantsOf(static)
+	if len(family) <= maxUnorderedFamily {
+		return slices.Values(family)
+	}
+	ordered := slices.Values(slices.SortedFunc(slices.Values(family), compareNumbers))
+	if onlyOwn && m.Valid() && m.Type.Name() == objectName {
+		return w.differingIn(m, ordered)
+	}
+	return ordered
+}
+
+// differingIn yields the project's among some types, but for most of those on which one of Object's
+// methods runs the same as on another. It spares the others their tables of methods.
+func (w *Walker) differingIn(m Method, types iter.Seq[Type]) iter.Seq[Type] {
 	if !m.Valid() {
-		return s.Types(Project)
+		return types
 	}
-	name, descriptor, seen := m.Name(), m.Descriptor(), map[Type]bool{}
-	var declared sparse[segment.Flags] // with isDeclared, for the project's
 	const isDeclared = 1 << 31
-	for u := range withMembers(s.units[Project]) {
-		for own := range u.MethodsLike(name, descriptor) {
-			*declared.at(u.first + uint32(own.Class().Index())) = own.Flags() | isDeclared
+	seen, declared := map[Type]bool{}, remember(w.declaring, m, func() *sparse[segment.Flags] {
+		flags, name, descriptor := new(sparse[segment.Flags]), m.Name(), m.Descriptor()
+		for u := range withMembers(w.snapshot.units[Project]) {
+			for own := range u.MethodsLike(name, descriptor) {
+				*flags.at(u.first + uint32(own.Class().Index())) = own.Flags() | isDeclared
+			}
 		}
-	}
+		return flags
+	})
 	isNew := func(t Type) bool {
 		for at, n := t, 0; at.Valid() && n < maxSuperclasses; at, n = t.Home().directSupertypes(at)[0], n+1 {
 			flags := *declared.at(at.number)
@@ -254,8 +263,8 @@ func (s *Snapshot) differingIn(m Method) iter.Seq[Type] {
 		return true
 	}
 	return func(yield func(Type) bool) {
-		for t := range s.Types(Project) {
-			if t.concrete() && isNew(t) && !yield(t) {
+		for t := range types {
+			if t.Origin() == Project && t.concrete() && isNew(t) && !yield(t) {
 				return
 			}
 		}

@@ -63,6 +63,7 @@ type Walker struct {
 
 	*memos
 	dispatched  map[dispatchKey][]Node
+	declaring   map[Method]*sparse[segment.Flags] // see differingIn
 	taken       map[step][]Edge
 	fans        map[fanKey]*fan
 	siteLookups map[siteLookupKey]*lookup
@@ -125,6 +126,7 @@ func (s *Snapshot) Walker(options Options) *Walker {
 		askedReceivers: map[Type]bool{},
 		memos:          new(memos),
 		dispatched:     map[dispatchKey][]Node{},
+		declaring:      map[Method]*sparse[segment.Flags]{},
 		dispatcher:     NewDispatcher(),
 		taken:          map[step][]Edge{},
 		fans:           map[fanKey]*fan{},
