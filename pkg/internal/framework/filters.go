@@ -34,20 +34,27 @@ func patternsOf(tracer *graph.Tracer, values graph.Values) []string {
 
 // itemsOf returns the values, with its items in place of each array or list whose items are known.
 func itemsOf(tracer *graph.Tracer, values graph.Values) (all graph.Values) {
-	for _, v := range values {
-		items, isArray := tracer.Items(v)
-		if call := v.Call.Symbol(); v.Kind == graph.ValueResult && strings.HasPrefix(call.Class, "java.util.") && slices.Contains([]string{"of", "asList", "singletonList", "singleton"}, call.Member) {
-			for i := range symbol.Params(call.Descriptor) {
-				items, isArray = append(items, v.Call.Argument(i)), true
+	seen := map[graph.Value]bool{} // A list may hold itself.
+	var add func(graph.Values)
+	add = func(values graph.Values) {
+		for _, v := range values {
+			if seen[v] {
+				continue
 			}
-		}
-		if !isArray {
-			all = appendNew(all, v)
-		}
-		for _, item := range items {
-			all = appendNew(all, itemsOf(tracer, item)...)
+			seen[v] = true
+			items, isArray := tracer.Items(v)
+			if call := v.Call.Symbol(); v.Kind == graph.ValueResult && strings.HasPrefix(call.Class, "java.util.") && slices.Contains([]string{"of", "asList", "singletonList", "singleton"}, call.Member) {
+				for i := range symbol.Params(call.Descriptor) {
+					items, isArray = append(items, v.Call.Argument(i)), true
+				}
+			}
+			if !isArray {
+				all = append(all, v)
+			}
+			add(slices.Concat(items...))
 		}
 	}
+	add(values)
 	return all
 }
 
