@@ -30,6 +30,9 @@ func (d *description) boundValues() {
 		for entry := range entered {
 			if hasPayloads(entry.kind) {
 				seeds = append(seeds, typesOf(entry.method.Type, entry.method)...)
+				for _, handler := range entry.method.Type.Descendants() {
+					seeds = append(seeds, typeArgumentsOf(handler)...) // what a generic parent handles
+				}
 			}
 		}
 		for t := range model.Proxied() {

@@ -49,19 +49,6 @@ const (
 // Open reports whether v may be any object of its type.
 func (v Value) Open() bool { return v.Kind <= ValueFilled }
 
-// Type returns the name of a type that the object has.
-func (v Value) Type() string {
-	switch v.Kind {
-	case ValueString:
-		return stringName
-	case ValueClass, ValueClassOf:
-		return className
-	case ValueNumber:
-		return "int"
-	}
-	return v.Text
-}
-
 // Values are all the things that an expression may be.
 type Values []Value
 
