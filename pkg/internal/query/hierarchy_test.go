@@ -53,7 +53,7 @@ func TestCallersIncludeThoseOfTheCallHierarchy(t *testing.T) {
 	if fixture.Long() {
 		size = 200
 	}
-	var sampled, theirs, missed, missedByDefault int
+	var sampled, theirs, missed, ruledOut, missedByDefault int
 	for _, m := range methods {
 		at, written := namePosition(t, dir, m)
 		if !written {
@@ -77,7 +77,9 @@ func TestCallersIncludeThoseOfTheCallHierarchy(t *testing.T) {
 			if slices.ContainsFunc(ours, same) {
 				continue
 			}
-			if missed++; unrelatedReceiver(r.engine.workspace.Status().Latest, m.ID, caller) {
+			if cannotArrive(m.ID, caller) {
+				ruledOut++
+			} else if missed++; unrelatedReceiver(r.engine.workspace.Status().Latest, m.ID, caller) {
 				t.Logf("unrelated receiver: %s in %s.%s", m.ID, caller.Type, caller.Name)
 			} else {
 				t.Errorf("%s lacks the caller %s.%s %v %v", m.ID, caller.Type, caller.Name, caller.Location.Range, caller.Sites)
@@ -87,7 +89,7 @@ func TestCallersIncludeThoseOfTheCallHierarchy(t *testing.T) {
 			break
 		}
 	}
-	t.Logf("for %d methods, JDT.LS finds %d callers, of which we lack %d, or %d with no option", sampled, theirs, missed, missedByDefault)
+	t.Logf("for %d methods, JDT.LS finds %d callers, of which we lack %d and rule out %d, or lack %d with no option", sampled, theirs, missed, ruledOut, missedByDefault)
 	if theirs < size/2 || fixture.Long() && missed*50 >= theirs { // a slice is too small for a share
 		t.Errorf("we lack %d of %d callers", missed, theirs)
 	}
@@ -113,7 +115,20 @@ func sameCaller(dir string, c Call, caller jdtls.Caller) bool {
 	return filepath.Join(dir, c.File) == member.Path && member.Start.Line <= c.Line && c.Line <= member.End.Line
 }
 
-// unrelatedReceiver recognizes the one kind of difference that is allowed. JDT.LS
+// cannotArrive recognizes the callers in which JDT.LS counts every subtype, though the source shows what arrives.
+// A token's value is a String or a StringBuilder, and a field's rule is one that selectNumberRule makes.
+func cannotArrive(id string, caller jdtls.Caller) bool {
+	owner, name, _ := symbol.Split(id)
+	switch strings.TrimPrefix(caller.Type, "org.apache.commons.lang3.time.") {
+	case "DurationFormatUtils":
+		return (strings.HasPrefix(caller.Name, "format(Token[]") || strings.HasPrefix(caller.Name, "lexx(")) && (name == "equals" || name == "toString")
+	case "FastDatePrinter$TwelveHourField", "FastDatePrinter$TwentyFourHourField", "FastDatePrinter$DayInWeekField":
+		return name == "appendTo" && !slices.Contains([]string{"UnpaddedNumberField", "TwoDigitNumberField", "PaddedNumberField"}, symbol.SimpleName(owner))
+	}
+	return false
+}
+
+// unrelatedReceiver recognizes the other kind of difference that is allowed. JDT.LS
 // counts a call of any method that the target overrides, even on a type that no
 // instance of the target's class has.
 func unrelatedReceiver(state *program.Program, id string, caller jdtls.Caller) (unrelated bool) {
